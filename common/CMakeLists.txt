@@ -1,0 +1,58 @@
+find_package(CLI11 REQUIRED)
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(PNG REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+pkg_check_modules(CFITSIO REQUIRED IMPORTED_TARGET cfitsio)
+pkg_check_modules(WCSLIB REQUIRED IMPORTED_TARGET wcslib)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+
+# Three vector targets: AVX-512, AVX2, and Highway's portable one.
+add_library(teravox_highway INTERFACE)
+target_link_libraries(teravox_highway INTERFACE hwy::hwy)
+target_compile_definitions(teravox_highway
+  INTERFACE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+
+# Needs only the standard library, so that teravox-gpu-check can too.
+teravox_library(teravox_core SOURCES base/*.cpp geometry/*.cpp statistics/*.cpp rendering/*.cpp)
+
+teravox_library(teravox_host SOURCES host/*.cpp PUBLIC teravox_core PRIVATE TBB::tbb)
+
+teravox_library(teravox_files SOURCES files/*.cpp PUBLIC teravox_host fmt::fmt PRIVATE PNG::PNG)
+
+teravox_library(teravox_fits SOURCES fits/*.cpp
+  PUBLIC teravox_files PRIVATE teravox_highway PkgConfig::CFITSIO PkgConfig::WCSLIB ZLIB::ZLIB)
+
+teravox_library(teravox_command_line SOURCES command_line/*.cpp
+  PUBLIC teravox_core fmt::fmt PRIVATE CLI11::CLI11)
+
+teravox_library(teravox_transport SOURCES transport/in_process.cpp
+  PUBLIC teravox_core Threads::Threads)
+
+# Only MPI's C interface is used.
+teravox_library(teravox_mpi SOURCES transport/mpi.cpp PUBLIC teravox_transport PRIVATE MPI::MPI_C)
+target_compile_definitions(teravox_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+
+# Generated code lies in a system folder, so that neither warnings nor the linter apply to it.
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+file(GLOB_RECURSE protos CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} protocol/*.proto)
+list(TRANSFORM protos REPLACE "(.*)\\.proto" "${generated}/\\1.pb.cc" OUTPUT_VARIABLE proto_sources)
+list(TRANSFORM protos REPLACE "(.*)\\.proto" "${generated}/\\1.pb.h" OUTPUT_VARIABLE proto_headers)
+list(TRANSFORM protos PREPEND ${PROJECT_SOURCE_DIR}/)
+add_custom_command(OUTPUT ${proto_sources} ${proto_headers} DEPENDS ${protos}
+  COMMAND protobuf::protoc --proto_path=${PROJECT_SOURCE_DIR} --cpp_out=${generated} ${protos})
+add_library(teravox_messages STATIC ${proto_sources})
+target_include_directories(teravox_messages SYSTEM PUBLIC ${generated})
+target_link_libraries(teravox_messages PUBLIC protobuf::libprotobuf-lite)
+target_compile_options(teravox_messages PRIVATE -w)
+
+teravox_library(teravox_protocol SOURCES protocol/*.cpp
+  PUBLIC teravox_core teravox_messages fmt::fmt PRIVATE PkgConfig::ZSTD)
+
+foreach(versioned teravox_protocol teravox_command_line)
+  target_compile_definitions(${versioned} PRIVATE TERAVOX_VERSION="${PROJECT_VERSION}")
+endforeach()

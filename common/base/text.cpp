@@ -1,0 +1,88 @@
+#include "common/base/text.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstdio>
+
+namespace teravox {
+namespace {
+
+template <class Number>
+std::optional<Number> parse_whole(std::string_view text) {
+  text = trimmed(text);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Number number{};
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  if (error != std::errc{} || stop != end) return std::nullopt;
+  return number;
+}
+
+}  // namespace
+
+std::string size_text(double bytes) {
+  constexpr std::array units{"bytes", "kB", "MB", "GB", "TB", "PB", "EB"};
+  std::size_t unit = 0;
+  for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) bytes /= 1000;
+  std::array<char, 32> text{};
+  const int length = std::snprintf(text.data(), text.size(), "%.3g %s", bytes, units[unit]);
+  return {text.data(), static_cast<std::size_t>(length)};
+}
+
+std::optional<Index> parse_size(std::string_view text) {
+  std::string word = upper_case(trimmed(text));
+  const bool binary = word.ends_with("IB");
+  if (word.ends_with('B')) word.resize(word.size() - (binary ? 2 : 1));
+  if (word.empty()) return std::nullopt;
+  double factor = 1;
+  if (const auto prefix = std::string_view("KMGT").find(word.back()); prefix != std::string::npos) {
+    factor = std::pow(binary ? 1024.0 : 1000.0, static_cast<double>(prefix + 1));
+    word.pop_back();
+  }
+  const auto number = parse_number(word);
+  if (!number || *number * factor < 1 || *number * factor > 1e18) return std::nullopt;
+  return static_cast<Index>(*number * factor);
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  const auto number = parse_whole<double>(text);
+  return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+std::optional<Index> parse_integer(std::string_view text) { return parse_whole<Index>(text); }
+
+std::string upper_case(std::string_view text) {
+  std::string upper(text);
+  for (char& letter : upper) {
+    if (letter >= 'a' && letter <= 'z') letter = static_cast<char>(letter - 'a' + 'A');
+  }
+  return upper;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view space = " \t\r\n";
+  const auto first = text.find_first_not_of(space);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(space) - first + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (auto at = text.find(separator); at != std::string_view::npos; at = text.find(separator)) {
+    parts.push_back(text.substr(0, at));
+    text.remove_prefix(at + 1);
+  }
+  parts.push_back(text);
+  return parts;
+}
+
+std::string printable(std::string_view text) {
+  std::string plain(text);
+  for (char& letter : plain) {
+    if (static_cast<unsigned char>(letter) < ' ' || letter == '\x7f') letter = '?';
+  }
+  return plain;
+}
+
+}  // namespace teravox

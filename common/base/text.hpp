@@ -1,0 +1,30 @@
+// Text as people read and type it: sizes, case, and strings from untrusted files.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/base/host_device.hpp"
+
+namespace teravox {
+
+/// "1.5 GB", in powers of 1000.
+std::string size_text(double bytes);
+
+/// "512M", "1.5GB" or "2GiB" as bytes.
+std::optional<Index> parse_size(std::string_view text);
+
+/// The whole text as a finite number, or as an integer.
+std::optional<double> parse_number(std::string_view text);
+std::optional<Index> parse_integer(std::string_view text);
+
+std::string upper_case(std::string_view text);
+std::string_view trimmed(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// Replaces control characters, which could drive a terminal or forge a log line.
+std::string printable(std::string_view text);
+
+}  // namespace teravox

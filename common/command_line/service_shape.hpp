@@ -1,0 +1,24 @@
+// The options that teravox-server takes, and that teravox hands on to a private service.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/command_line/options.hpp"
+
+namespace teravox {
+
+struct ServiceShape {
+  std::string backend = "auto";
+  int clients = 0;  ///< 0: one for each GPU, or one without any.
+  int threads = 0;  ///< 0: the client's share of the cores.
+  Index memory_limit = 0;
+  std::vector<std::string> as_given;  ///< The options, to hand on.
+
+  void declare(Options& options);
+};
+
+/// A private service tells its parent its URL, or else this word, an exit status and a message.
+inline constexpr std::string_view private_service_failure = "failed ";
+
+}  // namespace teravox

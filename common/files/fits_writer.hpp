@@ -1,0 +1,42 @@
+// Writes FITS as a stream, so that a cube need never be in memory and the file need have no name
+// until it is whole. CFITSIO can do neither.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "common/files/fits_header.hpp"
+#include "common/host/output_file.hpp"
+
+namespace teravox {
+
+class FitsWriter {
+ public:
+  explicit FitsWriter(OutputFile& file) : file_(file) {}
+
+  /// Starts a float32 image: the primary one first, then extensions. `cards` has no structural
+  /// keys.
+  void begin_image(const std::vector<Index>& shape, const FitsHeader& cards);
+  /// The next values of the current image.
+  void write(std::span<const float> values) {
+    write_native({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+  }
+  /// The same, from the bytes of floats as this machine stores them.
+  void write_native(std::string_view floats);
+  [[nodiscard]] double fraction_written() const {
+    return static_cast<double>(written_bytes_) / static_cast<double>(data_bytes_);
+  }
+  /// Throws unless every image got all its values.
+  void commit();
+
+ private:
+  void begin_unit(const FitsHeader& header, Index data_bytes);
+  void end_unit();
+
+  OutputFile& file_;
+  bool has_primary_ = false;
+  Index data_bytes_ = 0;
+  Index written_bytes_ = 0;
+};
+
+}  // namespace teravox

@@ -1,0 +1,34 @@
+// The restoring beam, wherever a file keeps it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/fits/cube_file.hpp"
+
+namespace teravox {
+
+/// A Gaussian's full widths at half maximum. The position angle runs from north through east.
+struct Beam {
+  double major_deg = 0;
+  double minor_deg = 0;
+  double position_angle_deg = 0;
+
+  [[nodiscard]] bool is_valid() const { return major_deg > 0 && minor_deg > 0; }
+};
+
+struct Beams {
+  std::optional<Beam> typical;    ///< Of a table, the beam of median area.
+  std::vector<Beam> per_channel;  ///< Empty if one beam serves all. A flagged one is not valid.
+
+  [[nodiscard]] std::optional<Beam> of_channel(Index z) const {
+    if (per_channel.empty()) return typical;
+    return per_channel[z].is_valid() ? std::optional(per_channel[z]) : std::nullopt;
+  }
+};
+
+/// From a BEAMS table, else BMAJ and BMIN, else AIPS history.
+Beams read_beams(CubeFile& file, std::vector<std::string>& warnings);
+
+}  // namespace teravox

@@ -1,0 +1,23 @@
+// From a FITS image's big-endian numbers to voxels.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "common/base/host_device.hpp"
+
+namespace teravox {
+
+struct Encoding {
+  int bitpix = -32;
+  double scale = 1;
+  double zero = 0;
+  std::optional<Index> blank;  ///< Of an integer image.
+
+  [[nodiscard]] Index value_bytes() const { return (bitpix < 0 ? -bitpix : bitpix) / 8; }
+};
+
+/// Scales in double precision. BLANK and the infinities become NaN.
+void decode_values(const Encoding& encoding, const std::byte* stored, Index count, float* voxels);
+
+}  // namespace teravox

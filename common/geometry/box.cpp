@@ -1,0 +1,44 @@
+#include "common/geometry/box.hpp"
+
+namespace teravox {
+namespace {
+
+void append_pieces(const Box& box, Index max_voxels, const AxisOrder& order, std::size_t level,
+                   std::vector<Box>& pieces) {
+  const int axis = order[level];
+  const Range range = box.along(axis);
+  const Index layer_voxels = box.volume() / range.size();
+  const Index parts = ceil_div(range.size(), greater<Index>(1, max_voxels / layer_voxels));
+  for (Index part = 0; part < parts; ++part) {
+    const Box piece = box.with(axis, range.share(part, parts));
+    if (layer_voxels <= max_voxels || level == 0) {
+      pieces.push_back(piece);
+    } else {
+      append_pieces(piece, max_voxels, order, level - 1, pieces);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Box> cut_into_pieces(const Box& box, Index max_voxels, const AxisOrder& order) {
+  std::vector<Box> pieces;
+  if (!box.empty()) append_pieces(box, max_voxels, order, order.size() - 1, pieces);
+  return pieces;
+}
+
+std::string box_text(const Box& box) {
+  std::string text;
+  for (const int axis : memory_order) {
+    if (axis != x_axis) text += ',';
+    text += std::to_string(box.begin[axis]) + ':' + std::to_string(box.end[axis]);
+  }
+  return text;
+}
+
+std::string shape_text(Voxel shape) {
+  return std::to_string(shape.x) + " x " + std::to_string(shape.y) + " x " +
+         std::to_string(shape.z);
+}
+
+}  // namespace teravox

@@ -1,0 +1,107 @@
+// Half-open ranges of indexes, and boxes of voxels.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "common/geometry/vec.hpp"
+
+namespace teravox {
+
+struct Range {
+  Index begin = 0;
+  Index end = 0;
+
+  [[nodiscard]] TERAVOX_HOST_DEVICE constexpr Index size() const {
+    return greater<Index>(0, end - begin);
+  }
+  [[nodiscard]] TERAVOX_HOST_DEVICE constexpr bool empty() const { return end <= begin; }
+  [[nodiscard]] TERAVOX_HOST_DEVICE constexpr bool contains(Index index) const {
+    return index >= begin && index < end;
+  }
+  /// Part `index` of `parts` nearly equal ones.
+  [[nodiscard]] TERAVOX_HOST_DEVICE constexpr Range share(Index index, Index parts) const {
+    return {begin + size() * index / parts, begin + size() * (index + 1) / parts};
+  }
+  friend bool operator==(const Range&, const Range&) = default;
+};
+
+TERAVOX_HOST_DEVICE constexpr Range overlap(Range a, Range b) {
+  const Index begin = greater(a.begin, b.begin);
+  return {begin, greater(begin, lesser(a.end, b.end))};
+}
+
+/// The smallest range that holds both.
+TERAVOX_HOST_DEVICE constexpr Range hull(Range a, Range b) {
+  if (a.empty()) return b;
+  if (b.empty()) return a;
+  return {lesser(a.begin, b.begin), greater(a.end, b.end)};
+}
+
+struct Box {
+  Voxel begin;
+  Voxel end;
+
+  [[nodiscard]] TERAVOX_HOST_DEVICE constexpr Range along(int axis) const {
+    return {begin[axis], end[axis]};
+  }
+  [[nodiscard]] TERAVOX_HOST_DEVICE constexpr Voxel shape() const {
+    return {along(x_axis).size(), along(y_axis).size(), along(z_axis).size()};
+  }
+  [[nodiscard]] TERAVOX_HOST_DEVICE constexpr Index volume() const {
+    return shape().x * shape().y * shape().z;
+  }
+  [[nodiscard]] TERAVOX_HOST_DEVICE constexpr bool empty() const { return volume() == 0; }
+  [[nodiscard]] constexpr bool contains(Voxel voxel) const {
+    return along(x_axis).contains(voxel.x) && along(y_axis).contains(voxel.y) &&
+           along(z_axis).contains(voxel.z);
+  }
+  [[nodiscard]] constexpr bool contains(const Box& other) const {
+    return other.empty() || (contains(other.begin) && contains(other.end - Voxel{1, 1, 1}));
+  }
+  /// This box with one axis replaced.
+  [[nodiscard]] constexpr Box with(int axis, Range range) const {
+    Box box = *this;
+    box.begin[axis] = range.begin;
+    box.end[axis] = range.end;
+    return box;
+  }
+  [[nodiscard]] TERAVOX_HOST_DEVICE constexpr Box grown(Index rim) const {
+    return {begin - Voxel{rim, rim, rim}, end + Voxel{rim, rim, rim}};
+  }
+  /// The voxel at this place in storage order, x fastest.
+  [[nodiscard]] TERAVOX_HOST_DEVICE constexpr Voxel voxel_at(Index offset) const {
+    const Index row = offset / shape().x;
+    return begin + Voxel{offset % shape().x, row % shape().y, row / shape().y};
+  }
+  [[nodiscard]] TERAVOX_HOST_DEVICE constexpr Voxel strides() const {
+    return {1, shape().x, shape().x * shape().y};
+  }
+  [[nodiscard]] TERAVOX_HOST_DEVICE constexpr Index offset_of(Voxel voxel) const {
+    return dot(voxel - begin, strides());
+  }
+  friend bool operator==(const Box&, const Box&) = default;
+};
+
+TERAVOX_HOST_DEVICE constexpr Box overlap(const Box& a, const Box& b) {
+  const Range x = overlap(a.along(x_axis), b.along(x_axis));
+  const Range y = overlap(a.along(y_axis), b.along(y_axis));
+  const Range z = overlap(a.along(z_axis), b.along(z_axis));
+  return {{x.begin, y.begin, z.begin}, {x.end, y.end, z.end}};
+}
+
+/// The cube's axes from the fastest-varying to the slowest, in memory or in a file.
+using AxisOrder = std::array<int, 3>;
+inline constexpr AxisOrder memory_order{x_axis, y_axis, z_axis};
+
+/// Cuts a box into pieces of at most `max_voxels` that follow each other in the given order.
+std::vector<Box> cut_into_pieces(const Box& box, Index max_voxels,
+                                 const AxisOrder& order = memory_order);
+
+/// "x0:x1,y0:y1,z0:z1", as --box takes it.
+std::string box_text(const Box& box);
+/// "512 x 512 x 100".
+std::string shape_text(Voxel shape);
+
+}  // namespace teravox

@@ -1,0 +1,39 @@
+// A file that appears whole or not at all.
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <string_view>
+
+#include "common/host/descriptor.hpp"
+
+namespace teravox {
+
+/// Until commit() the bytes go to a file with no name, so even SIGKILL leaves nothing behind. On
+/// file systems without such files they go to a hidden one, which the destructor removes.
+class OutputFile {
+ public:
+  /// Throws at once if the file exists and may not be replaced, or its folder cannot be written.
+  OutputFile(std::string path, bool overwrite, mode_t permissions = 0666);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  /// Throws if the disk is sure to fill up, so that a long job can fail before it starts.
+  void require_room(double bytes) const;
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  void refuse_existing() const;
+  [[noreturn]] void fail() const;
+
+  std::string path_;
+  bool overwrite_;
+  std::string hidden_path_;
+  bool hidden_exists_ = false;
+  Descriptor file_;
+};
+
+}  // namespace teravox

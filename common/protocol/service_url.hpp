@@ -1,0 +1,30 @@
+// teravox://HOST:PORT/?token=TOKEN
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace teravox {
+
+struct Address {
+  std::string host = "127.0.0.1";
+  std::uint16_t port = 0;
+
+  /// HOST:PORT, with an IPv6 host in brackets.
+  static std::optional<Address> parse(std::string_view text);
+  [[nodiscard]] std::string text() const;
+};
+
+struct ServiceUrl {
+  static constexpr std::string_view scheme = "teravox://";
+
+  Address address;
+  std::string token;
+
+  static std::optional<ServiceUrl> parse(std::string_view text);
+  [[nodiscard]] std::string text() const;
+};
+
+}  // namespace teravox

@@ -1,0 +1,46 @@
+// From values to colours: stretches and perceptual colour maps.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace teravox {
+
+enum class Stretch : std::uint8_t { linear, sqrt, log, asinh };
+
+/// The fraction of the range at which a stretch reaches `brightness`. Both run from 0 to 1.
+double unstretched(Stretch stretch, double brightness);
+
+class ColourMap {
+ public:
+  /// Throws, listing names(), if there is no such map.
+  explicit ColourMap(std::string_view name);
+  static std::vector<std::string> names();
+
+  /// Red, green and blue from 0 to 1, for a brightness from 0 to 1.
+  [[nodiscard]] std::array<double, 3> at(double brightness) const;
+
+ private:
+  std::span<const std::uint32_t> anchors_;
+};
+
+/// Maps values to 256 colours through a table. Blanks are black.
+class Palette {
+ public:
+  Palette(const ColourMap& map, Stretch stretch, double low, double high);
+
+  /// Writes three bytes a value.
+  void paint(std::span<const float> values, std::uint8_t* rgb) const;
+
+ private:
+  double low_;
+  double steps_per_unit_;
+  std::vector<std::uint8_t> levels_;
+  std::array<std::array<std::uint8_t, 3>, 256> colours_{};
+};
+
+}  // namespace teravox

@@ -1,0 +1,161 @@
+#include "common/rendering/frame_plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/base/error.hpp"
+
+namespace teravox {
+namespace {
+
+constexpr double rounding_slack = 1e-9;
+constexpr auto fixed_point = static_cast<double>(one_voxel);
+
+int largest_axis(Point direction) {
+  int largest = z_axis;
+  for (const int axis : {y_axis, x_axis}) {
+    if (std::abs(direction[axis]) > std::abs(direction[largest]) * (1 + rounding_slack)) {
+      largest = axis;
+    }
+  }
+  return largest;
+}
+
+/// Columns run along x wherever they can, because voxels are contiguous along x.
+int column_axis(int depth_axis) { return depth_axis == x_axis ? y_axis : x_axis; }
+int row_axis(int depth_axis) { return depth_axis == z_axis ? y_axis : z_axis; }
+
+/// How long a unit vector along an axis looks.
+double foreshortening(Point forward, int axis) {
+  return std::sqrt(std::max(0.0, 1 - forward[axis] * forward[axis]));
+}
+
+/// The axis whose voxel planes the rays cross most often needs no planes in between. It is passed
+/// over only where its face looks so sheared that the lattice would dwarf the screen.
+int choose_depth_axis(const Camera& camera) {
+  const Point forward = camera.basis().forward;
+  const int axis = largest_axis(camera.ray_direction());
+  const double sine_of_shear = std::abs(forward[axis]) /
+                               foreshortening(forward, column_axis(axis)) /
+                               foreshortening(forward, row_axis(axis));
+  return sine_of_shear >= 0.5 ? axis : largest_axis(forward);
+}
+
+Index count_planes_per_voxel(const Camera& camera, const Box& box, int depth_axis) {
+  const Point direction = camera.ray_direction();
+  const double steepest = std::abs(direction[largest_axis(direction)] / direction[depth_axis]);
+  // However far z is stretched, it gains no detail, so only so much of the stretch counts.
+  const double pixels_per_voxel = camera.scale * std::min(2.0, camera.stretch()[depth_axis]);
+  // Deep zooms stop adding planes at about a thousand, or two per voxel if that is more.
+  const double affordable = std::max(2.0, 1024 / to_point(box.shape())[depth_axis]);
+  return static_cast<Index>(std::max({1.0, std::ceil(steepest - 2 * rounding_slack),
+                                      std::floor(std::min(pixels_per_voxel, affordable))}));
+}
+
+struct AxisPlan {
+  LatticeAxis rays;
+  Index rays_per_cell = 1;
+  CellCoordinate cell;
+  double pixels_per_ray = 1;
+};
+
+/// Lays out the rays along one cube axis. `lattice` already has its planes.
+AxisPlan plan_axis(const Camera& camera, const Lattice& lattice, int axis) {
+  const int depth = lattice.depth_axis;
+  const double slope = camera.ray_direction()[axis] / camera.ray_direction()[depth];
+  const Range planes = lattice.planes_of(lattice.bounds.along(depth));
+  const Index middle_plane = planes.end / 2;
+  const double middle_depth =
+      static_cast<double>(lattice.depth_position(middle_plane)) / fixed_point;
+  const auto crossing = [&](double px, double py) {
+    const Point origin = camera.ray_origin(px, py);
+    return origin[axis] + (middle_depth - origin[depth]) * slope;
+  };
+
+  const double pixels_per_voxel =
+      camera.scale * camera.stretch()[axis] * foreshortening(camera.basis().forward, axis);
+  AxisPlan plan;
+  LatticeAxis& rays = plan.rays;
+  rays.axis = axis;
+  rays.spacing = std::clamp<Index>(std::llround(fixed_point / pixels_per_voxel), 16, one_voxel);
+  rays.slope = std::llround(fixed_point * slope / static_cast<double>(lattice.planes_per_voxel));
+  const double spacing = static_cast<double>(rays.spacing) / fixed_point;
+  plan.pixels_per_ray = pixels_per_voxel * spacing;
+  plan.rays_per_cell = static_cast<Index>(std::max(1.0, 1 / pixels_per_voxel + rounding_slack));
+
+  // Number the rays from one through the middle pixel. Zoomed out it moves to a voxel's centre,
+  // so that a view along an axis meets every voxel exactly.
+  const auto per_cell = static_cast<double>(plan.rays_per_cell);
+  const double cell_middle = (per_cell - 1) / 2;
+  double anchor = crossing(std::floor(camera.width / 2.0), std::floor(camera.height / 2.0));
+  if (pixels_per_voxel < 1 - rounding_slack) anchor = std::round(anchor - cell_middle);
+  const auto ray_at = [&](double position) { return (position - anchor) / spacing; };
+
+  // Keep the rays that meet both the box and the viewport, with a margin for interpolation.
+  const double drift = std::abs(slope) * (to_point(lattice.bounds.shape())[depth] / 2 + 1) + 1;
+  const auto [left, right] =
+      std::minmax({crossing(-1, -1), crossing(camera.width, -1), crossing(-1, camera.height),
+                   crossing(camera.width, camera.height)});
+  const double low =
+      std::max(ray_at(to_point(lattice.bounds.begin)[axis] - drift), ray_at(left) - 2 * per_cell);
+  const double high =
+      std::min(ray_at(to_point(lattice.bounds.end)[axis] + drift), ray_at(right) + 2 * per_cell);
+  if (high <= low) return plan;
+  const double first = std::floor(low / per_cell) * per_cell;
+  rays.rays = static_cast<Index>(std::ceil(high - first)) + 1;
+  rays.origin = std::llround((anchor + first * spacing) * fixed_point) - middle_plane * rays.slope;
+
+  const auto cell_at = [&](double px, double py) {
+    return (ray_at(crossing(px, py)) - first - cell_middle) / per_cell;
+  };
+  plan.cell = {cell_at(0, 0), (cell_at(camera.width, 0) - cell_at(0, 0)) / camera.width,
+               (cell_at(0, camera.height) - cell_at(0, 0)) / camera.height};
+  return plan;
+}
+
+void refuse_extremes(const FramePlan& plan) {
+  const Lattice& lattice = plan.lattice;
+  const auto product = [](Index a, Index b) {
+    return static_cast<double>(a) * static_cast<double>(b);
+  };
+  const double planes =
+      product(lattice.bounds.shape()[lattice.depth_axis], lattice.planes_per_voxel);
+  if (planes > 0x1p28 || product(plan.cell_columns().end, plan.cell_rows().end) > 0x1p29) {
+    throw Error(
+        "this view needs too many rays; use a smaller --size, or a --z-scale nearer to "
+        "the default");
+  }
+}
+
+}  // namespace
+
+FramePlan plan_frame(const Camera& camera, const Box& box) {
+  Lattice lattice;
+  lattice.bounds = box;
+  const int depth = lattice.depth_axis = choose_depth_axis(camera);
+  const double along_depth = camera.ray_direction()[depth];
+  lattice.ascending = along_depth > 0;
+  lattice.planes_per_voxel = count_planes_per_voxel(camera, box, depth);
+  lattice.step_length =
+      static_cast<float>(1 / std::abs(along_depth) / static_cast<double>(lattice.planes_per_voxel));
+
+  const AxisPlan columns = plan_axis(camera, lattice, column_axis(depth));
+  const AxisPlan rows = plan_axis(camera, lattice, row_axis(depth));
+  lattice.columns = columns.rays;
+  lattice.rows = rows.rays;
+
+  // Foreshortening alone shortens a lattice axis to no less than 0.707 of a pixel.
+  const bool crowded = std::min(columns.pixels_per_ray, rows.pixels_per_ray) < 0.7;
+  const double thinnest = box.shape().z == 1 ? 1 : std::min(1.0, camera.z_scale);
+  const FramePlan plan{.lattice = lattice,
+                       .cell = {columns.rays_per_cell, rows.rays_per_cell},
+                       .column = columns.cell,
+                       .row = rows.cell,
+                       .width = camera.width,
+                       .height = camera.height,
+                       .zoomed_out = crowded || camera.scale * thinnest < 1 - rounding_slack};
+  refuse_extremes(plan);
+  return plan;
+}
+
+}  // namespace teravox

@@ -1,0 +1,14 @@
+// A sample of a box's voxels that is the same whatever the partition.
+#pragma once
+
+#include <vector>
+
+#include "common/geometry/box.hpp"
+
+namespace teravox {
+
+/// One voxel, at a scrambled place, from each of `count` equal stretches of the box in storage
+/// order. Returns those that lie in `part`. A box of at most `count` voxels is taken whole.
+std::vector<Voxel> sample_positions(const Box& box, Index count, const Box& part);
+
+}  // namespace teravox

@@ -1,0 +1,116 @@
+// The questions that a pass over the voxels can answer about ranks, and their mergeable answers.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "common/base/host_device.hpp"
+
+namespace teravox {
+
+/// The standard deviation of Gaussian noise, over its median absolute deviation.
+inline constexpr double mad_to_sigma = 1.4826;
+
+/// What is ranked: a voxel's value, or its distance from a centre.
+struct Measure {
+  bool is_deviation = false;
+  /// The centre is the sum of two floats, since a median can lie between neighbouring ones.
+  float center = 0;
+  float center_rest = 0;
+
+  static Measure deviation_from(double center) {
+    const auto nearest = static_cast<float>(center);
+    return {true, nearest, static_cast<float>(center - nearest)};
+  }
+
+  /// Blank stays blank.
+  [[nodiscard]] TERAVOX_HOST_DEVICE float of(float value) const {
+    return is_deviation ? fabsf((value - center) - center_rest) : value;
+  }
+};
+
+/// A closed interval expected to hold the wanted ranks.
+struct Bracket {
+  float low = -infinity;
+  float high = infinity;
+};
+
+/// Only values strictly inside a bracket are kept as candidates, so ties at its ends cost nothing.
+struct BracketCounts {
+  Index valid = 0;
+  Index below = 0;        ///< value < low
+  Index through_low = 0;  ///< value <= low
+  Index inside = 0;       ///< low < value < high
+  Index above = 0;        ///< value > high
+
+  TERAVOX_HOST_DEVICE void merge(const BracketCounts& other) {
+    valid += other.valid;
+    below += other.below;
+    through_low += other.through_low;
+    inside += other.inside;
+    above += other.above;
+  }
+  friend bool operator==(const BracketCounts&, const BracketCounts&) = default;
+};
+
+/// An unsigned integer that sorts as the float does. Both zeros share one key.
+TERAVOX_HOST_DEVICE inline std::uint32_t order_key(float value) {
+  const auto bits = same_bits<std::uint32_t>(value + 0.0F);
+  return (bits >> 31U) != 0 ? ~bits : bits | 0x80000000U;
+}
+
+inline float value_of_key(std::uint32_t key) {
+  return same_bits<float>((key >> 31U) != 0 ? key & 0x7fffffffU : ~key);
+}
+
+/// One pass of radix selection: the keys from `first` to `last`, in slots of 2^shift keys.
+struct KeyWindow {
+  static constexpr int slots = 2048;
+
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+  std::uint32_t shift = 0;
+
+  static KeyWindow spanning(std::uint32_t first, std::uint32_t last) {
+    KeyWindow window{first, last, 0};
+    while (((last - first) >> window.shift) >= slots) ++window.shift;
+    return window;
+  }
+
+  [[nodiscard]] KeyWindow narrowed_to(std::uint32_t slot) const {
+    const std::uint32_t start = first + (slot << shift);
+    return spanning(start, start + lesser(last - start, (1U << shift) - 1));
+  }
+
+  /// -1 outside the window, and for a blank.
+  [[nodiscard]] TERAVOX_HOST_DEVICE int slot_of(float value) const {
+    const std::uint32_t distance = order_key(value) - first;
+    return is_blank(value) || distance > last - first ? -1 : static_cast<int>(distance >> shift);
+  }
+};
+
+/// A guess of Torben's method. It is a double, so the floats on either side of it stand in.
+struct TorbenGuess {
+  float at_or_below = 0;
+  float at_or_above = 0;
+};
+
+/// The five values that each client returns for a guess.
+struct TorbenCounts {
+  Index less = 0;
+  Index greater = 0;
+  Index equal = 0;
+  float max_less = -infinity;
+  float min_greater = infinity;
+
+  TERAVOX_HOST_DEVICE void merge(const TorbenCounts& other) {
+    less += other.less;
+    greater += other.greater;
+    equal += other.equal;
+    max_less = teravox::greater(max_less, other.max_less);
+    min_greater = lesser(min_greater, other.min_greater);
+  }
+  friend bool operator==(const TorbenCounts&, const TorbenCounts&) = default;
+};
+
+}  // namespace teravox

@@ -1,0 +1,59 @@
+// The steps behind medians and percentiles. Apart from the sample, only counters cross the network.
+#pragma once
+
+#include <vector>
+
+#include "common/statistics/counts.hpp"
+#include "common/statistics/selection.hpp"
+#include "common/steps/step.hpp"
+
+namespace teravox {
+
+/// The values at sample_positions(), without the blank ones.
+struct SampleStep {
+  static constexpr const char* name = "sample";
+  using Result = std::vector<float>;
+
+  Region region;
+  Index count = 0;
+};
+
+struct BracketOutcome {
+  BracketCounts counts;
+  bool kept_all = true;  ///< False if the candidates did not fit.
+
+  void merge(const BracketOutcome& other) {
+    counts.merge(other.counts);
+    kept_all = kept_all && other.kept_all;
+  }
+};
+
+struct BracketStep {
+  static constexpr const char* name = "bracket";
+  using Result = BracketOutcome;
+
+  Region region;
+  Measure measure;
+  Bracket bracket;
+  HoldingId candidates = 0;  ///< Where each client keeps its values inside the bracket.
+};
+
+struct CountKeysStep {
+  static constexpr const char* name = "count keys";
+  using Result = Counts;
+
+  Region region;
+  Measure measure;
+  KeyWindow window;
+  HoldingId candidates = 0;  ///< If not 0, these are counted instead of the region.
+};
+
+struct TorbenStep {
+  static constexpr const char* name = "torben";
+  using Result = TorbenCounts;
+
+  Region region;
+  TorbenGuess guess;
+};
+
+}  // namespace teravox

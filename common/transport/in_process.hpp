@@ -1,0 +1,14 @@
+// The transport between threads of one process.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "common/transport/transport.hpp"
+
+namespace teravox {
+
+/// The ends of all ranks, the server's first.
+std::vector<std::unique_ptr<Transport>> make_in_process_transports(int clients);
+
+}  // namespace teravox

@@ -1,0 +1,243 @@
+#include "common/transport/mpi.hpp"
+
+#include <mpi.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+#include <condition_variable>
+#include <cstdlib>
+#include <deque>
+#include <list>
+#include <mutex>
+#include <thread>
+
+#include "common/base/stopwatch.hpp"
+#include "common/base/text.hpp"
+
+namespace teravox {
+namespace {
+
+constexpr int envelope_tag = 1;
+constexpr int body_tag = 2;
+/// MPI counts in int.
+constexpr std::size_t chunk_bytes = std::size_t{1} << 30U;
+
+void check(int status) {
+  if (status == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(status, text.data(), &length);
+  throw Error(std::string("MPI failed: ") + text.data(), Fault::unreachable);
+}
+
+struct Envelope {
+  StepNumber step;
+  std::uint64_t body_bytes;
+  int round;
+  MessageKind kind;
+};
+
+/// A message on its way in or out. It must stay in place until it is complete.
+struct Passage {
+  Envelope envelope{};
+  Message message;
+  std::vector<MPI_Request> requests;
+
+  /// `start` is MPI_Isend or MPI_Irecv.
+  void move_body(auto start, int peer) {
+    for (std::size_t at = 0; at < message.body.size(); at += chunk_bytes) {
+      const auto bytes = static_cast<int>(std::min(chunk_bytes, message.body.size() - at));
+      check(start(message.body.data() + at, bytes, MPI_BYTE, peer, body_tag, MPI_COMM_WORLD,
+                  &requests.emplace_back()));
+    }
+  }
+  bool is_complete() {
+    int complete = 0;
+    check(MPI_Testall(static_cast<int>(requests.size()), requests.data(), &complete,
+                      MPI_STATUSES_IGNORE));
+    return complete != 0;
+  }
+};
+
+class MpiTransport final : public Transport {
+ public:
+  MpiTransport() {
+    int provided = 0;
+    check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
+    if (provided < MPI_THREAD_FUNNELED) throw Error("this MPI library does not allow threads");
+    check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+    check(MPI_Comm_rank(MPI_COMM_WORLD, &rank_));
+    check(MPI_Comm_size(MPI_COMM_WORLD, &size_));
+  }
+
+  ~MpiTransport() override {
+    // A rank that leaves in error must not wait for the others. Its exit ends the job.
+    if (std::uncaught_exceptions() > 0) return;
+    try {
+      leave();
+    } catch (...) {
+      MPI_Abort(MPI_COMM_WORLD, exit_status(Fault::unreachable));
+    }
+  }
+
+  [[nodiscard]] int rank() const override { return rank_; }
+  [[nodiscard]] int clients() const override { return size_ - 1; }
+
+  void send(int rank, Message message) override {
+    message.source = rank_;
+    const std::scoped_lock lock(mutex_);
+    outbox_.emplace_back(rank, std::move(message));
+    posted_.notify_one();
+  }
+
+  Message receive(bool expecting) override {
+    while (inbox_.empty()) {
+      exchange();
+      if (inbox_.empty()) pause(expecting);
+    }
+    Message message = std::move(inbox_.front());
+    inbox_.pop_front();
+    return message;
+  }
+
+ private:
+  /// Does all that can be done without waiting.
+  void exchange() {
+    start_sends();
+    start_receives();
+    sending_.remove_if([](Passage& passage) { return passage.is_complete(); });
+    while (!receiving_.empty() && receiving_.front().is_complete()) {
+      inbox_.push_back(std::move(receiving_.front().message));
+      receiving_.pop_front();
+    }
+  }
+
+  void start_sends() {
+    std::deque<std::pair<int, Message>> posted;
+    {
+      const std::scoped_lock lock(mutex_);
+      posted.swap(outbox_);
+    }
+    for (auto& [peer, message] : posted) {
+      quiet_.restart();
+      if (peer == rank_) {
+        inbox_.push_back(std::move(message));
+        continue;
+      }
+      Passage& passage = sending_.emplace_back();
+      passage.envelope = {message.step, message.body.size(), message.round, message.kind};
+      passage.message = std::move(message);
+      check(MPI_Isend(&passage.envelope, sizeof(Envelope), MPI_BYTE, peer, envelope_tag,
+                      MPI_COMM_WORLD, &passage.requests.emplace_back()));
+      passage.move_body(MPI_Isend, peer);
+    }
+  }
+
+  void start_receives() {
+    MPI_Status status;
+    while (has_envelope(status)) {
+      quiet_.restart();
+      Envelope envelope{};
+      check(MPI_Recv(&envelope, sizeof envelope, MPI_BYTE, status.MPI_SOURCE, envelope_tag,
+                     MPI_COMM_WORLD, MPI_STATUS_IGNORE));
+      Passage& passage = receiving_.emplace_back();
+      passage.message = {envelope.kind, envelope.step, Bytes(envelope.body_bytes), envelope.round,
+                         status.MPI_SOURCE};
+      passage.move_body(MPI_Irecv, status.MPI_SOURCE);
+    }
+  }
+
+  /// Open MPI looks at the wire only after a probe has failed, so it takes two to see what is
+  /// there.
+  static bool has_envelope(MPI_Status& status) {
+    int found = 0;
+    for (int probe = 0; probe < 2 && found == 0; ++probe) {
+      check(MPI_Iprobe(MPI_ANY_SOURCE, envelope_tag, MPI_COMM_WORLD, &found, &status));
+    }
+    return found != 0;
+  }
+
+  /// MPI's own waits burn a core that the kernels need. This sleeps for a sixteenth of the time
+  /// since anything last happened, so the delay is always small beside the wait itself.
+  void pause(bool expecting) {
+    const bool transferring = !sending_.empty() || !receiving_.empty();
+    if (transferring && quiet_.seconds() < 5e-3) {
+      std::this_thread::yield();
+      return;
+    }
+    const double longest =
+        transferring ? 1e-4 : (expecting ? 1e-3 : 8e-3);  // NOLINT(*-nested-conditional-operator)
+    const std::chrono::duration<double> nap(std::clamp(quiet_.seconds() / 16, 2e-5, longest));
+    std::unique_lock lock(mutex_);
+    posted_.wait_for(lock, nap, [this] { return !outbox_.empty(); });
+  }
+
+  /// Keeps receiving until every rank has finished sending, so that none is left waiting.
+  void leave() {
+    MPI_Request barrier = MPI_REQUEST_NULL;
+    int everyone_done = 0;
+    while (everyone_done == 0 || !receiving_.empty()) {
+      exchange();
+      if (barrier != MPI_REQUEST_NULL) {
+        check(MPI_Test(&barrier, &everyone_done, MPI_STATUS_IGNORE));
+      } else if (sending_.empty() && everyone_done == 0) {
+        check(MPI_Ibarrier(MPI_COMM_WORLD, &barrier));
+      }
+      pause(true);
+    }
+    check(MPI_Finalize());
+  }
+
+  int rank_ = 0;
+  int size_ = 1;
+  std::mutex mutex_;
+  std::condition_variable posted_;
+  std::deque<std::pair<int, Message>> outbox_;
+  std::list<Passage> sending_;
+  std::list<Passage> receiving_;
+  std::deque<Message> inbox_;
+  Stopwatch quiet_;
+};
+
+/// Every rank must call this.
+NodePlace find_place(int rank) {
+  MPI_Comm node = MPI_COMM_NULL;
+  check(MPI_Comm_split_type(MPI_COMM_WORLD,
+                            rank == server_rank ? MPI_UNDEFINED : MPI_COMM_TYPE_SHARED, rank,
+                            MPI_INFO_NULL, &node));
+  NodePlace place;
+  if (node == MPI_COMM_NULL) return place;
+  int count = 0;
+  check(MPI_Comm_rank(node, &place.index));
+  check(MPI_Comm_size(node, &count));
+  cpu_set_t mine;
+  CPU_ZERO(&mine);
+  if (sched_getaffinity(0, sizeof mine, &mine) != 0) CPU_SET(0, &mine);
+  std::vector<cpu_set_t> masks(static_cast<std::size_t>(count));
+  check(MPI_Allgather(&mine, sizeof mine, MPI_BYTE, masks.data(), sizeof mine, MPI_BYTE, node));
+  check(MPI_Comm_free(&node));
+  place.sharing_cores = static_cast<int>(std::ranges::count_if(masks, [&](cpu_set_t mask) {
+    CPU_AND(&mask, &mask, &mine);
+    return CPU_COUNT(&mask) > 0;
+  }));
+  return place;
+}
+
+}  // namespace
+
+bool launched_with_peers() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets the environment.
+    if (const char* size = std::getenv(name)) return parse_integer(size) > 1;
+  }
+  return false;
+}
+
+MpiRank join_mpi_job() {
+  auto transport = std::make_unique<MpiTransport>();
+  const NodePlace place = find_place(transport->rank());
+  return {std::move(transport), place};
+}
+
+}  // namespace teravox

@@ -1,0 +1,29 @@
+// The transport between the ranks of an MPI job.
+#pragma once
+
+#include <memory>
+
+#include "common/transport/transport.hpp"
+
+namespace teravox {
+
+/// Whether a launcher started this process as one of several ranks. Asking does not start MPI,
+/// which takes a third of a second.
+bool launched_with_peers();
+
+/// A client's place on its node.
+struct NodePlace {
+  int index = 0;          ///< Among the node's clients.
+  int sharing_cores = 1;  ///< The clients that may run on any of this one's cores, itself included.
+};
+
+struct MpiRank {
+  /// Make, receive from and destroy this on the main thread: it is the only one to call MPI.
+  /// Destroying it waits for the other ranks to do the same.
+  std::unique_ptr<Transport> transport;
+  NodePlace place;
+};
+
+MpiRank join_mpi_job();
+
+}  // namespace teravox

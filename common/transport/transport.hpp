@@ -1,0 +1,71 @@
+// How the server and the processing clients reach each other.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "common/base/error.hpp"
+#include "common/base/raw_vector.hpp"
+
+namespace teravox {
+
+inline constexpr int server_rank = 0;
+constexpr int rank_of_client(int client) { return client + 1; }
+constexpr int client_of_rank(int rank) { return rank - 1; }
+
+/// The server numbers steps upward from 1. Every client answers each once, with `done` or `failed`.
+using StepNumber = std::uint64_t;
+
+enum class MessageKind : std::uint8_t {
+  step,      ///< From the server: a StepOrder.
+  cancel,    ///< From the server.
+  stop,      ///< From the server: the job ends.
+  peer,      ///< From another client, for one round of a step.
+  progress,  ///< To the server: a fraction, as a double.
+  done,      ///< To the server: the step's result.
+  failed,    ///< To the server: a Failure.
+  wake,      ///< From another thread of the same rank.
+};
+
+struct Message {
+  MessageKind kind = MessageKind::wake;
+  StepNumber step = 0;
+  Bytes body = {};
+  int round = 0;
+  int source = 0;  ///< Set by the transport.
+};
+
+struct StepOrder {
+  std::string name;
+  Bytes arguments;
+
+  void fields(auto& archive) { archive(name, arguments); }
+};
+
+struct Failure {
+  Fault fault = Fault::refused;
+  std::string message;
+
+  void fields(auto& archive) { archive(fault, message); }
+};
+
+/// One rank's end. Messages from one rank to another arrive in the order in which they were sent.
+class Transport {
+ public:
+  Transport() = default;
+  Transport(const Transport&) = delete;
+  Transport& operator=(const Transport&) = delete;
+  virtual ~Transport() = default;
+
+  [[nodiscard]] virtual int rank() const = 0;
+  [[nodiscard]] virtual int clients() const = 0;
+
+  /// Any thread may send, also to its own rank. It never waits.
+  virtual void send(int rank, Message message) = 0;
+
+  /// Only the rank's CPU thread receives. `expecting` says that a step is open, so that a transport
+  /// that has to poll should poll often.
+  virtual Message receive(bool expecting) = 0;
+};
+
+}  // namespace teravox
