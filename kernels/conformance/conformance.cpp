@@ -1,0 +1,27 @@
+#include "kernels/conformance/conformance.hpp"
+
+#include "common/base/error.hpp"
+#include "kernels/conformance/fixture.hpp"
+
+namespace teravox::conformance {
+
+std::vector<Check> all_checks() {
+  std::vector<Check> checks;
+  add_statistics_checks(checks);
+  add_rendering_checks(checks);
+  return checks;
+}
+
+void self_check(Device& device) {
+  for (const Check& check : all_checks()) {
+    if (!check.quick) continue;
+    try {
+      check.run(device);
+    } catch (const std::exception& error) {
+      throw Error(device.description() + " failed its self-check " + check.name + ": " +
+                  error.what() + "; run teravox-gpu-check for details, or use --backend cpu");
+    }
+  }
+}
+
+}  // namespace teravox::conformance

@@ -1,0 +1,92 @@
+#include "kernels/cpu/blocks.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace teravox::cpu {
+namespace {
+
+/// Shorter runs are cheaper to copy together than to reduce one by one.
+constexpr Index shortest_block_in_place = 1024;
+
+/// Neighbouring voxels of noise fall in the same few bins. Spreading them over several copies of
+/// the counters lets an increment start before the previous one has been stored.
+class Tally {
+ public:
+  explicit Tally(int slots) : slots_(slots), counters_((slots + 1) * copies) {}
+
+  void add(const std::int32_t* slots, Index count) {
+    std::uint32_t* const counters = counters_.data();
+    Index index = 0;
+    for (; index + copies <= count; index += copies) {
+#pragma GCC unroll 4
+      for (Index copy = 0; copy < copies; ++copy) ++counters[slots[index + copy] * copies + copy];
+    }
+    for (; index < count; ++index) ++counters[slots[index] * copies];
+  }
+
+  void move_into(Counts& counts) {
+    for (Index index = 0; index < slots_ * copies; ++index) {
+      counts.slots[index / copies] += std::exchange(counters_[index], 0);
+    }
+  }
+
+ private:
+  static constexpr Index copies = 4;
+  Index slots_;
+  std::vector<std::uint32_t> counters_;
+};
+
+}  // namespace
+
+void for_each_block(const VoxelView& view, const Box& region,
+                    const std::function<void(Block)>& visit) {
+  if (region.empty()) return;
+  alignas(64) std::array<float, max_block> packed;
+  Index held = 0;
+  const auto flush = [&] {
+    const Index padded = ceil_div(held, block_granule) * block_granule;
+    std::fill(packed.begin() + held, packed.begin() + padded, blank);
+    if (padded > 0) visit({packed.data(), static_cast<std::size_t>(padded)});
+    held = 0;
+  };
+
+  const Runs runs(view, region);
+  for (Index z = 0; z < runs.shape.z; ++z) {
+    for (Index y = 0; y < runs.shape.y; ++y) {
+      const float* values = runs.start(y, z);
+      Index left = runs.shape.x;
+      while (left >= shortest_block_in_place) {
+        const Index length = std::min(max_block, left / block_granule * block_granule);
+        visit({values, static_cast<std::size_t>(length)});
+        values += length;
+        left -= length;
+      }
+      if (held + left > max_block) flush();
+      std::copy_n(values, left, packed.begin() + held);
+      held += left;
+    }
+  }
+  flush();
+}
+
+Counts count_slots(ThreadTeam& team, const VoxelView& view, const Box& region, int slots,
+                   const SlotFinder& find) {
+  Counts counts{std::vector<Index>(static_cast<std::size_t>(slots))};
+  std::vector<Tally> tallies(static_cast<std::size_t>(team.size()), Tally(slots));
+  constexpr Index most_for_32_bits = Index{1} << 31;
+  for (const Box& batch : cut_into_pieces(region, most_for_32_bits)) {
+    const std::vector<Box> pieces = cut_into_pieces(batch, piece_voxels);
+    team.for_each(std::ssize(pieces), [&](Index piece, int worker) {
+      alignas(64) std::array<std::int32_t, max_block + block_granule> found;
+      for_each_block(view, pieces[piece], [&](Block block) {
+        tallies[worker].add(found.data(), find(block, found.data()));
+      });
+    });
+    for (Tally& tally : tallies) tally.move_into(counts);
+  }
+  return counts;
+}
+
+}  // namespace teravox::cpu

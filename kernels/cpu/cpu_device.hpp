@@ -1,0 +1,23 @@
+// The CPU back end: Highway vector code, chosen at run time, on a team of threads.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common/host/thread_team.hpp"
+#include "kernels/device.hpp"
+
+namespace teravox {
+
+/// The team must outlive the device.
+std::unique_ptr<Device> make_cpu_device(ThreadTeam& team);
+
+/// The instruction sets that this build has and this processor runs, the best first.
+std::vector<std::string> vector_targets();
+
+/// Makes the whole process use one of vector_targets(). Call while no kernel runs.
+void use_vector_target(const std::string& name);
+
+}  // namespace teravox

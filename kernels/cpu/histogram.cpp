@@ -1,0 +1,67 @@
+// Bins are estimated a vector at a time, and checked against the exact thresholds only near an
+// edge.
+
+#include "kernels/cpu/blocks.hpp"
+#include "kernels/cpu/kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/histogram.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "kernels/cpu/lanes.inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace teravox::cpu::HWY_NAMESPACE {
+
+Index estimate_slots(Block block, const Binning& binning, std::int32_t* slots) {
+  const BinFinder finder = binning.finder;
+  const Floats origin = all(finder.origin);
+  const Floats scale = all(finder.scale);
+  const Floats offset = all(finder.offset);
+  const Floats doubt = all(finder.doubt);
+  const Floats highest = all(static_cast<float>(finder.bins) + 1.5F);
+  const Ints discard = hn::Set(ints, finder.slots());
+  const float* const thresholds = binning.thresholds.data();
+
+  Index count = 0;
+  for (const float* at = block.data(); at < block.data() + block.size(); at += lanes) {
+    const Floats values = stream(at);
+    const Mask valid = not_blank(values);
+    const Floats estimate =
+        keep_min(highest, keep_max(all(0.5F), hn::MulAdd(hn::Sub(values, origin), scale, offset)));
+    Ints slot = hn::ConvertTo(ints, hn::Add(estimate, doubt));
+    const Floats edge = hn::ConvertTo(floats, slot);
+    if (HWY_UNLIKELY(any(hn::Lt(hn::Sub(estimate, doubt), edge)))) {
+      const Mask too_high = hn::Lt(values, hn::GatherIndex(floats, thresholds, slot));
+      slot = hn::Add(slot, hn::VecFromMask(ints, hn::RebindMask(ints, too_high)));
+    }
+    hn::StoreU(hn::IfThenElse(hn::RebindMask(ints, valid), slot, discard), ints, slots + count);
+    count += any(valid) ? lanes : 0;
+  }
+  return count;
+}
+
+}  // namespace teravox::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace teravox::cpu {
+
+HWY_EXPORT(estimate_slots);
+
+Counts histogram(ThreadTeam& team, const VoxelView& view, const Box& region,
+                 const Binning& binning) {
+  const BinFinder& finder = binning.finder;
+  return count_slots(team, view, region, finder.slots(), [&](Block block, std::int32_t* slots) {
+    if (finder.can_estimate()) return HWY_DYNAMIC_DISPATCH(estimate_slots)(block, binning, slots);
+    Index count = 0;
+    for (const float value : block) {
+      if (!is_blank(value)) slots[count++] = finder.slot_of(value, binning.thresholds.data());
+    }
+    return count;
+  });
+}
+
+}  // namespace teravox::cpu
+#endif

@@ -1,0 +1,123 @@
+// Count, mean, spread and extremes in one pass, with sums in double precision.
+
+#include <algorithm>
+
+#include "kernels/cpu/blocks.hpp"
+#include "kernels/cpu/kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/moments.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "kernels/cpu/lanes.inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace teravox::cpu::HWY_NAMESPACE {
+namespace {
+
+using DoubleTag = hn::CappedTag<double, 8>;
+using Doubles = hn::Vec<DoubleTag>;
+constexpr DoubleTag doubles;
+
+struct Sums {
+  Doubles first;
+  Doubles second;
+
+  Sums() : first(hn::Zero(doubles)), second(first) {}
+
+  HWY_INLINE void add(Doubles differences) {
+    first = hn::Add(first, differences);
+    second = hn::MulAdd(differences, differences, second);
+  }
+};
+
+HWY_INLINE void add_halves(Floats values, Doubles pivot, Sums& lower, Sums& upper) {
+#if HWY_TARGET == HWY_SCALAR
+  lower.add(hn::Sub(hn::PromoteTo(doubles, values), pivot));
+  std::swap(lower, upper);
+#else
+  const hn::Half<FloatTag> half;
+  lower.add(hn::Sub(hn::PromoteTo(doubles, hn::LowerHalf(half, values)), pivot));
+  upper.add(hn::Sub(hn::PromoteTo(doubles, hn::UpperHalf(half, values)), pivot));
+#endif
+}
+
+HWY_INLINE double total(Doubles a, Doubles b) {
+  return hn::GetLane(hn::SumOfLanes(doubles, hn::Add(a, b)));
+}
+
+}  // namespace
+
+Moments block_moments(Block block) {
+  const float* values = block.data();
+  const float* const end = values + block.size();
+  while (values < end && !any(not_blank(stream(values)))) values += lanes;
+  if (values == end) return {};
+  const float pivot = *std::find_if_not(values, end, is_blank);
+
+  // A blank takes the pivot's value, which adds nothing to the sums.
+  const Floats narrow_pivot = all(pivot);
+  const Doubles wide_pivot = hn::Set(doubles, pivot);
+  Sums lower;
+  Sums upper;
+  Extremes extremes;
+  LaneCounter count;
+  for (; values < end; values += lanes) {
+    const Floats vector = stream(values);
+    const Mask valid = not_blank(vector);
+    count.add(valid);
+    extremes.add(vector);
+    add_halves(hn::IfThenElse(valid, vector, narrow_pivot), wide_pivot, lower, upper);
+  }
+  const ValueRange range = extremes.range();
+  return Moments::from_sums(count.total(), pivot, total(lower.first, upper.first),
+                            total(lower.second, upper.second), range.min, range.max);
+}
+
+std::int64_t this_target() { return HWY_TARGET; }
+
+}  // namespace teravox::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace teravox::cpu {
+
+HWY_EXPORT(block_moments);
+HWY_EXPORT(this_target);
+
+std::string vector_target_in_use() {
+  return vector_target_name(HWY_DYNAMIC_DISPATCH(this_target)());
+}
+
+Moments moments(ThreadTeam& team, const VoxelView& view, const Box& region) {
+  return reduce_blocks<Moments>(
+      team, view, region, [](Block block) { return HWY_DYNAMIC_DISPATCH(block_moments)(block); });
+}
+
+std::vector<Moments> channel_moments(ThreadTeam& team, const VoxelView& view, const Box& region) {
+  const Range channels = region.along(z_axis);
+  std::vector<Moments> result(static_cast<std::size_t>(channels.size()));
+  if (region.empty()) return result;
+  const auto plane = [&](Index z) { return region.with(z_axis, {z, z + 1}); };
+  const Index plane_voxels = plane(0).volume();
+
+  // Threads share a large plane, and take small planes whole.
+  if (plane_voxels >= piece_voxels * team.size()) {
+    for (Index z = channels.begin; z < channels.end; ++z) {
+      result[z - channels.begin] = moments(team, view, plane(z));
+    }
+    return result;
+  }
+  team.for_each_band(channels, ceil_div(piece_voxels, plane_voxels), [&](Range band) {
+    for (Index z = band.begin; z < band.end; ++z) {
+      for_each_block(view, plane(z), [&](Block block) {
+        result[z - channels.begin].merge(HWY_DYNAMIC_DISPATCH(block_moments)(block));
+      });
+    }
+  });
+  return result;
+}
+
+}  // namespace teravox::cpu
+#endif

@@ -1,0 +1,118 @@
+// Samples one row of rays on one plane, without gathers: the voxel rows around it are mixed into a
+// line, and the rays read neighbouring places of that line.
+
+#include "kernels/interpolation.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace teravox::cpu::HWY_NAMESPACE {
+
+HWY_INLINE Floats mix(Floats a, Floats b, Floats t) {
+  return hn::MulAdd(t, b, hn::NegMulAdd(t, a, a));
+}
+
+/// The voxel rows around a row of samples, each from the first voxel wanted.
+struct VoxelRows {
+  const float* first;
+  const float* second;
+  float weight;
+
+  [[nodiscard]] HWY_INLINE Floats mixed(Index offset) const {
+    return mix(load(first + offset), load(second + offset), all(weight));
+  }
+};
+
+/// Writes whole vectors of the line, and returns bounds on its values if asked to.
+/// `upcoming` is a row that will be wanted soon.
+template <bool FindRange>
+HWY_INLINE ValueRange mix_line(VoxelRows near, VoxelRows far, float far_weight,
+                               const float* upcoming, Index count, float* HWY_RESTRICT line) {
+  Extremes extremes;
+  const auto emit = [&](Floats values, Index offset) HWY_ATTR {
+    __builtin_prefetch(upcoming + offset);
+    if constexpr (FindRange) extremes.add(values);
+    store(values, line + offset);
+  };
+  if (far_weight == 0) {
+    for (Index offset = 0; offset < count; offset += lanes) emit(near.mixed(offset), offset);
+  } else {
+    for (Index offset = 0; offset < count; offset += lanes) {
+      emit(mix(near.mixed(offset), far.mixed(offset), all(far_weight)), offset);
+    }
+  }
+  return FindRange ? extremes.range() : ValueRange{};
+}
+
+/// Rays exactly a voxel apart share one weight.
+class EvenSampler {
+ public:
+  /// `position` is the first ray's place on the line.
+  EvenSampler(const float* line, Index position)
+      : weight_(all(tap_at(position).weight)),
+        first_(line + tap_at(position).voxel),
+        second_(first_ + (tap_at(position).weight > 0 ? 1 : 0)) {}
+
+  HWY_INLINE Floats next() {
+    const Floats samples = mix(load(first_), load(second_), weight_);
+    first_ += lanes;
+    second_ += lanes;
+    return samples;
+  }
+
+ private:
+  Floats weight_;
+  const float* first_;
+  const float* second_;
+};
+
+/// A vector of closer rays spans no more voxels than it has lanes, so a permute spreads them out.
+class DenseSampler {
+ public:
+  DenseSampler(const float* line, Index position, Index spacing)
+      : positions_(hn::Add(hn::Set(ints, static_cast<int>(position & (one_voxel - 1))),
+                           hn::Mul(hn::Iota(ints, 0), hn::Set(ints, static_cast<int>(spacing))))),
+        line_(line),
+        position_(position),
+        advance_(spacing * lanes) {}
+
+  HWY_INLINE Floats next() {
+    const float* const voxels = line_ + (position_ >> fraction_bits);
+    const auto order = hn::IndicesFromVec(floats, hn::ShiftRight<fraction_bits>(positions_));
+    const Ints fractions = hn::And(positions_, hn::Set(ints, one_voxel - 1));
+    const Floats weights = hn::Mul(hn::ConvertTo(floats, fractions), all(1.0F / one_voxel));
+    const Floats first = hn::TableLookupLanes(load(voxels), order);
+    const Floats second = hn::TableLookupLanes(load(voxels + 1), order);
+
+    const Index moved = position_ + advance_;
+    const Index shift = (moved & (one_voxel - 1)) - (position_ & (one_voxel - 1));
+    positions_ = hn::Add(positions_, hn::Set(ints, static_cast<int>(shift)));
+    position_ = moved;
+    // A zero weight would still spread a blank.
+    return mix(first, hn::IfThenElseZero(hn::Gt(weights, all(0)), second), weights);
+  }
+
+ private:
+  Ints positions_;  ///< Counted from the voxel at or below the first lane's.
+  const float* line_;
+  Index position_;
+  Index advance_;
+};
+
+/// Calls `visit(samples, ray)` for the aligned vectors that hold `rays`, with other lanes blank.
+/// The sampler starts at the first of those vectors.
+template <class Sampler, class Visit>
+HWY_INLINE void for_each_vector(Sampler sampler, Range rays, Visit visit) {
+  for (Index ray = rays.begin / lanes * lanes; ray < rays.end; ray += lanes) {
+    Floats samples = sampler.next();
+    if (HWY_UNLIKELY(ray < rays.begin || ray + lanes > rays.end)) {
+      const auto before =
+          hn::FirstN(floats, static_cast<std::size_t>(greater<Index>(0, rays.begin - ray)));
+      const auto through =
+          hn::FirstN(floats, static_cast<std::size_t>(lesser(lanes, rays.end - ray)));
+      samples = hn::IfThenElse(hn::AndNot(before, through), samples, all(blank));
+    }
+    visit(samples, ray);
+  }
+}
+
+}  // namespace teravox::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,12 @@
+// The CUDA back end of a build without nvcc.
+
+#include "common/base/error.hpp"
+#include "kernels/cuda/cuda_device.hpp"
+
+namespace teravox {
+
+GpuSurvey survey_gpus() { return {0, "this build is CPU-only, because nvcc was not found"}; }
+
+std::unique_ptr<Device> make_cuda_device(int /*ordinal*/) { throw Error(survey_gpus().why_none); }
+
+}  // namespace teravox

@@ -1,0 +1,43 @@
+// The range of values in each brick and its rim: a warp to a brick, and a lane to each x.
+
+#include "kernels/cuda/kernels.cuh"
+#include "kernels/cuda/streaming.cuh"
+
+namespace teravox::gpu {
+namespace {
+
+static_assert(BrickGrid::side + 2 <= warp_size);
+
+__global__ void __launch_bounds__(block_threads) summarize(VoxelView view, ValueRange* ranges) {
+  const BrickGrid grid{view.stored};
+  const Index brick = Index{blockIdx.x} * block_warps + threadIdx.x / warp_size;
+  if (brick >= grid.bricks().volume()) return;
+  const Box box = grid.with_rim(grid.bricks().voxel_at(brick));
+  const Index x = box.begin.x + threadIdx.x % warp_size;
+  ValueRange range;
+  for (Index z = box.begin.z; z < box.end.z && x < box.end.x; ++z) {
+    for (Index y = box.begin.y; y < box.end.y; ++y) {
+      const float value = __ldg(view.at({x, y, z}));
+      range = {lesser(range.min, value), greater(range.max, value)};
+    }
+  }
+  for (unsigned distance = warp_size / 2; distance > 0; distance /= 2) {
+    const ValueRange other = shuffled_down(range, distance);
+    range = {lesser(range.min, other.min), greater(range.max, other.max)};
+  }
+  if (x == box.begin.x) ranges[brick] = range;
+}
+
+}  // namespace
+
+DeviceMemory summarize_bricks(Workspace& workspace, const VoxelView& view) {
+  const Index bricks = BrickGrid{view.stored}.bricks().volume();
+  DeviceMemory ranges = allocate_device(bricks * Index{sizeof(ValueRange)});
+  if (bricks > 0) {
+    launch(workspace, summarize, {ceil_div(bricks, block_warps)}, view,
+           data_of<ValueRange>(ranges));
+  }
+  return ranges;
+}
+
+}  // namespace teravox::gpu

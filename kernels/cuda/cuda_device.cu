@@ -1,0 +1,160 @@
+#include "kernels/cuda/cuda_device.hpp"
+
+#include <array>
+
+#include "kernels/cuda/kernels.cuh"
+
+namespace teravox {
+namespace {
+
+using gpu::check;
+
+/// Makes a GPU the current one of this thread, and says what it is.
+cudaDeviceProp open_gpu(int ordinal) {
+  check(cudaSetDevice(ordinal), "select the GPU");
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, ordinal), "describe the GPU");
+  return properties;
+}
+
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(int ordinal) : ordinal_(ordinal), properties_(open_gpu(ordinal)) {
+    workspace_.multiprocessors = properties_.multiProcessorCount;
+  }
+  ~CudaDevice() override {
+    gpu::report(cudaStreamSynchronize(workspace_.stream.get()), "finish its work");
+  }
+
+  [[nodiscard]] std::string backend() const override { return "cuda"; }
+  [[nodiscard]] std::string description() const override {
+    return "GPU " + std::to_string(ordinal_) + ", " + properties_.name + ", sm_" +
+           std::to_string(10 * properties_.major + properties_.minor);
+  }
+  /// Not the ordinal: a launcher may show each rank a different card as number 0.
+  [[nodiscard]] std::string memory_pool() const override {
+    return {properties_.uuid.bytes, sizeof properties_.uuid.bytes};
+  }
+  [[nodiscard]] Index free_memory() override {
+    enter();
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "measure its memory");
+    return static_cast<Index>(free);
+  }
+  [[nodiscard]] Index slice_voxels() const override { return Index{1} << 31; }
+
+  [[nodiscard]] DeviceMemory allocate(Index bytes) override {
+    enter();
+    return gpu::allocate_device(bytes);
+  }
+
+  /// Two pinned stages take turns, so that one is read from the file while the other is copied.
+  void fill(float* voxels, const Box& stored, const Box& chunk,
+            const VoxelSource& source) override {
+    cudaStream_t stream = enter().stream.get();
+    Stage& stage = stages_.at(fills_++ % stages_.size());
+    check(cudaEventSynchronize(stage.copied.get()), "finish a copy");
+    if (!stage.memory) stage.memory = gpu::allocate_pinned(max_fill_voxels * Index{sizeof(float)});
+    source(reinterpret_cast<float*>(stage.memory.get()), chunk.strides());
+
+    float* const first = voxels + stored.offset_of(chunk.begin);
+    const Voxel shape = chunk.shape();
+    const Index spanned =
+        stored.offset_of(chunk.end - Voxel{1, 1, 1}) - stored.offset_of(chunk.begin) + 1;
+    if (spanned == chunk.volume()) {
+      check(cudaMemcpyAsync(first, stage.memory.get(), spanned * sizeof(float),
+                            cudaMemcpyHostToDevice, stream),
+            "copy to the GPU");
+    } else {
+      const auto pitched = [](void* memory, Voxel extent) {
+        const std::size_t row_bytes = extent.x * sizeof(float);
+        return make_cudaPitchedPtr(memory, row_bytes, row_bytes, extent.y);
+      };
+      cudaMemcpy3DParms copy{};
+      copy.srcPtr = pitched(stage.memory.get(), shape);
+      copy.dstPtr = pitched(voxels, stored.shape());
+      const Voxel corner = chunk.begin - stored.begin;
+      copy.dstPos = make_cudaPos(corner.x * sizeof(float), corner.y, corner.z);
+      copy.extent = make_cudaExtent(shape.x * sizeof(float), shape.y, shape.z);
+      copy.kind = cudaMemcpyHostToDevice;
+      check(cudaMemcpy3DAsync(&copy, stream), "copy to the GPU");
+    }
+    check(cudaEventRecord(stage.copied.get(), stream), "mark a copy");
+  }
+
+  void copy_to_host(void* host, const void* device, Index bytes) override {
+    cudaStream_t stream = enter().stream.get();
+    check(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, stream),
+          "copy from the GPU");
+    gpu::synchronize(stream);
+  }
+
+  Moments moments(const VoxelView& view, const Box& region) override {
+    return gpu::moments(enter(), view, region);
+  }
+  std::vector<Moments> channel_moments(const VoxelView& view, const Box& region) override {
+    return gpu::channel_moments(enter(), view, region);
+  }
+  Counts histogram(const VoxelView& view, const Box& region, const Binning& binning) override {
+    return gpu::histogram(enter(), view, region, binning);
+  }
+  std::vector<float> gather(const VoxelView& view, const std::vector<Voxel>& positions) override {
+    return gpu::gather(enter(), view, positions);
+  }
+  BracketCounts bracket(const VoxelView& view, const Box& region, Measure measure, Bracket bracket,
+                        CandidateSpace candidates) override {
+    return gpu::bracket(enter(), view, region, measure, bracket, candidates);
+  }
+  Counts count_keys(const VoxelView& view, const Box& region, Measure measure,
+                    KeyWindow window) override {
+    return gpu::count_keys(enter(), view, region, measure, window);
+  }
+  TorbenCounts torben(const VoxelView& view, const Box& region, TorbenGuess guess) override {
+    return gpu::torben(enter(), view, region, guess);
+  }
+  DeviceMemory summarize_bricks(const VoxelView& view) override {
+    return gpu::summarize_bricks(enter(), view);
+  }
+  SubFrame cast_rays(const RayCast& cast) override { return gpu::cast_rays(enter(), cast); }
+  SubFrame blend(const std::vector<SubFrame>& layers) override {
+    return gpu::blend(enter(), layers);
+  }
+
+ private:
+  struct Stage {
+    gpu::PinnedMemory memory;
+    gpu::Event copied = gpu::make_event();
+  };
+
+  /// The current GPU is a property of the thread, and a device may move between threads.
+  gpu::Workspace& enter() {
+    check(cudaSetDevice(ordinal_), "select the GPU");
+    return workspace_;
+  }
+
+  int ordinal_;
+  cudaDeviceProp properties_;
+  gpu::Workspace workspace_;
+  std::array<Stage, 2> stages_;
+  std::size_t fills_ = 0;
+};
+
+}  // namespace
+
+GpuSurvey survey_gpus() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaSuccess) return {count, count > 0 ? "" : "CUDA finds no GPU"};
+  static_cast<void>(cudaGetLastError());
+  if (status == cudaErrorInsufficientDriver) {
+    return {0, "there is no NVIDIA driver, or it is older than this build's CUDA"};
+  }
+  return {0, cudaGetErrorString(status)};
+}
+
+std::unique_ptr<Device> make_cuda_device(int ordinal) {
+  return std::make_unique<CudaDevice>(ordinal);
+}
+
+}  // namespace teravox

@@ -1,0 +1,33 @@
+// A large cube of noise on a device, and a job for each kernel to time on it.
+#pragma once
+
+#include "kernels/device.hpp"
+#include "kernels/gpu_check/baselines.hpp"
+
+namespace teravox::gpu_check {
+
+class Workload {
+ public:
+  Workload(Device& device, Index side);
+
+  [[nodiscard]] const VoxelView& view() const { return view_; }
+
+  /// Each statistics job also checks its result against totals taken while the cube was made,
+  /// because an index that overflows shows only at full size.
+  std::vector<Job> jobs(int frame_pixels);
+
+ private:
+  Job frame_job(const std::string& name, int pixels, double azimuth,
+                const TransferFunction& function);
+
+  Device& device_;
+  DeviceMemory voxels_;
+  VoxelView view_;
+  DeviceMemory bricks_;
+  DeviceMemory candidates_;
+  double sum_ = 0;
+  Index negative_ = 0;
+  SubFrame last_frame_;
+};
+
+}  // namespace teravox::gpu_check

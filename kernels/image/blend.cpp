@@ -1,0 +1,78 @@
+#include "kernels/image/blend.hpp"
+
+#include <algorithm>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/image/blend.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace teravox::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Calls `step(tag, index)` for whole vectors, then for single lanes.
+template <class Step>
+HWY_INLINE void for_each_lane_group(Index count, Step step) {
+  const hn::CappedTag<float, 16> wide;
+  const auto lanes = static_cast<Index>(hn::Lanes(wide));
+  Index index = 0;
+  for (; index + lanes <= count; index += lanes) step(wide, index);
+  for (; index < count; ++index) step(hn::CappedTag<float, 1>(), index);
+}
+
+}  // namespace
+
+/// Puts one row of a layer behind what the result holds so far.
+void blend_behind(SubFrame& result, const SubFrame& layer, Index row) {
+  const Index count = layer.row(row).columns.size();
+  const Index shift = layer.row(row).columns.begin - result.row(row).columns.begin;
+  for (int channel = 0; channel < channel_count(layer.mode()); ++channel) {
+    float* const front = result.channel(row, channel) + shift;
+    const float* const back = layer.channel(row, channel);
+    if (layer.mode() == RenderMode::maximum) {
+      for_each_lane_group(count, [=](auto tag, Index i) HWY_ATTR {
+        hn::StoreU(hn::Max(hn::LoadU(tag, front + i), hn::LoadU(tag, back + i)), tag, front + i);
+      });
+    } else if (channel == transmittance_channel) {
+      for_each_lane_group(count, [=](auto tag, Index i) HWY_ATTR {
+        hn::StoreU(hn::Mul(hn::LoadU(tag, front + i), hn::LoadU(tag, back + i)), tag, front + i);
+      });
+    } else {
+      const float* const clear = result.channel(row, transmittance_channel) + shift;
+      for_each_lane_group(count, [=](auto tag, Index i) HWY_ATTR {
+        const auto seen = hn::Mul(hn::LoadU(tag, clear + i), hn::LoadU(tag, back + i));
+        hn::StoreU(hn::Add(hn::LoadU(tag, front + i), seen), tag, front + i);
+      });
+    }
+  }
+}
+
+}  // namespace teravox::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace teravox {
+
+HWY_EXPORT(blend_behind);
+
+SubFrame blend_layers(ThreadTeam& team, const std::vector<SubFrame>& layers) {
+  SubFrame result = SubFrame::covering(layers);
+  team.for_each_band(result.rows(), 32, [&](Range band) {
+    for (Index row = band.begin; row < band.end; ++row) {
+      for (int channel = 0; channel < channel_count(result.mode()); ++channel) {
+        std::fill_n(result.channel(row, channel), result.row(row).columns.size(),
+                    empty_ray(result.mode(), channel));
+      }
+      for (const SubFrame& layer : layers) {
+        if (!layer.row(row).columns.empty()) HWY_DYNAMIC_DISPATCH(blend_behind)(result, layer, row);
+      }
+    }
+  });
+  return result;
+}
+
+}  // namespace teravox
+#endif

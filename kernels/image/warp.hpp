@@ -1,0 +1,19 @@
+// Resamples a frame's cells to the screen. Pictures are stored bottom row first.
+#pragma once
+
+#include <cstdint>
+
+#include "common/host/thread_team.hpp"
+#include "common/rendering/frame_plan.hpp"
+#include "common/rendering/tile.hpp"
+
+namespace teravox {
+
+/// One value a pixel, blank where no sample counts. Zoomed out, a pixel takes the greatest of the
+/// cells that fall in it, so that no source fades.
+RawVector<float> warp_maxima(ThreadTeam& team, const FramePlan& plan, const Tile& cells);
+
+/// Writes three bytes a pixel.
+void warp_colours(ThreadTeam& team, const FramePlan& plan, const Tile& cells, std::uint8_t* rgb);
+
+}  // namespace teravox

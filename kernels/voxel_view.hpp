@@ -1,0 +1,76 @@
+// Voxels and their brick summaries as kernels see them, in the memory of one device.
+#pragma once
+
+#include "common/geometry/box.hpp"
+
+namespace teravox {
+
+/// Float32, x fastest, blanks as NaN. Coordinates are those of the whole cube.
+struct VoxelView {
+  const float* voxels = nullptr;
+  Box stored;
+
+  /// A plain list of values, seen as one row.
+  static VoxelView of_list(const float* values, Index count) {
+    return {values, {{}, {count, 1, 1}}};
+  }
+  [[nodiscard]] TERAVOX_HOST_DEVICE const float* at(Voxel voxel) const {
+    return voxels + stored.offset_of(voxel);
+  }
+};
+
+/// A region as stretches of contiguous memory: whole planes where it can, else rows.
+struct Runs {
+  const float* first = nullptr;
+  Voxel shape;  ///< x is the length of a run; y and z count runs.
+  Voxel strides;
+
+  TERAVOX_HOST_DEVICE Runs(const VoxelView& view, const Box& region)
+      : first(view.at(region.begin)), shape(region.shape()), strides(view.stored.strides()) {
+    if (shape.x == strides.y) shape = {shape.x * shape.y, 1, shape.z};
+    if (shape.x == strides.z) shape = {shape.x * shape.z, 1, 1};
+  }
+  [[nodiscard]] TERAVOX_HOST_DEVICE const float* start(Index y, Index z) const {
+    return first + y * strides.y + z * strides.z;
+  }
+};
+
+/// Empty, with min above max, where every value is blank.
+struct ValueRange {
+  float min = infinity;
+  float max = -infinity;
+
+  [[nodiscard]] TERAVOX_HOST_DEVICE bool empty() const { return min > max; }
+  friend bool operator==(const ValueRange&, const ValueRange&) = default;
+};
+
+/// Bricks tile a stored box from its first voxel. A brick's summary is the range of its values and
+/// of a one-voxel rim, so it bounds every sample whose nearest voxel lies in the brick.
+struct BrickGrid {
+  static constexpr Index side = 16;
+
+  Box stored;
+
+  /// The bricks' own coordinates, from zero.
+  [[nodiscard]] TERAVOX_HOST_DEVICE Box bricks() const {
+    const Voxel shape = stored.shape();
+    return {{}, {ceil_div(shape.x, side), ceil_div(shape.y, side), ceil_div(shape.z, side)}};
+  }
+  [[nodiscard]] TERAVOX_HOST_DEVICE Index brick_of(int axis, Index voxel) const {
+    return (voxel - stored.begin[axis]) / side;
+  }
+  [[nodiscard]] TERAVOX_HOST_DEVICE Range bricks_of(int axis, Range voxels) const {
+    if (voxels.empty()) return {};
+    return {brick_of(axis, voxels.begin), brick_of(axis, voxels.end - 1) + 1};
+  }
+  /// May reach past the stored box.
+  [[nodiscard]] TERAVOX_HOST_DEVICE Range voxels_of(int axis, Range bricks) const {
+    return {stored.begin[axis] + bricks.begin * side, stored.begin[axis] + bricks.end * side};
+  }
+  [[nodiscard]] TERAVOX_HOST_DEVICE Box with_rim(Voxel brick) const {
+    const Voxel first = stored.begin + side * brick;
+    return overlap(Box{first, first + Voxel{side, side, side}}.grown(1), stored);
+  }
+};
+
+}  // namespace teravox
