@@ -1,0 +1,19 @@
+// A processing client: a CPU thread that handles messages, and a device thread that runs kernels.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "common/host/thread_team.hpp"
+#include "common/transport/transport.hpp"
+#include "kernels/device.hpp"
+
+namespace teravox {
+
+/// Called on the device thread, for the first step. If it throws, that step fails with the cause.
+using DeviceFactory = std::function<std::unique_ptr<Device>(ThreadTeam& team)>;
+
+/// The calling thread becomes the client's CPU thread, until the server ends the job.
+void run_processing_client(Transport& transport, int threads, const DeviceFactory& make_device);
+
+}  // namespace teravox

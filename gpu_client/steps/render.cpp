@@ -1,0 +1,77 @@
+// Casts rays through this client's part, then plays its role in any compositing schedule.
+
+#include "common/steps/render.hpp"
+
+#include <algorithm>
+
+#include "gpu_client/local_step.hpp"
+#include "kernels/image/tiles.hpp"
+
+namespace teravox {
+namespace {
+
+class Render final : public LocalStep {
+ public:
+  using Step = RenderStep;
+
+  explicit Render(Step step) : step_(std::move(step)) {}
+
+  Outcome advance(const StepContext& context, std::vector<Bytes> received) override {
+    if (rounds_started_ == 0) {
+      cast(context);
+    } else {
+      blend(context, schedule_.rounds[rounds_started_ - 1], received);
+    }
+    if (rounds_started_ < schedule_.rounds.size())
+      return trade(context.client, schedule_.rounds[rounds_started_++]);
+    if (!schedule_.server_blends.empty()) return pack(RenderedPart{std::move(held_), {}});
+    return pack(RenderedPart{{}, reduce_to_cells(context.team, held_, step_.cell)});
+  }
+
+ private:
+  void cast(const StepContext& context) {
+    const auto cube = context.cube(step_.cube);
+    schedule_ = make_schedule(step_.compositor, cube->partition(), step_.lattice, step_.rows);
+    held_ = context.device.cast_rays({cube->view(), cube->bricks(),
+                                      cube->share_of(step_.lattice.bounds), step_.lattice,
+                                      step_.rows, &step_.shading, &context.cancelled});
+  }
+
+  Exchange trade(int me, const Round& round) {
+    Exchange exchange;
+    Range kept;
+    for (const Transfer& transfer : round) {
+      if (transfer.from == me && transfer.to == me) {
+        kept = transfer.rows;
+      } else if (transfer.from == me) {
+        exchange.send.emplace_back(transfer.to, pack(held_.cut(transfer.rows)));
+      } else if (transfer.to == me) {
+        exchange.expect.push_back(transfer.from);
+      }
+    }
+    held_ = held_.cut(kept);
+    return exchange;
+  }
+
+  void blend(const StepContext& context, const Round& round, std::vector<Bytes>& received) {
+    std::vector<SubFrame> layers;
+    auto next = received.begin();
+    for (const Transfer& transfer : round) {
+      if (transfer.to != context.client) continue;
+      layers.push_back(transfer.from == context.client
+                           ? std::exchange(held_, {})
+                           : unpack<SubFrame>(std::exchange(*next++, {})));
+    }
+    held_ = layers.size() == 1 ? std::move(layers.front()) : context.device.blend(layers);
+  }
+
+  Step step_;
+  Schedule schedule_;
+  std::size_t rounds_started_ = 0;
+  SubFrame held_;
+};
+
+const StepRegistration render_step(std::type_identity<Render>{}, Priority::interactive);
+
+}  // namespace
+}  // namespace teravox

@@ -1,0 +1,97 @@
+#include "server/cluster.hpp"
+
+#include <numeric>
+#include <utility>
+
+namespace teravox {
+
+void Cluster::receive_answers() {
+  std::unique_lock lock(mutex_);
+  while (!stopped_) {
+    const bool expecting = !open_.empty();
+    lock.unlock();
+    Message message = transport_.receive(expecting);
+    lock.lock();
+    const auto step = open_.find(message.step);
+    if (step != open_.end()) record(std::move(message), *step->second);
+  }
+}
+
+void Cluster::stop() {
+  const std::scoped_lock lock(mutex_);
+  stopped_ = true;
+  broadcast({MessageKind::stop});
+  transport_.send(server_rank, {MessageKind::wake});
+}
+
+std::vector<Bytes> Cluster::run(const StepOrder& order, const std::stop_token& cancel,
+                                const std::function<void(double)>& progress) {
+  if (cancel.stop_requested()) throw cancellation();
+  OpenStep step;
+  step.results.resize(static_cast<std::size_t>(clients()));
+  step.fractions.resize(step.results.size());
+  step.unanswered = clients();
+
+  std::unique_lock lock(mutex_);
+  const StepNumber number = start(order);
+  open_[number] = &step;
+  transport_.send(server_rank, {MessageKind::wake});  // It has answers to expect now.
+  const auto has_news = [&] { return step.unanswered == 0 || step.moved; };
+  while (step.unanswered > 0) {
+    if (step.cancelled) {
+      step.changed.wait(lock, has_news);
+    } else if (!step.changed.wait(lock, cancel, has_news) || cancel.stop_requested()) {
+      cancel_step(number, step);
+    }
+    if (std::exchange(step.moved, false) && step.unanswered > 0) {
+      progress(std::reduce(step.fractions.begin(), step.fractions.end()) / clients());
+    }
+  }
+  open_.erase(number);
+  if (step.failure) throw Error(step.failure->message, step.failure->fault);
+  return std::move(step.results);
+}
+
+void Cluster::post(const StepOrder& order) {
+  const std::scoped_lock lock(mutex_);
+  start(order);
+}
+
+HoldingId Cluster::new_holding_id() {
+  const std::scoped_lock lock(mutex_);
+  return ++last_holding_;
+}
+
+StepNumber Cluster::start(const StepOrder& order) {
+  broadcast({MessageKind::step, ++last_step_, pack(order)});
+  return last_step_;
+}
+
+void Cluster::cancel_step(StepNumber number, OpenStep& step) {
+  if (!std::exchange(step.cancelled, true)) broadcast({MessageKind::cancel, number});
+}
+
+void Cluster::record(Message message, OpenStep& step) {
+  const auto client = static_cast<std::size_t>(client_of_rank(message.source));
+  if (message.kind == MessageKind::progress) {
+    step.fractions[client] = unpack<double>(message.body);
+    step.moved = true;
+  } else {
+    step.fractions[client] = 1;
+    --step.unanswered;
+  }
+  if (message.kind == MessageKind::done) step.results[client] = std::move(message.body);
+  if (message.kind == MessageKind::failed) {
+    // The first failure is the cause. The others may only be clients that were told to give up.
+    if (!step.failure) step.failure = unpack<Failure>(message.body);
+    cancel_step(message.step, step);
+  }
+  if (step.moved || step.unanswered == 0) step.changed.notify_one();
+}
+
+void Cluster::broadcast(const Message& message) {
+  for (int client = 0; client < clients(); ++client)
+    transport_.send(rank_of_client(client), message);
+}
+
+}  // namespace teravox

@@ -1,0 +1,80 @@
+// The server's side of the transport: numbers steps, sends them to every client and gathers
+// answers.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <vector>
+
+#include "common/steps/step.hpp"
+#include "common/transport/archive.hpp"
+#include "common/transport/transport.hpp"
+
+namespace teravox {
+
+class Cluster {
+ public:
+  explicit Cluster(Transport& transport) : transport_(transport) {}
+
+  [[nodiscard]] int clients() const { return transport_.clients(); }
+
+  /// The calling thread becomes the server rank's CPU thread, until stop().
+  void receive_answers();
+  /// Ends every client. No step may be started afterwards.
+  void stop();
+
+  /// Any thread may run steps, several at once. Returns each client's result. If one client fails,
+  /// the step is cancelled on the others, and its Error is thrown once all have answered.
+  std::vector<Bytes> run(const StepOrder& order, const std::stop_token& cancel,
+                         const std::function<void(double fraction)>& progress);
+
+  /// Starts a step whose answers nobody needs.
+  void post(const StepOrder& order);
+
+  HoldingId new_holding_id();
+
+ private:
+  struct OpenStep {
+    std::vector<Bytes> results;
+    std::vector<double> fractions;
+    int unanswered = 0;
+    bool moved = false;
+    bool cancelled = false;
+    std::optional<Failure> failure;
+    std::condition_variable_any changed;
+  };
+
+  // The mutex is held for these, so that every client sees steps in the same order.
+  StepNumber start(const StepOrder& order);
+  void cancel_step(StepNumber number, OpenStep& step);
+  void record(Message message, OpenStep& step);
+  void broadcast(const Message& message);
+
+  Transport& transport_;
+  std::mutex mutex_;
+  StepNumber last_step_ = 0;
+  HoldingId last_holding_ = 0;
+  std::map<StepNumber, OpenStep*> open_;
+  bool stopped_ = false;
+};
+
+/// Something that the clients keep for as long as this lives.
+class Holding {
+ public:
+  explicit Holding(Cluster& cluster) : cluster_(cluster), id_(cluster.new_holding_id()) {}
+  Holding(const Holding&) = delete;
+  Holding& operator=(const Holding&) = delete;
+  ~Holding() { cluster_.post({ReleaseStep::name, pack(ReleaseStep{id_})}); }
+
+  [[nodiscard]] HoldingId id() const { return id_; }
+
+ private:
+  Cluster& cluster_;
+  HoldingId id_;
+};
+
+}  // namespace teravox

@@ -1,0 +1,229 @@
+#include "server/cubes/coordinates.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/fits/spectral.hpp"
+#include "common/geometry/camera.hpp"
+
+namespace teravox {
+namespace {
+
+using wire::Quantity;
+
+constexpr double far_away = 1e15;
+/// A bound that was printed from a voxel's centre must take that voxel.
+constexpr double rounding_slack = 1e-6;
+
+bool is_world(const Quantity& quantity) { return quantity.unit() != Quantity::VOXEL; }
+bool is_world(const wire::Bounds& bounds) {
+  return is_world(bounds.low()) || is_world(bounds.high());
+}
+
+double finite(const Quantity& quantity, const char* option) {
+  if (!std::isfinite(quantity.value()))
+    throw Error(fmt::format("{}: a coordinate is not a finite number", option));
+  return quantity.value();
+}
+
+Index voxel_bound(const Quantity& bound) {
+  const double value = finite(bound, "--box");
+  if (value < 0 || value != std::floor(value)) {
+    throw Error(fmt::format("--box: {} is not a voxel; bounds are whole numbers from 0", value),
+                Fault::usage);
+  }
+  return static_cast<Index>(std::min(value, far_away));
+}
+
+}  // namespace
+
+void warn_of_coordinates(Job& job, const CubeDescription& cube) {
+  for (const std::string& warning : cube.coordinate_warnings) job.warn(warning);
+}
+
+Point Coordinates::point(const wire::Position& position, int count, const char* option) const {
+  const auto& given = position.coordinates();
+  if (given.size() != count)
+    throw Error(fmt::format("{} takes {}", option, count == 2 ? "x,y" : "x,y,z"), Fault::usage);
+  if (is_world(given[0]) != is_world(given[1])) {
+    throw Error(fmt::format("{}: give both sky coordinates in voxels or both as angles", option),
+                Fault::usage);
+  }
+  const auto z = [&] { return count == 3 ? channel(given[2], option) : 0; };
+  if (!is_world(given[0])) return {finite(given[0], option), finite(given[1], option), z()};
+  const SkyPosition place{degrees(given[0], true, option), degrees(given[1], false, option)};
+  const auto pixel = sky(option).pixel_at(place);
+  if (!pixel) {
+    throw Error(fmt::format(
+        "{}: {:.6f}deg,{:.6f}deg is off the projection of {}; `teravox info` shows its centre",
+        option, place.longitude_deg, place.latitude_deg, cube_.name));
+  }
+  return {pixel->x, pixel->y, z()};
+}
+
+double Coordinates::channel(const Quantity& spectral, const char* option) const {
+  if (!is_world(spectral)) return finite(spectral, option);
+  const Wcs& wcs = *cube_.wcs;
+  const std::string type = type_of(spectral, option);
+  const auto channel = wcs.channel_at(convert_spectral(
+      finite(spectral, option), type, wcs.spectral_type(), wcs.rest_frequency_hz()));
+  if (!channel)
+    throw Error(
+        fmt::format("{}: the spectral value is off the axis of {}; `teravox info` shows its range",
+                    option, cube_.name));
+  return *channel;
+}
+
+Box Coordinates::box(const wire::CubeRef& reference) const {
+  if (reference.box().empty()) return cube_.box;
+  if (reference.box_size() != 3) throw Error("--box takes x0:x1,y0:y1,z0:z1", Fault::usage);
+  Box box = cube_.box;
+  bool overhangs = false;
+  for (const int axis : memory_order) {
+    const wire::Bounds& bounds = reference.box(axis);
+    Range range = box.along(axis);
+    if (is_world(bounds)) {
+      if (bounds.has_low() && bounds.has_high() &&
+          is_world(bounds.low()) != is_world(bounds.high())) {
+        throw Error("--box: give both bounds of an axis a unit, or neither", Fault::usage);
+      }
+      const auto [low, high] =
+          axis == z_axis ? channel_interval(bounds) : sky_interval(reference, axis);
+      range = {
+          static_cast<Index>(std::ceil(std::clamp(low - rounding_slack, -far_away, far_away))),
+          static_cast<Index>(std::floor(std::clamp(high + rounding_slack, -far_away, far_away))) +
+              1};
+    } else {
+      if (bounds.has_low()) range.begin = voxel_bound(bounds.low());
+      if (bounds.has_high()) range.end = voxel_bound(bounds.high());
+      overhangs = overhangs || overlap(range, box.along(axis)) != range;
+    }
+    box = box.with(axis, overlap(range, box.along(axis)));
+    if (box.empty()) {
+      throw Error(fmt::format(
+          "--box has no voxel of {} along {}; the cube spans {}, and a range leaves out its end",
+          cube_.name, "xyz"[axis], box_text(cube_.box)));
+    }
+  }
+  if (overhangs)
+    job_.warn(fmt::format("--box reaches beyond the cube, and is cut to {}", box_text(box)));
+  return box;
+}
+
+const Wcs& Coordinates::sky(const char* option) const {
+  if (!cube_.wcs->has_sky())
+    throw Error(fmt::format("{}: {} has no sky coordinates; give voxels", option, cube_.name));
+  return *cube_.wcs;
+}
+
+double Coordinates::degrees(const Quantity& angle, bool is_longitude, const char* option) const {
+  if (angle.unit() != Quantity::DEGREE && angle.unit() != Quantity::SEXAGESIMAL) {
+    throw Error(
+        fmt::format("{}: a sky coordinate must be an angle, such as 187.5deg or 12:30:00", option),
+        Fault::usage);
+  }
+  const bool in_hours =
+      angle.unit() == Quantity::SEXAGESIMAL && is_longitude && sky(option).is_equatorial();
+  const double value = finite(angle, option) * (in_hours ? 15 : 1);
+  if (std::abs(value) > (is_longitude ? 360 : 90)) {
+    throw Error(fmt::format("{}: {:g} degrees cannot be a {}; the longitude comes first", option,
+                            value, is_longitude ? "longitude" : "latitude"));
+  }
+  return value;
+}
+
+std::string Coordinates::type_of(const Quantity& spectral, const char* option) const {
+  warn_of_coordinates(job_, cube_);
+  std::string native = cube_.wcs->spectral_type();
+  if (native.empty() || cube_.wcs->spectral_axis() != z_axis) {
+    throw Error(
+        fmt::format("{}: {} has no usable spectral axis; give a channel", option, cube_.name));
+  }
+  if (spectral.unit() == Quantity::AXIS_SI) return native;
+  if (spectral.unit() == Quantity::HERTZ) return "FREQ";
+  if (spectral.unit() == Quantity::METRE)
+    return native == "AWAV" && spectral_type_ != "WAVE" ? "AWAV" : "WAVE";
+  if (spectral.unit() != Quantity::METRE_PER_SECOND) {
+    throw Error(
+        fmt::format(
+            "{}: a spectral value must be a frequency, velocity or wavelength, such as 1200km/s",
+            option),
+        Fault::usage);
+  }
+  for (const std::string& type : {spectral_type_, native}) {
+    if (type.starts_with('V')) return type;
+  }
+  const bool optical = native == "WAVE" || native == "AWAV" || native == "ZOPT";
+  job_.warn(fmt::format("{}: the velocity is taken as {}", option, optical ? "optical" : "radio"));
+  return optical ? "VOPT" : "VRAD";
+}
+
+Coordinates::Interval Coordinates::channel_interval(const wire::Bounds& bounds) const {
+  const double first = channel(bounds.has_low() ? bounds.low() : bounds.high(), "--box");
+  if (bounds.has_low() && bounds.has_high()) {
+    const double second = channel(bounds.high(), "--box");
+    return {std::min(first, second), std::max(first, second)};
+  }
+  // An open end goes on toward higher or lower world values, whichever way the channels run.
+  const Wcs& wcs = *cube_.wcs;
+  const std::string type = type_of(bounds.has_low() ? bounds.low() : bounds.high(), "--box");
+  const auto value_at = [&](double channel) {
+    return convert_spectral(wcs.spectral_at(channel).value_or(0), wcs.spectral_type(), type,
+                            wcs.rest_frequency_hz());
+  };
+  const bool rises = value_at(0.25) > value_at(0);
+  return rises == bounds.has_low() ? Interval{first, far_away} : Interval{-far_away, first};
+}
+
+/// The pixels that the outline of the box on the sky reaches. Where the other sky axis is bounded
+/// in voxels, the outline is a line through the middle of those.
+Coordinates::Interval Coordinates::sky_interval(const wire::CubeRef& reference, int axis) const {
+  const Wcs& wcs = sky("--box");
+  Point middle = middle_of(cube_.box);
+  for (const int other : {x_axis, y_axis}) {
+    const wire::Bounds& bounds = reference.box(other);
+    if (is_world(bounds)) continue;
+    const Range all = cube_.box.along(other);
+    const Range range = overlap(all, {bounds.has_low() ? voxel_bound(bounds.low()) : 0,
+                                      bounds.has_high() ? voxel_bound(bounds.high()) : all.end});
+    middle[other] = static_cast<double>(range.begin + range.end - 1) / 2;
+  }
+  const SkyPosition centre = wcs.sky_at({middle.x, middle.y}).value_or(SkyPosition{});
+
+  const auto world_interval = [&](bool is_longitude) {
+    const wire::Bounds& bounds =
+        reference.box(is_longitude == wcs.longitude_is_x() ? x_axis : y_axis);
+    const double fallback = is_longitude ? centre.longitude_deg : centre.latitude_deg;
+    if (!is_world(bounds)) return Interval{fallback, fallback};
+    if (!bounds.has_low() || !bounds.has_high())
+      throw Error("--box: a range on the sky needs both its ends", Fault::usage);
+    const double low = degrees(bounds.low(), is_longitude, "--box");
+    const double high = degrees(bounds.high(), is_longitude, "--box");
+    if (!is_longitude) return Interval{low, high};
+    // Of the two arcs between the longitudes, take the short one, unless the cube is a long strip.
+    const double arc = std::remainder(high - low, 360);
+    const bool long_way =
+        std::abs(high - low) > 180 && std::abs(std::remainder(low + arc / 2 - fallback, 360)) > 90;
+    return Interval{low, long_way ? high : low + arc};
+  };
+  const Interval longitudes = world_interval(true);
+  const Interval latitudes = world_interval(false);
+
+  Interval reach{far_away, -far_away};
+  constexpr int steps = 16;
+  for (int across = 0; across <= steps; ++across) {
+    for (int up = 0; up <= steps; ++up) {
+      const auto pixel =
+          wcs.pixel_at({std::lerp(longitudes.low, longitudes.high, across / double{steps}),
+                        std::lerp(latitudes.low, latitudes.high, up / double{steps})});
+      if (!pixel) continue;
+      const double place = axis == x_axis ? pixel->x : pixel->y;
+      reach = {std::min(reach.low, place), std::max(reach.high, place)};
+    }
+  }
+  return reach;
+}
+
+}  // namespace teravox

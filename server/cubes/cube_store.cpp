@@ -1,0 +1,124 @@
+#include "server/cubes/cube_store.hpp"
+
+#include <fmt/core.h>
+
+#include "common/base/text.hpp"
+#include "common/steps/load.hpp"
+
+namespace teravox {
+namespace {
+
+bool same_cube(const CubeSource& a, const CubeSource& b) {
+  return a.choice.path == b.choice.path && a.identity == b.identity &&
+         a.description.hdu == b.description.hdu && a.planes == b.planes;
+}
+
+Error too_large(const std::string& name, const Box& box, int clients, const Shortfall& shortfall) {
+  const auto size = [](Index bytes) { return size_text(static_cast<double>(bytes)); };
+  return Error(
+      fmt::format("{}: {} voxels need {} of memory in all, {} of it {}, where {} is free; use more "
+                  "clients on more GPUs or nodes, take a part with --box, or close another cube",
+                  name, shape_text(box.shape()), size(bytes_needed(box, clients)),
+                  size(shortfall.needed), shortfall.where, size(shortfall.available)));
+}
+
+}  // namespace
+
+/// One cube is admitted at a time, so that two cannot both be promised the same free memory.
+class CubeStore::Admission {
+ public:
+  Admission(CubeStore& store, const std::stop_token& cancelled) : store_(store) {
+    std::unique_lock lock(store.mutex_);
+    if (!store.admitted_.wait(lock, cancelled, [&] { return !store.admitting_; }))
+      throw cancellation();
+    store.admitting_ = true;
+  }
+  Admission(const Admission&) = delete;
+  Admission& operator=(const Admission&) = delete;
+  ~Admission() {
+    const std::scoped_lock lock(store_.mutex_);
+    store_.admitting_ = false;
+    store_.admitted_.notify_all();
+  }
+
+ private:
+  CubeStore& store_;
+};
+
+std::shared_ptr<const CubeSource> CubeStore::open(const CubeChoice& choice) {
+  const auto identity = identity_of(choice.path);
+  {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(cubes_, [&](const auto& cube) {
+      return cube->source()->choice.path == choice.path && cube->source()->identity != identity;
+    });
+    for (const auto& cube : cubes_) {
+      const CubeChoice& held = cube->source()->choice;
+      if (held.path == choice.path && held.name == choice.name && held.hdu == choice.hdu &&
+          held.stokes == choice.stokes)
+        return cube->source();
+    }
+  }
+  CubeFile file(choice);
+  return std::make_shared<CubeSource>(choice, file.source().identity(), file.axes().planes,
+                                      describe_cube(file, {}));
+}
+
+std::shared_ptr<ResidentCube> CubeStore::acquire(Job& job,
+                                                 const std::shared_ptr<const CubeSource>& source,
+                                                 const Box& box) {
+  if (auto cube = find(*source, box)) return cube;
+  const Stopwatch loading;
+  const Admission admission(*this, job.caller().cancelled);
+  std::shared_ptr<ResidentCube> cube = find(*source, box);
+  if (!cube) {
+    const CubeDescription& description = source->description;
+    const bool whole = loads_whole_cubes_ && !shortfall(job, description.box);
+    if (const auto lacking = whole ? std::nullopt : shortfall(job, box))
+      throw too_large(description.name, box, job.cluster().clients(), *lacking);
+    cube = std::make_shared<ResidentCube>(job.cluster(), source, whole ? description.box : box);
+    job.begin("loading");
+    job.run(LoadStep{{cube->id(), cube->loaded()}, source->choice, source->identity});
+
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(cubes_, [&](const auto& old) {
+      return same_cube(*old->source(), *source) && cube->loaded().contains(old->loaded());
+    });
+    cubes_.push_back(cube);
+  }
+  job.discount(loading.seconds());
+  return cube;
+}
+
+std::vector<std::shared_ptr<ResidentCube>> CubeStore::close(const std::string& real_path) {
+  const std::scoped_lock lock(mutex_);
+  const auto closed = std::ranges::stable_partition(
+      cubes_, [&](const auto& cube) { return cube->source()->choice.path != real_path; });
+  std::vector<std::shared_ptr<ResidentCube>> cubes(closed.begin(), closed.end());
+  cubes_.erase(closed.begin(), closed.end());
+  return cubes;
+}
+
+std::vector<std::shared_ptr<ResidentCube>> CubeStore::list() {
+  const std::scoped_lock lock(mutex_);
+  return cubes_;
+}
+
+std::shared_ptr<ResidentCube> CubeStore::find(const CubeSource& source, const Box& box) {
+  for (const auto& cube : list()) {
+    if (same_cube(*cube->source(), source) && cube->loaded().contains(box)) return cube;
+  }
+  return nullptr;
+}
+
+std::optional<Shortfall> CubeStore::shortfall(Job& job, const Box& box) {
+  std::optional<Index> under_limit;
+  if (memory_limit_ > 0) {
+    under_limit = memory_limit_;
+    for (const auto& cube : list())
+      *under_limit -= bytes_needed(cube->loaded(), job.cluster().clients());
+  }
+  return find_shortfall(box, job.run(DescribeStep{}), under_limit);
+}
+
+}  // namespace teravox

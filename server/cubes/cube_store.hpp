@@ -1,0 +1,48 @@
+// The cubes that the service holds: one copy of each, whoever asked for it.
+#pragma once
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "server/cubes/memory_budget.hpp"
+#include "server/cubes/resident_cube.hpp"
+#include "server/job.hpp"
+
+namespace teravox {
+
+class CubeStore {
+ public:
+  /// A shared service loads a whole cube if it fits, since the next request may want another part.
+  /// A private one loads only what is asked for. A `memory_limit` of 0 is none.
+  CubeStore(bool loads_whole_cubes, Index memory_limit)
+      : loads_whole_cubes_(loads_whole_cubes), memory_limit_(memory_limit) {}
+
+  /// Reads the header, unless a resident cube already has it. Forgets cubes whose file has changed.
+  std::shared_ptr<const CubeSource> open(const CubeChoice& choice);
+
+  /// A resident cube that has this box, loaded first if there is none.
+  std::shared_ptr<ResidentCube> acquire(Job& job, const std::shared_ptr<const CubeSource>& source,
+                                        const Box& box);
+
+  /// Forgets every cube of a file, and returns them.
+  std::vector<std::shared_ptr<ResidentCube>> close(const std::string& real_path);
+
+  [[nodiscard]] std::vector<std::shared_ptr<ResidentCube>> list();
+
+ private:
+  class Admission;
+
+  std::shared_ptr<ResidentCube> find(const CubeSource& source, const Box& box);
+  std::optional<Shortfall> shortfall(Job& job, const Box& box);
+
+  bool loads_whole_cubes_;
+  Index memory_limit_;
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<ResidentCube>> cubes_;
+  bool admitting_ = false;
+  std::condition_variable_any admitted_;
+};
+
+}  // namespace teravox

@@ -1,0 +1,50 @@
+#include "server/cubes/memory_budget.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "common/geometry/partition.hpp"
+
+namespace teravox {
+namespace {
+
+Index bytes_of_client(const Partition& partition, int client) {
+  const Index voxel_bytes = partition.stored(client).volume() * Index{sizeof(float)};
+  return voxel_bytes + voxel_bytes / 8;
+}
+
+}  // namespace
+
+Index bytes_needed(const Box& box, int clients) {
+  const Partition partition(box, clients);
+  Index bytes = 0;
+  for (int client = 0; client < clients; ++client) bytes += bytes_of_client(partition, client);
+  return bytes;
+}
+
+std::optional<Shortfall> find_shortfall(const Box& box,
+                                        const std::vector<ClientDescription>& clients,
+                                        std::optional<Index> under_limit) {
+  const Partition partition(box, static_cast<int>(clients.size()));
+  const Index total = bytes_needed(box, partition.clients());
+  if (under_limit && total > *under_limit)
+    return Shortfall{total, std::max<Index>(0, *under_limit), "under --memory-limit"};
+
+  std::map<std::pair<std::string, std::string>, Shortfall> pools;
+  for (int index = 0; index < partition.clients(); ++index) {
+    const ClientDescription& client = clients[index];
+    const std::string where =
+        (client.backend == "cpu" ? "on " : "on " + client.device + " of ") + client.host;
+    Shortfall& pool =
+        pools.try_emplace({client.host, client.memory_pool}, Shortfall{0, client.free_bytes, where})
+            .first->second;
+    pool.needed += bytes_of_client(partition, index);
+    pool.available = std::min(pool.available, client.free_bytes);
+  }
+  for (const auto& [name, pool] : pools) {
+    if (pool.needed > pool.available) return pool;
+  }
+  return std::nullopt;
+}
+
+}  // namespace teravox

@@ -1,0 +1,26 @@
+// Decides whether a cube fits, before anything is allocated for it.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "common/steps/step.hpp"
+
+namespace teravox {
+
+struct Shortfall {
+  Index needed = 0;
+  Index available = 0;
+  std::string where;  ///< Such as "on node7".
+};
+
+/// With halos, brick summaries, and room for a median's candidates and for frames.
+Index bytes_needed(const Box& box, int clients);
+
+/// Clients that draw on the same memory are counted together. `under_limit` is what is left of
+/// --memory-limit, if there is one.
+std::optional<Shortfall> find_shortfall(const Box& box,
+                                        const std::vector<ClientDescription>& clients,
+                                        std::optional<Index> under_limit);
+
+}  // namespace teravox

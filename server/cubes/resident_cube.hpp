@@ -1,0 +1,62 @@
+// A cube in the clients' memory. They free it when the last user lets go.
+#pragma once
+
+#include <algorithm>
+#include <any>
+#include <deque>
+#include <mutex>
+#include <string>
+
+#include "common/fits/cube_description.hpp"
+#include "server/cluster.hpp"
+
+namespace teravox {
+
+/// A cube's header, and the file that it came from.
+struct CubeSource {
+  CubeChoice choice;
+  FileIdentity identity;
+  std::vector<Index> planes;  ///< With the HDU, these tell a file's cubes apart.
+  CubeDescription description;
+};
+
+class ResidentCube {
+ public:
+  ResidentCube(Cluster& cluster, std::shared_ptr<const CubeSource> source, const Box& loaded)
+      : holding_(cluster), source_(std::move(source)), loaded_(loaded) {}
+
+  [[nodiscard]] HoldingId id() const { return holding_.id(); }
+  [[nodiscard]] const std::shared_ptr<const CubeSource>& source() const { return source_; }
+  /// The part that is in memory, and that the clients' partition divides.
+  [[nodiscard]] const Box& loaded() const { return loaded_; }
+  [[nodiscard]] Index bytes() const { return loaded_.volume() * Index{sizeof(float)}; }
+
+  /// The result remembered under this key, unless `afresh` or there is none. The newest few are
+  /// kept.
+  template <class Compute>
+  auto remembered(const std::string& key, bool afresh, Compute compute) {
+    using Result = decltype(compute());
+    std::unique_lock lock(mutex_);
+    const auto known = std::ranges::find(results_, key, &Remembered::first);
+    if (known != results_.end() && !afresh) return std::any_cast<Result>(known->second);
+    lock.unlock();
+    Result result = compute();
+    lock.lock();
+    std::erase_if(results_, [&](const Remembered& one) { return one.first == key; });
+    if (results_.size() == most_results) results_.pop_front();
+    results_.emplace_back(key, result);
+    return result;
+  }
+
+ private:
+  using Remembered = std::pair<std::string, std::any>;
+  static constexpr std::size_t most_results = 32;
+
+  Holding holding_;
+  std::shared_ptr<const CubeSource> source_;
+  Box loaded_;
+  std::mutex mutex_;
+  std::deque<Remembered> results_;
+};
+
+}  // namespace teravox

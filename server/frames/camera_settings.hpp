@@ -1,0 +1,13 @@
+// The camera of a request, checked and with its defaults filled in.
+#pragma once
+
+#include "common/geometry/camera.hpp"
+#include "common/protocol/camera.pb.h"
+#include "server/cubes/selection.hpp"
+
+namespace teravox {
+
+Camera resolve_camera(Job& job, const wire::CameraSettings& settings, const Subject& subject);
+wire::CameraSettings to_settings(const Camera& camera);
+
+}  // namespace teravox

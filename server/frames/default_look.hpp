@@ -1,0 +1,34 @@
+// Ranges, stretches and transfer functions that show the sources of a cube never seen before.
+#pragma once
+
+#include <vector>
+
+#include "common/geometry/box.hpp"
+#include "common/rendering/colour_map.hpp"
+#include "common/rendering/transfer_function.hpp"
+
+namespace teravox {
+
+struct Levels {
+  double center = 0;  ///< Of the noise.
+  double sigma = 0;   ///< 0 for a mask or a model, which has no noise.
+  double min = 0;
+  double max = 1;
+};
+
+/// `sample` has no blanks.
+Levels measure_levels(std::vector<float> sample, double min, double max);
+
+struct Look {
+  double low = 0;
+  double high = 1;
+  Stretch stretch = Stretch::linear;
+};
+
+Look default_look(const Levels& levels, Voxel shape, RenderMode mode);
+
+/// Transparent at the low end and ever more opaque above it.
+TransferFunction transfer_function_for(const Look& look, const ColourMap& colours, Voxel shape,
+                                       double z_scale);
+
+}  // namespace teravox

@@ -1,0 +1,25 @@
+#include "server/frames/frame_cards.hpp"
+
+#include "common/files/wcs_cards.hpp"
+
+namespace teravox {
+
+FitsHeader frame_cards(const CubeDescription& cube, const Camera& camera) {
+  FitsHeader cards = cards_for(cube, {{}, cube.box.end});
+  const ViewBasis view = camera.basis();
+  const Point corner = camera.ray_origin(0, 0);
+  if (view.forward.x == 0 && view.forward.y == 0) {
+    resample_axis(cards, x_axis, corner.x, view.right.x / camera.scale);
+    resample_axis(cards, y_axis, corner.y, view.up.y / camera.scale);
+    keep_first_axes(cards, 2);
+  } else {
+    keep_first_axes(cards, 0);
+  }
+  cards.set_number("AZIMUTH", camera.azimuth_deg, "[deg] Of the camera, about the cube's y");
+  cards.set_number("ELEVATIO", camera.elevation_deg, "[deg] Of the camera");
+  cards.set_number("PIXPERVX", camera.scale, "Pixels per sky voxel");
+  cards.set_number("ZSTRETCH", camera.z_scale, "Sky voxels per channel");
+  return cards;
+}
+
+}  // namespace teravox

@@ -1,0 +1,29 @@
+#include "server/job.hpp"
+
+#include <algorithm>
+
+namespace teravox {
+
+void Job::begin(const std::string& activity, Index part, Index parts) {
+  activity_ = activity;
+  part_fraction_ = 1 / static_cast<double>(parts);
+  first_fraction_ = static_cast<double>(part) * part_fraction_;
+  report(0);
+}
+
+void Job::warn(const std::string& warning) {
+  if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(warning);
+}
+
+std::vector<Bytes> Job::run_order(const StepOrder& order) {
+  return cluster_.run(order, caller_.cancelled, [this](double fraction) { report(fraction); });
+}
+
+void Job::report(double fraction_of_part) {
+  constexpr double interval_s = 0.1;
+  if (since_report_.seconds() < interval_s || !caller_.progress) return;
+  since_report_.restart();
+  caller_.progress(activity_, first_fraction_ + fraction_of_part * part_fraction_);
+}
+
+}  // namespace teravox

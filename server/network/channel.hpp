@@ -1,0 +1,40 @@
+// The two halves of a connection: one moves bytes, and the other understands them.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+
+namespace teravox {
+
+/// Any thread may use one, also after the caller has gone.
+class Channel {
+ public:
+  Channel() = default;
+  Channel(const Channel&) = delete;
+  Channel& operator=(const Channel&) = delete;
+  virtual ~Channel() = default;
+
+  /// Queues a framed message. `done` is called when it has been written, or never will be.
+  virtual void send(std::string frame, std::function<void()> done) = 0;
+  /// Closes once all that is queued has been written.
+  virtual void close() = 0;
+};
+
+/// Called on the network thread only. It is destroyed when the connection ends.
+class Conversation {
+ public:
+  Conversation() = default;
+  Conversation(const Conversation&) = delete;
+  Conversation& operator=(const Conversation&) = delete;
+  virtual ~Conversation() = default;
+
+  /// Until then, only a short message is accepted, and only for a short time.
+  [[nodiscard]] virtual bool is_admitted() const = 0;
+  virtual void receive(const std::string& message) = 0;
+};
+
+using ConversationFactory = std::function<std::unique_ptr<Conversation>(std::shared_ptr<Channel>)>;
+
+}  // namespace teravox

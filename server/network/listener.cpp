@@ -1,0 +1,219 @@
+#include "server/network/listener.hpp"
+
+#include <utility>  // Asio 1.74 needs this first.
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/read.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/write.hpp>
+#include <deque>
+#include <thread>
+
+#include "common/host/memory.hpp"
+#include "common/protocol/framing.hpp"
+
+namespace teravox {
+namespace {
+
+namespace asio = boost::asio;
+using asio::ip::tcp;
+using ErrorCode = boost::system::error_code;
+
+constexpr std::chrono::seconds handshake_time{10};
+constexpr std::chrono::seconds parting_time{1};
+
+class Connection final : public Channel, public std::enable_shared_from_this<Connection> {
+ public:
+  Connection(asio::io_context& context, tcp::socket socket)
+      : context_(context), socket_(std::move(socket)), deadline_(context) {}
+
+  void start(const ConversationFactory& start_conversation) {
+    ErrorCode ignored;  // Both only tune the connection.
+    socket_.set_option(tcp::no_delay(true), ignored);
+    socket_.set_option(tcp::socket::keep_alive(true), ignored);
+    conversation_ = start_conversation(shared_from_this());
+    end_after(handshake_time);
+    read_prefix();
+  }
+
+  void send(std::string frame, std::function<void()> done) override {
+    asio::post(context_, [self = shared_from_this(),
+                          outgoing = Outgoing{std::move(frame), std::move(done)}]() mutable {
+      self->queue_.push_back(std::move(outgoing));
+      if (self->queue_.size() == 1) self->write_next();
+    });
+  }
+
+  void close() override {
+    asio::post(context_, [self = shared_from_this()] {
+      self->closing_ = true;
+      self->end_after(parting_time);
+      if (self->queue_.empty()) self->end();
+    });
+  }
+
+ private:
+  struct Outgoing {
+    std::string frame;
+    std::function<void()> done;
+  };
+
+  void end() {
+    ErrorCode ignored;
+    socket_.close(ignored);
+    deadline_.cancel();
+    conversation_.reset();
+  }
+
+  void end_after(std::chrono::seconds time) {
+    deadline_.expires_after(time);
+    deadline_.async_wait([self = shared_from_this()](ErrorCode cancelled) {
+      if (!cancelled) self->end();
+    });
+  }
+
+  void read_prefix() {
+    asio::async_read(
+        socket_, asio::buffer(prefix_), [self = shared_from_this()](ErrorCode error, std::size_t) {
+          if (error || !self->conversation_ ||
+              length_in(self->prefix_) >
+                  (self->conversation_->is_admitted() ? max_request_bytes : max_hello_bytes)) {
+            self->end();
+          } else {
+            self->read_message();
+          }
+        });
+  }
+
+  void read_message() {
+    message_.resize(length_in(prefix_));
+    asio::async_read(socket_, asio::buffer(message_),
+                     [self = shared_from_this()](ErrorCode error, std::size_t) {
+                       if (error || !self->conversation_) {
+                         self->end();
+                         return;
+                       }
+                       if (self->closing_) return;
+                       self->conversation_->receive(self->message_);
+                       if (self->conversation_->is_admitted()) self->deadline_.cancel();
+                       self->read_prefix();
+                     });
+  }
+
+  /// On a closed socket each write fails at once, which empties the queue.
+  void write_next() {
+    asio::async_write(socket_, asio::buffer(queue_.front().frame),
+                      [self = shared_from_this()](ErrorCode error, std::size_t) {
+                        if (self->queue_.front().done) self->queue_.front().done();
+                        self->queue_.pop_front();
+                        if (error || (self->closing_ && self->queue_.empty())) self->end();
+                        if (!self->queue_.empty()) self->write_next();
+                      });
+  }
+
+  asio::io_context& context_;
+  tcp::socket socket_;
+  asio::steady_timer deadline_;
+  std::unique_ptr<Conversation> conversation_;
+  LengthPrefix prefix_{};
+  std::string message_;
+  std::deque<Outgoing> queue_;
+  bool closing_ = false;
+};
+
+tcp::acceptor bind_to(asio::io_context& context, const Address& address) {
+  try {
+    return {context,
+            tcp::resolver(context).resolve(address.host, std::to_string(address.port))->endpoint()};
+  } catch (const boost::system::system_error& error) {
+    throw Error("--listen: cannot listen on " + address.text() + ": " + error.code().message() +
+                "; choose another address, or port 0 for any free port");
+  }
+}
+
+}  // namespace
+
+class Listener::Loop {
+ public:
+  Loop(const Address& address, std::stop_source ending, int lifeline)
+      : acceptor_(bind_to(context_, address)), endpoint_(acceptor_.local_endpoint()) {
+    signals_.async_wait([ending](ErrorCode, int) mutable { ending.request_stop(); });
+    if (lifeline >= 0) {
+      lifeline_.assign(::dup(lifeline));
+      lifeline_.async_wait(asio::posix::stream_descriptor::wait_read,
+                           [ending](ErrorCode) mutable { ending.request_stop(); });
+    }
+    thread_ = std::jthread([this] { context_.run(); });
+  }
+  Loop(const Loop&) = delete;
+  Loop& operator=(const Loop&) = delete;
+
+  ~Loop() {
+    asio::post(context_, [this] {
+      ErrorCode ignored;
+      acceptor_.close(ignored);
+      signals_.cancel(ignored);
+      lifeline_.close(ignored);
+      for (const auto& known : connections_) {
+        if (const auto connection = known.lock()) connection->close();
+      }
+    });
+  }
+
+  [[nodiscard]] const tcp::endpoint& endpoint() const { return endpoint_; }
+
+  void start_accepting(ConversationFactory start_conversation) {
+    start_conversation_ = std::move(start_conversation);
+    asio::post(context_, [this] { accept_next(); });
+  }
+
+ private:
+  void accept_next() {
+    acceptor_.async_accept([this](ErrorCode error, tcp::socket socket) {
+      if (!acceptor_.is_open()) return;
+      if (error) {
+        // Out of descriptors, most likely. Trying again at once would spin.
+        retry_.expires_after(std::chrono::milliseconds(100));
+        retry_.async_wait([this](ErrorCode) { accept_next(); });
+        return;
+      }
+      const auto connection = std::make_shared<Connection>(context_, std::move(socket));
+      std::erase_if(connections_, [](const auto& known) { return known.expired(); });
+      connections_.push_back(connection);
+      connection->start(start_conversation_);
+      accept_next();
+    });
+  }
+
+  asio::io_context context_{1};
+  tcp::acceptor acceptor_;
+  tcp::endpoint endpoint_;
+  asio::signal_set signals_{context_, SIGINT, SIGTERM};
+  asio::posix::stream_descriptor lifeline_{context_};
+  asio::steady_timer retry_{context_};
+  ConversationFactory start_conversation_;
+  std::vector<std::weak_ptr<Connection>> connections_;
+  std::jthread thread_;
+};
+
+Listener::Listener(const Address& address, std::stop_source ending, int lifeline)
+    : loop_(std::make_unique<Loop>(address, std::move(ending), lifeline)) {}
+
+Listener::~Listener() = default;
+
+Address Listener::address() const {
+  const asio::ip::address host = loop_->endpoint().address();
+  return {host.is_unspecified() ? host_name() : host.to_string(), loop_->endpoint().port()};
+}
+
+bool Listener::is_loopback() const { return loop_->endpoint().address().is_loopback(); }
+
+void Listener::accept(ConversationFactory start_conversation) {
+  loop_->start_accepting(std::move(start_conversation));
+}
+
+}  // namespace teravox

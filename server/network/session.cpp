@@ -1,0 +1,168 @@
+#include "server/network/session.hpp"
+
+#include <fmt/core.h>
+#include <sys/random.h>
+
+#include <array>
+
+#include "common/base/text.hpp"
+#include "common/protocol/framing.hpp"
+#include "server/log.hpp"
+#include "server/operation.hpp"
+#include "server/service.hpp"
+
+namespace teravox {
+namespace {
+
+/// Takes the same time wherever the two differ.
+bool is_same_secret(const std::string& given, const std::string& secret) {
+  if (given.size() != secret.size()) return false;
+  volatile unsigned difference = 0;
+  for (std::size_t index = 0; index < secret.size(); ++index) {
+    difference = difference | static_cast<unsigned char>(given[index] ^ secret[index]);
+  }
+  return difference == 0;
+}
+
+std::string failure_frame(std::uint64_t id, const Error& error) {
+  wire::ServiceMessage message;
+  message.set_id(id);
+  *message.mutable_failure() = to_failure(error);
+  return framed(message);
+}
+
+CallerLink link_to(const std::shared_ptr<Channel>& channel, std::uint64_t id,
+                   std::stop_token cancelled) {
+  // A caller that has stopped reading gets no more progress, so its queue cannot grow.
+  const auto unwritten = std::make_shared<std::atomic<bool>>(false);
+  return {std::move(cancelled), [=](const std::string& activity, double fraction) {
+            if (unwritten->exchange(true)) return;
+            wire::ServiceMessage message;
+            message.set_id(id);
+            message.mutable_progress()->set_activity(activity);
+            message.mutable_progress()->set_fraction(fraction);
+            channel->send(framed(message), [unwritten] { *unwritten = false; });
+          }};
+}
+
+/// The boundary at which every exception becomes a message.
+std::string serve(Service& service, const wire::Request& request, CallerLink caller) {
+  Job job(service, service.cluster, std::move(caller));
+  const std::string name = printable(request.type().substr(0, 80));
+  try {
+    wire::ServiceMessage message;
+    message.set_id(request.id());
+    wire::Reply& reply = *message.mutable_reply();
+    reply.set_body(find_operation(request.type())(job, request.body()));
+    reply.set_seconds(job.seconds());
+    reply.set_backend(service.backend());
+    reply.set_clients(static_cast<std::uint32_t>(service.cluster.clients()));
+    for (const std::string& warning : job.warnings()) reply.add_warnings(warning);
+    log_info(fmt::format("{} in {:.3f} s", name, reply.seconds()));
+    return framed(message);
+  } catch (...) {
+    Error error = current_error();
+    if (service.ending.stop_requested())
+      error = Error("the service was shut down", Fault::unreachable);
+    log_info(fmt::format("{} failed: {}", name, error.what()));
+    return failure_frame(request.id(), error);
+  }
+}
+
+}  // namespace
+
+std::string make_token() {
+  std::array<std::uint64_t, 2> bits{};
+  if (getentropy(bits.data(), sizeof bits) != 0)
+    throw Error("cannot make a token: " + errno_text());
+  return fmt::format("{:016x}{:016x}", bits[0], bits[1]);
+}
+
+struct Session::OpenRequests {
+  std::mutex mutex;
+  std::map<std::uint64_t, std::stop_source> cancels;
+
+  void forget(std::uint64_t id) {
+    const std::scoped_lock lock(mutex);
+    cancels.erase(id);
+  }
+};
+
+Session::Session(Service& service, RequestThreads& threads, std::string token,
+                 std::shared_ptr<Channel> channel)
+    : service_(service),
+      threads_(threads),
+      token_(std::move(token)),
+      channel_(std::move(channel)),
+      open_(std::make_shared<OpenRequests>()) {}
+
+Session::~Session() {
+  const std::scoped_lock lock(open_->mutex);
+  for (auto& [id, cancel] : open_->cancels) cancel.request_stop();
+}
+
+void Session::receive(const std::string& bytes) {
+  if (state_ == State::dismissed) return;
+  try {
+    wire::CallerMessage message;
+    if (!message.ParseFromString(bytes) || message.has_hello() == is_admitted()) {
+      throw Error("that is not the Teravox protocol", Fault::unreachable);
+    }
+    if (message.has_hello()) greet(message.hello());
+    if (message.has_request()) start(std::move(*message.mutable_request()));
+    if (message.has_cancel()) {
+      const std::scoped_lock lock(open_->mutex);
+      const auto request = open_->cancels.find(message.cancel().id());
+      if (request != open_->cancels.end()) request->second.request_stop();
+    }
+  } catch (...) {
+    state_ = State::dismissed;
+    channel_->send(failure_frame(0, current_error()), nullptr);
+    channel_->close();
+  }
+}
+
+void Session::greet(const wire::Hello& hello) {
+  if (!is_same_secret(hello.token(), token_)) {
+    throw Error(
+        "access denied: the token is missing or wrong; use the URL file that the service wrote",
+        Fault::unreachable);
+  }
+  if (hello.oldest_version() > protocol_version || hello.newest_version() < protocol_version) {
+    throw Error(fmt::format("the service is {} and speaks protocol {}, but this program speaks {} "
+                            "to {}; upgrade the older one",
+                            software_version(), protocol_version, hello.oldest_version(),
+                            hello.newest_version()),
+                Fault::unreachable);
+  }
+  state_ = State::admitted;
+  wire::ServiceMessage message;
+  message.mutable_welcome()->set_version(protocol_version);
+  message.mutable_welcome()->set_software(software_version());
+  channel_->send(framed(message), nullptr);
+}
+
+void Session::start(wire::Request request) {
+  const std::uint64_t id = request.id();
+  const std::stop_source cancel;
+  {
+    const std::scoped_lock lock(open_->mutex);
+    if (id == 0 || !open_->cancels.emplace(id, cancel).second) {
+      throw Error("a request's id must not be 0, nor that of an open request", Fault::unreachable);
+    }
+  }
+  try {
+    threads_.start(cancel, [&service = service_, request = std::move(request), channel = channel_,
+                            open = open_, cancel] {
+      std::string answer =
+          serve(service, request, link_to(channel, request.id(), cancel.get_token()));
+      open->forget(request.id());
+      channel->send(std::move(answer), nullptr);
+    });
+  } catch (...) {
+    open_->forget(id);
+    channel_->send(failure_frame(id, current_error()), nullptr);
+  }
+}
+
+}  // namespace teravox

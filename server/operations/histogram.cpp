@@ -1,0 +1,61 @@
+// Chooses the bins, and adds up the clients' counts.
+
+#include "common/protocol/operations/histogram.pb.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/steps/statistics.hpp"
+#include "server/cubes/selection.hpp"
+#include "server/operation.hpp"
+
+namespace teravox {
+namespace {
+
+constexpr Index most_bins = 1 << 20;
+
+std::vector<double> edges_for(Job& job, const Selection& selection,
+                              const wire::HistogramRequest& request) {
+  double low = 0;
+  double high = 1;
+  if (!request.range().empty()) {
+    low = request.range(0);
+    high = request.range(1);
+  } else if (const Moments moments = moments_of(job, selection); moments.count > 0) {
+    low = moments.min;
+    high = moments.max;
+  }
+  // NumPy gives one value a range of 1. That is too narrow to hold bins around a huge value.
+  const double widening = low == high ? std::max(0.5, 1e-9 * std::abs(low)) : 0;
+  return bin_edges(low - widening, high + widening, static_cast<int>(request.bins()));
+}
+
+wire::HistogramReply histogram(Job& job, const wire::HistogramRequest& request) {
+  if (request.bins() < 1 || request.bins() > most_bins) {
+    throw Error(fmt::format("--bins must be from 1 to {}, and is {}", most_bins, request.bins()));
+  }
+  const auto& range = request.range();
+  if (!range.empty() &&
+      (range.size() != 2 || range[0] > range[1] || !std::isfinite(range[1] - range[0]))) {
+    throw Error("--range takes two finite numbers, the lower first", Fault::usage);
+  }
+  const Selection selection = select(job, find_subject(job, request.cube()));
+  const std::vector<double> edges = edges_for(job, selection, request);
+  job.begin("counting");
+  const std::vector<Index> slots =
+      job.merged(HistogramStep{selection.region(), make_binning(edges)}).slots;
+
+  wire::HistogramReply reply;
+  reply.set_unit(selection.description.unit);
+  reply.mutable_edges()->Add(edges.begin(), edges.end());
+  reply.mutable_counts()->Add(slots.begin() + 1, slots.end() - 1);
+  reply.set_below(slots.front());
+  reply.set_above(slots.back());
+  return reply;
+}
+
+const OperationRegistration registration(histogram);
+
+}  // namespace
+}  // namespace teravox

@@ -1,0 +1,117 @@
+// One frame: settles the camera and the look, has the rays cast, and turns the cells into pixels.
+
+#include "common/protocol/operations/render.pb.h"
+
+#include <cmath>
+
+#include "common/protocol/colour_points.hpp"
+#include "common/protocol/compression.hpp"
+#include "kernels/image/warp.hpp"
+#include "server/frames/camera_settings.hpp"
+#include "server/frames/compositing.hpp"
+#include "server/frames/default_look.hpp"
+#include "server/frames/frame_cards.hpp"
+#include "server/operation.hpp"
+#include "server/ranks/quantiles.hpp"
+#include "server/service.hpp"
+
+namespace teravox {
+namespace {
+
+using wire::RenderRequest;
+
+wire::Display checked_display(wire::Display display) {
+  const auto& range = display.range();
+  if (!range.empty() &&
+      (range.size() != 2 || range[0] >= range[1] || !std::isfinite(range[1] - range[0]))) {
+    throw Error("--range takes two finite numbers, the lower first", Fault::usage);
+  }
+  if (!wire::Display::Stretch_IsValid(display.stretch()))
+    throw Error("this service does not know that --stretch");
+  if (display.colour_map().empty()) display.set_colour_map("inferno");
+  static_cast<void>(ColourMap(display.colour_map()));
+  if (!display.transfer_function().empty()) check_transfer_function(function_in(display));
+  return display;
+}
+
+Levels levels_of(Job& job, const Selection& selection) {
+  return selection.remembered("levels", [&] {
+    const Moments moments = moments_of(job, selection);
+    return measure_levels(sample_values(job, selection.region()), moments.min, moments.max);
+  });
+}
+
+/// A range that was given is shown linearly, unless a stretch was given too.
+Look complete_look(Job& job, const Selection& selection, RenderMode mode, wire::Display& display) {
+  Look look = display.range().empty()
+                  ? default_look(levels_of(job, selection), selection.box.shape(), mode)
+                  : Look{display.range(0), display.range(1)};
+  if (display.has_stretch()) look.stretch = static_cast<Stretch>(display.stretch());
+  display.clear_range();
+  display.add_range(look.low);
+  display.add_range(look.high);
+  display.set_stretch(static_cast<wire::Display::Stretch>(look.stretch));
+  return look;
+}
+
+void complete_transfer_function(Job& job, const Selection& selection, const Camera& camera,
+                                wire::Display& display) {
+  if (!display.transfer_function().empty()) return;
+  const Look look = complete_look(job, selection, RenderMode::colour, display);
+  set_transfer_function(display, transfer_function_for(look, ColourMap(display.colour_map()),
+                                                       selection.box.shape(), camera.z_scale));
+}
+
+std::uint8_t* make_room_for_rgb(std::string& pixels, const Camera& camera) {
+  pixels.resize(std::size_t{3} * camera.width * camera.height);
+  return reinterpret_cast<std::uint8_t*>(pixels.data());
+}
+
+wire::RenderReply render(Job& job, const RenderRequest& request) {
+  if (!RenderRequest::Mode_IsValid(request.mode()) ||
+      !RenderRequest::Compositor_IsValid(request.compositor()) ||
+      !RenderRequest::Encoding_IsValid(request.encoding())) {
+    throw Error("this service does not know that --mode, --compositor or --encoding");
+  }
+  wire::RenderReply reply;
+  wire::Display& display = *reply.mutable_display() = checked_display(request.display());
+  Subject subject = find_subject(job, request.cube());
+  const Camera camera = resolve_camera(job, request.camera(), subject);
+  const FramePlan plan = plan_frame(camera, subject.box);
+  const Selection selection = select(job, std::move(subject));
+
+  const bool on_server = request.compositor() == RenderRequest::SERVER;
+  const auto cells = [&](const Shading& shading) {
+    return render_cells(job, *selection.cube, plan, shading,
+                        on_server ? Compositor::server : Compositor::direct_send);
+  };
+  ThreadTeam& team = job.service().team;
+  std::string& pixels = *reply.mutable_pixels();
+  if (request.mode() == RenderRequest::TRANSFER_FUNCTION) {
+    complete_transfer_function(job, selection, camera, display);
+    warp_colours(team, plan, cells(colour_shading(function_in(display), plan.lattice.step_length)),
+                 make_room_for_rgb(pixels, camera));
+  } else if (request.mode() == RenderRequest::MAXIMUM_VALUES) {
+    const RawVector<float> values = warp_maxima(team, plan, cells({}));
+    pixels.assign(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float));
+    reply.set_fits_cards(frame_cards(selection.description, camera).bytes());
+  } else {
+    const Look look = complete_look(job, selection, RenderMode::maximum, display);
+    const Palette palette(ColourMap(display.colour_map()), look.stretch, look.low, look.high);
+    const RawVector<float> values = warp_maxima(team, plan, cells({}));
+    std::uint8_t* const rgb = make_room_for_rgb(pixels, camera);
+    team.for_each_band({0, std::ssize(values)}, 1 << 16, [&](Range band) {
+      palette.paint(std::span(values).subspan(band.begin, band.size()), rgb + 3 * band.begin);
+    });
+  }
+  if (request.encoding() == RenderRequest::ZSTD) pixels = compress(pixels);
+  *reply.mutable_camera() = to_settings(camera);
+  reply.set_compositor(on_server ? RenderRequest::SERVER : RenderRequest::DIRECT_SEND);
+  reply.set_unit(selection.description.unit);
+  return reply;
+}
+
+const OperationRegistration registration(render);
+
+}  // namespace
+}  // namespace teravox

@@ -1,0 +1,28 @@
+// The life of the server rank, from its first step to its last connection.
+#pragma once
+
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "common/base/host_device.hpp"
+#include "common/protocol/service_url.hpp"
+#include "common/transport/transport.hpp"
+
+namespace teravox {
+
+struct ServerSettings {
+  Address address;
+  std::vector<std::string> roots;  ///< None: any file may be read.
+  std::vector<std::string> cubes;  ///< Loaded before the service is ready.
+  Index memory_limit = 0;
+  int lifeline = -1;  ///< For a private service, a descriptor whose end ends it.
+};
+
+/// The calling thread becomes the rank's CPU thread until the job ends. `ready` is called once, on
+/// another thread. The clients are told to stop even if this throws.
+void run_server(Transport& transport, const ServerSettings& settings,
+                const std::function<void(const ServiceUrl&)>& ready);
+
+}  // namespace teravox

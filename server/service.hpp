@@ -1,0 +1,30 @@
+// What all requests share.
+#pragma once
+
+#include <stop_token>
+#include <vector>
+
+#include "common/host/thread_team.hpp"
+#include "server/cubes/cube_store.hpp"
+#include "server/cubes/roots.hpp"
+
+namespace teravox {
+
+struct Service {
+  Cluster& cluster;
+  Roots roots;
+  CubeStore cubes;
+  std::stop_source ending;  ///< Ends the job.
+  std::vector<ClientDescription> clients = {};
+  ThreadTeam team{usable_cores()};
+
+  /// "cpu" or "cuda", or "cpu+cuda" if the clients differ.
+  [[nodiscard]] std::string backend() const {
+    for (const ClientDescription& client : clients) {
+      if (client.backend != clients.front().backend) return "cpu+cuda";
+    }
+    return clients.front().backend;
+  }
+};
+
+}  // namespace teravox
