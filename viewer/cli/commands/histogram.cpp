@@ -1,0 +1,69 @@
+// teravox histogram
+
+#include "common/protocol/operations/histogram.pb.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "viewer/cli/command.hpp"
+#include "viewer/cli/cube_options.hpp"
+#include "viewer/cli/service_link.hpp"
+
+namespace teravox {
+namespace {
+
+/// The bars are logarithmic, or only the noise would show.
+std::vector<TextRow> bins_table(const wire::HistogramReply& histogram) {
+  constexpr double longest_bar = 40;
+  const double tallest =
+      std::log1p(static_cast<double>(std::max<Index>(1, std::ranges::max(histogram.counts()))));
+  std::vector<TextRow> rows{{"from", "to", "count"}};
+  for (int bin = 0; bin < histogram.counts_size(); ++bin) {
+    const double bar =
+        std::ceil(longest_bar * std::log1p(static_cast<double>(histogram.counts(bin))) / tallest);
+    rows.push_back({number_text(histogram.edges(bin)), number_text(histogram.edges(bin + 1)),
+                    count_text(histogram.counts(bin)),
+                    std::string(static_cast<std::size_t>(bar), '#')});
+  }
+  return rows;
+}
+
+class Histogram final : public Command {
+ public:
+  void declare(Options& options) override {
+    request_.set_bins(1024);
+    options.value("--bins", "N", "Default 1024", [this](const std::string& text) {
+      request_.set_bins(read_integer(text, 1, 1 << 20));
+    });
+    options.value("--range", "LO,HI", "The last bin includes HI (default: minimum to maximum)",
+                  [this](const std::string& text) {
+                    for (const double end : read_numbers(text, 2)) request_.add_range(end);
+                  });
+    declare_cube(options, *request_.mutable_cube());
+    service_.declare(options);
+  }
+
+  void run(const Invocation& invocation) override {
+    Report& report = invocation.report;
+    const auto histogram = service_.call<wire::HistogramReply>(request_, report);
+    report.set("unit", histogram.unit());
+    report.set("edges", Json::list(histogram.edges()));
+    report.set("counts", Json::list(histogram.counts()));
+    if (!invocation.wants_json) report.table(bins_table(histogram));
+    if (!histogram.unit().empty()) report.line("unit", histogram.unit());
+    report.count("below", histogram.below());
+    report.count("above", histogram.above());
+    service_.add_timing(report);
+  }
+
+ private:
+  wire::HistogramRequest request_;
+  ServiceLink service_;
+};
+
+const CommandRegistration<Histogram> registration(
+    {30, "histogram", "Exact counts in even bins",
+     "teravox histogram cube.fits --bins 40 --range=-0.01,0.05"});
+
+}  // namespace
+}  // namespace teravox

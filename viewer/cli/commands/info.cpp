@@ -1,0 +1,117 @@
+// teravox info
+
+#include "common/protocol/operations/info.pb.h"
+
+#include <fmt/core.h>
+
+#include "common/base/text.hpp"
+#include "common/geometry/box.hpp"
+#include "viewer/cli/command.hpp"
+#include "viewer/cli/cube_options.hpp"
+#include "viewer/cli/quantities.hpp"
+#include "viewer/cli/service_link.hpp"
+
+namespace teravox {
+namespace {
+
+void add_json(const wire::InfoReply& info, Report& report) {
+  report.set("shape", Json::list(info.shape()));
+  report.set("hdu", info.hdu());
+  report.set("unit", info.unit());
+  report.set("bytes", info.bytes());
+  report.set("object", Json::text_or_null(info.object()));
+  const wire::InfoReply::Beam& beam = info.beam();
+  report.set("beam", info.has_beam() ? Json::object({{"major", beam.major_arcsec()},
+                                                     {"minor", beam.minor_arcsec()},
+                                                     {"pa", beam.position_angle_deg()},
+                                                     {"varies", beam.varies()}})
+                                     : Json());
+  report.set("spectral_type", Json::text_or_null(info.spectral_type()));
+  report.set("specsys", Json::text_or_null(info.specsys()));
+  report.set("rest_freq", info.has_rest_frequency_hz() ? Json(info.rest_frequency_hz()) : Json());
+  report.set("spectral_range", Json::list(info.spectral_range()));
+  report.set("sky_frame", Json::text_or_null(info.sky_frame()));
+  report.set("equinox", info.has_equinox() ? Json(info.equinox()) : Json());
+  if (!info.world().empty()) report.set("world", Json::list(info.world()));
+  if (!info.voxel().empty()) report.set("voxel", Json::list(info.voxel()));
+}
+
+void add_lines(const wire::InfoReply& info, Report& report) {
+  const DisplayUnit unit = DisplayUnit::of(info.spectral_type(), info.center(2));
+  if (!info.object().empty()) report.line("object", info.object());
+  report.line("shape", fmt::format("{} voxels, {} as float32, in HDU {}",
+                                   shape_text({info.shape(0), info.shape(1), info.shape(2)}),
+                                   size_text(static_cast<double>(info.bytes())), info.hdu()));
+  report.line("unit", info.unit().empty() ? "not stated" : info.unit());
+  if (!info.sky_frame().empty()) {
+    report.line("centre",
+                fmt::format("{}  {}{}", sky_text(info.center(0), info.center(1), info.sky_frame()),
+                            info.sky_frame(),
+                            info.has_equinox() ? fmt::format(", equinox {}", info.equinox()) : ""));
+    report.line("pixel",
+                fmt::format("{:.4g} x {:.4g} arcsec", info.pixel_arcsec(0), info.pixel_arcsec(1)));
+  }
+  if (info.has_beam()) {
+    report.line("beam",
+                fmt::format("{:.4g} x {:.4g} arcsec at {:.1f} deg{}", info.beam().major_arcsec(),
+                            info.beam().minor_arcsec(), info.beam().position_angle_deg(),
+                            info.beam().varies() ? " (the median; each channel has its own)" : ""));
+  }
+  if (!info.spectral_type().empty()) {
+    report.line("spectral", fmt::format("{} to {} {}  {}", unit.number(info.spectral_range(0)),
+                                        unit.number(info.spectral_range(1)), unit.name,
+                                        convention_text(info.spectral_type(), info.specsys())));
+  }
+  if (info.has_rest_frequency_hz()) {
+    const DisplayUnit frequency = DisplayUnit::of("FREQ", info.rest_frequency_hz());
+    report.line("rest frequency",
+                frequency.number(info.rest_frequency_hz()) + ' ' + frequency.name);
+  }
+  if (!info.world().empty()) {
+    report.line("world",
+                fmt::format("{}  {} {}", sky_text(info.world(0), info.world(1), info.sky_frame()),
+                            unit.number(info.world(2)), unit.name));
+  }
+  if (!info.voxel().empty())
+    report.line("voxel",
+                fmt::format("{:.3f},{:.3f},{:.3f}", info.voxel(0), info.voxel(1), info.voxel(2)));
+}
+
+class Info final : public Command {
+ public:
+  void declare(Options& options) override {
+    options.value(
+        "--at", "X,Y,Z", "Also give the world coordinates of this voxel",
+        [this](const std::string& text) { *request_.mutable_at() = read_position(text); });
+    options.value(
+        "--world", "LON,LAT,SPECTRAL", "Also give the voxel here. Bare numbers are degrees and SI",
+        [this](const std::string& text) {
+          *request_.mutable_world() = read_position(text);
+          int index = 0;
+          for (wire::Quantity& coordinate : *request_.mutable_world()->mutable_coordinates()) {
+            if (coordinate.unit() == wire::Quantity::VOXEL)
+              coordinate.set_unit(index < 2 ? wire::Quantity::DEGREE : wire::Quantity::AXIS_SI);
+            ++index;
+          }
+        });
+    declare_cube(options, *request_.mutable_cube());
+    service_.declare(options);
+  }
+
+  void run(const Invocation& invocation) override {
+    const auto info = service_.call<wire::InfoReply>(request_, invocation.report);
+    add_json(info, invocation.report);
+    add_lines(info, invocation.report);
+  }
+
+ private:
+  wire::InfoRequest request_;
+  ServiceLink service_;
+};
+
+const CommandRegistration<Info> registration(
+    {10, "info", "Shape, unit, beam and coordinates, from the header alone",
+     "teravox info cube.fits --at 10,20,30"});
+
+}  // namespace
+}  // namespace teravox

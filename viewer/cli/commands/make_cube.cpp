@@ -1,0 +1,129 @@
+// teravox make-cube. It needs no service, and holds only a few planes in memory.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/base/text.hpp"
+#include "common/files/fits_writer.hpp"
+#include "common/fits/cube_description.hpp"
+#include "common/fits/voxel_reader.hpp"
+#include "viewer/cli/output_options.hpp"
+#include "viewer/cli/progress_bar.hpp"
+#include "viewer/cli/synthetic_survey.hpp"
+
+namespace teravox {
+namespace {
+
+constexpr Index chunk_voxels = Index{1} << 22;
+
+Voxel read_counts(const std::string& text) {
+  const auto parts = split(text, ',');
+  if (parts.size() != 3)
+    throw usage_error("'" + text + "' is not three whole numbers with commas between them");
+  Voxel counts;
+  for (const int axis : memory_order)
+    counts[axis] = read_integer(std::string(parts[axis]), 1, Index{1} << 26);
+  return counts;
+}
+
+/// In floating point, since an absurd shape may overflow an integer.
+double bytes_of(Voxel shape) {
+  return 4 * to_point(shape).x * to_point(shape).y * to_point(shape).z;
+}
+
+class MakeCube final : public Command {
+ public:
+  void declare(Options& options) override {
+    output_.declare(options, {Format::fits}, "The .fits file to write");
+    options.value("--shape", "X,Y,Z", "Default 256,256,256",
+                  [this](const std::string& text) { shape_ = read_counts(text); });
+    options.value(
+        "--seed", "N", "The same seed and shape give the same cube (default 1)",
+        [this](const std::string& text) { seed_ = read_integer(text, 0, Index{1} << 62); });
+    options.value("--replicate", "FILE", "Tile this cube instead", store_text(tile_));
+    options.value("--times", "A,B,C", "How often to tile it along x, y and z",
+                  [this](const std::string& text) { times_ = read_counts(text); });
+  }
+
+  void run(const Invocation& invocation) override {
+    if (tile_.empty() == times_.has_value())
+      throw usage_error("--replicate and --times go together");
+    if (times_ && (shape_ || seed_))
+      throw usage_error("--shape and --seed do not go with --replicate");
+    const auto file = output_.open();
+    FitsWriter fits(*file);
+    const Voxel shape =
+        times_ ? replicate(fits, *file, *times_, invocation) : synthesize(fits, *file, invocation);
+    fits.commit();
+    const Index bytes = 4 * Box{{}, shape}.volume();
+    invocation.report.set("shape", Json::list(std::array{shape.x, shape.y, shape.z}));
+    invocation.report.set("bytes", bytes);
+    invocation.report.line("shape", fmt::format("{} voxels, {}", shape_text(shape),
+                                                size_text(static_cast<double>(bytes))));
+    output_.report_written(invocation.report);
+  }
+
+ private:
+  Voxel synthesize(FitsWriter& fits, OutputFile& file, const Invocation& invocation) {
+    const Box box{{}, shape_.value_or(Voxel{256, 256, 256})};
+    file.require_room(bytes_of(box.end));
+    const SyntheticSurvey survey(box.end, static_cast<std::uint64_t>(seed_.value_or(1)));
+    fits.begin_image({box.end.x, box.end.y, box.end.z}, with_history(survey.cards(), invocation));
+    ThreadTeam team(usable_cores());
+    RawVector<float> voxels;
+    ProgressBar bar;
+    for (const Box& chunk : cut_into_pieces(box, chunk_voxels)) {
+      voxels.resize(static_cast<std::size_t>(chunk.volume()));
+      const std::vector<Box> pieces = cut_into_pieces(chunk, chunk_voxels / 16);
+      team.for_each(std::ssize(pieces), [&](Index piece, int /*worker*/) {
+        survey.fill(pieces[piece], &voxels[chunk.offset_of(pieces[piece].begin)]);
+      });
+      fits.write(voxels);
+      bar.show("writing", fits.fraction_written());
+    }
+    invocation.report.count("galaxies", survey.galaxy_count());
+    return box.end;
+  }
+
+  Voxel replicate(FitsWriter& fits, OutputFile& file, Voxel times, const Invocation& invocation) {
+    CubeFile tile({tile_, tile_, "", ""});
+    const CubeDescription description = describe_cube(tile, {});
+    for (const std::string& warning : description.warnings) invocation.report.warn(warning);
+    const Voxel size = tile.box().end;
+    const Voxel shape{size.x * times.x, size.y * times.y, size.z * times.z};
+    file.require_room(bytes_of(shape));
+    fits.begin_image({shape.x, shape.y, shape.z},
+                     with_history(cards_for(description, tile.box()), invocation));
+
+    ThreadTeam team(usable_cores());
+    VoxelReader reader(tile, team);
+    RawVector<float> band(static_cast<std::size_t>(shape.x * size.y));
+    ProgressBar bar;
+    for (Index z = 0; z < shape.z; ++z) {
+      reader.read(tile.box().with(z_axis, {z % size.z, z % size.z + 1}), band.data(),
+                  {1, shape.x, std::ssize(band)});
+      if (z + 1 == size.z) tile.source().verify_to_end();
+      for (Index y = 0; y < size.y; ++y) {
+        for (Index copy = 1; copy < times.x; ++copy)
+          std::copy_n(&band[y * shape.x], size.x, &band[y * shape.x + copy * size.x]);
+      }
+      for (Index copy = 0; copy < times.y; ++copy) fits.write(band);
+      bar.show("writing", fits.fraction_written());
+    }
+    return shape;
+  }
+
+  OutputOptions output_;
+  std::optional<Voxel> shape_;
+  std::optional<Index> seed_;
+  std::string tile_;
+  std::optional<Voxel> times_;
+};
+
+const CommandRegistration<MakeCube> registration(
+    {800, "make-cube", "Write a synthetic survey cube, or tile a real one",
+     "teravox make-cube -o demo.fits --shape 512,512,256"});
+
+}  // namespace
+}  // namespace teravox

@@ -1,0 +1,73 @@
+// teravox stats
+
+#include "common/protocol/operations/stats.pb.h"
+
+#include "viewer/cli/command.hpp"
+#include "viewer/cli/cube_options.hpp"
+#include "viewer/cli/service_link.hpp"
+
+namespace teravox {
+namespace {
+
+Json channels_json(const wire::StatsReply& stats) {
+  Json channels = Json::list();
+  Index channel = stats.first_channel();
+  for (const wire::Summary& one : stats.channels()) {
+    channels.add(Json::object({{"channel", channel++},
+                               {"count", one.count()},
+                               {"blank", one.blank()},
+                               {"min", one.min()},
+                               {"max", one.max()},
+                               {"mean", one.mean()},
+                               {"std", one.std()}}));
+  }
+  return channels;
+}
+
+std::vector<TextRow> channels_table(const wire::StatsReply& stats) {
+  std::vector<TextRow> rows{{"channel", "count", "blank", "min", "max", "mean", "std"}};
+  Index channel = stats.first_channel();
+  for (const wire::Summary& one : stats.channels()) {
+    rows.push_back({std::to_string(channel++), count_text(one.count()), count_text(one.blank()),
+                    number_text(one.min()), number_text(one.max()), number_text(one.mean()),
+                    number_text(one.std())});
+  }
+  return rows;
+}
+
+class Stats final : public Command {
+ public:
+  void declare(Options& options) override {
+    options.flag(
+        "--per-channel", [this] { request_.set_per_channel(true); }, "Also for each channel");
+    declare_cube(options, *request_.mutable_cube());
+    service_.declare(options);
+  }
+
+  void run(const Invocation& invocation) override {
+    Report& report = invocation.report;
+    const auto stats = service_.call<wire::StatsReply>(request_, report);
+    report.set("unit", stats.unit());
+    report.count("count", stats.all().count());
+    report.count("blank", stats.all().blank());
+    report.quantity("min", stats.all().min(), stats.unit());
+    report.quantity("max", stats.all().max(), stats.unit());
+    report.quantity("mean", stats.all().mean(), stats.unit());
+    report.quantity("std", stats.all().std(), stats.unit());
+    if (request_.per_channel() && invocation.wants_json)
+      report.set("channels", channels_json(stats));
+    if (request_.per_channel() && !invocation.wants_json) report.table(channels_table(stats));
+    service_.add_timing(report);
+  }
+
+ private:
+  wire::StatsRequest request_;
+  ServiceLink service_;
+};
+
+const CommandRegistration<Stats> registration(
+    {20, "stats", "Count, extremes, mean and standard deviation",
+     "teravox stats cube.fits --box :,:,10:50 --per-channel"});
+
+}  // namespace
+}  // namespace teravox

@@ -1,0 +1,13 @@
+// The options that every cube command has, and those of a camera.
+#pragma once
+
+#include "common/command_line/options.hpp"
+#include "common/protocol/camera.pb.h"
+#include "common/protocol/cube.pb.h"
+
+namespace teravox {
+
+void declare_cube(Options& options, wire::CubeRef& cube);
+void declare_camera(Options& options, wire::CameraSettings& camera);
+
+}  // namespace teravox

@@ -1,0 +1,58 @@
+// teravox: the command line.
+
+#include <algorithm>
+#include <iostream>
+#include <map>
+#include <span>
+
+#include "common/base/text.hpp"
+#include "viewer/cli/command.hpp"
+
+namespace teravox {
+namespace {
+
+std::string recorded(std::span<char*> arguments) {
+  std::string line = "teravox";
+  for (std::string word : arguments) {
+    if (const auto query = word.find("token=");
+        query != std::string::npos && word.find("://") < query)
+      word.resize(query - 1);
+    const bool plain = !word.empty() && word.find_first_of(" \"$&()*;<>?[]|") == std::string::npos;
+    line += plain ? ' ' + word : " '" + word + '\'';
+  }
+  return line;
+}
+
+void run(int argc, char** argv) {
+  CommandLine command_line("teravox", "Statistics and pictures of FITS cubes, at once.",
+                           "teravox render cube.fits -o cube.png");
+  std::ranges::sort(registered_commands(), {}, &CommandEntry::place);
+  std::map<std::string, std::unique_ptr<Command>> commands;
+  bool wants_json = false;
+  for (const CommandEntry& entry : registered_commands()) {
+    Options options = command_line.add_command(entry.name, entry.summary, entry.example);
+    options.flag("--json", wants_json, "Print one JSON object");
+    (commands[entry.name] = entry.make())->declare(options);
+  }
+  const auto chosen = command_line.parse(argc, argv);
+  if (!chosen) return;
+
+  Report report;
+  commands.at(*chosen)->run({report, recorded({argv + 1, argv + argc}), wants_json});
+  std::cout << (wants_json ? report.json() : report.text()) << std::flush;
+  if (!std::cout) throw Error("cannot write to standard output: " + errno_text());
+}
+
+}  // namespace
+}  // namespace teravox
+
+int main(int argc, char** argv) {
+  try {
+    teravox::run(argc, argv);
+    return 0;
+  } catch (...) {
+    const teravox::Error error = teravox::current_error();
+    std::cerr << "teravox: " << teravox::printable(error.what()) << '\n';
+    return teravox::exit_status(error.fault());
+  }
+}

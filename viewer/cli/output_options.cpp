@@ -1,0 +1,57 @@
+#include "viewer/cli/output_options.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "common/base/text.hpp"
+#include "common/protocol/framing.hpp"
+
+namespace teravox {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, Format>, 5> extensions{{{".fits", Format::fits},
+                                                                         {".fit", Format::fits},
+                                                                         {".fts", Format::fits},
+                                                                         {".png", Format::png},
+                                                                         {".csv", Format::csv}}};
+
+}  // namespace
+
+void OutputOptions::declare(Options& options, const std::vector<Format>& formats,
+                            const std::string& help) {
+  options.value("-o,--output", "FILE", help, [this, formats](const std::string& text) {
+    path = text;
+    std::string known;
+    for (const Format allowed : formats) {
+      for (const auto& [extension, meaning] : extensions) {
+        if (meaning == allowed && upper_case(text).ends_with(upper_case(extension)))
+          format = meaning;
+      }
+      known += known.empty() ? "" : " or ";
+      known += std::ranges::find(extensions, allowed, &std::pair<std::string_view, Format>::second)
+                   ->first;
+    }
+    if (format == Format::none)
+      throw usage_error("cannot tell a format from '" + text + "'; end the name with " + known);
+  });
+  options.flag("--overwrite", overwrite, "Replace what is already there");
+}
+
+std::unique_ptr<OutputFile> OutputOptions::open() const {
+  if (path.empty()) throw usage_error("-o is needed, to name the file to write");
+  return std::make_unique<OutputFile>(path, overwrite);
+}
+
+void OutputOptions::report_written(Report& report) const {
+  if (path.empty()) return;
+  report.set("output", path);
+  report.line("wrote", path);
+}
+
+FitsHeader with_history(FitsHeader cards, const Invocation& invocation) {
+  cards.set_text("ORIGIN", software_version());
+  cards.add_history(invocation.command_line);
+  return cards;
+}
+
+}  // namespace teravox

@@ -1,0 +1,38 @@
+// -o and --overwrite.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common/command_line/options.hpp"
+#include "common/files/fits_header.hpp"
+#include "common/host/output_file.hpp"
+#include "viewer/cli/command.hpp"
+
+namespace teravox {
+
+enum class Format : std::uint8_t { none, fits, png, csv };
+
+struct OutputOptions {
+  std::string path;
+  Format format = Format::none;  ///< From the extension.
+  bool overwrite = false;
+
+  void declare(Options& options, const std::vector<Format>& formats, const std::string& help);
+
+  /// Open before the work starts, so that a file in the way costs no time. Throws without -o.
+  [[nodiscard]] std::unique_ptr<OutputFile> open() const;
+  /// Null without -o.
+  [[nodiscard]] std::unique_ptr<OutputFile> open_if_given() const {
+    return path.empty() ? nullptr : open();
+  }
+
+  void report_written(Report& report) const;
+};
+
+/// Adds the program and the command that made a file.
+FitsHeader with_history(FitsHeader cards, const Invocation& invocation);
+
+}  // namespace teravox

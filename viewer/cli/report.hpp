@@ -1,0 +1,45 @@
+// A command's result, in both its forms: JSON for programs and aligned text for people.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "viewer/cli/json.hpp"
+
+namespace teravox {
+
+using TextRow = std::vector<std::string>;
+
+class Report {
+ public:
+  /// For JSON only.
+  void set(const std::string& key, Json value) { json_.set(key, std::move(value)); }
+  /// For people only.
+  void line(const std::string& label, const std::string& text) { lines_.push_back({label, text}); }
+  /// The first row is the heading. Tables are printed before the lines, which then stay in sight.
+  void table(std::vector<TextRow> rows) { tables_.push_back(std::move(rows)); }
+
+  // For both.
+  void count(const std::string& key, Index value);
+  void quantity(const std::string& key, double value, const std::string& unit);
+
+  /// Goes to standard error at once, unless it has been given before, and into the JSON.
+  void warn(const std::string& warning);
+
+  [[nodiscard]] std::string json();
+  [[nodiscard]] std::string text() const;
+
+ private:
+  Json json_ = Json::object();
+  std::vector<TextRow> lines_;
+  std::vector<std::vector<TextRow>> tables_;
+  std::vector<std::string> warnings_;
+};
+
+/// Seven digits, which is what float32 holds, or "blank".
+std::string number_text(double value);
+std::string quantity_text(double value, const std::string& unit);
+/// "1,234,567".
+std::string count_text(Index count);
+
+}  // namespace teravox

@@ -1,0 +1,13 @@
+// Reads {"points": [{"value": v, "color": [r, g, b], "opacity": a}, ...]}.
+#pragma once
+
+#include <string>
+
+#include "common/rendering/transfer_function.hpp"
+
+namespace teravox {
+
+/// The points come back in ascending order. Errors name the file, the point and the cause.
+TransferFunction read_transfer_function(const std::string& path);
+
+}  // namespace teravox

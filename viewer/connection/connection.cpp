@@ -1,0 +1,165 @@
+#include "viewer/connection/connection.hpp"
+
+#include <utility>  // Asio 1.74 needs this first.
+
+#include <boost/asio/connect.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/read.hpp>
+#include <boost/asio/write.hpp>
+#include <fstream>
+#include <limits>
+
+#include "common/base/text.hpp"
+#include "common/protocol/framing.hpp"
+
+namespace teravox {
+namespace {
+
+namespace asio = boost::asio;
+using asio::ip::tcp;
+using ErrorCode = boost::system::error_code;
+
+/// For connecting and the handshake. A request may take as long as it needs.
+constexpr std::chrono::seconds patience{10};
+
+Error unreachable(const std::string& message) { return Error(message, Fault::unreachable); }
+
+}  // namespace
+
+class Connection::Socket {
+ public:
+  explicit Socket(const Address& address) : name_("the service at " + printable(address.text())) {
+    ErrorCode error;
+    const auto endpoints =
+        tcp::resolver(context_).resolve(address.host, std::to_string(address.port), error);
+    if (!error) error = finish([&](auto done) { asio::async_connect(socket_, endpoints, done); });
+    if (error)
+      throw unreachable("cannot reach " + name_ + ": " + error.message() +
+                        "; check that it is running, and any ssh tunnel");
+    socket_.set_option(tcp::no_delay(true), error);
+    socket_.set_option(tcp::socket::keep_alive(true), error);
+    is_loopback = socket_.remote_endpoint(error).address().is_loopback();
+  }
+
+  void send(const wire::CallerMessage& message) {
+    if (message.ByteSizeLong() > max_request_bytes)
+      throw Error("the request is larger than the service accepts");
+    const std::string frame = framed(message);
+    check(finish([&](auto done) { asio::async_write(socket_, asio::buffer(frame), done); }));
+  }
+
+  wire::ServiceMessage receive() {
+    LengthPrefix prefix{};
+    check(finish([&](auto done) { asio::async_read(socket_, asio::buffer(prefix), done); }));
+    const std::uint32_t longest = is_welcome ? std::numeric_limits<int>::max() : max_hello_bytes;
+    wire::ServiceMessage message;
+    if (length_in(prefix) <= longest) {
+      buffer_.resize(length_in(prefix));
+      check(finish([&](auto done) { asio::async_read(socket_, asio::buffer(buffer_), done); }));
+      if (message.ParseFromString(buffer_)) return message;
+    }
+    throw unreachable(name_ + " does not speak the Teravox protocol; check the port");
+  }
+
+  bool is_loopback = false;
+  bool is_welcome = false;
+
+ private:
+  /// Runs an asynchronous operation to its end, which is how Asio offers a time limit.
+  ErrorCode finish(auto start) {
+    ErrorCode outcome = asio::error::timed_out;
+    start([&outcome](ErrorCode error, const auto&) {
+      if (error != asio::error::operation_aborted) outcome = error;
+    });
+    context_.restart();
+    if (!is_welcome) context_.run_for(patience);
+    if (!is_welcome && !context_.stopped()) socket_.close();
+    context_.run();
+    return outcome;
+  }
+
+  void check(ErrorCode error) const {
+    if (!error) return;
+    throw unreachable("lost " + name_ + ": " +
+                      (error == asio::error::eof ? "it closed the connection" : error.message()) +
+                      "; check that it is still running");
+  }
+
+  std::string name_;
+  asio::io_context context_{1};
+  tcp::socket socket_{context_};
+  std::string buffer_;
+};
+
+Connection::Connection(const ServiceUrl& url) : socket_(std::make_unique<Socket>(url.address)) {
+  wire::CallerMessage message;
+  message.mutable_hello()->set_oldest_version(protocol_version);
+  message.mutable_hello()->set_newest_version(protocol_version);
+  message.mutable_hello()->set_token(url.token);
+  socket_->send(message);
+  if (!receive().has_welcome())
+    throw unreachable("the service did not answer the handshake; check the port");
+  socket_->is_welcome = true;
+}
+
+Connection::~Connection() = default;
+
+bool Connection::is_loopback() const { return socket_->is_loopback; }
+
+std::uint64_t Connection::start(const google::protobuf::MessageLite& request) {
+  wire::CallerMessage message;
+  message.mutable_request()->set_id(++last_id_);
+  message.mutable_request()->set_type(request.GetTypeName());
+  message.mutable_request()->set_body(request.SerializeAsString());
+  socket_->send(message);
+  return last_id_;
+}
+
+void Connection::cancel(std::uint64_t id) {
+  wire::CallerMessage message;
+  message.mutable_cancel()->set_id(id);
+  socket_->send(message);
+}
+
+wire::ServiceMessage Connection::receive() {
+  wire::ServiceMessage message = socket_->receive();
+  if (message.has_failure() && message.id() == 0) throw to_error(message.failure());
+  return message;
+}
+
+wire::Reply Connection::call(const google::protobuf::MessageLite& request,
+                             google::protobuf::MessageLite& body, const Observer& observe) {
+  const std::uint64_t id = start(request);
+  while (true) {
+    wire::ServiceMessage message = receive();
+    if (message.id() != id) continue;
+    if (message.has_failure()) throw to_error(message.failure());
+    if (message.has_reply()) {
+      if (!body.ParseFromString(message.reply().body()))
+        throw unreachable("the service sent a malformed reply");
+      return std::move(*message.mutable_reply());
+    }
+    if (observe) observe(message);
+  }
+}
+
+ServiceUrl locate_service(const std::string& url_or_file) {
+  if (url_or_file.find("://") != std::string::npos) {
+    // The text is not repeated, because it may hold the token.
+    if (const auto url = ServiceUrl::parse(url_or_file)) return *url;
+    throw Error("--server: a URL looks like teravox://HOST:PORT/?token=TOKEN", Fault::usage);
+  }
+  std::ifstream file(url_or_file);
+  if (!file) {
+    throw unreachable(url_or_file + ": cannot read the service's URL file: " + errno_text() +
+                      "; the service writes it when it is ready, and removes it when it ends");
+  }
+  std::string line(max_hello_bytes / 2, '\0');
+  line.resize(static_cast<std::size_t>(file.read(line.data(), std::ssize(line)).gcount()));
+  if (const auto url = ServiceUrl::parse(line)) return *url;
+  throw unreachable(url_or_file +
+                    ": the file holds no teravox:// URL; name the one given to --url-file");
+}
+
+}  // namespace teravox

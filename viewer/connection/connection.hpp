@@ -1,0 +1,49 @@
+// A caller's connection to a service.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "common/base/error.hpp"
+#include "common/protocol/envelope.pb.h"
+#include "common/protocol/service_url.hpp"
+
+namespace teravox {
+
+/// Used by one thread at a time. Everything that it throws is an Error; where the connection
+/// itself is at fault, an unreachable one.
+class Connection {
+ public:
+  /// Connects and shakes hands.
+  explicit Connection(const ServiceUrl& url);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection();
+
+  [[nodiscard]] bool is_loopback() const;
+
+  /// Several requests may be open at once. Returns the id that their messages will carry.
+  std::uint64_t start(const google::protobuf::MessageLite& request);
+  /// The request still ends with a failure, or with its reply if that was quicker.
+  void cancel(std::uint64_t id);
+  /// Waits for the next message of any request.
+  wire::ServiceMessage receive();
+
+  /// Is shown the progress and the parts of a request.
+  using Observer = std::function<void(const wire::ServiceMessage&)>;
+
+  /// Runs one request to its end, while no other is open, and parses its reply into `body`.
+  wire::Reply call(const google::protobuf::MessageLite& request,
+                   google::protobuf::MessageLite& body, const Observer& observe = nullptr);
+
+ private:
+  class Socket;
+  std::unique_ptr<Socket> socket_;
+  std::uint64_t last_id_ = 0;
+};
+
+/// Takes a URL, or the name of a file that holds one.
+ServiceUrl locate_service(const std::string& url_or_file);
+
+}  // namespace teravox
