@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Sets up, builds, prints the statistics of a cube and writes a picture of it to this folder.
+#   scripts/run.sh [CUBE]
+# Without a cube it makes a synthetic survey.
+set -euo pipefail
+root=$(dirname "$(readlink -f "$0")")/..
+teravox=$root/build/bin/teravox
+
+cube=${1:-}
+if [[ -n $cube && ! -f $cube ]]; then
+  echo "run.sh: $cube: no such file" >&2
+  exit 1
+fi
+"$root/scripts/build.sh"
+if [[ -z $cube ]]; then
+  cube=$root/build/demo.fits
+  "$teravox" make-cube -o "$cube" --overwrite >/dev/null
+fi
+
+# An earlier picture is never replaced.
+stem=$(basename "$cube" .gz)
+picture=${stem%.*}.png
+for ((number = 2; ; ++number)); do
+  [[ -e $picture ]] || break
+  picture=${stem%.*}-$number.png
+done
+
+unset TERAVOX_SERVER
+for command in info stats "median --mad"; do
+  read -ra words <<<"$command"
+  echo
+  "$teravox" "${words[@]}" -- "$cube"
+done
+echo
+"$teravox" render --azimuth 30 --elevation 20 --output="./$picture" -- "$cube"

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Installs the Debian 12 packages that are missing. The other scripts call this.
+#   scripts/setup.sh [tests] [lint]
+# What the build needs is always included. TERAVOX_NO_INSTALL=1 installs nothing.
+set -euo pipefail
+
+packages=(
+  ca-certificates ccache cmake g++ ninja-build pkgconf protobuf-compiler
+  libboost-dev libcfitsio-dev libcli11-dev libfmt-dev libhwy-dev libopenmpi-dev libpng-dev
+  libprotobuf-dev libspdlog-dev libtbb-dev libthrust-dev libzstd-dev nlohmann-json3-dev
+  openmpi-bin wcslib-dev zlib1g-dev
+)
+for group in "$@"; do
+  case $group in
+    tests)
+      packages+=(fitsverify libbenchmark-dev libboost-context-dev libcfitsio-bin libgmock-dev
+        libgtest-dev librapidcheck-dev python3-astropy python3-pil python3-pytest python3-scipy)
+      ;;
+    lint) packages+=(clang-format-19 clang-tidy-19 git python3-skimage python3-venv shellcheck) ;;
+    *)
+      echo "setup.sh: '$group' is not a group of packages; choose from tests and lint" >&2
+      exit 2
+      ;;
+  esac
+done
+
+[[ -z ${TERAVOX_NO_INSTALL:-} ]] || exit 0
+if ! command -v dpkg-query >/dev/null; then
+  echo "This is not Debian, so nothing is installed. docs/building.md lists what is needed." >&2
+  exit 0
+fi
+
+missing=()
+for package in "${packages[@]}"; do
+  status=$(dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null || true)
+  grep -qx installed <<<"$status" || missing+=("$package")
+done
+((${#missing[@]})) || exit 0
+
+as_root=()
+if ((EUID != 0)); then
+  if ! command -v sudo >/dev/null; then
+    echo "These packages are missing, and there is no sudo. Have root install them, or set" >&2
+    echo "TERAVOX_NO_INSTALL=1 if they come from elsewhere: ${missing[*]}" >&2
+    exit 1
+  fi
+  as_root=(sudo)
+fi
+echo "Installing ${missing[*]}"
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  apt-get install -y -qq --no-install-recommends "${missing[@]}"

@@ -1,0 +1,67 @@
+find_package(Boost 1.74 REQUIRED COMPONENTS context)
+find_package(GTest REQUIRED)
+find_package(benchmark REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# teravox_tests(NAME SOURCES glob... LIBRARIES library...)
+function(teravox_tests name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES})
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES LABELS ${name} TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
+endfunction()
+
+# The CUDA back end's own sources, compiled by g++ against the emulator. They take the system's
+# Thrust, because the toolkit's would bring in the real runtime's headers.
+file(GLOB cuda_sources CONFIGURE_DEPENDS ../kernels/cuda/*.cu)
+set_source_files_properties(${cuda_sources} ../kernels/gpu_check/baselines.cu
+                            PROPERTIES LANGUAGE CXX)
+teravox_library(teravox_emulated_cuda
+  SOURCES ${cuda_sources} emulator/blocks.cpp emulator/guarded_memory.cpp emulator/runtime.cpp
+  PUBLIC teravox_core PRIVATE Boost::context)
+target_include_directories(teravox_emulated_cuda BEFORE PUBLIC emulator/include)
+target_compile_definitions(teravox_emulated_cuda
+  PRIVATE TERAVOX_EMULATED_CUDA THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
+
+add_executable(teravox-gpu-check-emulated ../kernels/gpu_check/main.cpp
+               ../kernels/gpu_check/workload.cpp ../kernels/gpu_check/baselines.cu)
+target_link_libraries(teravox-gpu-check-emulated PRIVATE teravox_emulated_cuda teravox_conformance)
+
+teravox_tests(kernel_tests SOURCES kernels/*_test.cpp emulator/*_test.cpp
+  LIBRARIES teravox_cpu teravox_emulated_cuda teravox_conformance)
+
+teravox_tests(common_tests SOURCES common/*_test.cpp
+  LIBRARIES teravox_files teravox_protocol teravox_transport rapidcheck)
+
+set(whole_service teravox_server teravox_gpu_client teravox_connection teravox_cpu
+                  "$<LINK_LIBRARY:WHOLE_ARCHIVE,teravox_cuda>")
+teravox_tests(service_tests SOURCES server/*_test.cpp LIBRARIES ${whole_service})
+
+add_executable(teravox-server-emulated)
+target_link_libraries(teravox-server-emulated PRIVATE teravox_server_main
+                      "$<LINK_LIBRARY:WHOLE_ARCHIVE,teravox_emulated_cuda>")
+
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
+add_executable(teravox-bench ${bench_sources})
+target_link_libraries(teravox-bench PRIVATE ${whole_service} benchmark::benchmark)
+add_test(NAME bench.cube COMMAND teravox make-cube --shape 40,40,40 -o bench.fits --overwrite)
+add_test(NAME bench.runs COMMAND teravox-bench bench.fits --benchmark_min_time=0.001
+                                 --benchmark_filter=-fog)
+set_tests_properties(bench.cube PROPERTIES FIXTURES_SETUP bench_cube)
+set_tests_properties(bench.runs PROPERTIES FIXTURES_REQUIRED bench_cube)
+
+# These use NumPy, SciPy and astropy as independent references.
+find_program(PYTEST_PYTHON python3 HINTS /usr/bin REQUIRED)
+file(GLOB end_to_end CONFIGURE_DEPENDS end_to_end/test_*.py)
+foreach(script ${end_to_end})
+  cmake_path(GET script STEM name)
+  add_test(NAME end_to_end.${name}
+           COMMAND ${PYTEST_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
+  set_tests_properties(end_to_end.${name} PROPERTIES
+    ENVIRONMENT TERAVOX_BUILD=${PROJECT_BINARY_DIR} LABELS end_to_end TIMEOUT 900)
+endforeach()

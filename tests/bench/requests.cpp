@@ -1,0 +1,95 @@
+#include "tests/bench/requests.hpp"
+
+#include "common/protocol/colour_points.hpp"
+#include "common/protocol/operations/histogram.pb.h"
+#include "common/protocol/operations/median.pb.h"
+#include "common/protocol/operations/stats.pb.h"
+
+namespace teravox::bench {
+namespace {
+
+template <class Request>
+Request request_for(const wire::CubeRef& cube) {
+  Request request;
+  *request.mutable_cube() = cube;
+  return request;
+}
+
+template <class Reply>
+Reply ask(Connection& connection, const google::protobuf::MessageLite& request) {
+  Reply reply;
+  connection.call(request, reply);
+  return reply;
+}
+
+template <class Reply, class Request>
+Case single(const std::string& name, Connection& connection, const Request& request) {
+  return {name, [&connection, request] { ask<Reply>(connection, request); }};
+}
+
+/// Twelve frames of 1000 x 1000 pixels around y, from 20 degrees above.
+Case orbit(const std::string& name, Connection& connection, const wire::RenderRequest& request) {
+  constexpr int frames = 12;
+  return {name,
+          [&connection, request] {
+            wire::RenderRequest frame = request;
+            frame.mutable_camera()->set_elevation_deg(20);
+            for (int number = 0; number < frames; ++number) {
+              frame.mutable_camera()->set_azimuth_deg(360.0 * number / frames);
+              ask<wire::RenderReply>(connection, frame);
+            }
+          },
+          frames};
+}
+
+wire::RenderRequest colour_frame(const wire::CubeRef& cube, double low, double high, double opacity,
+                                 int points) {
+  auto request = request_for<wire::RenderRequest>(cube);
+  request.set_mode(wire::RenderRequest::TRANSFER_FUNCTION);
+  TransferFunction function;
+  for (int point = 0; point < points; ++point) {
+    const double part = point / (points - 1.0);
+    function.push_back({std::lerp(low, high, part), {part, part * part, 1 - part}, opacity * part});
+  }
+  set_transfer_function(*request.mutable_display(), function);
+  return request;
+}
+
+}  // namespace
+
+std::vector<Case> make_cases(Connection& connection, const wire::CubeRef& cube, Voxel /*shape*/) {
+  auto stats = request_for<wire::StatsRequest>(cube);
+  const wire::Summary all = ask<wire::StatsReply>(connection, stats).all();
+  std::vector<Case> cases{single<wire::StatsReply>("stats", connection, stats)};
+  stats.set_per_channel(true);
+  cases.push_back(single<wire::StatsReply>("stats_per_channel", connection, stats));
+
+  auto histogram = request_for<wire::HistogramRequest>(cube);
+  histogram.set_bins(1024);
+  histogram.add_range(all.min());
+  histogram.add_range(all.max());
+  cases.push_back(single<wire::HistogramReply>("histogram", connection, histogram));
+
+  auto median = request_for<wire::MedianRequest>(cube);
+  cases.push_back(single<wire::MedianReply>("median", connection, median));
+  median.set_mad(true);
+  cases.push_back(single<wire::MedianReply>("median_and_mad", connection, median));
+  median.set_mad(false);
+  median.set_method(wire::MedianRequest::TORBEN);
+  cases.push_back(single<wire::MedianReply>("median_torben", connection, median));
+
+  // Frames may use what the service remembers, as a viewer's do.
+  wire::CubeRef warm = cube;
+  warm.set_no_cache(false);
+  cases.push_back(orbit("frame_mip", connection, request_for<wire::RenderRequest>(warm)));
+  cases.push_back(
+      orbit("frame_fog", connection, colour_frame(warm, all.min(), all.max(), 0.02, 3)));
+  cases.push_back(
+      orbit("frame_fog_16_points", connection, colour_frame(warm, all.min(), all.max(), 0.02, 16)));
+  cases.push_back(orbit(
+      "frame_sparse", connection,
+      colour_frame(warm, std::min(all.mean() + 5 * all.std(), all.max()), all.max(), 0.5, 3)));
+  return cases;
+}
+
+}  // namespace teravox::bench

@@ -1,0 +1,22 @@
+// The requests that the benchmark times.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "common/geometry/vec.hpp"
+#include "common/protocol/cube.pb.h"
+#include "viewer/connection/connection.hpp"
+
+namespace teravox::bench {
+
+struct Case {
+  std::string name;
+  std::function<void()> run;
+  int requests = 1;  ///< In one run. The time reported is their mean.
+};
+
+std::vector<Case> make_cases(Connection& connection, const wire::CubeRef& cube, Voxel shape);
+
+}  // namespace teravox::bench

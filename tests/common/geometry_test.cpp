@@ -1,0 +1,166 @@
+// Properties of boxes, partitions, lattices and schedules, on seeded random cases.
+
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/rendering/frame_plan.hpp"
+#include "common/rendering/schedule.hpp"
+
+namespace teravox {
+namespace {
+
+/// Both ends are included.
+Index any(Index least, Index most) {
+  return *rc::gen::resize(100, rc::gen::inRange(least, most + 1));
+}
+double any_real(double least, double most) {
+  return std::lerp(least, most, static_cast<double>(any(0, 720)) / 720);
+}
+
+Box any_box(Index longest) {
+  const Voxel corner{any(0, 9), any(0, 9), any(0, 9)};
+  return {corner, corner + Voxel{any(1, longest), any(1, longest), any(1, longest)}};
+}
+
+Camera any_camera(const Box& box) {
+  return {any_real(-360, 360),
+          any_real(-90, 90),
+          middle_of(box),
+          static_cast<int>(any(1, 60)),
+          static_cast<int>(any(1, 60)),
+          std::exp2(any_real(-4, 3)),
+          std::exp2(any_real(-4, 4))};
+}
+
+bool tile_exactly(const std::vector<Box>& parts, const Box& whole) {
+  std::vector<int> covers(static_cast<std::size_t>(whole.volume()));
+  for (const Box& part : parts) {
+    if (!whole.contains(part)) return false;
+    for (Index offset = 0; offset < part.volume(); ++offset)
+      ++covers[whole.offset_of(part.voxel_at(offset))];
+  }
+  return std::ranges::count(covers, 1) == whole.volume();
+}
+
+RC_GTEST_PROP(Box, PiecesTileItAndKeepToTheLimit, ()) {
+  const Box box = any_box(12);
+  const Index limit = any(1, 400);
+  const std::vector<Box> pieces = cut_into_pieces(box, limit, {z_axis, x_axis, y_axis});
+  RC_ASSERT(tile_exactly(pieces, box));
+  for (const Box& piece : pieces) RC_ASSERT(piece.volume() <= limit);
+}
+
+RC_GTEST_PROP(Partition, TilesTheCubeForAnyClientCount, ()) {
+  const Box box = any_box(9);
+  const Partition partition(box, static_cast<int>(any(1, 200)));
+  std::vector<Box> parts;
+  parts.reserve(200);
+  for (int client = 0; client < partition.clients(); ++client)
+    parts.push_back(partition.owned(client));
+  RC_ASSERT(tile_exactly(parts, box));
+}
+
+TEST(Partition, IsBalancedAndCompact) {
+  const Box box{{}, {1721, 1721, 1024}};
+  for (const int clients : {2, 3, 7, 64, 96, 1000}) {
+    const Partition partition(box, clients);
+    for (int client = 0; client < clients; ++client) {
+      const Point shape = to_point(partition.owned(client).shape());
+      const double one_layer_each_way = 1 / shape.x + 1 / shape.y + 1 / shape.z;
+      EXPECT_NEAR(shape.x * shape.y * shape.z * clients / static_cast<double>(box.volume()), 1,
+                  one_layer_each_way);
+      EXPECT_LT(std::max({shape.x, shape.y, shape.z}) / std::min({shape.x, shape.y, shape.z}), 5);
+    }
+  }
+  EXPECT_EQ(Partition({{}, {512, 512, 512}}, 4).owned(3).shape().x, 512);
+}
+
+RC_GTEST_PROP(Lattice, StepsWithinAreThoseThatTheVoxelsOwn, ()) {
+  const Index start = any(-40, 40) * one_voxel / 4;
+  const Index step = any(1, 8) * one_voxel / 8 * (any(0, 1) * 2 - 1);
+  const Range voxels{any(0, 5), any(6, 9)};
+  const Range steps = steps_within(start, step, voxels);
+  for (Index n = -200; n <= 200; ++n)
+    RC_ASSERT(steps.contains(n) == voxels.contains(owner_of(start + n * step)));
+}
+
+RC_GTEST_PROP(FramePlan, PassesOverNoVoxelAndFollowsTheCamera, ()) {
+  const Box box = any_box(40);
+  const Camera camera = any_camera(box);
+  const FramePlan plan = plan_frame(camera, box);
+  const Lattice& lattice = plan.lattice;
+  const Index plane = any(0, lattice.planes_of(box.along(lattice.depth_axis)).end - 1);
+  const double px = any_real(0, camera.width);
+  const double py = any_real(0, camera.height);
+
+  const Point origin = camera.ray_origin(px, py);
+  const double depth = static_cast<double>(lattice.depth_position(plane)) / one_voxel;
+  const Point crossing = origin + (depth - origin[lattice.depth_axis]) /
+                                      camera.ray_direction()[lattice.depth_axis] *
+                                      camera.ray_direction();
+  const auto check = [&](const LatticeAxis& axis, const CellCoordinate& cell, Index per_cell) {
+    RC_ASSERT(axis.spacing <= one_voxel);
+    RC_ASSERT(std::abs(axis.slope) <= one_voxel);
+    const double ray = (cell.at_origin + px * cell.per_px + py * cell.per_py + 0.5) *
+                           static_cast<double>(per_cell) -
+                       0.5;
+    const double position =
+        static_cast<double>(axis.position(0, plane)) + ray * static_cast<double>(axis.spacing);
+    RC_ASSERT(std::abs(position / one_voxel - crossing[axis.axis]) < 1e-4);
+    if (box.along(axis.axis).contains(std::llround(crossing[axis.axis]))) {
+      RC_ASSERT(ray >= 0);
+      RC_ASSERT(ray <= static_cast<double>(axis.rays - 1));
+    }
+  };
+  check(lattice.columns, plan.column, plan.cell.columns);
+  check(lattice.rows, plan.row, plan.cell.rows);
+}
+
+/// The clients whose voxels a ray samples, front to back.
+std::vector<int> clients_met(const Partition& partition, const Lattice& lattice, Index column,
+                             Index row) {
+  std::vector<int> met;
+  const Range planes = lattice.planes_of(lattice.bounds.along(lattice.depth_axis));
+  for (Index index = 0; index < planes.size(); ++index) {
+    const Index plane = lattice.from_front(planes, index);
+    Voxel voxel;
+    voxel[lattice.columns.axis] = owner_of(lattice.columns.position(column, plane));
+    voxel[lattice.rows.axis] = owner_of(lattice.rows.position(row, plane));
+    voxel[lattice.depth_axis] = owner_of(lattice.depth_position(plane));
+    for (int client = 0; client < partition.clients(); ++client) {
+      if (partition.owned(client).contains(voxel) && (met.empty() || met.back() != client))
+        met.push_back(client);
+    }
+  }
+  return met;
+}
+
+RC_GTEST_PROP(Schedule, DirectSendBringsEachRayItsPartsOnceAndInOrder, ()) {
+  const Box box = any_box(20);
+  const Partition partition(box, static_cast<int>(any(2, 40)));
+  const Lattice lattice = plan_frame(any_camera(box), box).lattice;
+  const Round round =
+      make_schedule(Compositor::direct_send, partition, lattice, {0, lattice.rows.rays})
+          .rounds.at(0);
+  for (int ray = 0; ray < 30; ++ray) {
+    const Index row = any(0, lattice.rows.rays - 1);
+    const Index column = any(0, lattice.columns.rays - 1);
+    const std::vector<int> wanted = clients_met(partition, lattice, column, row);
+    std::vector<int> brought;
+    int owner = -1;
+    for (const Transfer& transfer : round) {
+      if (!transfer.rows.contains(row) || std::ranges::count(wanted, transfer.from) == 0) continue;
+      RC_ASSERT(owner == -1 || owner == transfer.to);
+      RC_ASSERT(lattice.columns_covered(partition.owned(transfer.from), row).contains(column));
+      owner = transfer.to;
+      brought.push_back(transfer.from);
+    }
+    RC_ASSERT(brought == wanted);
+  }
+}
+
+}  // namespace
+}  // namespace teravox

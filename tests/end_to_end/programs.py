@@ -1,0 +1,78 @@
+"""Runs the built programs as a user would."""
+
+import json
+import os
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from astropy.io import fits
+from PIL import Image
+
+BUILD = Path(os.environ.get("TERAVOX_BUILD", "build")).resolve()
+TERAVOX = BUILD / "bin/teravox"
+SERVER = BUILD / "bin/teravox-server"
+ON_EMULATED_GPU = {"TERAVOX_SERVER_PROGRAM": str(BUILD / "tests/teravox-server-emulated")}
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
+MPIRUN += ["--mca", "oob_tcp_if_include", "lo", "--mca", "btl_tcp_if_include", "lo"]
+
+
+def run(*words, env=None, **options):
+    inherited = {name: value for name, value in os.environ.items() if name != "TERAVOX_SERVER"}
+    command = [TERAVOX, *map(str, words)]
+    options |= {"capture_output": True, "text": True, "errors": "replace", "timeout": 120}
+    return subprocess.run(command, env=inherited | (env or {}), check=False, **options)
+
+
+def answer(*words, **options):
+    done = run(*words, "--json", **options)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def error(status, *words, **options):
+    """The one line that a refused command prints."""
+    done = run(*words, **options)
+    assert (done.returncode, done.stdout) == (status, ""), done.stderr
+    lines = [line for line in done.stderr.splitlines() if "warning:" not in line]
+    assert len(lines) == 1, done.stderr
+    return lines[0]
+
+
+def written_fits(path, *words, **options):
+    """The HDUs of a command's output, which must satisfy fitsverify."""
+    answer(*words, "-o", path, "--overwrite", **options)
+    verdict = subprocess.run(["fitsverify", path], capture_output=True, text=True, check=False)
+    assert "0 warning(s) and 0 error(s)" in verdict.stdout, verdict.stdout + verdict.stderr
+    return fits.HDUList.fromstring(path.read_bytes())
+
+
+def picture(path, *words, **options):
+    """RGB levels, bottom row first."""
+    answer("render", *words, "-o", path, "--overwrite", **options)
+    return np.asarray(Image.open(path), dtype=int)[::-1]
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+
+
+@contextmanager
+def running_service(folder, *options, ranks=0, btl="self,vader"):
+    """Yields the process, with the options that reach it as `flags`."""
+    url_file = folder / "run.url"
+    launcher = [*MPIRUN, "--mca", "btl", btl, "-np", str(ranks)] if ranks else []
+    command = [*launcher, SERVER, "--root", folder, "--url-file", url_file, *map(str, options)]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL) as process:
+        try:
+            wait_until(lambda: url_file.exists() or process.poll() is not None, 60)
+            assert process.poll() is None
+            process.flags = ("--server", url_file)
+            yield process
+        finally:
+            process.terminate()

@@ -1,0 +1,47 @@
+// A whole service as threads of this process, for the tests and the benchmark.
+#pragma once
+
+#include <future>
+#include <thread>
+
+#include "common/protocol/operations/shutdown.pb.h"
+#include "common/transport/in_process.hpp"
+#include "gpu_client/device_choice.hpp"
+#include "server/server.hpp"
+#include "viewer/connection/connection.hpp"
+
+namespace teravox {
+
+class LocalService {
+ public:
+  LocalService(int clients, int threads, const std::string& backend = "cpu")
+      : transports_(make_in_process_transports(clients)) {
+    for (int client = 0; client < clients; ++client) {
+      ranks_.emplace_back([=, this] {
+        run_processing_client(*transports_[rank_of_client(client)], threads,
+                              choose_device(backend, client));
+      });
+    }
+    ranks_.emplace_back([this] {
+      run_server(*transports_[server_rank], {},
+                 [this](const ServiceUrl& url) { ready_.set_value(url); });
+    });
+    url_ = ready_.get_future().get();
+  }
+  LocalService(const LocalService&) = delete;
+  LocalService& operator=(const LocalService&) = delete;
+  ~LocalService() {
+    wire::ShutdownReply reply;
+    Connection(url_).call(wire::ShutdownRequest(), reply);
+  }
+
+  [[nodiscard]] const ServiceUrl& url() const { return url_; }
+
+ private:
+  std::vector<std::unique_ptr<Transport>> transports_;
+  std::promise<ServiceUrl> ready_;
+  std::vector<std::jthread> ranks_;
+  ServiceUrl url_;
+};
+
+}  // namespace teravox
