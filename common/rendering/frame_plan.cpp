@@ -44,8 +44,8 @@ int choose_depth_axis(const Camera& camera) {
 Index count_planes_per_voxel(const Camera& camera, const Box& box, int depth_axis) {
   const Point direction = camera.ray_direction();
   const double steepest = std::abs(direction[largest_axis(direction)] / direction[depth_axis]);
-  // However far z is stretched, it gains no detail, so only so much of the stretch counts.
-  const double pixels_per_voxel = camera.scale * std::min(2.0, camera.stretch()[depth_axis]);
+  // Stretching z adds no detail, so only squeezing it counts.
+  const double pixels_per_voxel = camera.scale * std::min(1.0, camera.stretch()[depth_axis]);
   // Deep zooms stop adding planes at about a thousand, or two per voxel if that is more.
   const double affordable = std::max(2.0, 1024 / to_point(box.shape())[depth_axis]);
   return static_cast<Index>(std::max({1.0, std::ceil(steepest - 2 * rounding_slack),

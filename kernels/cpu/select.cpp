@@ -23,6 +23,32 @@ HWY_INLINE Floats measured(Floats values, Measure measure) {
   return hn::Abs(hn::Sub(hn::Sub(values, all(measure.center)), all(measure.center_rest)));
 }
 
+/// Stores a whole vector that starts with the kept lanes, and returns how many those are.
+/// CompressStore would do that in microcode on AMD's AVX-512, and on AVX2 Highway 1.0 copies its
+/// 1 kB table to the stack for every Compress.
+template <class Lane>
+HWY_INLINE Index store_kept(Floats values, Mask keep, Lane* target) {
+#if HWY_TARGET == HWY_AVX2
+  static constexpr auto orders = [] {
+    std::array<std::array<std::int32_t, 8>, 256> table{};
+    for (int mask = 0; mask < 256; ++mask) {
+      for (int lane = 0, kept = 0; lane < 8; ++lane) {
+        if ((mask >> lane & 1) != 0) table[mask][kept++] = lane;
+      }
+    }
+    return table;
+  }();
+  std::array<std::uint8_t, 8> bits{};
+  hn::StoreMaskBits(floats, keep, bits.data());
+  values = hn::TableLookupLanes(values, hn::SetTableIndices(floats, orders[bits[0]].data()));
+#else
+  values = hn::Compress(values, keep);
+#endif
+  const hn::Rebind<Lane, FloatTag> tag;
+  hn::StoreU(hn::BitCast(tag, values), tag, target);
+  return static_cast<Index>(hn::CountTrue(floats, keep));
+}
+
 }  // namespace
 
 /// The first loop runs at the memory's speed and only sets aside the few vectors that touch the
@@ -50,10 +76,7 @@ BracketCounts block_bracket(Block block, Measure measure, Bracket bracket, float
     const Floats values = load(at);
     at_low.add(hn::Eq(values, low));
     within.add(hn::And(hn::Ge(values, low), hn::Le(values, high)));
-    // CompressStore would write to memory in microcode on AMD's AVX-512.
-    const Mask keep = hn::And(hn::Gt(values, low), hn::Lt(values, high));
-    store(hn::Compress(values, keep), inside + kept);
-    kept += static_cast<Index>(hn::CountTrue(floats, keep));
+    kept += store_kept(values, hn::And(hn::Gt(values, low), hn::Lt(values, high)), inside + kept);
   }
   const Index below = valid.total() - from_low.total();
   return {valid.total(), below, below + at_low.total(), kept, from_low.total() - within.total()};
@@ -70,12 +93,10 @@ Index block_key_slots(Block block, Measure measure, KeyWindow window, std::int32
     const auto negative = hn::BitCast(keys, hn::BroadcastSignBit(hn::BitCast(ints, values)));
     const auto distance =
         hn::Sub(hn::Xor(hn::BitCast(keys, values), hn::Or(negative, sign)), first);
-    const auto wanted = hn::And(hn::RebindMask(ints, hn::Eq(hn::Min(distance, span), distance)),
-                                hn::RebindMask(ints, not_blank(values)));
-    const Ints slot =
-        hn::BitCast(ints, hn::ShiftRightSame(distance, static_cast<int>(window.shift)));
-    hn::StoreU(hn::Compress(slot, wanted), ints, slots + count);
-    count += static_cast<Index>(hn::CountTrue(ints, wanted));
+    const Mask in_window = hn::RebindMask(floats, hn::Eq(hn::Min(distance, span), distance));
+    const auto slot = hn::ShiftRightSame(distance, static_cast<int>(window.shift));
+    count +=
+        store_kept(hn::BitCast(floats, slot), hn::And(in_window, not_blank(values)), slots + count);
   }
   return count;
 }

@@ -16,7 +16,7 @@ float middle_value(std::vector<float>& values) {
 
 /// About the greatest of this many independent Gaussian values, in sigma.
 double expected_maximum(double count) {
-  return count < 2 ? -0.4 : std::sqrt(2 * std::log(count)) - 0.55;
+  return count < 2 ? -0.6 : std::sqrt(2 * std::log(count)) - 0.55;
 }
 
 }  // namespace
@@ -47,7 +47,7 @@ Look default_look(const Levels& levels, Voxel shape, RenderMode mode) {
   // cube's outline. Opacity starts higher, since it adds up along the ray.
   const double noise_peak = expected_maximum(static_cast<double>(shape.z));
   const double start = mode == RenderMode::maximum || shape.z == 1
-                           ? noise_peak - 0.6
+                           ? noise_peak - 0.4
                            : std::max(2.0, noise_peak - 0.2);
   Look look{levels.center + start * levels.sigma, levels.max};
   // Values with no tail of outliers, such as a ramp, are shown whole.

@@ -72,7 +72,9 @@ TEST(Partition, IsBalancedAndCompact) {
       const double one_layer_each_way = 1 / shape.x + 1 / shape.y + 1 / shape.z;
       EXPECT_NEAR(shape.x * shape.y * shape.z * clients / static_cast<double>(box.volume()), 1,
                   one_layer_each_way);
-      EXPECT_LT(std::max({shape.x, shape.y, shape.z}) / std::min({shape.x, shape.y, shape.z}), 5);
+      // x may be twice the longest other side, and a cut for three clients leaves a third of that.
+      EXPECT_LE(std::max({shape.x, shape.y, shape.z}),
+                6 * (std::min({shape.x, shape.y, shape.z}) + 1));
     }
   }
   EXPECT_EQ(Partition({{}, {512, 512, 512}}, 4).owned(3).shape().x, 512);

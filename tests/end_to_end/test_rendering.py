@@ -58,7 +58,10 @@ def test_both_modes_match_the_definition(tmp_path, view):
     weights = np.cumprod(passed, axis=0) / passed * (1 - passed)
     wanted = [(weights * np.interp(samples, values, one)).sum(axis=0) for one in colours.T]
     got = picture(tmp_path / "o.png", *cube, *function_file(tmp_path))
-    assert abs(got - 255 * np.stack(wanted, axis=-1)).max() < 6
+    errors = abs(got - 255 * np.stack(wanted, axis=-1))
+    # Pixels are interpolated between rays, which blurs a colour edge only a few pixels wide.
+    assert errors.max() < 3 + 6 / (view[2] * min(1, view[3]))
+    assert errors[got > 5].mean() < 1.5
 
 
 @pytest.mark.parametrize(
