@@ -44,7 +44,12 @@ std::vector<Bytes> Cluster::run(const StepOrder& order, const std::stop_token& c
       cancel_step(number, step);
     }
     if (std::exchange(step.moved, false) && step.unanswered > 0) {
-      progress(std::reduce(step.fractions.begin(), step.fractions.end()) / clients());
+      try {
+        progress(std::reduce(step.fractions.begin(), step.fractions.end()) / clients());
+      } catch (...) {
+        // Leaving now would leave the clients' answers nowhere to go.
+        cancel_step(number, step);
+      }
     }
   }
   open_.erase(number);

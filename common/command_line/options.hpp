@@ -44,7 +44,7 @@ class Options {
 
   template <class T>
   void choice(const std::string& name, const Choices<T>& choices, const std::string& help,
-              std::function<void(T)> take) {
+              const std::function<void(T)>& take) {
     std::vector<std::string> words;
     words.reserve(choices.size());
     for (const auto& one : choices) words.push_back(one.first);

@@ -73,7 +73,7 @@ void compare_rays(const SubFrame& frame, const reference::Cube& cube, const Latt
       lit += samples.empty() ? 0 : 1;
       if (function.empty()) {
         expect_near(frame.at(row, column, 0),
-                    samples.empty() ? -infinity : std::ranges::max(samples), 2e-6,
+                    samples.empty() ? -HUGE_VAL : std::ranges::max(samples), 2e-6,
                     "a ray's maximum");
         continue;
       }

@@ -52,7 +52,7 @@ Options parse(std::span<char*> arguments) {
       const std::string text = ++index < words.size() ? words[index] : "";
       const Index number = text == "0" ? 0 : parse_size(text).value_or(-1);
       if (number < least || number > most)
-        throw Error(name + " cannot be '" + text + "'; see --help", Fault::usage);
+        throw Error(name + " is missing its value, or out of range; see --help", Fault::usage);
       return number;
     };
     if (name == "--gpu") {

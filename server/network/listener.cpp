@@ -139,13 +139,13 @@ tcp::acceptor bind_to(asio::io_context& context, const Address& address) {
 
 class Listener::Loop {
  public:
-  Loop(const Address& address, std::stop_source ending, int lifeline)
+  Loop(const Address& address, const std::stop_source& ending, int lifeline)
       : acceptor_(bind_to(context_, address)), endpoint_(acceptor_.local_endpoint()) {
-    signals_.async_wait([ending](ErrorCode, int) mutable { ending.request_stop(); });
+    signals_.async_wait([ending = ending](ErrorCode, int) mutable { ending.request_stop(); });
     if (lifeline >= 0) {
       lifeline_.assign(::dup(lifeline));
       lifeline_.async_wait(asio::posix::stream_descriptor::wait_read,
-                           [ending](ErrorCode) mutable { ending.request_stop(); });
+                           [ending = ending](ErrorCode) mutable { ending.request_stop(); });
     }
     thread_ = std::jthread([this] { context_.run(); });
   }
@@ -200,8 +200,8 @@ class Listener::Loop {
   std::jthread thread_;
 };
 
-Listener::Listener(const Address& address, std::stop_source ending, int lifeline)
-    : loop_(std::make_unique<Loop>(address, std::move(ending), lifeline)) {}
+Listener::Listener(const Address& address, const std::stop_source& ending, int lifeline)
+    : loop_(std::make_unique<Loop>(address, ending, lifeline)) {}
 
 Listener::~Listener() = default;
 

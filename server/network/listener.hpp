@@ -14,7 +14,7 @@ class Listener {
  public:
   /// Binds at once, so that a port in use is reported before any cube is loaded. SIGINT and SIGTERM
   /// request `ending`, as does the end of the descriptor `lifeline`, unless that is -1.
-  Listener(const Address& address, std::stop_source ending, int lifeline);
+  Listener(const Address& address, const std::stop_source& ending, int lifeline);
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
   /// Gives the connections a moment to write what they have queued.

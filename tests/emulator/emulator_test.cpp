@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
-#include <csignal>
+#include <cstdlib>
 
 #include "common/base/error.hpp"
 #include "kernels/cuda/runtime.cuh"
@@ -95,8 +95,7 @@ TEST_F(Emulator, CatchesAWritePastSharedMemory) {
 
 TEST_F(Emulator, CatchesAHostReadOfDeviceMemory) {
   ASSERT_EQ(run(write_at, {}, values, 0), cudaSuccess);
-  EXPECT_DEATH(std::exit(*static_cast<volatile int*>(values) * 0),
-               "");  // NOLINT(concurrency-mt-unsafe)
+  EXPECT_DEATH(std::_Exit(*static_cast<volatile int*>(values) * 0), "");
 }
 
 TEST_F(Emulator, CatchesAKernelReadingHostMemory) {

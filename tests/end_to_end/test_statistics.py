@@ -15,7 +15,7 @@ VALUES = {
     "powers_of_two": np.exp2(np.round(NOISE * 25)),
     "neighbouring_floats": np.float32(1) + np.float32(2**-23) * (NOISE[:40] > 0),
     "ascending": np.sort(NOISE, axis=None).reshape(NOISE.shape),
-    "three_valid": np.where(NOISE > np.sort(NOISE, axis=None)[-4], NOISE, np.float32("nan")),
+    "three_valid": np.where(np.sort(NOISE, axis=None)[-4] < NOISE, NOISE, np.float32("nan")),
     "two_voxels": np.float32([[[1, 2]]]),
 }
 SERVICES = {

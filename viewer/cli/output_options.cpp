@@ -9,11 +9,10 @@
 namespace teravox {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Format>, 5> extensions{{{".fits", Format::fits},
+constexpr std::array<std::pair<std::string_view, Format>, 4> extensions{{{".fits", Format::fits},
                                                                          {".fit", Format::fits},
                                                                          {".fts", Format::fits},
-                                                                         {".png", Format::png},
-                                                                         {".csv", Format::csv}}};
+                                                                         {".png", Format::png}}};
 
 }  // namespace
 

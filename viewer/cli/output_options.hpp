@@ -13,7 +13,7 @@
 
 namespace teravox {
 
-enum class Format : std::uint8_t { none, fits, png, csv };
+enum class Format : std::uint8_t { none, fits, png };
 
 struct OutputOptions {
   std::string path;
@@ -24,10 +24,6 @@ struct OutputOptions {
 
   /// Open before the work starts, so that a file in the way costs no time. Throws without -o.
   [[nodiscard]] std::unique_ptr<OutputFile> open() const;
-  /// Null without -o.
-  [[nodiscard]] std::unique_ptr<OutputFile> open_if_given() const {
-    return path.empty() ? nullptr : open();
-  }
 
   void report_written(Report& report) const;
 };

@@ -43,8 +43,7 @@ void ServiceLink::add_timing(Report& report) const {
 }
 
 void ServiceLink::call(const google::protobuf::MessageLite& request,
-                       google::protobuf::MessageLite& reply, Report& report,
-                       const PartReader& read_part) {
+                       google::protobuf::MessageLite& reply, Report& report) {
   wire::Reply envelope;
   {
     Connection& service = connection(report);
@@ -52,7 +51,6 @@ void ServiceLink::call(const google::protobuf::MessageLite& request,
     envelope = service.call(request, reply, [&](const wire::ServiceMessage& message) {
       if (message.has_progress())
         bar.show(message.progress().activity(), message.progress().fraction());
-      if (message.has_part() && read_part) read_part(message.part());
     });
   }
   if (shape_.backend != "auto" && shape_.backend != envelope.backend()) {

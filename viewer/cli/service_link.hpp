@@ -18,17 +18,13 @@ class ServiceLink {
 
   /// Connects when first called.
   Connection& connection(Report& report);
-  [[nodiscard]] bool is_private() const { return private_.has_value(); }
-
-  using PartReader = std::function<void(const std::string& part)>;
 
   /// Shows progress while it waits. Adds the warnings, the back end, the clients and the seconds of
   /// all calls so far to the report.
   template <class Reply>
-  Reply call(const google::protobuf::MessageLite& request, Report& report,
-             const PartReader& read_part = nullptr) {
+  Reply call(const google::protobuf::MessageLite& request, Report& report) {
     Reply reply;
-    call(request, reply, report, read_part);
+    call(request, reply, report);
     return reply;
   }
 
@@ -37,7 +33,7 @@ class ServiceLink {
 
  private:
   void call(const google::protobuf::MessageLite& request, google::protobuf::MessageLite& reply,
-            Report& report, const PartReader& read_part);
+            Report& report);
 
   std::string server_;
   ServiceShape shape_;

@@ -30,7 +30,7 @@ class Connection {
   /// Waits for the next message of any request.
   wire::ServiceMessage receive();
 
-  /// Is shown the progress and the parts of a request.
+  /// Is shown each message of a request before its last.
   using Observer = std::function<void(const wire::ServiceMessage&)>;
 
   /// Runs one request to its end, while no other is open, and parses its reply into `body`.
