@@ -224,12 +224,12 @@ class BandCaster {
       if (repeats) continue;
       for (const Range span : spans_[index]) {
         // Whole vectors of real rows, so that the tail of one span never spoils another span.
-        const Index begin = greater(span.begin - 1, column_bounds_.begin);
+        const Range wanted = overlap({span.begin - 1, span.end + 1}, target.columns);
         const Index length =
-            ceil_div(lesser(span.end + 1, column_bounds_.end) - begin, lanes) * lanes;
-        transpose_rows(cast_.view.at({depths.begin, begin, voxel_row}), grid_.stored.strides().y,
-                       depths.size(), lesser(length, column_bounds_.end - begin),
-                       target.at(begin, voxel_row, depths.begin), target.pitch);
+            lesser(ceil_div(wanted.size(), lanes) * lanes, target.columns.end - wanted.begin);
+        transpose_rows(cast_.view.at({depths.begin, wanted.begin, voxel_row}),
+                       grid_.stored.strides().y, depths.size(), length,
+                       target.at(wanted.begin, voxel_row, depths.begin), target.pitch);
       }
     }
   }
