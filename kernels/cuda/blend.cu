@@ -6,7 +6,7 @@ namespace teravox::gpu {
 namespace {
 
 /// `rows` has, for each row of the result, its own place and then that of each layer in `inputs`.
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, resident_blocks)
     blend_rows(RenderMode mode, const FrameRow* rows, Index layers, const float* inputs,
                float* output) {
   rows += blockIdx.x * (layers + 1);

@@ -8,7 +8,8 @@ namespace {
 
 static_assert(BrickGrid::side + 2 <= warp_size);
 
-__global__ void __launch_bounds__(block_threads) summarize(VoxelView view, ValueRange* ranges) {
+__global__ void __launch_bounds__(block_threads, resident_blocks)
+    summarize(VoxelView view, ValueRange* ranges) {
   const BrickGrid grid{view.stored};
   const Index brick = Index{blockIdx.x} * block_warps + threadIdx.x / warp_size;
   if (brick >= grid.bricks().volume()) return;

@@ -28,7 +28,7 @@ struct FindDigit {
 /// Neighbouring lanes use different copies of the counters, so that the few bins of the noise peak
 /// do not serialise a warp. `copies` is a power of two.
 template <class Find>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, resident_blocks)
     count_in_shared(Runs runs, Find find, int slots, int copies, Counter* counts) {
   auto* const counters = shared_memory<unsigned>();
   const auto thread = static_cast<int>(threadIdx.x);
@@ -47,7 +47,7 @@ __global__ void __launch_bounds__(block_threads)
 }
 
 template <class Find>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, resident_blocks)
     count_in_global(Runs runs, Find find, Counter* counts) {
   for_each_voxel(runs, blockIdx.x, gridDim.x, [&](float value) {
     const int slot = find(value);

@@ -7,7 +7,7 @@ namespace teravox::gpu {
 namespace {
 
 /// Each group of blocks reduces its own copy of the runs, `group_stride` voxels after the last.
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, resident_blocks)
     reduce_moments(Runs runs, Index group_stride, Index group_blocks, Moments* results) {
   runs.first += blockIdx.x / group_blocks * group_stride;
   int count = 0;

@@ -136,7 +136,7 @@ struct FrameTarget {
 };
 
 template <class Ray>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, resident_blocks)
     cast(const Scene scene, const typename Ray::Rules rules, const FrameTarget frame) {
   const Index row =
       frame.rows.begin + blockIdx.x / frame.blocks_per_row * block_warps + threadIdx.x / warp_size;

@@ -99,6 +99,10 @@ inline constexpr int warp_size = 32;
 inline constexpr int block_threads = 256;
 inline constexpr int block_warps = block_threads / warp_size;
 
+/// The blocks that must fit a multiprocessor. Left to choose, ptxas spills registers on some cards
+/// to fit more.
+inline constexpr int resident_blocks = 2;
+
 /// Grids are one-dimensional, and every block has block_threads threads.
 struct Grid {
   Index blocks = 1;

@@ -20,7 +20,7 @@ struct CandidateStage {
 /// With this many segments a block, the usual bracket of 2% half fills the stage.
 constexpr Index segments_per_block = 48;
 
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, resident_blocks)
     bracket_values(Runs runs, Measure measure, Bracket bracket, CandidateSpace candidates,
                    Counter* used, BracketCounts* results) {
   CandidateStage& stage = *shared_memory<CandidateStage>();
@@ -62,7 +62,7 @@ __global__ void __launch_bounds__(block_threads)
   store_merged(BracketCounts{valid, below, through_low, inside, above}, results);
 }
 
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, resident_blocks)
     count_around_guess(Runs runs, TorbenGuess guess, TorbenCounts* results) {
   int valid = 0;
   int less = 0;
