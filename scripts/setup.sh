@@ -16,7 +16,7 @@ for group in "$@"; do
       packages+=(fitsverify libbenchmark-dev libboost-context-dev libcfitsio-bin libgmock-dev
         libgtest-dev librapidcheck-dev python3-astropy python3-pil python3-pytest python3-scipy)
       ;;
-    lint) packages+=(clang-format-19 clang-tidy-19 git python3-skimage python3-venv shellcheck) ;;
+    lint) packages+=(clang-format-19 clang-tidy-19 git python3-venv shellcheck) ;;
     *)
       echo "setup.sh: '$group' is not a group of packages; choose from tests and lint" >&2
       exit 2

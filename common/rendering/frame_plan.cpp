@@ -74,6 +74,9 @@ AxisPlan plan_axis(const Camera& camera, const Lattice& lattice, int axis) {
 
   const double pixels_per_voxel =
       camera.scale * camera.stretch()[axis] * foreshortening(camera.basis().forward, axis);
+  // A pixel any wider would overflow the fixed-point positions.
+  if (pixels_per_voxel < 1e-9)
+    throw Error("this view has over 1e9 voxels to a pixel; use a larger --scale or --z-scale");
   AxisPlan plan;
   LatticeAxis& rays = plan.rays;
   rays.axis = axis;
@@ -118,12 +121,14 @@ void refuse_extremes(const FramePlan& plan) {
   const auto product = [](Index a, Index b) {
     return static_cast<double>(a) * static_cast<double>(b);
   };
-  const double planes =
-      product(lattice.bounds.shape()[lattice.depth_axis], lattice.planes_per_voxel);
-  if (planes > 0x1p28 || product(plan.cell_columns().end, plan.cell_rows().end) > 0x1p29) {
+  // Planes between voxels are few, unless z is squeezed far beyond its default.
+  const bool too_many_planes =
+      lattice.planes_per_voxel > 2 &&
+      product(lattice.bounds.shape()[lattice.depth_axis], lattice.planes_per_voxel) > 0x1p21;
+  if (too_many_planes || product(plan.cell_columns().end, plan.cell_rows().end) > 0x1p29) {
     throw Error(
-        "this view needs too many rays; use a smaller --size, or a --z-scale nearer to "
-        "the default");
+        "this view needs too many rays; use a smaller --size or --box, a --z-scale nearer to 1, or "
+        "a view nearer to an axis");
   }
 }
 

@@ -85,8 +85,7 @@ class BandCaster {
     const Range layers = grid_.bricks_of(axis, cast_.part.along(axis));
     StoredRows stored{cast_.view, lattice_};
     TransposedRows transposed{axis == x_axis ? grid_.stored.along(y_axis) : Range{}};
-    for (Index index = 0; index < layers.size(); ++index) {
-      if (cast_.cancelled != nullptr && cast_.cancelled->load(std::memory_order_relaxed)) break;
+    for (Index index = 0; index < layers.size() && !is_cancelled(); ++index) {
       const Index layer = lattice_.from_front(layers, index);
       const Range depths =
           overlap(grid_.voxels_of(axis, {layer, layer + 1}), cast_.part.along(axis));
@@ -116,6 +115,10 @@ class BandCaster {
     Neighbours depth;
     Range rows;  ///< Those of the band that are still to do.
   };
+
+  [[nodiscard]] bool is_cancelled() const {
+    return cast_.cancelled != nullptr && cast_.cancelled->load(std::memory_order_relaxed);
+  }
 
   float* rays_of(Index row) { return rays_.data() + (row - band_.begin) * channels * pitch_; }
 
@@ -178,7 +181,7 @@ class BandCaster {
   }
 
   void cast_plane_by_plane(StoredRows& source, Range planes) {
-    for (Index index = 0; index < planes.size(); ++index) {
+    for (Index index = 0; index < planes.size() && !is_cancelled(); ++index) {
       const Plane plane = plane_at(lattice_.from_front(planes, index));
       for (Index row = plane.rows.begin; row < plane.rows.end; ++row) cast_row(source, plane, row);
     }
@@ -198,7 +201,7 @@ class BandCaster {
     const Range voxel_rows = overlap({owning.begin - 1, owning.end + 1}, row_bounds_);
     const bool upward = (lattice_.rows.slope >= 0) == lattice_.ascending;
 
-    for (Index step = 0; step < voxel_rows.size(); ++step) {
+    for (Index step = 0; step < voxel_rows.size() && !is_cancelled(); ++step) {
       const Index voxel_row = upward ? voxel_rows.begin + step : voxel_rows.end - 1 - step;
       transpose_spans(source, voxel_row, depths);
       for (Plane& plane : planes_) {

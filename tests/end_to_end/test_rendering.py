@@ -237,6 +237,8 @@ def test_bad_functions(tmp_path, text, cause):
         (1, "-o x.png --size 9000x9000", "8192x8192"),
         (1, "-o x.png --scale 0", "--scale"),
         (1, "-o x.png --z-scale=-1", "--z-scale"),
+        (1, "-o x.png --azimuth 90 --scale 1e-8 --z-scale 1e-8", "voxels to a pixel"),
+        (1, "-o x.png --azimuth 70 --elevation 45 --z-scale 1e-8", "too many rays"),
         (1, "-o missing/x.png", "No such file"),
     ],
 )

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include <map>
+#include <atomic>
 
 #include "common/protocol/framing.hpp"
 #include "common/protocol/operations/status.pb.h"
