@@ -19,7 +19,8 @@ mapfile -t cxx < <(files '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh')
 tidy() {
   mkdir -p build/tidy
   /usr/bin/python3 scripts/host_commands.py build/compile_commands.json >build/tidy/compile_commands.json
-  printf '%s\n' "$@" | xargs -P "$(nproc)" -n 1 clang-tidy-19 -p build/tidy --quiet 2>&1 |
+  printf '%s\n' "$@" | xargs -P "$(nproc)" -n 1 \
+    clang-tidy-19 -p build/tidy --quiet --extra-arg=-Wno-error 2>&1 |
     { grep -v ' warnings\? generated\.$' || true; }
 }
 

@@ -8,6 +8,9 @@
 
 #include "common/base/error.hpp"
 
+// Declared only in CFITSIO's private header.
+extern "C" int fits_init_randoms();
+
 namespace teravox {
 
 struct FitsHandle::File {
@@ -16,7 +19,8 @@ struct FitsHandle::File {
 
 FitsHandle::FitsHandle(const Descriptor& file, std::string name)
     : name_(std::move(name)), file_(std::make_unique<File>()) {
-  static const int initialised = fits_init_cfitsio();
+  // CFITSIO makes its table for undoing dither on first use, and other threads read it half made.
+  static const int initialised = fits_init_cfitsio() != 0 ? MEMORY_ALLOCATION : fits_init_randoms();
   int status = initialised;
   check(fits_open_diskfile(&file_->fits, file.path().c_str(), READONLY, &status),
         "read the first header, which is damaged or cut short");
@@ -58,13 +62,21 @@ FitsHeader FitsHandle::header() {
   int status = 0;
   int count = 0;
   char* cards = nullptr;
-  fits_convert_hdr2str(file_->fits, 0, nullptr, 0, &cards, &count, &status);
+  // fits_convert_hdr2str would do the conversion below, but allocates the whole image to do it.
+  fits_hdr2str(file_->fits, 0, nullptr, 0, &cards, &count, &status);
   const std::unique_ptr<char, void (*)(char*)> owner(cards, [](char* text) {
     int ignored = 0;
     fits_free_memory(text, &ignored);
   });
   check(status, "read the header");
-  return FitsHeader(cards);
+  FitsHeader header(cards);
+  if (!is_tile_compressed()) return header;
+  const std::vector<Index> lengths = image_axes();
+  header.set_integer("BITPIX", header.integer("ZBITPIX").value_or(0));
+  header.set_integer("NAXIS", std::ssize(lengths));
+  for (int axis = 0; axis < std::ssize(lengths); ++axis)
+    header.set_integer(axis_key("NAXIS", axis), lengths[axis]);
+  return header;
 }
 
 std::string FitsHandle::keyword(const std::string& key) {

@@ -31,7 +31,7 @@ class FitsHandle {
   /// The length of each axis. Empty for a table, and for an image with no data.
   [[nodiscard]] std::vector<Index> image_axes();
   [[nodiscard]] bool is_tile_compressed();
-  /// For a tile-compressed image, the header that it had before compression.
+  /// For a tile-compressed image, BITPIX and NAXIS are those of the image, not of its table.
   [[nodiscard]] FitsHeader header();
   /// A keyword as stored. Empty if it is missing.
   [[nodiscard]] std::string keyword(const std::string& key);

@@ -76,6 +76,10 @@ def test_tile_compression(tmp_path, name, method):
     fits.HDUList(FILES[name]).writeto(tmp_path / "c.fits")
     subprocess.run(["fpack", *method.split(), tmp_path / "c.fits"], check=True)
     assert_holds(VOXELS, tmp_path / "c.fits.fz")
+    plain, packed = (
+        answer("info", tmp_path / one, "--at=9,8,7") for one in ("c.fits", "c.fits.fz")
+    )
+    assert (packed["world"], packed["beam"]) == (plain["world"], plain["beam"])
 
 
 def test_quantised_tiles_keep_their_blanks(tmp_path):
@@ -84,6 +88,10 @@ def test_quantised_tiles_keep_their_blanks(tmp_path):
     restored = fits.getdata(tmp_path / "back.fits")
     assert np.array_equal(np.isnan(restored), np.isnan(VOXELS))
     assert_holds(restored, tmp_path / "c.fits.fz")
+    # Clients that start together must not race for CFITSIO's dither table.
+    for _ in range(40):
+        got = answer("stats", tmp_path / "c.fits.fz", "--clients=6")
+        assert got["mean"] == pytest.approx(finite(restored).mean(), rel=1e-12)
 
 
 @pytest.mark.parametrize("name", ["int16", "spectral_first"])

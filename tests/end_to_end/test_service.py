@@ -181,12 +181,23 @@ def test_the_command_line_links_neither_mpi_nor_cuda():
     assert b"cudaMalloc" not in TERAVOX.read_bytes()
 
 
-@pytest.mark.parametrize("shape", ["400,400,400", "5600,5600,2"])
-def test_peak_memory_is_little_more_than_the_cube(tmp_path, shape):
-    size = answer("make-cube", "--shape", shape, "-o", tmp_path / "c.fits")["bytes"]
+@pytest.mark.parametrize(
+    ("shape", "packer"),
+    [
+        ("400,400,400", ""),
+        ("5600,5600,2", ""),
+        ("400,400,400", "fpack -S"),
+        ("400,400,400", "gzip -1c"),
+    ],
+)
+def test_peak_memory_is_little_more_than_the_cube(tmp_path, shape, packer):
+    path = tmp_path / "c.fits"
+    size = answer("make-cube", "--shape", shape, "-o", path)["bytes"]
+    if packer:
+        path.write_bytes(subprocess.check_output([*packer.split(), path]))
     with running_service(tmp_path, "--clients=2", "--backend=cpu") as service:
         answer("median", "c.fits", "--mad", *service.flags)
         answer("render", "c.fits", "--mode=tf", "--orbit=2", *service.flags)
         status = Path(f"/proc/{service.pid}/status").read_text()
-    (tmp_path / "c.fits").unlink()
+    path.unlink()
     assert size < 1024 * int(status.split("VmHWM:")[1].split()[0]) < 1.25 * size + 150e6
