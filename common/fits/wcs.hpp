@@ -44,7 +44,6 @@ class Wcs {
   /// One step along x and one along y, in the projection's plane, as degrees east and north.
   [[nodiscard]] std::array<SkyPosition, 2> pixel_steps() const;
 
-  [[nodiscard]] bool has_spectral() const { return spectral_ != nullptr; }
   /// z, except in an image that has a spectral axis.
   [[nodiscard]] int spectral_axis() const { return spectral_axis_; }
   /// FREQ, VRAD, VOPT, WAVE and so on. Empty without a spectral axis.

@@ -2,8 +2,6 @@
 
 #include "common/steps/render.hpp"
 
-#include <algorithm>
-
 #include "gpu_client/local_step.hpp"
 #include "kernels/image/tiles.hpp"
 
