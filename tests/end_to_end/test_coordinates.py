@@ -119,3 +119,16 @@ def test_beams_from_history_and_placeholders(tmp_path):
     cards["HISTORY"] = "AIPS   CLEAN BMAJ=  1.0000E-02 BMIN=  5.0000E-03 BPA= -45.00"
     beam = answer("info", write(tmp_path / "c.fits", VOXELS, cards))["beam"]
     assert (beam["major"], beam["minor"], beam["pa"]) == pytest.approx((36, 18, -45))
+
+
+@pytest.mark.parametrize(("unit", "per_arcsec"), [(None, 1), ("deg", 1 / 3600)])
+def test_a_beams_table_gives_its_median_beam(tmp_path, unit, per_arcsec):
+    major = np.arange(20.0, 36.0)
+    major[0] = 0  # A flagged channel.
+    sizes = [("BMAJ", major), ("BMIN", major / 2)]
+    columns = [fits.Column(name, "D", unit, array=size * per_arcsec) for name, size in sizes]
+    columns.append(fits.Column("BPA", "J", "deg", array=np.arange(16)))
+    table = fits.BinTableHDU.from_columns(columns, name="BEAMS")
+    fits.HDUList([fits.PrimaryHDU(VOXELS, header()), table]).writeto(tmp_path / "c.fits")
+    beam = answer("info", tmp_path / "c.fits")["beam"]
+    assert beam == pytest.approx({"major": 28, "minor": 14, "pa": 8, "varies": True})
