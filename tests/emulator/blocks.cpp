@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
+#include <cstring>
 #include <deque>
 #include <numeric>
 #include <random>
@@ -17,9 +18,13 @@ namespace {
 
 namespace context = boost::context;
 
-constexpr unsigned warp_size = 32;
-
 enum class State : std::uint8_t { ready, at_barrier, at_shuffle, finished };
+
+struct Copy {
+  void* target;
+  const void* source;
+  std::size_t bytes;
+};
 
 struct Thread {
   context::fiber fiber;
@@ -29,6 +34,7 @@ struct Thread {
   unsigned distance = 0;
   std::uint32_t offered = 0;
   std::uint32_t received = 0;
+  std::vector<Copy> copies;  ///< Started, and not yet waited for.
 };
 
 class Scheduler {
@@ -42,6 +48,7 @@ class Scheduler {
       for (const unsigned warp : shuffled((count + warp_size - 1) / warp_size)) {
         run_warp(warp * warp_size, std::min(warp_size, count - warp * warp_size));
       }
+      end_of_phase();
     } while (release_barrier(count));
     if (all_are(State::finished, 0, count)) return true;
     // Fibers stuck inside the kernel are abandoned, as a card would abandon them.
@@ -73,6 +80,7 @@ class Scheduler {
                                     thread.scheduler = std::move(scheduler);
                                     while (true) {
                                       (*kernel_)();
+                                      thread.copies.clear();
                                       wait(thread, State::finished);
                                     }
                                   });
@@ -157,6 +165,18 @@ void* shared_memory() { return scheduler().shared->data(); }
 }  // namespace emulator
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+void __pipeline_memcpy_async(void* shared, const void* source, std::size_t bytes) {
+  emulator::check_global_access(source, bytes);
+  emulator::scheduler().current().copies.push_back({shared, source, bytes});
+}
+
+void __pipeline_wait_prior(std::size_t unfinished) {
+  if (unfinished > 0) return;
+  std::vector<emulator::Copy>& copies = emulator::scheduler().current().copies;
+  for (const auto& [target, source, bytes] : copies) std::memcpy(target, source, bytes);
+  copies.clear();
+}
+
 int __syncthreads_or(int predicate) {
   emulator::Thread& thread = emulator::scheduler().current();
   thread.offered = predicate != 0 ? 1 : 0;

@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "common/base/error.hpp"
-#include "kernels/cuda/runtime.cuh"
+#include "kernels/cuda/launch.cuh"
 
 namespace teravox::gpu {
 namespace {
@@ -14,8 +14,8 @@ namespace {
 class Emulator : public testing::Test {
  protected:
   void TearDown() override {
-    workspace.reset();
     memory.reset();
+    workspace.reset();
     EXPECT_EQ(cudaDeviceReset(), cudaSuccess);
   }
 
@@ -25,12 +25,16 @@ class Emulator : public testing::Test {
     return cudaStreamSynchronize(workspace->stream.get());
   }
 
+  DeviceMemory allocate(Index bytes) {
+    return workspace->arena.allocate(bytes, workspace->stream.get());
+  }
+
   /// How many of a block's values differ from the reversed thread numbers.
   int wrongly_reversed(bool with_barrier);
 
   static constexpr int count = 1001;
-  std::unique_ptr<Workspace> workspace = std::make_unique<Workspace>();
-  DeviceMemory memory = allocate_device(count * Index{sizeof(int)});
+  std::unique_ptr<Workspace> workspace = std::make_unique<Workspace>(Card{0});
+  DeviceMemory memory = allocate(count * Index{sizeof(int)});
   int* values = data_of<int>(memory);
 };
 
@@ -43,6 +47,13 @@ __global__ void reverse(int* values, bool with_barrier) {
 __global__ void write_at(int* values, Index index) { values[index] = 1; }
 __global__ void write_shared_at(Index index) { shared_memory<int>()[index] = 1; }
 __global__ void read_quad(const int* values) { __ldg(reinterpret_cast<const float4*>(values)); }
+
+__global__ void copy_through_shared(int* values, bool with_wait) {
+  __pipeline_memcpy_async(shared_memory<int>() + threadIdx.x, values, sizeof(int));
+  __pipeline_commit();
+  if (with_wait) __pipeline_wait_prior(0);
+  values[1] = shared_memory<int>()[threadIdx.x];
+}
 
 __global__ void barrier_for_some() {
   if (threadIdx.x < 100) __syncthreads();
@@ -65,6 +76,14 @@ int Emulator::wrongly_reversed(bool with_barrier) {
 TEST_F(Emulator, CatchesAMissingBarrier) {
   EXPECT_EQ(wrongly_reversed(true), 0);
   EXPECT_EQ(wrongly_reversed(false), block_threads / 2);
+}
+
+TEST_F(Emulator, CatchesACopyToSharedMemoryThatIsNotWaitedFor) {
+  for (const bool with_wait : {true, false}) {
+    int* const pair = workspace->output.zeroed<int>(2);
+    launch(*workspace, copy_through_shared, {1, block_threads * sizeof(int)}, pair, with_wait);
+    EXPECT_EQ(workspace->output.download<int>(2)[1] == 0, with_wait);
+  }
 }
 
 TEST_F(Emulator, CatchesABarrierThatSomeThreadsSkip) {
@@ -109,7 +128,7 @@ TEST_F(Emulator, CatchesAMisalignedWideLoad) {
 }
 
 TEST_F(Emulator, CatchesAMissingSynchronisation) {
-  const PinnedMemory pinned = allocate_pinned(sizeof(int));
+  const PinnedMemory pinned = allocate_pinned(Card{0}, sizeof(int));
   const auto* copy = reinterpret_cast<const int*>(pinned.get());
   launch(*workspace, write_at, {}, values, 0);
   ASSERT_EQ(cudaMemcpyAsync(pinned.get(), values, sizeof(int), cudaMemcpyDeviceToHost,
@@ -123,7 +142,7 @@ TEST_F(Emulator, CatchesAMissingSynchronisation) {
 TEST_F(Emulator, EnforcesLimits) {
   EXPECT_THROW(launch(*workspace, write_at, {1, 65536}, values, 0), Error);
   EXPECT_THROW(launch(*workspace, write_at, {0}, values, 0), Error);
-  EXPECT_THROW(allocate_device(Index{1} << 40), Error);
+  EXPECT_THROW(allocate(Index{1} << 40), Error);
   EXPECT_EQ(run(write_at, {}, values, 0), cudaSuccess);
 }
 

@@ -11,8 +11,6 @@
 namespace emulator {
 namespace {
 
-constexpr unsigned warp_size = 32;
-
 /// The addresses of each instruction of the running warp.
 class Instructions {
  public:
@@ -32,6 +30,7 @@ struct Meter {
   Traffic total;
   Instructions loads;
   Instructions atomics;
+  std::set<std::uintptr_t> block_sectors;
 };
 
 Meter* meter = nullptr;
@@ -49,15 +48,12 @@ Traffic traffic_of(const std::function<void()>& work) {
 void note_load(const void* place, std::size_t bytes) {
   if (meter == nullptr) return;
   meter->loads.note(place);
+  meter->block_sectors.insert(reinterpret_cast<std::uintptr_t>(place) / 32);
   meter->total.loaded_bytes += static_cast<double>(bytes);
 }
 
 void note_atomic(const void* place) {
   if (meter != nullptr) meter->atomics.note(place);
-}
-
-void note_allocation() {
-  if (meter != nullptr) ++meter->total.allocations;
 }
 
 void end_of_warp() {
@@ -75,7 +71,13 @@ void end_of_warp() {
     ++total.atomics;
     total.atomic_turns += std::ranges::max(banks);
   }
-  *meter = {total, {}, {}};
+  meter->loads = meter->atomics = {};
+}
+
+void end_of_phase() {
+  if (meter == nullptr) return;
+  meter->total.block_sectors += static_cast<double>(meter->block_sectors.size());
+  meter->block_sectors.clear();
 }
 
 }  // namespace emulator

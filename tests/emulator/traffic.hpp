@@ -12,16 +12,19 @@ struct Traffic {
   double loads = 0;         ///< By whole warps, through __ldg.
   double loaded_bytes = 0;  ///< That their lanes asked for.
   double sectors = 0;       ///< Of 32 bytes, that they touched.
+  /// The different sectors that each block touched between two barriers. Lanes may diverge for
+  /// this.
+  double block_sectors = 0;
   double atomics = 0;       ///< By whole warps.
   double atomic_turns = 0;  ///< The lanes of the busiest of 32 banks go one after another.
-  double allocations = 0;
 };
 
 /// Nothing else may use the emulator meanwhile.
 Traffic traffic_of(const std::function<void()>& work);
 
 void note_load(const void* place, std::size_t bytes);
-void note_allocation();
 void end_of_warp();
+/// Every thread of the running block has ended, or come to a barrier.
+void end_of_phase();
 
 }  // namespace emulator

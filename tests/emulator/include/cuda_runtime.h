@@ -1,5 +1,6 @@
 // The part of CUDA that Teravox uses, for g++ and no GPU. It is stricter than a card: device memory
 // cannot be touched from the host, streams run as late as they may, and threads in shuffled order.
+// A thread must select a card before it uses that card's memory, streams or events.
 #pragma once
 
 #include <cmath>
@@ -21,7 +22,11 @@ enum cudaError_t : std::uint16_t {
   cudaErrorMemoryAllocation = 2,
   cudaErrorInvalidConfiguration = 9,
   cudaErrorInsufficientDriver = 35,
+  cudaErrorDevicesUnavailable = 46,
+  cudaErrorNoDevice = 100,
   cudaErrorInvalidDevice = 101,
+  cudaErrorECCUncorrectable = 214,
+  cudaErrorInvalidResourceHandle = 400,
   cudaErrorIllegalAddress = 700,
   cudaErrorMisalignedAddress = 716,
   cudaErrorLaunchFailure = 719,
@@ -35,6 +40,7 @@ enum cudaMemcpyKind : std::uint8_t {
 
 using cudaStream_t = struct CUstream_st*;
 using cudaEvent_t = struct CUevent_st*;
+using cudaMemPool_t = struct CUmemPoolHandle_st*;
 inline constexpr unsigned cudaStreamNonBlocking = 1;
 inline constexpr unsigned cudaEventDisableTiming = 2;
 
@@ -46,6 +52,22 @@ struct cudaDeviceProp {
   int major;
   int minor;
   int multiProcessorCount;
+};
+
+enum cudaDeviceAttr : std::uint8_t { cudaDevAttrMemoryPoolsSupported = 115 };
+enum cudaMemAllocationType : std::uint8_t { cudaMemAllocationTypePinned = 1 };
+enum cudaMemLocationType : std::uint8_t { cudaMemLocationTypeDevice = 1 };
+enum cudaMemPoolAttr : std::uint8_t {
+  cudaMemPoolAttrReleaseThreshold = 4,
+  cudaMemPoolAttrUsedMemCurrent = 7,
+};
+
+struct cudaMemPoolProps {
+  cudaMemAllocationType allocType;
+  struct {
+    cudaMemLocationType type;
+    int id;
+  } location;
 };
 
 struct cudaPitchedPtr {
@@ -86,15 +108,29 @@ const char* cudaGetErrorString(cudaError_t status);
 [[nodiscard]] cudaError_t cudaGetDeviceCount(int* count);
 [[nodiscard]] cudaError_t cudaSetDevice(int ordinal);
 [[nodiscard]] cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int ordinal);
+[[nodiscard]] cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int ordinal);
+[[nodiscard]] cudaError_t cudaDriverGetVersion(int* version);
+[[nodiscard]] cudaError_t cudaDeviceSynchronize();
 [[nodiscard]] cudaError_t cudaDeviceReset();
 [[nodiscard]] cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total);
 [[nodiscard]] cudaError_t cudaMalloc(void** memory, std::size_t bytes);
 [[nodiscard]] cudaError_t cudaFree(void* memory);
 [[nodiscard]] cudaError_t cudaMallocHost(void** memory, std::size_t bytes);
 [[nodiscard]] cudaError_t cudaFreeHost(void* memory);
+[[nodiscard]] cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* wanted);
+[[nodiscard]] cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool);
+[[nodiscard]] cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute,
+                                                  void* value);
+[[nodiscard]] cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute,
+                                                  void* value);
+[[nodiscard]] cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, std::size_t bytes);
+[[nodiscard]] cudaError_t cudaMallocFromPoolAsync(void** memory, std::size_t bytes,
+                                                  cudaMemPool_t pool, cudaStream_t stream);
+[[nodiscard]] cudaError_t cudaFreeAsync(void* memory, cudaStream_t stream);
 [[nodiscard]] cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
 [[nodiscard]] cudaError_t cudaStreamDestroy(cudaStream_t stream);
 [[nodiscard]] cudaError_t cudaStreamSynchronize(cudaStream_t stream);
+[[nodiscard]] cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event);
 [[nodiscard]] cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags);
 [[nodiscard]] cudaError_t cudaEventDestroy(cudaEvent_t event);
 [[nodiscard]] cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream);
@@ -106,6 +142,8 @@ const char* cudaGetErrorString(cudaError_t status);
 [[nodiscard]] cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t stream);
 
 namespace emulator {
+
+inline constexpr unsigned warp_size = 32;
 
 /// Queues work that may touch device memory.
 void enqueue(cudaStream_t stream, std::function<void()> work);
@@ -136,6 +174,13 @@ struct float4 {
   float z;
   float w;
 };
+
+/// Copies from device memory to shared memory, but only once the thread waits for its copies.
+void __pipeline_memcpy_async(void* shared, const void* source, std::size_t bytes);
+inline void __pipeline_commit() {}
+void __pipeline_wait_prior(std::size_t unfinished);
+
+inline float __saturatef(float value) { return value > 0 ? std::fmin(value, 1.0F) : 0; }
 
 void __syncthreads();
 int __syncthreads_or(int predicate);
