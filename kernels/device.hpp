@@ -50,8 +50,15 @@ class Device {
   [[nodiscard]] virtual Index free_memory() = 0;
   /// About as many voxels as a streaming kernel reads in 50 ms at the most.
   [[nodiscard]] virtual Index slice_voxels() const = 0;
+  /// The most voxels that a client should borrow from the others at a time.
+  [[nodiscard]] virtual Index loan_voxels() const = 0;
+  /// Whether a fault has left the device unusable, as an illegal address or a memory error does.
+  [[nodiscard]] virtual bool has_failed() { return false; }
 
+  /// Working memory.
   [[nodiscard]] virtual DeviceMemory allocate(Index bytes) = 0;
+  /// Memory for a cube's voxels. A GPU reserves that cube's working memory with it.
+  [[nodiscard]] virtual DeviceMemory allocate_resident(Index bytes) { return allocate(bytes); }
   /// Sets a chunk of a stored box. The transfer may overlap the next call's source.
   virtual void fill(float* voxels, const Box& stored, const Box& chunk,
                     const VoxelSource& source) = 0;
@@ -68,12 +75,19 @@ void upload(Device& device, const VoxelView& host, const VoxelTarget& target);
 class DeviceVoxels {
  public:
   DeviceVoxels(Device& device, const Box& box)
-      : memory_(device.allocate(box.volume() * Index{sizeof(float)})), box_(box) {}
+      : DeviceVoxels(device.allocate(bytes_for(box)), box) {}
+  /// The same for a cube that is to stay.
+  static DeviceVoxels resident(Device& device, const Box& box) {
+    return {device.allocate_resident(bytes_for(box)), box};
+  }
 
   [[nodiscard]] VoxelView view() const { return {data_of<float>(memory_), box_}; }
   [[nodiscard]] VoxelTarget target() const { return {data_of<float>(memory_), box_}; }
 
  private:
+  DeviceVoxels(DeviceMemory memory, const Box& box) : memory_(std::move(memory)), box_(box) {}
+  static Index bytes_for(const Box& box) { return box.volume() * Index{sizeof(float)}; }
+
   DeviceMemory memory_;
   Box box_;
 };

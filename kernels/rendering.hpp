@@ -2,11 +2,12 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <optional>
 #include <vector>
 
 #include "common/rendering/lattice.hpp"
-#include "common/rendering/sub_frame.hpp"
+#include "common/rendering/layer.hpp"
 #include "common/rendering/transfer_function.hpp"
 #include "kernels/kernel.hpp"
 #include "kernels/sigma_clip.hpp"
@@ -24,15 +25,20 @@ struct RayCast {
   const Shading* shading = nullptr;
   const std::atomic<bool>* cancelled = nullptr;  ///< Once set, the result may be unfinished.
   std::optional<SigmaClip> clip = {};
+  CellSize bundle = {};
+  bool is_finished = false;  ///< The rays will blend with no others, so rough bundles keep none.
 };
+
+/// Gives a layer, after waiting for it if the device is still at work. Call it once at the most, on
+/// the device's thread. The cast's voxels, bricks and mini-map must outlive it.
+using PendingLayer = std::function<Layer()>;
 
 namespace kernel {
 
 /// Sets a ValueRange for each brick of the view's BrickGrid.
 inline Kernel<void(const VoxelView& view, ValueRange* ranges)> summarize_bricks{"summarize bricks"};
-inline Kernel<SubFrame(const RayCast& cast)> cast_rays{"cast rays"};
-/// Layers are given front to back.
-inline Kernel<SubFrame(const std::vector<SubFrame>& layers)> blend{"blend"};
+/// Casts rays and bundles them. Several casts may be pending at once.
+inline Kernel<PendingLayer(const RayCast& cast)> cast_rays{"cast rays"};
 
 }  // namespace kernel
 

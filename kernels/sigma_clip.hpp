@@ -17,10 +17,14 @@ struct MiniMapView {
   /// CellGrid::coordinate() of each of the voxels' x, then y, then z.
   const float* coordinates = nullptr;
 
-  [[nodiscard]] TERAVOX_HOST_DEVICE float coordinate(int axis, Index voxel) const {
+  /// The coordinates of a voxel and of those after it along an axis.
+  [[nodiscard]] TERAVOX_HOST_DEVICE const float* coordinates_from(int axis, Index voxel) const {
     const Voxel shape = voxels.shape();
     const Voxel starts{0, shape.x, shape.x + shape.y};
-    return coordinates[starts[axis] + voxel - voxels.begin[axis]];
+    return coordinates + (starts[axis] + voxel - voxels.begin[axis]);
+  }
+  [[nodiscard]] TERAVOX_HOST_DEVICE float coordinate(int axis, Index voxel) const {
+    return *coordinates_from(axis, voxel);
   }
   /// The two cells that a position between two voxels mixes.
   [[nodiscard]] TERAVOX_HOST_DEVICE Neighbours cells_at(int axis, Neighbours between) const {
@@ -59,11 +63,11 @@ struct SigmaClip {
   MiniMapView map;
   float threshold = 0;  ///< A significance below this is blank.
 
-  /// What the clip leaves of a range of significances.
-  [[nodiscard]] TERAVOX_HOST_DEVICE ValueRange kept(ValueRange range) const {
-    return range.max >= threshold ? ValueRange{greater(threshold, range.min), range.max}
-                                  : ValueRange{};
+  /// What a clip leaves of a range of significances.
+  [[nodiscard]] TERAVOX_HOST_DEVICE static ValueRange kept(ValueRange range, float least) {
+    return range.max >= least ? ValueRange{greater(least, range.min), range.max} : ValueRange{};
   }
+  [[nodiscard]] ValueRange kept(ValueRange range) const { return kept(range, threshold); }
 };
 
 namespace kernel {

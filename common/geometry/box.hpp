@@ -39,6 +39,17 @@ TERAVOX_HOST_DEVICE constexpr Range hull(Range a, Range b) {
   return {lesser(a.begin, b.begin), greater(a.end, b.end)};
 }
 
+/// The first index for which `holds`, given that it also holds for all later ones. It is the
+/// range's end if there is none.
+template <class Holds>
+TERAVOX_HOST_DEVICE Index first_where(Range range, Holds holds) {
+  while (!range.empty()) {
+    const Index middle = range.begin + range.size() / 2;
+    range = holds(middle) ? Range{range.begin, middle} : Range{middle + 1, range.end};
+  }
+  return range.begin;
+}
+
 struct Box {
   Voxel begin;
   Voxel end;

@@ -14,6 +14,10 @@ struct Subtree {
   int count = 0;
 };
 
+/// The memory that is set aside beside a cube's voxels, for its brick summaries, a median's
+/// candidates and the rays of frames.
+constexpr Index working_bytes(Index voxel_bytes) { return voxel_bytes / 8; }
+
 /// Balanced for any client count. With more clients than voxels, some parts are empty.
 class Partition {
  public:
@@ -28,9 +32,10 @@ class Partition {
   /// The part and its one-voxel halo, which interpolation needs and statistics leave out.
   [[nodiscard]] Box stored(int client) const;
 
-  /// The memory for that, its brick summaries, and room for a median's candidates and for frames.
+  /// The memory for those voxels, and to work on them.
   [[nodiscard]] Index bytes_needed(int client) const {
-    return stored(client).volume() * Index{sizeof(float)} * 9 / 8;
+    const Index voxel_bytes = stored(client).volume() * Index{sizeof(float)};
+    return voxel_bytes + working_bytes(voxel_bytes);
   }
 
   /// The clients in the order in which any ray of this direction meets their parts.

@@ -185,4 +185,31 @@ FramePlan plan_frame(const Camera& camera, const Box& box, Index preview) {
   return plan;
 }
 
+FramePlan plan_for_mode(FramePlan plan, RenderMode mode) {
+  if (mode != RenderMode::maximum || !plan.zoomed_out) return plan;
+  // The margin is for rows' ragged ends, and for the bundles that two strips or parts share.
+  const auto most_cells =
+      static_cast<Index>(1.9 * std::max(1e6, static_cast<double>(plan.width) * plan.height));
+  const Lattice& lattice = plan.lattice;
+  if (plan.cell_columns().size() * plan.cell_rows().size() <= most_cells) return plan;
+  const Index rays =
+      FrameLayout::covering(mode, lattice, lattice.bounds, {0, lattice.rows.rays}).value_count();
+  while (rays > most_cells * plan.cell.rays()) {
+    const double determinant =
+        std::abs(plan.column.per_px * plan.row.per_py - plan.column.per_py * plan.row.per_px);
+    const double column_pixels = std::hypot(plan.row.per_px, plan.row.per_py) / determinant;
+    const double row_pixels = std::hypot(plan.column.per_px, plan.column.per_py) / determinant;
+    const bool widens = column_pixels <= row_pixels;
+    Index& size = widens ? plan.cell.columns : plan.cell.rows;
+    CellCoordinate& coordinate = widens ? plan.column : plan.row;
+    const double shrink = static_cast<double>(size) / static_cast<double>(size + 1);
+    // A longer cell would blur the picture.
+    if (std::min(column_pixels, row_pixels) / shrink > std::numbers::sqrt2) break;
+    coordinate = {(coordinate.at_origin + 0.5) * shrink - 0.5, coordinate.per_px * shrink,
+                  coordinate.per_py * shrink};
+    ++size;
+  }
+  return plan;
+}
+
 }  // namespace teravox

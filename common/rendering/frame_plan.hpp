@@ -2,20 +2,12 @@
 #pragma once
 
 #include "common/geometry/camera.hpp"
-#include "common/rendering/lattice.hpp"
+#include "common/rendering/sub_frame.hpp"
 
 namespace teravox {
 
-/// Zoomed out, a block of finished rays is reduced to one cell, of half a pixel to a pixel.
-struct CellSize {
-  Index columns = 1;
-  Index rows = 1;
-};
-
-/// The cells that hold some rays.
-constexpr Range cells_of(Range rays, Index per_cell) {
-  return rays.empty() ? Range{} : Range{rays.begin / per_cell, ceil_div(rays.end, per_cell)};
-}
+/// A client turns rays into bundles strip by strip, so this bounds the memory that they take.
+inline constexpr Index most_unbundled_rays = Index{1} << 22;
 
 /// A cell coordinate as a function of the pixel. Cell centres lie on integers.
 struct CellCoordinate {
@@ -49,5 +41,9 @@ struct FramePlan {
 /// Throws if the camera would need an unreasonable number of rays or planes.
 /// A `preview` above 1 takes only every so-manyth row of rays and plane, and along x, column.
 FramePlan plan_frame(const Camera& camera, const Box& box, Index preview = 1);
+
+/// The same rays, in the cells that suit a mode. A pixel of a zoomed-out maximum takes the greatest
+/// of its cells, so where a large frame would have over two for each pixel, they are made larger.
+FramePlan plan_for_mode(FramePlan plan, RenderMode mode);
 
 }  // namespace teravox

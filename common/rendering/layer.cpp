@@ -42,6 +42,22 @@ Layer Layer::cut(Range rows) const {
   return {bundles.cut(rows), {first, last}, {rays_from(first), rays_from(last)}};
 }
 
+Layer Layer::joined(const std::vector<Layer>& strips) {
+  if (strips.size() == 1) return strips.front();
+  std::vector<SubFrame> bundles;
+  bundles.reserve(strips.size());
+  for (const Layer& strip : strips) bundles.push_back(strip.bundles);
+  Layer whole{SubFrame::covering(bundles)};
+  float* values = whole.bundles.values().data();
+  for (const Layer& strip : strips) {
+    values = std::ranges::copy(strip.bundles.values(), values).out;
+    whole.rough.insert(whole.rough.end(), strip.rough.begin(), strip.rough.end());
+    whole.rough_rays.insert(whole.rough_rays.end(), strip.rough_rays.begin(),
+                            strip.rough_rays.end());
+  }
+  return whole;
+}
+
 Index Layer::packed_size() const {
   return static_cast<Index>(sizeof(PackedHeader) + bundles.layout().size() * sizeof(Range) +
                             rough.size() * sizeof(Place) + rough_rays.size() * sizeof(float) +
@@ -74,8 +90,8 @@ Layer Layer::seen_in(const std::shared_ptr<std::byte>& packed) {
   source = read(source, columns.data(), header.rows.size());
   source = read(source, layer.rough.data(), header.rough);
   source = read(source, layer.rough_rays.data(), header.rough_values);
-  layer.bundles = {
-      header.mode, header.rows.begin, columns, {packed, reinterpret_cast<float*>(source)}};
+  layer.bundles = SubFrame({header.mode, header.rows.begin, columns},
+                           {packed, reinterpret_cast<float*>(source)});
   return layer;
 }
 

@@ -8,6 +8,10 @@
 
 namespace teravox {
 
+/// A bundle is rough if a channel of its rays has a larger standard deviation than this. Blending
+/// two smooth bundles then errs by at most its square, and a smooth and a rough one by half of it.
+inline constexpr float most_smooth_spread = 1.0F / 64;
+
 /// A bundle holds the maximum of its rays, or their mean colour. Blending two means errs by the
 /// covariance of the rays behind them, so a *rough* bundle, whose rays differ, keeps them too.
 struct Layer {
@@ -30,6 +34,8 @@ struct Layer {
   /// Null for a smooth bundle.
   [[nodiscard]] const float* rays_at(Place place) const;
   [[nodiscard]] Layer cut(Range rows) const;
+  /// The strips ascend, and share no row.
+  static Layer joined(const std::vector<Layer>& strips);
 
   /// Its packed form can be blended where it lies, in a message or in another client's memory.
   [[nodiscard]] Index packed_size() const;

@@ -33,18 +33,29 @@ struct FrameRow {
   }
 };
 
-/// Holds covered rays only, so those are all that travel between ranks. Copies share their values.
-class SubFrame {
- public:
-  SubFrame() = default;
-  /// Without `values`, it allocates them and leaves them unset.
-  SubFrame(RenderMode mode, Index first_row, const std::vector<Range>& columns,
-           std::shared_ptr<float> values = nullptr);
+/// Zoomed out, a block of finished rays is reduced to one cell, of about a pixel or less.
+struct CellSize {
+  Index columns = 1;
+  Index rows = 1;
 
-  /// Room for the rays of `rows` that may sample `part`.
-  static SubFrame covering(RenderMode mode, const Lattice& lattice, const Box& part, Range rows);
-  /// Room for every ray that any of these holds.
-  static SubFrame covering(const std::vector<SubFrame>& layers);
+  [[nodiscard]] TERAVOX_HOST_DEVICE Index rays() const { return columns * rows; }
+};
+
+/// The cells that hold some rays.
+constexpr Range cells_of(Range rays, Index per_cell) {
+  return rays.empty() ? Range{} : Range{rays.begin / per_cell, ceil_div(rays.end, per_cell)};
+}
+
+/// Which rays a sub-frame covers, and where their values lie in one array.
+class FrameLayout {
+ public:
+  FrameLayout() = default;
+  FrameLayout(RenderMode mode, Index first_row, const std::vector<Range>& columns);
+
+  /// The rays of `rows` that may sample `part`.
+  static FrameLayout covering(RenderMode mode, const Lattice& lattice, const Box& part, Range rows);
+  /// The bundles of this size that hold these rays.
+  [[nodiscard]] FrameLayout bundled(CellSize bundle) const;
 
   [[nodiscard]] RenderMode mode() const { return mode_; }
   [[nodiscard]] Range rows() const { return {first_row_, first_row_ + std::ssize(layout_)}; }
@@ -55,11 +66,32 @@ class SubFrame {
     return rows().contains(row) ? layout_[row - first_row_] : FrameRow{};
   }
   [[nodiscard]] const std::vector<FrameRow>& layout() const { return layout_; }
-  [[nodiscard]] std::span<float> values() const { return {values_.get(), size_}; }
+  [[nodiscard]] Index value_count() const { return value_count_; }
 
+ private:
+  RenderMode mode_ = RenderMode::maximum;
+  Index first_row_ = 0;
+  std::vector<FrameRow> layout_;
+  Index value_count_ = 0;
+};
+
+/// Holds covered rays only, so those are all that travel between ranks. Copies share their values.
+class SubFrame : public FrameLayout {
+ public:
+  SubFrame() = default;
+  /// Without `values`, it allocates them and leaves them unset.
+  explicit SubFrame(FrameLayout layout, std::shared_ptr<float> values = nullptr);
+
+  /// Room for every ray that any of these holds.
+  static SubFrame covering(const std::vector<SubFrame>& layers);
+
+  [[nodiscard]] std::span<float> values() const {
+    return {values_.get(), static_cast<std::size_t>(value_count())};
+  }
   /// One channel of a row's covered rays.
   [[nodiscard]] float* channel(Index row, int channel) const {
-    return values_.get() + start(row, channel);
+    const FrameRow place = this->row(row);
+    return values_.get() + place.index_of(channel, place.columns.begin);
   }
   /// Any ray, covered or not.
   [[nodiscard]] float at(Index row, Index column, int channel) const;
@@ -67,16 +99,7 @@ class SubFrame {
   [[nodiscard]] SubFrame cut(Range rows) const;
 
  private:
-  [[nodiscard]] Index start(Index row, int channel) const {
-    const FrameRow place = this->row(row);
-    return place.index_of(channel, place.columns.begin);
-  }
-
-  RenderMode mode_ = RenderMode::maximum;
-  Index first_row_ = 0;
-  std::vector<FrameRow> layout_;
   std::shared_ptr<float> values_;
-  std::size_t size_ = 0;
 };
 
 }  // namespace teravox

@@ -77,6 +77,9 @@ struct StepOpacity {
 
   [[nodiscard]] TERAVOX_HOST_DEVICE float of(float opacity) const {
     if (opacity > polynomial_limit) return -expm1f(step_length * log1pf(-lesser(opacity, 1.0F)));
+    return by_polynomial(opacity);
+  }
+  [[nodiscard]] TERAVOX_HOST_DEVICE float by_polynomial(float opacity) const {
     float sum = polynomial[terms - 1];
     for (int term = terms - 2; term >= 0; --term) sum = fmaf(sum, opacity, polynomial[term]);
     return sum * opacity;

@@ -24,14 +24,9 @@ struct BinFinder {
 
   /// `thresholds[s]` is the least float in slot s or beyond. The value must not be blank.
   [[nodiscard]] TERAVOX_HOST_DEVICE int slot_of(float value, const float* thresholds) const {
+    if (can_estimate()) return slot_near_estimate(value, thresholds);
     int first = 0;
     int last = bins + 1;
-    if (can_estimate()) {
-      const float estimate =
-          clamped((value - origin) * scale + offset, 0.5F, static_cast<float>(bins) + 1.5F);
-      first = static_cast<int>(estimate - doubt);
-      last = static_cast<int>(estimate + doubt);
-    }
     while (first < last) {
       const int middle = (first + last + 1) / 2;
       if (value >= thresholds[middle]) {
@@ -41,6 +36,16 @@ struct BinFinder {
       }
     }
     return first;
+  }
+
+  /// The same, if can_estimate().
+  [[nodiscard]] TERAVOX_HOST_DEVICE int slot_near_estimate(float value,
+                                                           const float* thresholds) const {
+    const float estimate =
+        clamped((value - origin) * scale + offset, 0.5F, static_cast<float>(bins) + 1.5F);
+    const auto first = static_cast<int>(estimate - doubt);
+    const auto last = static_cast<int>(estimate + doubt);
+    return first < last && value >= thresholds[last] ? last : first;
   }
 };
 

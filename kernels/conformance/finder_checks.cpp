@@ -90,12 +90,12 @@ void check_marking(Device& device, Voxel shape) {
   }
 }
 
-void add_checks(std::vector<Check>& checks) {
+void add_finder_checks(std::vector<Check>& checks) {
   add_at_two_sizes(checks, "finder_scaling", check_scaling, {45, 11, 8});
   add_at_two_sizes(checks, "finder_marking", check_marking, {4300, 3, 2});
 }
 
-const CheckRegistration registration(add_checks);
+const CheckRegistration finder_checks(add_finder_checks);
 
 }  // namespace
 

@@ -8,14 +8,6 @@
 
 namespace teravox::conformance {
 
-float noise_at(Index seed) {
-  const std::uint64_t bits = scrambled(static_cast<std::uint64_t>(seed));
-  int sum = 0;
-  for (unsigned shift = 0; shift < 64; shift += 16)
-    sum += static_cast<int>(bits >> shift & 0xffffU);
-  return static_cast<float>(sum - 2 * 0xffff) / 37837;
-}
-
 reference::Cube make_cube(const Box& box, const Recipe& recipe) {
   reference::Cube cube{box, {}};
   for (Index offset = 0; offset < box.volume(); ++offset) {

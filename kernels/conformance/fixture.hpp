@@ -3,6 +3,7 @@
 
 #include "kernels/conformance/conformance.hpp"
 #include "kernels/conformance/reference.hpp"
+#include "kernels/noise.hpp"
 
 namespace teravox::conformance {
 
@@ -11,9 +12,6 @@ struct CheckRegistration {
   using Adder = void (*)(std::vector<Check>& checks);
   explicit CheckRegistration(Adder add);
 };
-
-/// Roughly Gaussian, with mean 0 and spread 1.
-float noise_at(Index seed);
 
 using Recipe = std::function<float(Voxel voxel, float noise)>;
 

@@ -104,7 +104,7 @@ void check_collapse(Device& device, Voxel shape) {
   }
 }
 
-void add_checks(std::vector<Check>& checks) {
+void add_noise_checks(std::vector<Check>& checks) {
   const std::vector<std::pair<std::string, Recipe>> recipes{
       {"noise",
        [](Voxel voxel, float noise) { return voxel.x < 16 || noise > 1.9 ? blank : noise; }},
@@ -132,7 +132,7 @@ void add_checks(std::vector<Check>& checks) {
   add_at_two_sizes(checks, "collapse", check_collapse, {70, 37, 41});
 }
 
-const CheckRegistration registration(add_checks);
+const CheckRegistration noise_checks(add_noise_checks);
 
 }  // namespace
 }  // namespace teravox::conformance

@@ -1,4 +1,4 @@
-// Brick summaries, ray casting and blending, from every side and for every part of a cube.
+// Brick summaries, ray casting and bundling, from every side and for every part of a cube.
 
 #include <algorithm>
 #include <cmath>
@@ -88,22 +88,40 @@ float clip_rays(Rays& rays) {
   return threshold;
 }
 
-void compare_rays(const SubFrame& frame, const Rays& rays, const Lattice& lattice,
+/// One ray of some layers, which are given front to back.
+std::array<double, 4> blended(const std::vector<SubFrame>& layers, Index row, Index column,
+                              bool is_maximum) {
+  std::array<double, 4> ray{is_maximum ? -HUGE_VAL : 0, 0, 0, 1};
+  for (const SubFrame& layer : layers) {
+    if (!layer.row(row).columns.contains(column)) continue;
+    if (is_maximum) {
+      expect(!is_blank(layer.at(row, column, 0)), "maximum, which is blank");
+      ray[0] = std::max<double>(ray[0], layer.at(row, column, 0));
+      continue;
+    }
+    for (int channel = 0; channel < 3; ++channel)
+      ray[channel] += ray[3] * layer.at(row, column, channel);
+    ray[3] *= layer.at(row, column, 3);
+  }
+  return ray;
+}
+
+void compare_rays(const std::vector<SubFrame>& layers, const Rays& rays, const Lattice& lattice,
                   const TransferFunction& function, double tolerance) {
   for (Index index = 0; index < std::ssize(rays); ++index) {
     const Index row = index / lattice.columns.rays;
     const Index column = index % lattice.columns.rays;
     const std::vector<double>& samples = rays[index];
+    const std::array<double, 4> got = blended(layers, row, column, function.empty());
     if (function.empty()) {
-      expect_near(frame.at(row, column, 0), samples.empty() ? -HUGE_VAL : std::ranges::max(samples),
-                  tolerance, "a ray's maximum");
+      expect_near(got[0], samples.empty() ? -HUGE_VAL : std::ranges::max(samples), tolerance,
+                  "a ray's maximum");
       continue;
     }
     const std::array<double, 4> wanted = reference::colour(samples, function, lattice.step_length);
     const double ended_early = wanted[3] < 1.01 * least_transmittance ? least_transmittance : 0;
     for (int channel = 0; channel < 4; ++channel)
-      expect_near(frame.at(row, column, channel), wanted[channel], 2e-4 + ended_early,
-                  "a ray's colour");
+      expect_near(got[channel], wanted[channel], 2e-4 + ended_early, "a ray's colour");
   }
   expect(!std::ranges::all_of(rays, &std::vector<double>::empty), "view, which shows nothing");
 }
@@ -140,24 +158,27 @@ void check_rays(Device& device, const View& view, const Look& look,
         cast.clip = {held.view(), threshold};
         cast.bricks = held.bricks();
       }
+      std::vector<PendingLayer> strips;
       for (Index strip = 0; strip < 2; ++strip) {
         cast.rows = Range{0, lattice.rows.rays}.share(strip, 2);
-        layers.push_back(kernel::cast_rays(device, cast));
+        strips.push_back(kernel::cast_rays(device, cast));
       }
+      for (const PendingLayer& strip : strips) layers.push_back(strip().bundles);
     }
     // A cell coordinate is a float, and these cells' sigmas differ by tenths.
-    compare_rays(kernel::blend(device, layers), rays, lattice, look.function,
-                 cell_size ? 2e-5 : 2e-6);
+    compare_rays(layers, rays, lattice, look.function, cell_size ? 2e-5 : 2e-6);
   }
 }
 
-void add_checks(std::vector<Check>& checks) {
+void add_rendering_checks(std::vector<Check>& checks) {
   checks.push_back({"bricks", [](Device& device) { check_bricks(device, {50, 37, 41}); }});
   checks.push_back(
       {"bricks_tiny", [](Device& device) { check_bricks(device, {17, 3, 16}); }, true});
 
   const std::vector<View> views{
       {"tiny", 25, 15, 0.9, 1, 0, {9, 7, 8}},
+      {"tiny_along_x", 65, 20, 0.9, 1, 0, {19, 7, 8}},
+      {"tiny_zoomed", 20, 15, 2.5, 1, 0, {11, 7, 8}},
       {"along_z", 0, 0, 1},
       {"along_x", 270, 0, 0.5},
       {"along_y", 0, 90, 1},
@@ -172,11 +193,23 @@ void add_checks(std::vector<Check>& checks) {
       {"stretched", 25, 10, 0.7, 4},
       {"squeezed", 70, 44, 1.4, 0.1},
       {"image", 30, 20, 2.5, 1, 0, {20, 21, 1}},
+      {"wide", 10, 5, 0.2, 1, 0, {290, 45, 19}},
+      {"wide_along_x", 50, 40, 0.3, 1, 0, {37, 90, 70}},
+      {"zoomed_near_y", 160, 70, 4.2, 1, 0},
+      {"zoomed_preview", 20, -10, 6.5, 1, 9, {50, 37, 41}, 2},
       {"preview_near_z", 20, 25, 0.7, 1, 0, {50, 37, 41}, 3},
       {"preview_near_x", 70, 20, 0.7, 1, 0, {50, 37, 41}, 4},
       {"preview_gathered", 110, 25, 0.7, 1, 1, {23, 75, 21}, 7},
       {"preview_from_behind", 250, -30, 0.7, 1, 1, {50, 37, 41}, 19},
   };
+  for (const View& view : {views[0], views[6], views[8]}) {
+    // With more ramps than a GPU keeps in shared memory.
+    Look many{"many", {{-3, {0, 0, 0}, 0}, {-1, {1, 1, 0}, 0}}};
+    for (int point = 0; point < 300; ++point)
+      many.function.push_back({point / 50.0 - 0.5, {point / 300.0, 0.5, 1}, point / 3000.0});
+    checks.push_back({std::string("rays_many_") + view.name,
+                      [=](Device& device) { check_rays(device, view, many, std::nullopt); }});
+  }
   for (const View& view : views) {
     for (const Look& look : looks()) {
       const std::string name = std::string(look.name) + '_' + view.name;
@@ -192,7 +225,7 @@ void add_checks(std::vector<Check>& checks) {
   }
 }
 
-const CheckRegistration registration(add_checks);
+const CheckRegistration rendering_checks(add_rendering_checks);
 
 }  // namespace
 }  // namespace teravox::conformance

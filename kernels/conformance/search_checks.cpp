@@ -154,14 +154,14 @@ void check_spans(Device& device, Voxel shape) {
   }
 }
 
-void add_checks(std::vector<Check>& checks) {
+void add_search_checks(std::vector<Check>& checks) {
   add_at_two_sizes(checks, "index", check_index, {50, 45, 40});
   add_at_two_sizes(checks, "query", check_query, {41, 35, 19});
   add_at_two_sizes(checks, "marching", check_marching, {33, 18, 17});
   add_at_two_sizes(checks, "spans", check_spans, {41, 9, 7});
 }
 
-const CheckRegistration registration(add_checks);
+const CheckRegistration search_checks(add_search_checks);
 
 }  // namespace
 

@@ -53,7 +53,7 @@ void check_smoothing(Device& device, Voxel shape, Point widths, bool renormalise
                 "a smoothed voxel");
 }
 
-void add_checks(std::vector<Check>& checks) {
+void add_smoothing_checks(std::vector<Check>& checks) {
   const auto add = [&](const std::string& name, Voxel shape, Point widths) {
     checks.push_back({"smooth_" + name,
                       [=](Device& device) {
@@ -70,7 +70,7 @@ void add_checks(std::vector<Check>& checks) {
   add("wider_than_the_cube", {9, 7, 5}, {40, 40, 99});
 }
 
-const CheckRegistration registration(add_checks);
+const CheckRegistration smoothing_checks(add_smoothing_checks);
 
 }  // namespace
 }  // namespace teravox::conformance

@@ -203,7 +203,7 @@ void run_case(Device& device, const Case& test, void (*check)(const Subject&)) {
   }
 }
 
-void add_checks(std::vector<Check>& checks) {
+void add_statistics_checks(std::vector<Check>& checks) {
   using Named = std::pair<std::string, void (*)(const Subject&)>;
   for (const Named& named : {Named{"moments", check_moments}, Named{"histogram", check_histogram},
                              Named{"selection", check_selection}, Named{"torben", check_torben},
@@ -217,7 +217,7 @@ void add_checks(std::vector<Check>& checks) {
   }
 }
 
-const CheckRegistration registration(add_checks);
+const CheckRegistration statistics_checks(add_statistics_checks);
 
 }  // namespace
 }  // namespace teravox::conformance

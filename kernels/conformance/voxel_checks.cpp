@@ -35,6 +35,19 @@ void check_copies(Device& device, Voxel shape) {
   compare([](float label) { return label == -1; }, "a voxel of one source");
 }
 
+void check_noise(Device& device, Voxel shape) {
+  // The offsets in this cube pass 2^32.
+  const Box whole{{}, {5000, 5000, 5000}};
+  const Box region{whole.end - shape, whole.end};
+  const DeviceVoxels made(device, region.grown(1));
+  kernel::fill_with_noise(device, whole, region, made.target());
+  const RawVector<float> got = kernel::read_box(device, made.view(), region);
+  for (Index offset = 0; offset < region.volume(); ++offset) {
+    expect_near(got[offset], noise_at(whole.offset_of(region.voxel_at(offset))), 0,
+                "a voxel of noise");
+  }
+}
+
 void check_interpolation(Device& device, Voxel shape) {
   const reference::Cube cube = speckled_cube(shape);
   const Uploaded uploaded(device, cube, cube.box);
@@ -101,16 +114,17 @@ void check_bins(Device& device, Voxel shape) {
            "sum of a bin");
 }
 
-void add_checks(std::vector<Check>& checks) {
+void add_voxel_checks(std::vector<Check>& checks) {
   add_at_two_sizes(checks, "bins", check_bins, {31, 17, 4});
   add_at_two_sizes(checks, "copies", check_copies, {4200, 5, 4});
+  add_at_two_sizes(checks, "made_noise", check_noise, {4200, 5, 4});
   add_at_two_sizes(checks, "interpolation", check_interpolation, {23, 11, 9});
   add_at_two_sizes(checks, "aperture", check_aperture, {71, 45, 9});
   checks.push_back({"aperture_of_large_planes",
                     [](Device& device) { check_aperture(device, {1100, 1000, 3}); }});
 }
 
-const CheckRegistration registration(add_checks);
+const CheckRegistration voxel_checks(add_voxel_checks);
 
 }  // namespace
 }  // namespace teravox::conformance

@@ -79,7 +79,7 @@ void check_zones(Device& device, Index count, double radius) {
   }
 }
 
-void add_checks(std::vector<Check>& checks) {
+void add_zone_checks(std::vector<Check>& checks) {
   checks.push_back({"zones_tiny", [](Device& device) { check_zones(device, 24, 1); }, true});
   checks.push_back(
       {"zones_milliarcseconds", [](Device& device) { check_zones(device, 600, 1e-6); }});
@@ -87,7 +87,7 @@ void add_checks(std::vector<Check>& checks) {
   checks.push_back({"zones_degrees", [](Device& device) { check_zones(device, 400, 8); }});
 }
 
-const CheckRegistration registration(add_checks);
+const CheckRegistration zone_checks(add_zone_checks);
 
 }  // namespace
 

@@ -100,7 +100,7 @@ std::vector<Sum> sum_aperture(ThreadTeam& team, const VoxelView& view, const Box
   return sums;
 }
 
-const KernelRegistration form(kernel::sum_aperture, sum_aperture);
+const KernelRegistration sum_aperture_form(kernel::sum_aperture, sum_aperture);
 
 }  // namespace
 }  // namespace teravox::cpu

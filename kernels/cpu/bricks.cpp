@@ -60,7 +60,7 @@ void summarize_bricks(ThreadTeam& team, const VoxelView& view, ValueRange* range
   });
 }
 
-const KernelRegistration form(kernel::summarize_bricks, summarize_bricks);
+const KernelRegistration summarize_bricks_form(kernel::summarize_bricks, summarize_bricks);
 
 }  // namespace
 }  // namespace teravox::cpu

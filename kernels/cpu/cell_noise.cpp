@@ -195,7 +195,7 @@ RawVector<CellNoise> measure_cells(ThreadTeam& team, const VoxelView& view, cons
   return noise;
 }
 
-const KernelRegistration form(kernel::measure_cells, measure_cells);
+const KernelRegistration measure_cells_form(kernel::measure_cells, measure_cells);
 
 }  // namespace
 }  // namespace teravox::cpu

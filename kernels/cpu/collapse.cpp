@@ -194,7 +194,7 @@ SkySums collapse(ThreadTeam& team, const Collapse& request) {
   return result;
 }
 
-const KernelRegistration form(kernel::collapse, collapse);
+const KernelRegistration collapse_form(kernel::collapse, collapse);
 
 }  // namespace
 }  // namespace teravox::cpu

@@ -7,10 +7,9 @@
 #include <utility>
 
 #include "common/base/error.hpp"
+#include "common/base/raw_vector.hpp"
 #include "common/base/text.hpp"
 #include "common/host/memory.hpp"
-#include "kernels/image/blend.hpp"
-#include "kernels/rendering.hpp"
 
 namespace teravox {
 namespace {
@@ -64,6 +63,7 @@ class CpuDevice final : public Device {
   [[nodiscard]] std::string memory_pool() const override { return "host"; }
   [[nodiscard]] Index free_memory() override { return available_memory(); }
   [[nodiscard]] Index slice_voxels() const override { return Index{team_.size()} << 25; }
+  [[nodiscard]] Index loan_voxels() const override { return Index{1} << 24; }
 
   [[nodiscard]] DeviceMemory allocate(Index bytes) override {
     const std::size_t padded = static_cast<std::size_t>(bytes) + overread_bytes;
@@ -92,8 +92,6 @@ const std::vector<std::int64_t>& runnable_targets() {
   static const std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
   return targets;
 }
-
-const KernelRegistration blend_form(kernel::blend, blend_layers);
 
 }  // namespace
 

@@ -107,7 +107,7 @@ Counts histogram(ThreadTeam& team, const VoxelView& view, const Box& region,
   });
 }
 
-const KernelRegistration form(kernel::histogram, histogram);
+const KernelRegistration histogram_form(kernel::histogram, histogram);
 
 }  // namespace
 }  // namespace teravox::cpu

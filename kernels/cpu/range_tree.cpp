@@ -69,7 +69,7 @@ RawVector<SearchHit> search_tree(ThreadTeam& team, const RangeTree& tree,
   return std::move(found[0]);
 }
 
-const KernelRegistration form(kernel::search_tree, search_tree);
+const KernelRegistration search_tree_form(kernel::search_tree, search_tree);
 
 }  // namespace
 

@@ -6,6 +6,7 @@
 #include "common/host/thread_team.hpp"
 #include "kernels/cpu/cell_rows.hpp"
 #include "kernels/cpu/sparse_rays.hpp"
+#include "kernels/image/bundles.hpp"
 #include "kernels/rendering.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -366,8 +367,8 @@ namespace {
 
 HWY_EXPORT(cast_band);
 
-SubFrame cast_rays(ThreadTeam& team, const RayCast& cast) {
-  SubFrame frame = SubFrame::covering(cast.shading->mode, cast.lattice, cast.part, cast.rows);
+SubFrame rays_of(ThreadTeam& team, const RayCast& cast) {
+  SubFrame frame(FrameLayout::covering(cast.shading->mode, cast.lattice, cast.part, cast.rows));
   if (cast.lattice.columns.spacing > one_voxel) {
     team.for_each_band(frame.rows(), 2, [&](Range band) { cast_sparse_rays(cast, band, frame); });
     return frame;
@@ -382,7 +383,13 @@ SubFrame cast_rays(ThreadTeam& team, const RayCast& cast) {
   return frame;
 }
 
-const KernelRegistration form(kernel::cast_rays, cast_rays);
+PendingLayer cast_rays(ThreadTeam& team, const RayCast& cast) {
+  return [layer = bundle_rays(team, rays_of(team, cast), cast.bundle, cast.is_finished)]() mutable {
+    return std::move(layer);
+  };
+}
+
+const KernelRegistration cast_rays_form(kernel::cast_rays, cast_rays);
 
 }  // namespace
 }  // namespace teravox::cpu

@@ -207,7 +207,7 @@ void smooth(ThreadTeam& team, const VoxelView& view, const Box& region, const Sm
   });
 }
 
-const KernelRegistration form(kernel::smooth, smooth);
+const KernelRegistration smooth_form(kernel::smooth, smooth);
 
 }  // namespace
 }  // namespace teravox::cpu

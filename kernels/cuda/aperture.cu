@@ -38,7 +38,7 @@ std::vector<Sum> sum_aperture(Workspace& workspace, const VoxelView& view, const
   return sums;
 }
 
-const KernelRegistration form(kernel::sum_aperture, sum_aperture);
+const KernelRegistration sum_aperture_form(kernel::sum_aperture, sum_aperture);
 
 }  // namespace
 }  // namespace teravox::gpu

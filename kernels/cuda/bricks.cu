@@ -32,7 +32,7 @@ void summarize_bricks(Workspace& workspace, const VoxelView& view, ValueRange* r
   if (bricks > 0) launch(workspace, summarize, {ceil_div(bricks, block_warps)}, view, ranges);
 }
 
-const KernelRegistration form(kernel::summarize_bricks, summarize_bricks);
+const KernelRegistration summarize_bricks_form(kernel::summarize_bricks, summarize_bricks);
 
 }  // namespace
 }  // namespace teravox::gpu

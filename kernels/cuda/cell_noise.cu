@@ -141,7 +141,7 @@ RawVector<CellNoise> measure_cells(Workspace& workspace, const VoxelView& view,
   return {noise.begin(), noise.end()};
 }
 
-const KernelRegistration form(kernel::measure_cells, measure_cells);
+const KernelRegistration measure_cells_form(kernel::measure_cells, measure_cells);
 
 }  // namespace
 }  // namespace teravox::gpu

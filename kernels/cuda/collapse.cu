@@ -1,7 +1,7 @@
 // Sums along the spectral axis with one thread a pixel, so that a warp reads neighbours in a row.
 
 #include "kernels/collapse.hpp"
-#include "kernels/cuda/runtime.cuh"
+#include "kernels/cuda/launch.cuh"
 
 namespace teravox::gpu {
 namespace {
@@ -93,7 +93,7 @@ SkySums collapse(Workspace& workspace, const Collapse& request) {
   return result;
 }
 
-const KernelRegistration form(kernel::collapse, collapse);
+const KernelRegistration collapse_form(kernel::collapse, collapse);
 
 }  // namespace
 }  // namespace teravox::gpu

@@ -2,16 +2,16 @@
 
 #include <array>
 
-#include "kernels/cuda/runtime.cuh"
+#include "kernels/cuda/launch.cuh"
 
 namespace teravox {
 namespace {
 
 using gpu::check;
 
-/// Makes a GPU the current one of this thread, and says what it is.
-cudaDeviceProp open_gpu(int ordinal) {
-  check(cudaSetDevice(ordinal), "select the GPU");
+__global__ void do_nothing() {}
+
+cudaDeviceProp properties_of(int ordinal) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, ordinal), "describe the GPU");
   return properties;
@@ -19,16 +19,23 @@ cudaDeviceProp open_gpu(int ordinal) {
 
 class CudaDevice final : public Device {
  public:
-  explicit CudaDevice(int ordinal) : ordinal_(ordinal), properties_(open_gpu(ordinal)) {
-    workspace_.multiprocessors = properties_.multiProcessorCount;
+  explicit CudaDevice(gpu::Card card)
+      : card_(card),
+        properties_(properties_of(card.ordinal)),
+        workspace_(card, properties_.multiProcessorCount),
+        stages_{{{gpu::make_event(card)}, {gpu::make_event(card)}}} {
+    // This fails on a card that is older than the build's architectures.
+    gpu::launch(workspace(), do_nothing, {});
   }
+  /// A copy may still be reading a stage.
   ~CudaDevice() override {
+    card_.select_to_free();
     gpu::report(cudaStreamSynchronize(workspace_.stream.get()), "finish its work");
   }
 
   [[nodiscard]] std::string backend() const override { return "cuda"; }
   [[nodiscard]] std::string description() const override {
-    return "GPU " + std::to_string(ordinal_) + ", " + properties_.name + ", sm_" +
+    return "GPU " + std::to_string(card_.ordinal) + ", " + properties_.name + ", sm_" +
            std::to_string(10 * properties_.major + properties_.minor);
   }
   /// Not the ordinal: a launcher may show each rank a different card as number 0.
@@ -36,17 +43,26 @@ class CudaDevice final : public Device {
     return {properties_.uuid.bytes, sizeof properties_.uuid.bytes};
   }
   [[nodiscard]] Index free_memory() override {
-    workspace();
+    workspace().arena.trim();
     std::size_t free = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total), "measure its memory");
     return static_cast<Index>(free);
   }
   [[nodiscard]] Index slice_voxels() const override { return Index{1} << 31; }
+  /// Half a gigabyte, which passes through the host's memory on its way.
+  [[nodiscard]] Index loan_voxels() const override { return Index{1} << 27; }
+
+  /// Other errors are forgotten once they have been reported.
+  [[nodiscard]] bool has_failed() override {
+    return cudaSetDevice(card_.ordinal) != cudaSuccess || cudaDeviceSynchronize() != cudaSuccess;
+  }
 
   [[nodiscard]] DeviceMemory allocate(Index bytes) override {
-    workspace();
-    return gpu::allocate_device(bytes);
+    return workspace().arena.allocate(bytes, workspace_.stream.get());
+  }
+  [[nodiscard]] DeviceMemory allocate_resident(Index bytes) override {
+    return workspace().arena.allocate_resident(bytes);
   }
 
   /// Two pinned stages take turns, so that one is read from the file while the other is copied.
@@ -55,7 +71,8 @@ class CudaDevice final : public Device {
     cudaStream_t stream = workspace().stream.get();
     Stage& stage = stages_.at(fills_++ % stages_.size());
     check(cudaEventSynchronize(stage.copied.get()), "finish a copy");
-    if (!stage.memory) stage.memory = gpu::allocate_pinned(max_fill_voxels * Index{sizeof(float)});
+    if (!stage.memory)
+      stage.memory = gpu::allocate_pinned(card_, max_fill_voxels * Index{sizeof(float)});
     source(reinterpret_cast<float*>(stage.memory.get()), chunk.strides());
 
     float* const first = voxels + stored.offset_of(chunk.begin);
@@ -63,9 +80,7 @@ class CudaDevice final : public Device {
     const Index spanned =
         stored.offset_of(chunk.end - Voxel{1, 1, 1}) - stored.offset_of(chunk.begin) + 1;
     if (spanned == chunk.volume()) {
-      check(cudaMemcpyAsync(first, stage.memory.get(), spanned * sizeof(float),
-                            cudaMemcpyHostToDevice, stream),
-            "copy to the GPU");
+      gpu::copy_to_card(first, stage.memory.get(), spanned * Index{sizeof(float)}, stream);
     } else {
       const auto pitched = [](void* memory, Voxel extent) {
         const std::size_t row_bytes = extent.x * sizeof(float);
@@ -85,8 +100,7 @@ class CudaDevice final : public Device {
 
   void copy_to_host(void* host, const void* device, Index bytes) override {
     cudaStream_t stream = workspace().stream.get();
-    check(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, stream),
-          "copy from the GPU");
+    gpu::copy_from_card(host, device, bytes, stream);
     gpu::synchronize(stream);
   }
 
@@ -94,17 +108,17 @@ class CudaDevice final : public Device {
 
  private:
   struct Stage {
-    gpu::PinnedMemory memory;
-    gpu::Event copied = gpu::make_event();
+    gpu::Event copied;
+    gpu::PinnedMemory memory = nullptr;
   };
 
   /// The current GPU is a property of the thread, and a device may move between threads.
   gpu::Workspace& workspace() {
-    check(cudaSetDevice(ordinal_), "select the GPU");
+    card_.select();
     return workspace_;
   }
 
-  int ordinal_;
+  gpu::Card card_;
   cudaDeviceProp properties_;
   gpu::Workspace workspace_;
   std::array<Stage, 2> stages_;
@@ -118,14 +132,20 @@ GpuSurvey survey_gpus() {
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaSuccess) return {count, count > 0 ? "" : "CUDA finds no GPU"};
   static_cast<void>(cudaGetLastError());
-  if (status == cudaErrorInsufficientDriver) {
-    return {0, "there is no NVIDIA driver, or it is older than this build's CUDA"};
-  }
-  return {0, cudaGetErrorString(status)};
+  if (status == cudaErrorNoDevice)
+    return {0, "CUDA finds no GPU that this process may use; check CUDA_VISIBLE_DEVICES"};
+  if (status != cudaErrorInsufficientDriver) return {0, cudaGetErrorString(status), true};
+  int version = 0;
+  check(cudaDriverGetVersion(&version), "find its driver's version");
+  if (version == 0) return {0, "there is no NVIDIA driver"};
+  return {0,
+          "the NVIDIA driver is for CUDA " + std::to_string(version / 1000) + '.' +
+              std::to_string(version % 1000 / 10) + ", which is older than this build's",
+          true};
 }
 
 std::unique_ptr<Device> make_cuda_device(int ordinal) {
-  return std::make_unique<CudaDevice>(ordinal);
+  return std::make_unique<CudaDevice>(gpu::Card{ordinal});
 }
 
 }  // namespace teravox

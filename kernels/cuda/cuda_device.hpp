@@ -11,6 +11,7 @@ namespace teravox {
 struct GpuSurvey {
   int count = 0;
   std::string why_none;
+  bool is_driver_at_fault = false;  ///< A driver is installed, and cannot serve this program.
 };
 
 GpuSurvey survey_gpus();

@@ -22,6 +22,17 @@ struct FindBin {
   }
 };
 
+/// The usual case of the same, which needs no loop.
+struct EstimateBin {
+  BinFinder finder;
+  const float* thresholds;
+
+  __device__ int operator()(float value) const {
+    const int slot = finder.slot_near_estimate(value, thresholds);
+    return is_blank(value) ? -1 : slot;
+  }
+};
+
 struct FindDigit {
   Measure measure;
   KeyWindow window;
@@ -63,8 +74,9 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
   store_merged(around, peak);
 }
 
-/// Beside the peak's counters, a block has one for each of the first `shared_slots` slots.
-template <class Find>
+/// Beside the peak's counters, a block has one for each of the `shared_slots`. Those are all the
+/// slots or, only if `MayBeNone`, none.
+template <class Find, bool MayBeNone>
 __global__ void __launch_bounds__(block_threads, resident_blocks)
     count_in_slots(Runs runs, Find find, const Peak* peak, int shared_slots, Counter* counts) {
   auto* const counters = shared_memory<unsigned>();
@@ -75,12 +87,12 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
   __syncthreads();
   for_each_voxel(runs, blockIdx.x, gridDim.x, [&](float value) {
     const int slot = find(value);
+    const bool in_peak = static_cast<unsigned>(slot - first) < peak_slots;
+    const int counter =
+        in_peak ? (slot - first) * warp_size + thread % warp_size : peak_counters + slot;
     if (slot < 0) return;
-    const bool in_peak = slot >= first && slot < first + peak_slots;
-    if (in_peak || slot < shared_slots) {
-      atomicAdd(&counters[in_peak ? (slot - first) * warp_size + thread % warp_size
-                                  : peak_counters + slot],
-                1U);
+    if (!MayBeNone || in_peak || shared_slots > 0) {
+      atomicAdd(&counters[counter], 1U);
     } else {
       atomicAdd(&counts[slot], Counter{1});
     }
@@ -97,7 +109,7 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
   }
 }
 
-template <class Find>
+template <bool MayBeNone, class Find>
 Counts count_slots(Workspace& workspace, const VoxelView& view, const Box& region, int slots,
                    Find find) {
   auto* const counts = workspace.output.zeroed<Counter>(slots);
@@ -106,7 +118,7 @@ Counts count_slots(Workspace& workspace, const VoxelView& view, const Box& regio
     Peak* const peak = workspace.scratch.reserve<Peak>(1);
     launch(workspace, find_peak<Find>, {1, sizeof(PeakSample)}, runs, find, peak);
     const int shared_slots = slots <= most_shared_slots ? slots : 0;
-    launch(workspace, count_in_slots<Find>,
+    launch(workspace, count_in_slots<Find, MayBeNone>,
            {streaming_blocks(workspace, runs), sizeof(unsigned) * (peak_counters + shared_slots)},
            runs, find, peak, shared_slots, counts);
   }
@@ -116,13 +128,18 @@ Counts count_slots(Workspace& workspace, const VoxelView& view, const Box& regio
 
 Counts histogram(Workspace& workspace, const VoxelView& view, const Box& region,
                  const Binning& binning) {
-  const FindBin find{binning.finder, workspace.first_input.upload(binning.thresholds)};
-  return count_slots(workspace, view, region, binning.finder.slots(), find);
+  const BinFinder& finder = binning.finder;
+  const float* const thresholds = workspace.first_input.upload(binning.thresholds);
+  if (finder.can_estimate() && finder.slots() <= most_shared_slots)
+    return count_slots<false>(workspace, view, region, finder.slots(),
+                              EstimateBin{finder, thresholds});
+  return count_slots<true>(workspace, view, region, finder.slots(), FindBin{finder, thresholds});
 }
 
 Counts count_keys(Workspace& workspace, const VoxelView& view, const Box& region, Measure measure,
                   KeyWindow window) {
-  return count_slots(workspace, view, region, KeyWindow::slots, FindDigit{measure, window});
+  static_assert(KeyWindow::slots <= most_shared_slots);
+  return count_slots<false>(workspace, view, region, KeyWindow::slots, FindDigit{measure, window});
 }
 
 const KernelRegistration histogram_form(kernel::histogram, histogram);

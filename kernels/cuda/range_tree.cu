@@ -54,7 +54,7 @@ RawVector<SearchHit> search_tree(Workspace& workspace, const RangeTree& tree,
   return {hits.begin(), hits.end()};
 }
 
-const KernelRegistration form(kernel::search_tree, search_tree);
+const KernelRegistration search_tree_form(kernel::search_tree, search_tree);
 
 }  // namespace
 

@@ -1,192 +1,170 @@
-// Ray casting with one thread a ray. A warp's rays are neighbours in a row of the lattice and cross
-// each plane together, so their loads are neighbours in memory. Rays along x would each read a row
-// of their own, so their block first copies the voxels to shared memory, reading along x.
+// The ray kernel, which is made of a sampler, a clip and a shader, and the choice among its forms.
 
-#include "kernels/cuda/rays.cuh"
+#include "kernels/cuda/ray_cast.cuh"
+
+#include "kernels/cuda/ray_sampler_in_place.cuh"
+#include "kernels/cuda/ray_sampler_staged.cuh"
+#include "kernels/cuda/ray_tables.cuh"
 
 namespace teravox::gpu {
 namespace {
 
-/// A block takes warp_size columns of block_warps rows.
-struct FrameTarget {
-  const FrameRow* layout;  ///< From the first of `rows`.
-  float* values;
-  Range rows;
+/// Where the rays go. Blocks tile the strip row by row, from its first row and this column.
+struct Target {
+  CardFrame frame;
   Index first_column;
-  Index blocks_per_row;
+  int blocks_per_row;
 
-  [[nodiscard]] __device__ Index block_row() const {
-    return rows.begin + blockIdx.x / blocks_per_row * block_warps;
-  }
-  [[nodiscard]] __device__ Index block_column() const {
-    return first_column + blockIdx.x % blocks_per_row * warp_size;
-  }
-};
-
-/// Reads the voxels where they lie.
-struct InPlace {
-  static constexpr std::size_t shared_bytes = 0;
-
-  [[nodiscard]] __device__ static bool block_needs(bool needed) { return needed; }
-
-  /// Calls `visit(planes, read)` for some planes after another, from the front.
-  template <class Visit>
-  __device__ static void for_each_run(const Scene& scene, const FrameTarget& /*frame*/,
-                                      Range planes, Visit visit) {
-    visit(planes, [&](Index u, Index v, Index w) { return scene.voxel(u, v, w); });
-  }
-};
-
-/// Copies what a block's rays meet on a few planes. They must be at most a voxel apart.
-struct Staged {
-  /// The voxels of one 32-byte sector.
-  static constexpr int planes_at_once = 8;
-  /// A ray moves up to a voxel sideways from plane to plane, and a sample reads two.
-  static constexpr int most_across = warp_size + planes_at_once;
-  static constexpr int most_down = block_warps + planes_at_once;
-  /// Odd, so that a warp's rays read different banks.
-  static constexpr int pitch = planes_at_once + 1;
-  static constexpr std::size_t shared_bytes = sizeof(float) * most_down * most_across * pitch;
-
-  static bool suits(const Lattice& lattice) {
-    return lattice.depth_axis == x_axis && lattice.plane_stride == 1 &&
-           std::max({lattice.columns.spacing, lattice.rows.spacing, std::abs(lattice.columns.slope),
-                     std::abs(lattice.rows.slope)}) <= one_voxel;
-  }
-
-  [[nodiscard]] __device__ static bool block_needs(bool needed) {
-    return __syncthreads_or(needed ? 1 : 0) != 0;
-  }
-
-  template <class Visit>
-  __device__ static void for_each_run(const Scene& scene, const FrameTarget& frame, Range planes,
-                                      Visit visit) {
-    const Lattice& lattice = scene.lattice;
-    auto* const stage = shared_memory<float>();
-    const Range runs{0, ceil_div(planes.size(), planes_at_once)};
-    for (Index index = 0; index < runs.size(); ++index) {
-      const Index first = planes.begin + lattice.from_front(runs, index) * planes_at_once;
-      const Range run{first, lesser(first + planes_at_once, planes.end)};
-      const Range across = met(scene.across, lattice.columns, frame.block_column(), warp_size, run);
-      const Range down = met(scene.down, lattice.rows, frame.block_row(), block_warps, run);
-      const Range deep = scene.deep.read_between(lattice.depth_position(run.begin),
-                                                 lattice.depth_position(run.end - 1));
-      const auto staged = [&](Index u, Index v, Index w) -> float& {
-        return stage[(static_cast<int>(v - down.begin) * most_across +
-                      static_cast<int>(u - across.begin)) *
-                         pitch +
-                     static_cast<int>(w - deep.begin)];
-      };
-      const Index w = deep.begin + threadIdx.x % planes_at_once;
-      for (Index u = across.begin + threadIdx.x / planes_at_once; u < across.end && w < deep.end;
-           u += block_threads / planes_at_once) {
-        for (Index v = down.begin; v < down.end; ++v) staged(u, v, w) = scene.voxel(u, v, w);
-      }
-      __syncthreads();
-      visit(run, staged);
-      __syncthreads();
+  /// Calls `visit(ray, first, channel_stride)` for each of a thread's rays that the strip covers.
+  template <int Count, class Visit>
+  __device__ __forceinline__ void for_each_ray(RayNumber own, Visit visit) const {
+    const Index column = first_column + own.column;
+    TERAVOX_UNROLLED
+    for (int ray = 0; ray < Count; ++ray) {
+      const FrameRow row = frame.row(frame.rows.begin + own.row + ray);
+      if (row.columns.contains(column))
+        visit(ray, frame.values + row.index_of(0, column), row.columns.size());
     }
   }
-
-  /// The voxels that some neighbouring rays read on some planes.
-  [[nodiscard]] __device__ static Range met(const CubeAxis& cube, const LatticeAxis& axis,
-                                            Index first_ray, Index rays, Range planes) {
-    const Index drift = (planes.size() - 1) * axis.slope;
-    return cube.read_between(
-        axis.position(first_ray, planes.begin) + lesser<Index>(drift, 0),
-        axis.position(first_ray + rays - 1, planes.begin) + greater<Index>(drift, 0));
-  }
 };
 
-template <class Ray, class Clipper, class Source>
-__global__ void __launch_bounds__(block_threads, resident_blocks)
-    cast(const Scene scene, const typename Ray::Rules rules, const Clipper clip,
-         const FrameTarget frame) {
-  const Lattice& lattice = scene.lattice;
-  const Index row = frame.block_row() + threadIdx.x / warp_size;
-  const Index column = frame.block_column() + threadIdx.x % warp_size;
-  // A thread without a ray still helps to copy.
-  const bool has_ray =
-      row < frame.rows.end && frame.layout[row - frame.rows.begin].columns.contains(column);
-  const Range all_planes = lattice.planes_of(scene.deep.part);
-  const Range planes = has_ray ? lattice.columns.planes_within(
-                                     scene.across.part, column,
-                                     lattice.rows.planes_within(scene.down.part, row, all_planes))
-                               : Range{};
-  const Range layers = scene.deep.bricks_between(scene.deep.part.begin * one_voxel,
-                                                 (scene.deep.part.end - 1) * one_voxel);
-  Ray ray;
-  for (Index index = 0; index < layers.size(); ++index) {
-    const Index layer = lattice.from_front(layers, index);
-    const Index first = scene.deep.first_stored + layer * BrickGrid::side;
-    const Range in_layer = overlap(lattice.planes_of({first, first + BrickGrid::side}), all_planes);
-    const Range crossed = overlap(in_layer, planes);
-    const bool needed = !crossed.empty() && !ray.finished() &&
-                        ray.needs(rules, clip.kept(scene.values_on(column, row, layer, crossed)));
-    if (!Source::block_needs(needed)) continue;
-    Source::for_each_run(scene, frame, in_layer, [&](Range run, auto read) {
-      const Range samples = lattice.samples_on(overlap(run, planes));
-      for (Index step = 0; needed && step < samples.size(); ++step) {
-        const Index plane = lattice.plane_of(lattice.from_front(samples, step));
-        ray.add(rules, clip.of(scene.sample(column, row, plane, read), scene, column, row, plane));
-      }
-    });
+template <class Sampler>
+constexpr int block_rows = block_threads / Sampler::block_columns * Sampler::rays;
+
+/// Blanks the samples that the part does not own, and clips the others.
+template <int Count, class Clipper>
+__device__ __forceinline__ void sift(const Scene& scene, const Stretch& stretch, RayNumber own,
+                                     int sample, const Clipper& clip, float least_passing,
+                                     Samples<Count>& samples) {
+  const Position column = stretch.across.position(scene.across, own.column_offset(scene), sample);
+  const bool owns_column = scene.across.part.contains(column.owner());
+  Position row = stretch.down.position(scene.down, own.row_offset(scene), sample);
+  TERAVOX_UNROLLED
+  for (int ray = 0; ray < Count; ++ray, row.bits += scene.down.ray_step) {
+    if (!owns_column || !scene.down.part.contains(row.owner())) samples[ray] = blank;
+    if constexpr (Clipper::clips) {
+      samples[ray] = samples[ray] >= least_passing
+                         ? clip.of(samples[ray], scene.across.taps(column), scene.down.taps(row),
+                                   scene.depths[stretch.first + sample])
+                         : blank;
+    }
   }
-  if (!has_ray) return;
-  const FrameRow place = frame.layout[row - frame.rows.begin];
-  ray.store(frame.values + place.index_of(0, column), place.columns.size());
 }
 
-template <class Ray>
-void start(Workspace& workspace, Index blocks, const Scene& scene, const typename Ray::Rules& rules,
-           const std::optional<SigmaClip>& clip, const FrameTarget& target) {
-  const auto from = [&]<class Source>(Source /*source*/) {
-    const Grid grid{blocks, Source::shared_bytes};
-    if (clip) {
-      launch(workspace, cast<Ray, Clip, Source>, grid, scene, rules, Clip{*clip}, target);
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 1000
+/// The code for these cards needs a few more registers than four blocks would leave.
+constexpr int resident_ray_blocks = 3;
+#else
+constexpr int resident_ray_blocks = resident_blocks;
+#endif
+
+template <class Shader, class Sampler, class Clipper>
+__global__ void __launch_bounds__(block_threads, resident_ray_blocks)
+    cast(const Scene scene, const Shader shader, const Clipper clip, const Target target) {
+  const auto thread = static_cast<int>(threadIdx.x);
+  const auto number = static_cast<int>(blockIdx.x);
+  const RayNumber block{number % target.blocks_per_row * Sampler::block_columns,
+                        number / target.blocks_per_row * block_rows<Sampler>};
+  const RayNumber own{block.column + thread % Sampler::block_columns,
+                      block.row + thread / Sampler::block_columns * Sampler::rays};
+  // A thread without a ray of the strip still takes part in the block's copies and barriers.
+  bool has_rays = false;
+  target.for_each_ray<Sampler::rays>(
+      own, [&](int /*ray*/, float* /*first*/, Index /*stride*/) { has_rays = true; });
+
+  const Sampler sampler(scene, block, own);
+  auto rays =
+      shader.template rays<Sampler::rays>(shared_memory<std::byte>() + Sampler::shared_bytes);
+  if (__syncthreads_or(has_rays ? 1 : 0) == 0) return;
+  TERAVOX_NOT_UNROLLED
+  for (int index = 0; index < scene.stretch_count; ++index) {
+    const Stretch& stretch = scene.stretches[index];
+    const Footprint footprint(scene, stretch, own, Sampler::rays);
+    ValueRange values = has_rays ? footprint.values(scene, stretch) : ValueRange{};
+    if constexpr (Clipper::clips) values = clip.kept(values);
+    Plan wish = Plan::skip;
+    if (rays.needs(values)) {
+      wish = footprint.is_interior(scene) && rays.suits_interior_loop(values) ? Plan::interior
+                                                                              : Plan::general;
+    }
+    const Plan plan = sampler.prepare(stretch, wish);
+    if (plan == Plan::skip) continue;
+    using OwnSamples = Samples<Sampler::rays>;
+    if (Sampler::has_interior_loop && !Clipper::clips && plan == Plan::interior) {
+      sampler.template walk<Loop::interior>(stretch,
+                                            [&](int /*sample*/, const OwnSamples& samples) {
+                                              rays.template add<Loop::interior>(samples);
+                                            });
     } else {
-      launch(workspace, cast<Ray, NoClip, Source>, grid, scene, rules, NoClip{}, target);
+      float least_passing = -infinity;
+      if constexpr (Clipper::clips) least_passing = clip.least_passing(scene, stretch, footprint);
+      sampler.template walk<Loop::general>(stretch, [&](int sample, OwnSamples samples) {
+        sift(scene, stretch, own, sample, clip, least_passing, samples);
+        rays.template add<Loop::general>(samples);
+      });
     }
-  };
-  if (Staged::suits(scene.lattice)) {
-    from(Staged{});
-  } else {
-    from(InPlace{});
+    rays.end_stretch();
   }
+
+  target.for_each_ray<Sampler::rays>(
+      {held(own.column), held(own.row)},
+      [&](int ray, float* first, Index stride) { rays.store(ray, first, stride); });
 }
 
-SubFrame cast_rays(Workspace& workspace, const RayCast& request) {
-  const Lattice& lattice = request.lattice;
-  const Shading& shading = *request.shading;
-  SubFrame frame = SubFrame::covering(shading.mode, lattice, request.part, request.rows);
-  const Index size = std::ssize(frame.values());
-  if (size == 0) return frame;
+/// A strip that is ready to be cast, by whichever kernel suits it.
+struct Launcher {
+  StripStream& strip;
+  const Lattice& lattice;
+  const Scene& scene;
+  const CardFrame& frame;
+  Range columns;
 
-  const Scene scene{request.view.voxels,
-                    request.bricks,
-                    lattice,
-                    {request, lattice.columns.axis},
-                    {request, lattice.rows.axis},
-                    {request, lattice.depth_axis}};
-  const Range columns = frame.columns(frame.rows());
-  const FrameTarget target{workspace.first_input.upload(frame.layout()),
-                           workspace.output.reserve<float>(size), frame.rows(), columns.begin,
-                           ceil_div(columns.size(), warp_size)};
-  const Index blocks = target.blocks_per_row * ceil_div(frame.rows().size(), block_warps);
-  if (shading.mode == RenderMode::maximum) {
-    start<MaximumRay>(workspace, blocks, scene, {}, request.clip, target);
-  } else {
-    const ColourRay::Rules rules{workspace.second_input.upload(shading.ramps),
-                                 workspace.third_input.upload(shading.visible),
-                                 static_cast<int>(shading.ramps.size()),
-                                 static_cast<int>(shading.visible.size()), shading.step_opacity};
-    start<ColourRay>(workspace, blocks, scene, rules, request.clip, target);
+  template <class Shader, class Clipper>
+  void start(const Shader& shader, const Clipper& clip) const {
+    // The clip's own arithmetic takes the registers that more rays would need.
+    constexpr int sharing_rays = Clipper::clips ? 2 : Shader::sharing_rays;
+    if (Staged::suits(lattice, scene)) return start_with<Staged>(shader, clip);
+    if (!scene.mixes_planes && lattice.rows.spacing == one_voxel)
+      return start_with<InPlace<sharing_rays, Density::rows_a_voxel_apart>>(shader, clip);
+    if constexpr (!Clipper::clips) {
+      if (!scene.mixes_planes)
+        return start_with<InPlace<Shader::separate_rays, Density::on_planes>>(shader, clip);
+    }
+    start_with<InPlace<2, Density::between_planes>>(shader, clip);
   }
-  std::copy_n(workspace.output.download<float>(size).data(), size, frame.values().data());
+
+  template <class Sampler, class Shader, class Clipper>
+  void start_with(const Shader& shader, const Clipper& clip) const {
+    const Index blocks_per_row = ceil_div(columns.size(), Sampler::block_columns);
+    const Grid grid{blocks_per_row * ceil_div(frame.rows.size(), block_rows<Sampler>),
+                    Sampler::shared_bytes + shader.shared_bytes()};
+    launch(strip, cast<Shader, Sampler, Clipper>, grid, scene, shader, clip,
+           Target{frame, columns.begin, static_cast<int>(blocks_per_row)});
+  }
+};
+
+}  // namespace
+
+CardFrame start_rays(StripStream& strip, const RayCast& request, const FrameLayout& layout,
+                     float* values) {
+  const StripScene uploaded = upload_scene(strip.tables, request, layout);
+  const CardFrame frame{uploaded.layout, values, layout.rows()};
+  const ColourRules& colours = uploaded.colours;
+  const Launcher launcher{strip, request.lattice, uploaded.scene, frame,
+                          layout.columns(layout.rows())};
+  const bool is_maximum = layout.mode() == RenderMode::maximum;
+  if (request.clip && is_maximum) {
+    launcher.start(MaximumShader{}, uploaded.clip);
+  } else if (request.clip) {
+    launcher.start(ColourShader<true>{colours}, uploaded.clip);
+  } else if (is_maximum) {
+    launcher.start(MaximumShader{}, NoClip{});
+  } else if (colours.ramp_count > ColourRules::least_ramps) {
+    launcher.start(ColourShader<true>{colours}, NoClip{});
+  } else {
+    launcher.start(ColourShader<false>{colours}, NoClip{});
+  }
   return frame;
 }
 
-const KernelRegistration form(kernel::cast_rays, cast_rays);
-
-}  // namespace
 }  // namespace teravox::gpu

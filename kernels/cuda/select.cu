@@ -12,9 +12,10 @@ struct CandidateStage {
   static constexpr unsigned room = 4096;
 
   BracketCounts for_merging[block_warps];  // NOLINT(*-avoid-c-arrays): device code
-  Counter place;
-  unsigned count;
-  float values[room];  // NOLINT(*-avoid-c-arrays): device code
+  float* target;
+  unsigned asked;         ///< The slots that threads have asked for.
+  unsigned refused_from;  ///< The first slot of the first thread that found too few.
+  float values[room];     // NOLINT(*-avoid-c-arrays): device code
 };
 
 /// With this many segments a block, the usual bracket of 2% half fills the stage.
@@ -24,42 +25,64 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
     bracket_values(Runs runs, Measure measure, Bracket bracket, CandidateSpace candidates,
                    Counter* used, BracketCounts* results) {
   CandidateStage& stage = *shared_memory<CandidateStage>();
-  const auto keep = [&](Counter place, float value) {
-    if (place < static_cast<Counter>(candidates.room)) candidates.values[place] = value;
-  };
-  if (threadIdx.x == 0) stage.count = 0;
+  if (threadIdx.x == 0) stage.asked = stage.refused_from = 0;
   __syncthreads();
+  // Null if there is no room, in which case the candidates are of no use anyway.
+  const auto room_on_card = [&](unsigned count) {
+    const Counter place = atomicAdd(used, Counter{count});
+    return place + count <= static_cast<Counter>(candidates.room) ? candidates.values + place
+                                                                  : nullptr;
+  };
 
-  int valid = 0;
-  int below = 0;
-  int through_low = 0;
-  int inside = 0;
-  int above = 0;
-  for_each_voxel(runs, blockIdx.x, gridDim.x, [&](float voxel) {
-    const float value = measure.of(voxel);
-    valid += is_blank(value) ? 0 : 1;
-    below += value < bracket.low ? 1 : 0;
-    through_low += value <= bracket.low ? 1 : 0;
-    above += value > bracket.high ? 1 : 0;
-    if (value > bracket.low && value < bracket.high) {
-      ++inside;
-      const unsigned slot = atomicAdd(&stage.count, 1U);
-      if (slot < CandidateStage::room) {
-        stage.values[slot] = value;
-      } else {
-        keep(atomicAdd(used, Counter{1}), value);
+  // A card counts a comparison in two instructions as a float, and in three as an integer. No
+  // thread has more voxels than a float counts exactly.
+  const auto one_if = [](bool holds) { return holds ? 1.0F : 0.0F; };
+  float valid = 0;
+  float below = 0;
+  float through_low = 0;
+  float inside = 0;
+  float above = 0;
+  for_each_batch(runs, blockIdx.x, gridDim.x, [&](auto batch) {
+    const auto is_inside = [&](float value) { return value > bracket.low && value < bracket.high; };
+    float inside_batch = 0;
+    TERAVOX_UNROLLED
+    for (float& value : batch.values) {
+      value = measure.of(value);
+      valid += one_if(!is_blank(value));
+      below += one_if(value < bracket.low);
+      through_low += one_if(value <= bracket.low);
+      above += one_if(value > bracket.high);
+      inside_batch += one_if(is_inside(value));
+    }
+    if (inside_batch == 0) return;
+    inside += inside_batch;
+    const auto found = static_cast<unsigned>(inside_batch);
+    unsigned slot = atomicAdd(&stage.asked, found);
+    if (slot + found <= CandidateStage::room) {
+      TERAVOX_UNROLLED
+      for (const float value : batch.values) {
+        if (is_inside(value)) stage.values[slot++] = value;
       }
+      return;
+    }
+    if (slot <= CandidateStage::room) stage.refused_from = slot;
+    float* target = room_on_card(found);
+    TERAVOX_NOT_UNROLLED
+    for (int left = batch.size; left > 0 && target != nullptr; --left) {
+      if (const float value = batch.pop(); is_inside(value)) *target++ = value;
     }
   });
   __syncthreads();
 
-  const unsigned staged = lesser(stage.count, CandidateStage::room);
-  if (threadIdx.x == 0) stage.place = atomicAdd(used, Counter{staged});
+  const unsigned staged = stage.asked <= CandidateStage::room ? stage.asked : stage.refused_from;
+  if (threadIdx.x == 0) stage.target = room_on_card(staged);
   __syncthreads();
-  for (unsigned slot = threadIdx.x; slot < staged; slot += block_threads) {
-    keep(stage.place + slot, stage.values[slot]);
-  }
-  store_merged(BracketCounts{valid, below, through_low, inside, above}, results);
+  for (unsigned slot = threadIdx.x; slot < staged && stage.target != nullptr; slot += block_threads)
+    stage.target[slot] = stage.values[slot];
+  const auto whole = [](float count) { return static_cast<int>(count); };
+  store_merged(
+      BracketCounts{whole(valid), whole(below), whole(through_low), whole(inside), whole(above)},
+      results);
 }
 
 __global__ void __launch_bounds__(block_threads, resident_blocks)

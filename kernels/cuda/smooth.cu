@@ -1,7 +1,7 @@
 // Smooths in three passes with one thread a voxel, through scratch memory that holds the sums of
 // values and of weights side by side.
 
-#include "kernels/cuda/runtime.cuh"
+#include "kernels/cuda/launch.cuh"
 #include "kernels/smooth.hpp"
 
 namespace teravox::gpu {
@@ -111,7 +111,7 @@ void smooth(Workspace& workspace, const VoxelView& view, const Box& region,
   synchronize(workspace.stream.get());
 }
 
-const KernelRegistration form(kernel::smooth, smooth);
+const KernelRegistration smooth_form(kernel::smooth, smooth);
 
 }  // namespace
 }  // namespace teravox::gpu

@@ -3,27 +3,32 @@
 
 #include <cstdint>
 
-#include "kernels/cuda/runtime.cuh"
+#include "kernels/cuda/launch.cuh"
 
 namespace teravox::gpu {
 
 /// A warp's unit of work: at most this much of one run.
 inline constexpr Index segment_voxels = 2048;
 
+/// A thread's 16-byte loads that are on their way at once. With four blocks on a multiprocessor
+/// that makes 64 kB, where an H100 needs about 16 kB to cover its memory's latency.
+inline constexpr int quads_in_flight = 4;
+
 TERAVOX_HOST_DEVICE inline Index segment_count(const Runs& runs) {
   return ceil_div(runs.shape.x, segment_voxels) * runs.shape.y * runs.shape.z;
 }
 
-/// Enough blocks to fill the card, and so many that 32 bits can count any block's voxels.
+/// Enough blocks to fill the card, and so many that 32 bits can count any block's voxels, and a
+/// float any thread's.
 inline Index streaming_blocks(const Workspace& workspace, const Runs& runs) {
   const Index most = ceil_div(segment_count(runs), block_warps);
   return lesser(most, greater(workspace.multiprocessors * 16, most / 65536));
 }
 
 /// Shares the runs among `blocks` blocks, of which this is number `block`. Each thread calls
-/// `visit(value)` for its share, blanks included, and needs no other thread to do so.
+/// `visit(values)` with Registers of its share, padded with blanks, and needs no other to do so.
 template <class Visit>
-__device__ __forceinline__ void for_each_voxel(const Runs& runs, Index block, Index blocks,
+__device__ __forceinline__ void for_each_batch(const Runs& runs, Index block, Index blocks,
                                                Visit visit) {
   const int lane = static_cast<int>(threadIdx.x) % warp_size;
   const Index per_run = ceil_div(runs.shape.x, segment_voxels);
@@ -42,20 +47,38 @@ __device__ __forceinline__ void for_each_voxel(const Runs& runs, Index block, In
     const int head = lesser(length, (4 - misaligned) % 4);
     const int quads = (length - head) / 4;
     const int tail = head + 4 * quads + lane;
-    if (lane < head) visit(__ldg(values + lane));
-    const auto* const body = reinterpret_cast<const float4*>(values + head);
-#ifdef __CUDACC__
-#pragma unroll 4
-#endif
-    for (int index = lane; index < quads; index += warp_size) {
-      const float4 quad = __ldg(body + index);
-      visit(quad.x);
-      visit(quad.y);
-      visit(quad.z);
-      visit(quad.w);
+    if (lane < head || tail < length) {
+      visit(Registers<float, 2>{lane < head ? __ldg(values + lane) : blank,
+                                tail < length ? __ldg(values + tail) : blank});
     }
-    if (tail < length) visit(__ldg(values + tail));
+    const auto* const body = reinterpret_cast<const float4*>(values + head);
+    TERAVOX_NOT_UNROLLED
+    for (int first = lane; first < quads; first += quads_in_flight * warp_size) {
+      // All loads come before the visit, since the compiler cannot move one past an atomic.
+      Registers<float, 4 * quads_in_flight> batch;
+      TERAVOX_UNROLLED
+      for (int turn = 0; turn < quads_in_flight; ++turn) {
+        const int index = first + turn * warp_size;
+        const float4 quad =
+            index < quads ? __ldg(body + index) : float4{blank, blank, blank, blank};
+        batch[4 * turn] = quad.x;
+        batch[4 * turn + 1] = quad.y;
+        batch[4 * turn + 2] = quad.z;
+        batch[4 * turn + 3] = quad.w;
+      }
+      visit(batch);
+    }
   }
+}
+
+/// The same with `visit(value)` for each value.
+template <class Visit>
+__device__ __forceinline__ void for_each_voxel(const Runs& runs, Index block, Index blocks,
+                                               Visit visit) {
+  for_each_batch(runs, block, blocks, [&](const auto& batch) {
+    TERAVOX_UNROLLED
+    for (const float value : batch.values) visit(value);
+  });
 }
 
 /// The state of the lane `distance` above this one.

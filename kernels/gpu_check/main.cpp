@@ -13,7 +13,6 @@
 #include "common/base/stopwatch.hpp"
 #include "common/base/text.hpp"
 #include "kernels/conformance/conformance.hpp"
-#include "kernels/cuda/cuda_device.hpp"
 #include "kernels/gpu_check/workload.hpp"
 
 namespace teravox::gpu_check {
@@ -21,6 +20,7 @@ namespace {
 
 constexpr const char* usage =
     R"(Usage: teravox-gpu-check [--gpu N] [--cube-size BYTES] [--frame PIXELS] [--quick]
+                         [--only NAME,...] [--progress] [--describe]
 
 Checks every CUDA kernel against a scalar reference, then times it beside the card's copy
 bandwidth and CUB. Prints JSON, and ends with status 1 if anything is wrong.
@@ -29,6 +29,9 @@ bandwidth and CUB. Prints JSON, and ends with status 1 if anything is wrong.
   --cube-size BYTES  The timed cube (default 4GiB; 0 times nothing, as suits compute-sanitizer)
   --frame PIXELS     The side of the timed frames (default 1000)
   --quick            Only the checks that a client runs at start
+  --only NAME,...    Only the checks and timings whose names contain one of these
+  --progress         Name each check and timing on standard error as it starts
+  --describe         Only name the card and its free memory
 
 Example: teravox-gpu-check --cube-size 16GB > report.json
 )";
@@ -38,6 +41,18 @@ struct Options {
   Index cube_bytes = Index{4} << 30;
   Index frame_pixels = 1000;
   bool quick = false;
+  std::vector<std::string> only = {};
+  bool shows_progress = false;
+  bool only_describes = false;
+
+  [[nodiscard]] bool includes(const std::string& name) const {
+    return only.empty() || std::ranges::any_of(only, [&](const auto& part) {
+             return name.find(part) != std::string::npos;
+           });
+  }
+  void announce(const char* activity, const std::string& name) const {
+    if (shows_progress) std::cerr << activity << ' ' << name << '\n';
+  }
 };
 
 Options parse(std::span<char*> arguments) {
@@ -63,6 +78,13 @@ Options parse(std::span<char*> arguments) {
       options.frame_pixels = value(1, 8192);
     } else if (name == "--quick") {
       options.quick = true;
+    } else if (name == "--only" && index + 1 < words.size()) {
+      for (const std::string_view part : split(words[++index], ','))
+        options.only.emplace_back(part);
+    } else if (name == "--progress") {
+      options.shows_progress = true;
+    } else if (name == "--describe") {
+      options.only_describes = true;
     } else {
       throw Error("unknown option " + name + "; see --help", Fault::usage);
     }
@@ -100,9 +122,10 @@ double seconds_of(const Job& job) {
 void print_timings(Device& device, const Options& options, std::vector<std::string>& failures) {
   const Index side = std::max<Index>(
       16, std::llround(std::cbrt(static_cast<double>(options.cube_bytes) / sizeof(float))));
+  options.announce("making", "the cube");
   Workload workload(device, side);
   const Index voxels = workload.view().stored.volume();
-  std::vector<Job> jobs = baseline_jobs(workload.view().voxels, voxels);
+  std::vector<Job> jobs = baseline_jobs(device, workload.view().voxels, voxels);
   std::ranges::move(workload.jobs(static_cast<int>(options.frame_pixels)),
                     std::back_inserter(jobs));
 
@@ -112,6 +135,8 @@ void print_timings(Device& device, const Options& options, std::vector<std::stri
             << ",\n  \"timings\": {";
   const char* separator = "\n";
   for (const Job& job : jobs) {
+    if (!options.includes(job.name)) continue;
+    options.announce("timing", job.name);
     double seconds = 0;
     if (!attempt(job.name, [&] { seconds = seconds_of(job); }, failures)) continue;
     std::cout << std::exchange(separator, ",\n") << "    " << json_string(job.name)
@@ -121,16 +146,17 @@ void print_timings(Device& device, const Options& options, std::vector<std::stri
 }
 
 int run(const Options& options) {
-  const GpuSurvey survey = survey_gpus();
-  if (options.gpu >= survey.count) {
-    throw Error(survey.count == 0 ? "no GPU: " + survey.why_none
-                                  : "--gpu must be below " + std::to_string(survey.count));
+  const std::unique_ptr<Device> device = open_device(static_cast<int>(options.gpu));
+  if (options.only_describes) {
+    std::cout << "{\"device\": " << json_string(device->description())
+              << ", \"free_bytes\": " << device->free_memory() << "}\n";
+    return 0;
   }
-  const std::unique_ptr<Device> device = make_cuda_device(static_cast<int>(options.gpu));
   std::vector<std::string> failures;
   int checks = 0;
   for (const conformance::Check& check : conformance::all_checks()) {
-    if (options.quick && !check.quick) continue;
+    if ((options.quick && !check.quick) || !options.includes(check.name)) continue;
+    options.announce("checking", check.name);
     attempt(check.name, [&] { check.run(*device); }, failures);
     ++checks;
   }
@@ -138,6 +164,7 @@ int run(const Options& options) {
             << ",\n  \"checks\": " << checks << ",\n";
   if (options.cube_bytes > 0)
     attempt("timing", [&] { print_timings(*device, options, failures); }, failures);
+  if (checks == 0 && options.cube_bytes == 0) failures.emplace_back("--only names no check");
   std::cout << "  \"failures\": [";
   const char* separator = "\n    ";
   for (const std::string& failure : failures)

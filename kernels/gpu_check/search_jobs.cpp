@@ -77,7 +77,7 @@ void add_searches(Workload& workload, std::vector<Job>& jobs) {
                   }});
 }
 
-const JobRegistration registration(add_searches);
+const JobRegistration search_jobs(add_searches);
 
 }  // namespace
 

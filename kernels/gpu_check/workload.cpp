@@ -1,6 +1,7 @@
 #include "kernels/gpu_check/workload.hpp"
 
 #include <numeric>
+#include <thread>
 
 #include "common/rendering/frame_plan.hpp"
 #include "common/statistics/sampling.hpp"
@@ -28,26 +29,48 @@ JobRegistration::JobRegistration(Adder add) { adders().push_back(add); }
 
 Workload::Workload(Device& device, Index side)
     : device_(device),
-      voxels_(device.allocate(side * side * side * Index{sizeof(float)})),
+      voxels_(device.allocate_resident(side * side * side * Index{sizeof(float)})),
       view_{data_of<float>(voxels_), {{}, {side, side, side}}},
       candidates_(device.allocate(view_.stored.volume() / 16 * Index{sizeof(float)})) {
-  const Box& cube = view_.stored;
-  for (const Box& chunk : cut_into_pieces(cube, Device::max_fill_voxels)) {
-    device.fill(data_of<float>(voxels_), cube, chunk, [&](float* values, Voxel /*strides*/) {
-      const Index first = cube.offset_of(chunk.begin);
-      for (Index offset = 0; offset < chunk.volume(); ++offset) {
-        values[offset] = conformance::noise_at(first + offset);
-        sum_ += values[offset];
-        negative_ += values[offset] < 0 ? 1 : 0;
-      }
-    });
-  }
+  kernel::fill_with_noise(device, view_.stored, view_.stored,
+                          {data_of<float>(voxels_), view_.stored});
   bricks_ = brick_ranges(device, view_);
+  take_totals();
+}
+
+void Workload::take_totals() {
+  struct Totals {
+    double sum = 0;
+    Index negative = 0;
+  };
+  std::vector<Totals> parts(greater(1U, std::thread::hardware_concurrency()));
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(parts.size());
+    for (Index part = 0; part < std::ssize(parts); ++part) {
+      threads.emplace_back([this, part, &parts] {
+        const Range share = Range{0, view_.stored.volume()}.share(part, std::ssize(parts));
+        Totals own;
+        for (Index offset = share.begin; offset < share.end; ++offset) {
+          const float value = noise_at(offset);
+          own.sum += value;
+          own.negative += value < 0 ? 1 : 0;
+        }
+        parts[part] = own;
+      });
+    }
+  }
+  for (const Totals& part : parts) {
+    sum_ += part.sum;
+    negative_ += part.negative;
+  }
 }
 
 std::vector<Job> Workload::jobs(int frame_pixels) {
   const Box cube = view_.stored;
-  const TransferFunction fog{{-4, {0, 0, 1}, 0}, {0, {1, 0.5, 0}, 0.001}, {4, {1, 1, 1}, 0.002}};
+  // So thin that no ray ends early.
+  const double haze = 1 / static_cast<double>(cube.end.x);
+  const TransferFunction fog{{-4, {0, 0, 1}, 0}, {0, {1, 0.5, 0}, haze}, {4, {1, 1, 1}, 2 * haze}};
   std::vector<Job> all{
       {"moments",
        [this, cube] {
@@ -69,7 +92,7 @@ std::vector<Job> Workload::jobs(int frame_pixels) {
       {"gather",
        [this, positions = sample_positions(cube, 65536, cube)] {
          expect(kernel::gather(device_, view_, positions).back() ==
-                    conformance::noise_at(view_.stored.offset_of(positions.back())),
+                    noise_at(view_.stored.offset_of(positions.back())),
                 "sample");
        }},
       {"bracket",
@@ -94,36 +117,46 @@ std::vector<Job> Workload::jobs(int frame_pixels) {
          device_.copy_to_host(&first, brick_ranges(device_, view_).get(), sizeof first);
          expect(first.min < -1 && first.max > 1, "range of a brick");
        }},
-      frame_job("maximum_near_z", frame_pixels, 30, {}),
-      frame_job("maximum_near_x", frame_pixels, 60, {}),
-      frame_job("maximum_clipped", frame_pixels, 30, {}, true),
-      frame_job("colour_near_z", frame_pixels, 30, fog),
-      frame_job("colour_near_x", frame_pixels, 60, fog),
-      {"blend_two_frames", [this] { kernel::blend(device_, {last_frame_, last_frame_}); }},
+      frame_job("maximum_near_z", frame_pixels, 30, 20, {}),
+      frame_job("maximum_near_y", frame_pixels, 20, 60, {}),
+      frame_job("maximum_near_x", frame_pixels, 60, 20, {}),
+      frame_job("maximum_clipped", frame_pixels, 30, 20, {}, true),
+      frame_job("colour_near_z", frame_pixels, 30, 20, fog),
+      frame_job("colour_near_y", frame_pixels, 20, 60, fog),
+      frame_job("colour_near_x", frame_pixels, 60, 20, fog),
   };
   for (const auto add : adders()) add(*this, all);
   return all;
 }
 
-Job Workload::frame_job(const std::string& name, int pixels, double azimuth,
+Job Workload::frame_job(const std::string& name, int pixels, double azimuth, double elevation,
                         const TransferFunction& function, bool clipped) {
   const Box cube = view_.stored;
   const double scale = default_scale(cube.shape(), 1, pixels, pixels);
-  const Lattice lattice =
-      plan_frame({azimuth, 20, middle_of(cube), pixels, pixels, scale}, cube).lattice;
+  const FramePlan plan =
+      plan_for_mode(plan_frame({azimuth, elevation, middle_of(cube), pixels, pixels, scale}, cube),
+                    function.empty() ? RenderMode::maximum : RenderMode::colour);
   const Shading shading =
-      function.empty() ? Shading{} : colour_shading(function, lattice.step_length);
-  const auto map = std::make_shared<DeviceMiniMap>(
-      device_, conformance::uneven_map(cube, {30, 30, 30}), cube, data_of<ValueRange>(bricks_));
+      function.empty() ? Shading{} : colour_shading(function, plan.lattice.step_length);
+  std::shared_ptr<DeviceMiniMap> map;
+  if (clipped) {
+    map = std::make_shared<DeviceMiniMap>(device_, conformance::uneven_map(cube, {30, 30, 30}),
+                                          cube, data_of<ValueRange>(bricks_));
+  }
   return {name, [=, this] {
-            RayCast cast{view_,
-                         clipped ? map->bricks() : data_of<ValueRange>(bricks_),
-                         cube,
-                         lattice,
-                         {0, lattice.rows.rays},
-                         &shading};
-            if (clipped) cast.clip = {map->view(), 3};
-            last_frame_ = kernel::cast_rays(device_, cast);
+            RayCast cast{.view = view_,
+                         .bricks = map ? map->bricks() : data_of<ValueRange>(bricks_),
+                         .part = cube,
+                         .lattice = plan.lattice,
+                         .rows = {0, plan.lattice.rows.rays},
+                         .shading = &shading,
+                         .bundle = plan.bundle(),
+                         .is_finished = true};
+            if (map) cast.clip = {map->view(), 3};
+            const SubFrame frame = kernel::cast_rays(device_, cast)().bundles;
+            const Index row = frame.rows().share(1, 2).begin;
+            const float middle = frame.at(row, frame.row(row).columns.share(1, 2).begin, 0);
+            expect(clipped || (middle > 0 && middle < 3.5), "ray through the middle of the cube");
           }};
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/device.hpp"
-#include "kernels/gpu_check/baselines.hpp"
+#include "kernels/gpu_check/backend.hpp"
 #include "kernels/rendering.hpp"
 
 namespace teravox::gpu_check {
@@ -15,13 +15,14 @@ class Workload {
   [[nodiscard]] const VoxelView& view() const { return view_; }
   [[nodiscard]] double sum() const { return sum_; }
 
-  /// Each statistics job also checks its result against totals taken while the cube was made,
+  /// Each statistics job also checks its result against totals that the host worked out,
   /// because an index that overflows shows only at full size.
   std::vector<Job> jobs(int frame_pixels);
 
  private:
-  Job frame_job(const std::string& name, int pixels, double azimuth,
+  Job frame_job(const std::string& name, int pixels, double azimuth, double elevation,
                 const TransferFunction& function, bool clipped = false);
+  void take_totals();
 
   Device& device_;
   DeviceMemory voxels_;
@@ -30,7 +31,6 @@ class Workload {
   DeviceMemory candidates_;
   double sum_ = 0;
   Index negative_ = 0;
-  SubFrame last_frame_;
 };
 
 /// Define one at namespace scope to add jobs to every workload.

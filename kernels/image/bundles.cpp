@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "kernels/image/blend.hpp"
+
 namespace teravox {
 
 namespace {
@@ -44,7 +46,7 @@ std::vector<Index> bundle_colours(const SubFrame& rays, CellSize bundle, Index r
                                   SubFrame& bundles) {
   const Range covered = bundles.row(row).columns;
   const Range columns = rays_of(covered, bundle.columns);
-  const float weight = 1 / static_cast<float>(bundle.columns * bundle.rows);
+  const float weight = 1 / static_cast<float>(bundle.rays());
   std::vector<float> variances(static_cast<std::size_t>(covered.size()));
   for (int channel = 0; channel < colour_channels; ++channel) {
     // Sums are of the difference from an empty ray, which the rays not covered leave alone.
@@ -108,13 +110,10 @@ void blend_rough(const std::vector<Layer>& layers, Layer::Place place, Index cou
 }  // namespace
 
 Layer bundle_rays(ThreadTeam& team, SubFrame rays, CellSize bundle, bool are_finished) {
-  if (bundle.columns * bundle.rows == 1) return {std::move(rays)};
-  const Range rows = cells_of(rays.rows(), bundle.rows);
-  std::vector<Range> columns;
-  for (Index row = rows.begin; row < rows.end; ++row)
-    columns.push_back(cells_of(rays.columns(rays_of({row, row + 1}, bundle.rows)), bundle.columns));
-  Layer layer{{rays.mode(), rows.begin, columns}};
-  std::vector<std::vector<Index>> rough(columns.size());
+  if (bundle.rays() == 1) return {std::move(rays)};
+  Layer layer{SubFrame(rays.bundled(bundle))};
+  const Range rows = layer.bundles.rows();
+  std::vector<std::vector<Index>> rough(static_cast<std::size_t>(rows.size()));
   team.for_each(rows.size(), [&](Index index, int /*worker*/) {
     if (rays.mode() == RenderMode::maximum) {
       bundle_maxima(rays, bundle, rows.begin + index, layer.bundles);
@@ -127,7 +126,7 @@ Layer bundle_rays(ThreadTeam& team, SubFrame rays, CellSize bundle, bool are_fin
   for (Index index = 0; index < rows.size(); ++index) {
     for (const Index column : rough[index]) layer.rough.push_back({rows.begin + index, column});
   }
-  const Index size = colour_channels * bundle.columns * bundle.rows;
+  const Index size = colour_channels * bundle.rays();
   layer.rough_rays.resize(layer.rough.size() * size);
   team.for_each_band({0, std::ssize(layer.rough)}, 1024, [&](Range band) {
     for (Index index = band.begin; index < band.end; ++index)
@@ -136,8 +135,7 @@ Layer bundle_rays(ThreadTeam& team, SubFrame rays, CellSize bundle, bool are_fin
   return layer;
 }
 
-Layer blend_bundles(ThreadTeam& team, const std::vector<Layer>& layers,
-                    const std::function<SubFrame(const std::vector<SubFrame>&)>& blend) {
+Layer blend_bundles(ThreadTeam& team, const std::vector<Layer>& layers) {
   if (layers.size() == 1) return layers.front();
   Layer result;
   std::vector<SubFrame> bundles;
@@ -149,7 +147,7 @@ Layer blend_bundles(ThreadTeam& team, const std::vector<Layer>& layers,
         result.rough.insert(result.rough.end(), layer.rough.begin(), layer.rough.end());
     std::ranges::inplace_merge(result.rough, added);
   }
-  result.bundles = blend(bundles);
+  result.bundles = blend_layers(team, bundles);
   result.rough.erase(std::ranges::unique(result.rough).begin(), result.rough.end());
   result.rough_rays.resize(result.rough.size() * size);
   const Index count = size / colour_channels;

@@ -8,7 +8,7 @@
 namespace teravox {
 
 inline Layer sample_layer() {
-  Layer layer{{RenderMode::colour, 0, std::vector<Range>(400, {0, 800})}};
+  Layer layer{SubFrame({RenderMode::colour, 0, std::vector<Range>(400, {0, 800})})};
   std::ranges::fill(layer.bundles.values(), 0.5F);
   return layer;
 }

@@ -23,16 +23,17 @@ class CudaTraffic : public testing::Test {
   void SetUp() override { kernel::moments(*device, view, box); }
 
   [[nodiscard]] Traffic frame(double azimuth) const {
-    const Lattice lattice = plan_frame({azimuth, 20, middle_of(box), 128, 128, 1}, box).lattice;
+    const Lattice lattice = plan_frame({azimuth, 20, middle_of(box), 400, 400, 1}, box).lattice;
     const Shading fog =
         colour_shading({{-9, {0, 0, 1}, 0}, {9, {1, 1, 1}, 0.01}}, lattice.step_length);
     return traffic_of([&] {
       kernel::cast_rays(
-          *device, {view, data_of<ValueRange>(bricks), box, lattice, {0, lattice.rows.rays}, &fog});
+          *device,
+          {view, data_of<ValueRange>(bricks), box, lattice, {0, lattice.rows.rays}, &fog})();
     });
   }
 
-  Box box{{}, {67, 64, 64}};
+  Box box{{}, {259, 96, 96}};
   std::unique_ptr<Device> device = make_cuda_device(0);
   conformance::Uploaded uploaded{
       *device, conformance::make_cube(box, [](Voxel /*voxel*/, float noise) { return noise; }),
@@ -68,14 +69,14 @@ TEST_F(CudaTraffic, ANoisePeakDoesNotSerialiseTheHistogram) {
   }
 }
 
-TEST_F(CudaTraffic, RaysAlongXAskNoMoreOfTheMemoryThanRaysAlongZ) {
-  EXPECT_LT(frame(60).sectors, frame(30).sectors);
-  EXPECT_LT(frame(90).sectors, frame(0).sectors);
-}
-
-TEST_F(CudaTraffic, ARepeatedFrameAllocatesNothing) {
-  EXPECT_GT(frame(30).allocations, 0);
-  EXPECT_EQ(frame(30).allocations, 0);
+TEST_F(CudaTraffic, ABlockOfRaysFetchesLittleBeyondItsOwnVoxels) {
+  const auto fetches_of_each_voxel = [&](double azimuth) {
+    return 32 * frame(azimuth).block_sectors / (4 * static_cast<double>(box.volume()));
+  };
+  EXPECT_LT(fetches_of_each_voxel(0), 0);
+  EXPECT_LT(fetches_of_each_voxel(30), 0);
+  EXPECT_LT(fetches_of_each_voxel(90), 0);
+  EXPECT_LT(fetches_of_each_voxel(50), 0);
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 // cards.
 #pragma once
 
-#include "kernels/thrust/backend.cuh"
+#include "kernels/portable/backend.cuh"
 
 namespace teravox::TERAVOX_BACKEND {
 

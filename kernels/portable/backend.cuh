@@ -1,24 +1,18 @@
-// What a kernel in this folder is written against. Each is compiled once for the CPU, where Thrust
-// runs on TBB, and once for CUDA, where it runs on a stream, or in the emulator, in sequence.
+// What a kernel in this folder is written against. Each is compiled once for the CPU, where it runs
+// on a team of threads, and once for CUDA.
 #pragma once
 
-#include <thrust/execution_policy.h>
-#include <thrust/for_each.h>
-#include <thrust/iterator/counting_iterator.h>
-
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "common/base/raw_vector.hpp"
 #include "common/geometry/box.hpp"
 
 #if defined(__CUDACC__) || defined(TERAVOX_EMULATED_CUDA)
-#include "kernels/cuda/runtime.cuh"
+#include "kernels/cuda/launch.cuh"
 #define TERAVOX_BACKEND gpu
 #else
-#include <thrust/system/tbb/execution_policy.h>
-
-#include <span>
 #include "common/host/thread_team.hpp"
 #define TERAVOX_BACKEND cpu
 #endif
@@ -30,16 +24,6 @@ namespace teravox::TERAVOX_BACKEND {
 using Resources = Workspace;
 /// Neighbouring threads take neighbouring places.
 inline constexpr Index places_per_item = 1;
-
-/// Calls `algorithm(policy)`.
-template <class Algorithm>
-void with_thrust(Workspace& workspace, Algorithm algorithm) {
-#ifdef __CUDACC__
-  algorithm(thrust::cuda::par_nosync.on(workspace.stream.get()));
-#else
-  emulator::enqueue(workspace.stream.get(), [algorithm] { algorithm(thrust::seq); });
-#endif
-}
 
 /// A kernel that downloads nothing must call this, before its list's memory is used again.
 inline void finish(Workspace& workspace) { synchronize(workspace.stream.get()); }
@@ -65,25 +49,27 @@ template <class T>
 class DeviceArray {
  public:
   DeviceArray(Workspace& workspace, Index count)
-      : buffer_(workspace.stream.get()),
+      : stream_(workspace.stream.get()),
         count_(count),
-        values_(buffer_.reserve<T>(greater<Index>(1, count))) {}
+        memory_(workspace.arena.allocate(count * Index{sizeof(T)}, stream_)) {}
   DeviceArray(Workspace& workspace, std::span<const T> values)
       : DeviceArray(workspace, std::ssize(values)) {
-    buffer_.upload<T>(count_, [&](T* pinned) { std::copy(values.begin(), values.end(), pinned); });
+    copy_to_card(data(), values.data(), count_ * Index{sizeof(T)}, stream_);
   }
 
-  [[nodiscard]] T* data() { return values_; }
+  [[nodiscard]] T* data() { return data_of<T>(memory_); }
   /// The values on the host. The array is of no more use.
   [[nodiscard]] RawVector<T> take() {
-    const std::span<const T> values = buffer_.download<T>(count_);
-    return {values.begin(), values.end()};
+    RawVector<T> values(static_cast<std::size_t>(count_));
+    copy_from_card(values.data(), data(), count_ * Index{sizeof(T)}, stream_);
+    synchronize(stream_);
+    return values;
   }
 
  private:
-  Buffer buffer_;
+  cudaStream_t stream_;
   Index count_;
-  T* values_;
+  DeviceMemory memory_;
 };
 
 #else
@@ -91,11 +77,6 @@ class DeviceArray {
 using Resources = ThreadTeam;
 /// A thread takes a stretch of a row, as a loop that the compiler can vectorise.
 inline constexpr Index places_per_item = 4096;
-
-template <class Algorithm>
-void with_thrust(ThreadTeam& team, Algorithm algorithm) {
-  team.run([&] { algorithm(thrust::tbb::par); });
-}
 
 inline void finish(ThreadTeam& /*team*/) {}
 
@@ -132,52 +113,42 @@ class DeviceArray {
 
 #endif
 
-template <class Visit>
-struct PlaceLoop {
-  Box box;
-  Box items;
-  Visit visit;
-
-  TERAVOX_HOST_DEVICE void operator()(Index index) const {
-    const Voxel item = items.voxel_at(index);
-    const Voxel first = box.begin + Voxel{item.x * places_per_item, item.y, item.z};
-    const Index end = lesser(first.x + places_per_item, box.end.x);
-    const Visit local = visit;  // No store can change a copy, so its fields stay in registers.
-    for (Index x = first.x; x < end; ++x) local(Voxel{x, first.y, first.z});
-  }
-};
-
-/// Calls `visit(place)` on the device for every place in a box, in any order.
-template <class Visit>
-void for_each_place(Resources& resources, const Box& box, const Visit& visit) {
-  if (box.empty()) return;
-  const Voxel shape = box.shape();
-  const PlaceLoop<Visit> loop{
-      box, {{}, {ceil_div(shape.x, places_per_item), shape.y, shape.z}}, visit};
-  with_thrust(resources, [loop](const auto& policy) {
-    thrust::for_each_n(policy, thrust::counting_iterator<Index>(0), loop.items.volume(), loop);
-  });
-}
-
 #if defined(__CUDACC__) || defined(TERAVOX_EMULATED_CUDA)
+
 template <class Visit>
-__global__ void __launch_bounds__(block_threads, resident_blocks)
+__global__ void __launch_bounds__(block_threads, few_resident_blocks)
     visit_places(const Box box, const Visit visit) {
   const Index index = Index{blockIdx.x} * block_threads + threadIdx.x;
   if (index < box.volume()) visit(box.voxel_at(index));
 }
-#endif
 
-/// The same for a `visit` with loops of its own, whose registers would spill on some cards under
-/// Thrust's launch bounds.
+/// Calls `visit(place)` on the device for every place in a box, in any order.
 template <class Visit>
-void for_each_busy_place(Resources& resources, const Box& box, const Visit& visit) {
-#if defined(__CUDACC__) || defined(TERAVOX_EMULATED_CUDA)
+void for_each_place(Workspace& workspace, const Box& box, const Visit& visit) {
   if (!box.empty())
-    launch(resources, visit_places<Visit>, {ceil_div(box.volume(), block_threads)}, box, visit);
-#else
-  for_each_place(resources, box, visit);
-#endif
+    launch(workspace, visit_places<Visit>, {ceil_div(box.volume(), block_threads)}, box, visit);
 }
+
+#else
+
+template <class Visit>
+void for_each_place(ThreadTeam& team, const Box& box, const Visit& visit) {
+  if (box.empty()) return;
+  const Voxel shape = box.shape();
+  const Box items{{}, {ceil_div(shape.x, places_per_item), shape.y, shape.z}};
+  // Several bands for each thread even out places whose work differs.
+  const Index band_size = ceil_div(items.volume(), Index{16} * team.size());
+  team.for_each_band({0, items.volume()}, band_size, [&](Range band) {
+    const Visit local = visit;  // No store can change a copy, so its fields stay in registers.
+    for (Index index = band.begin; index < band.end; ++index) {
+      const Voxel item = items.voxel_at(index);
+      const Voxel first = box.begin + Voxel{item.x * places_per_item, item.y, item.z};
+      const Index end = lesser(first.x + places_per_item, box.end.x);
+      for (Index x = first.x; x < end; ++x) local(Voxel{x, first.y, first.z});
+    }
+  });
+}
+
+#endif
 
 }  // namespace teravox::TERAVOX_BACKEND

@@ -1,5 +1,5 @@
 #include "kernels/finder.hpp"
-#include "kernels/thrust/backend.cuh"
+#include "kernels/portable/backend.cuh"
 
 namespace teravox::TERAVOX_BACKEND {
 namespace {
@@ -66,9 +66,8 @@ struct DivideByNoise {
 void divide_by_noise(Resources& resources, const VoxelView& view, const Box& region,
                      const MiniMapView& map, const VoxelTarget& target) {
   const Range columns = region.along(x_axis);
-  for_each_busy_place(resources,
-                      region.with(x_axis, {0, ceil_div(columns.size(), places_per_item)}),
-                      DivideByNoise{view, columns, map, target});
+  for_each_place(resources, region.with(x_axis, {0, ceil_div(columns.size(), places_per_item)}),
+                 DivideByNoise{view, columns, map, target});
 }
 
 /// A GPU's thread takes one word, and a CPU's a stretch of a row.
@@ -114,8 +113,8 @@ struct MarkBeyond {
 void mark_beyond(Resources& resources, const VoxelView& view, const Box& region, float threshold,
                  const BitMask& mask) {
   if (!region.empty())
-    for_each_busy_place(resources, items_of(mask.words_of(region)),
-                        MarkBeyond{view, region, threshold, mask});
+    for_each_place(resources, items_of(mask.words_of(region)),
+                   MarkBeyond{view, region, threshold, mask});
 }
 
 struct ReplaceMarked {
@@ -141,8 +140,8 @@ void replace_marked(Resources& resources, const BitMask& mask, const Box& region
                     const VoxelTarget& target) {
   const Box words = mask.words_of(region);
   if (!region.empty())
-    for_each_busy_place(resources, items_of(words),
-                        ReplaceMarked{mask, words.along(x_axis), size, target});
+    for_each_place(resources, items_of(words),
+                   ReplaceMarked{mask, words.along(x_axis), size, target});
 }
 
 struct SumStrip {
@@ -184,8 +183,8 @@ struct SumStrip {
 RawVector<StripSums> sum_strips(Resources& resources, const VoxelView& view, const Box& bounds,
                                 const MiniMapView& map, const std::vector<Strip>& strips) {
   return collect<StripSums>(resources, std::ssize(strips), [&](StripSums* results) {
-    for_each_busy_place(resources, list_of(std::ssize(strips)),
-                        SumStrip{view, bounds, map, on_device(resources, strips), results});
+    for_each_place(resources, list_of(std::ssize(strips)),
+                   SumStrip{view, bounds, map, on_device(resources, strips), results});
   });
 }
 
@@ -211,8 +210,8 @@ struct PaintStrip {
 
 void paint_strips(Resources& resources, const std::vector<LabelledStrip>& strips,
                   const VoxelTarget& target) {
-  for_each_busy_place(resources, list_of(std::ssize(strips)),
-                      PaintStrip{on_device(resources, strips), target});
+  for_each_place(resources, list_of(std::ssize(strips)),
+                 PaintStrip{on_device(resources, strips), target});
   finish(resources);
 }
 

@@ -1,5 +1,6 @@
 #include "kernels/interpolation.hpp"
-#include "kernels/thrust/backend.cuh"
+#include "kernels/noise.hpp"
+#include "kernels/portable/backend.cuh"
 #include "kernels/voxels.hpp"
 
 namespace teravox::TERAVOX_BACKEND {
@@ -83,6 +84,21 @@ RawVector<float> interpolate(Resources& resources, const VoxelView& view, const 
   });
 }
 
+struct FillWithNoise {
+  Box whole;
+  VoxelTarget target;
+
+  TERAVOX_HOST_DEVICE void operator()(Voxel voxel) const {
+    *target.at(voxel) = noise_at(whole.offset_of(voxel));
+  }
+};
+
+void fill_with_noise(Resources& resources, const Box& whole, const Box& region,
+                     const VoxelTarget& target) {
+  for_each_place(resources, region, FillWithNoise{whole, target});
+}
+
+const KernelRegistration noise_form(kernel::fill_with_noise, fill_with_noise);
 const KernelRegistration gather_form(kernel::gather, gather);
 const KernelRegistration copy_box_form(kernel::copy_box, copy_box);
 const KernelRegistration read_box_form(kernel::read_box, read_box);

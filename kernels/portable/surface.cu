@@ -2,9 +2,9 @@
 // give all the cells and edges that the surface crosses.
 #include <utility>
 #include "common/surfaces/cases.hpp"
+#include "kernels/portable/backend.cuh"
 #include "kernels/row_marks.hpp"
 #include "kernels/surface.hpp"
-#include "kernels/thrust/backend.cuh"
 
 namespace teravox::TERAVOX_BACKEND {
 namespace {
@@ -36,7 +36,7 @@ struct MarkRow {
 };
 
 void mark_rows(Workspace& workspace, const RowMarking& marking) {
-  for_each_busy_place(
+  for_each_place(
       workspace, {{}, {rimmed_side * rimmed_side, std::ssize(marking.pieces), 1}},
       MarkRow{marking.view, marking.bounds, marking.pieces.data(), marking.level, marking.marks});
 }
@@ -165,7 +165,7 @@ Surface march(Resources& resources, const VoxelView& view, const Box& bounds,
   mark_rows(resources, {view, bounds, {boxes, pieces.size()}, level, marks.data()});
   MarchPlane visit{view,         bounds,       boxes,   level,  marks.data(),
                    cases.data(), sizes.data(), nullptr, nullptr};
-  for_each_busy_place(resources, planes, visit);
+  for_each_place(resources, planes, visit);
 
   RawVector<SurfaceSize> starts = sizes.take();
   for (SurfaceSize& size : starts) surface.size.merge(std::exchange(size, surface.size));
@@ -177,7 +177,7 @@ Surface march(Resources& resources, const VoxelView& view, const Box& bounds,
   visit.sizes = placed.data();
   visit.cells = cells.data();
   visit.crossings = crossings.data();
-  for_each_busy_place(resources, planes, visit);
+  for_each_place(resources, planes, visit);
   surface.cells = cells.take();
   surface.crossings = crossings.take();
   return surface;
@@ -229,9 +229,8 @@ struct PlaceSpans {
 
 void place_spans(Resources& resources, const VoxelView& view, const Box& cells, LevelScale scale,
                  float* places) {
-  for_each_busy_place(resources,
-                      cells.with(x_axis, {0, ceil_div(cells.shape().x, places_per_item)}),
-                      PlaceSpans{view, cells, scale, places});
+  for_each_place(resources, cells.with(x_axis, {0, ceil_div(cells.shape().x, places_per_item)}),
+                 PlaceSpans{view, cells, scale, places});
 }
 
 const KernelRegistration march_form(kernel::march, march);

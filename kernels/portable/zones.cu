@@ -1,9 +1,8 @@
 // Sorts both lists by zone of declination and then by right ascension. A row of A then looks at the
 // zones within the radius, and in each at a window of right ascension.
-#include <thrust/binary_search.h>
 
 #include "common/base/stopwatch.hpp"
-#include "kernels/thrust/sort.cuh"
+#include "kernels/portable/sort.cuh"
 #include "kernels/zones.hpp"
 
 namespace teravox::TERAVOX_BACKEND {
@@ -120,10 +119,9 @@ struct FindBoundary {
   int* boundaries;
 
   TERAVOX_HOST_DEVICE void operator()(Voxel place) const {
-    boundaries[place.x] =
-        static_cast<int>(thrust::lower_bound(thrust::seq, keys, keys + count,
-                                             Zones::key(static_cast<int>(place.x), 0)) -
-                         keys);
+    const std::uint32_t first_key = Zones::key(static_cast<int>(place.x), 0);
+    boundaries[place.x] = static_cast<int>(
+        first_where({0, count}, [&](Index row) { return keys[row] >= first_key; }));
   }
 };
 
@@ -227,7 +225,7 @@ struct WritePairs {
 bool match_rows(Resources& resources, const Neighbourhood& b, const SkyRow* a, Index rows,
                 Index most_pairs, Matches& matches) {
   const RawVector<Tally> tallies = collect<Tally>(resources, rows, [&](Tally* values) {
-    for_each_busy_place(resources, list_of(rows), TallyMatches{b, a, values});
+    for_each_place(resources, list_of(rows), TallyMatches{b, a, values});
   });
   std::vector<Matched> matched;
   Index pairs = 0;
@@ -249,8 +247,8 @@ bool match_rows(Resources& resources, const Neighbourhood& b, const SkyRow* a, I
   matches.done += row;
   if (pairs == 0) return row == rows;
   const RawVector<Pair> found = collect<Pair>(resources, pairs, [&](Pair* values) {
-    for_each_busy_place(resources, list_of(std::ssize(matched)),
-                        WritePairs{b, a, on_device(resources, matched), values});
+    for_each_place(resources, list_of(std::ssize(matched)),
+                   WritePairs{b, a, on_device(resources, matched), values});
   });
   matches.pairs.insert(matches.pairs.end(), found.begin(), found.end());
   return row == rows;
@@ -263,8 +261,8 @@ Matches match_zones(Resources& resources, const ZoneMatch& request) {
   SortedRows b(resources, request.b, zones);
   DeviceArray<int> windows(resources, windows_for(zones, reach_of(request.rule)));
   DeviceArray<int> boundaries(resources, zones.count + 1);
-  for_each_busy_place(resources, list_of(zones.count + 1),
-                      FindBoundary{b.keys.data(), b.count, boundaries.data()});
+  for_each_place(resources, list_of(zones.count + 1),
+                 FindBoundary{b.keys.data(), b.count, boundaries.data()});
   const double half_chord = sine(request.rule.radius_deg / 2);
   const Neighbourhood around{zones,          request.rule,      half_chord * half_chord,
                              windows.data(), boundaries.data(), b.keys.data(),
@@ -285,7 +283,7 @@ Matches match_zones(Resources& resources, const ZoneMatch& request) {
   return matches;
 }
 
-const KernelRegistration form(kernel::match_zones, match_zones);
+const KernelRegistration match_zones_form(kernel::match_zones, match_zones);
 
 }  // namespace
 }  // namespace teravox::TERAVOX_BACKEND

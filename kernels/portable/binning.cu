@@ -1,5 +1,5 @@
 #include "kernels/binning.hpp"
-#include "kernels/thrust/backend.cuh"
+#include "kernels/portable/backend.cuh"
 
 namespace teravox::TERAVOX_BACKEND {
 namespace {
@@ -30,11 +30,11 @@ RawVector<Sum> sum_bins(Resources& resources, const VoxelView& view, const Box& 
                         const VoxelBins& bins) {
   const Box touched = bins.touching(region);
   return collect<Sum>(resources, touched.volume(), [&](Sum* sums) {
-    for_each_busy_place(resources, touched, SumBin{view, region, bins, touched, sums});
+    for_each_place(resources, touched, SumBin{view, region, bins, touched, sums});
   });
 }
 
-const KernelRegistration form(kernel::sum_bins, sum_bins);
+const KernelRegistration sum_bins_form(kernel::sum_bins, sum_bins);
 
 }  // namespace
 }  // namespace teravox::TERAVOX_BACKEND

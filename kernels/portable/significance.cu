@@ -1,7 +1,7 @@
 // Bounds the significance in each brick by the extremes of the cells around it.
 
+#include "kernels/portable/backend.cuh"
 #include "kernels/sigma_clip.hpp"
-#include "kernels/thrust/backend.cuh"
 
 namespace teravox::TERAVOX_BACKEND {
 namespace {
@@ -34,11 +34,10 @@ struct BoundBrick {
 
 void bound_significance(Resources& resources, const MiniMapView& map, const ValueRange* values,
                         ValueRange* significances) {
-  for_each_busy_place(resources, BrickGrid{map.voxels}.bricks(),
-                      BoundBrick{map, values, significances});
+  for_each_place(resources, BrickGrid{map.voxels}.bricks(), BoundBrick{map, values, significances});
 }
 
-const KernelRegistration form(kernel::bound_significance, bound_significance);
+const KernelRegistration bound_significance_form(kernel::bound_significance, bound_significance);
 
 }  // namespace
 }  // namespace teravox::TERAVOX_BACKEND

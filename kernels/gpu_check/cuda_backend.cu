@@ -1,29 +1,41 @@
-#include "kernels/gpu_check/baselines.hpp"
+#include "kernels/gpu_check/backend.hpp"
 
 #ifdef __CUDACC__
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_reduce.cuh>
 #endif
 
-#include "kernels/cuda/runtime.cuh"
+#include "kernels/cuda/cuda_device.hpp"
+#include "kernels/cuda/launch.cuh"
 
 namespace teravox::gpu_check {
 
 using gpu::check;
 
-std::vector<Job> baseline_jobs(const float* values, Index count) {
-  const auto workspace = std::make_shared<gpu::Workspace>();
+std::unique_ptr<Device> open_device(int ordinal) {
+  const GpuSurvey survey = survey_gpus();
+  if (ordinal < survey.count) return make_cuda_device(ordinal);
+  throw Error(survey.count == 0 ? "no GPU: " + survey.why_none
+                                : "--gpu must be below " + std::to_string(survey.count));
+}
+
+std::vector<Job> baseline_jobs(Device& device, const float* values, Index count) {
+  gpu::Workspace* const workspace = device.enter().workspace;
   cudaStream_t stream = workspace->stream.get();
-  const Index half_bytes = count / 2 * Index{sizeof(float)};
-  const std::shared_ptr<void> target = gpu::allocate_device(half_bytes);
+  const Index part = count / 2 / copied_parts;
+  const Index part_bytes = part * Index{sizeof(float)};
+  // CUB's results go there too.
+  const std::shared_ptr<void> target = device.allocate(greater<Index>(part_bytes, 8192));
 
   std::vector<Job> jobs;
-  jobs.push_back(
-      {"copy", [=] {
-         check(cudaMemcpyAsync(target.get(), values, half_bytes, cudaMemcpyDeviceToDevice, stream),
-               "copy");
-         gpu::synchronize(workspace->stream.get());
-       }});
+  jobs.push_back({"copy", [=] {
+                    for (Index index = 0; index < copied_parts; ++index) {
+                      check(cudaMemcpyAsync(target.get(), values + index * part, part_bytes,
+                                            cudaMemcpyDeviceToDevice, stream),
+                            "copy");
+                    }
+                    gpu::synchronize(stream);
+                  }});
 #ifdef __CUDACC__
   // CUB is called twice: first to learn how much scratch memory it wants.
   const auto with_scratch = [=](auto algorithm) {

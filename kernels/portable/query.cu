@@ -1,5 +1,5 @@
+#include "kernels/portable/backend.cuh"
 #include "kernels/query.hpp"
-#include "kernels/thrust/backend.cuh"
 
 namespace teravox::TERAVOX_BACKEND {
 namespace {
@@ -33,8 +33,8 @@ RawVector<Tally> tally_planes(Resources& resources, const VoxelView& view,
                               const std::vector<Box>& pieces, ValueRange values) {
   const Box places{{}, {BrickGrid::side, std::ssize(pieces), 1}};
   return collect<Tally>(resources, places.volume(), [&](Tally* tallies) {
-    for_each_busy_place(resources, places,
-                        TallyPlane{view, on_device(resources, pieces), values, tallies});
+    for_each_place(resources, places,
+                   TallyPlane{view, on_device(resources, pieces), values, tallies});
   });
 }
 
@@ -60,8 +60,8 @@ RawVector<FoundVoxel> list_voxels(Resources& resources, const VoxelView& view,
                                   const std::vector<ListedPlane>& planes, ValueRange values,
                                   Index count) {
   return collect<FoundVoxel>(resources, count, [&](FoundVoxel* found) {
-    for_each_busy_place(resources, list_of(std::ssize(planes)),
-                        ListPlane{view, on_device(resources, planes), values, found});
+    for_each_place(resources, list_of(std::ssize(planes)),
+                   ListPlane{view, on_device(resources, planes), values, found});
   });
 }
 

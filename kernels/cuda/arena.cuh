@@ -1,0 +1,37 @@
+// A client's memory on its card: its cubes, and the arena from which all else is allocated.
+#pragma once
+
+#include "kernels/cuda/handles.cuh"
+#include "kernels/device.hpp"
+
+namespace teravox::gpu {
+
+/// The arena is one of CUDA's memory pools. It holds the working memory of every resident cube from
+/// the moment that the cube is allocated, so no later cube or other program can take that. Its
+/// blocks are reused without a call to the driver. It grows past the reserve if the card has room.
+class Arena {
+ public:
+  /// `stream` is the one on which the arena is resized.
+  Arena(Card card, cudaStream_t stream);
+
+  [[nodiscard]] Card card() const { return card_; }
+
+  /// A block for the work that is queued on `stream` from now until the block is dropped.
+  [[nodiscard]] DeviceMemory allocate(Index bytes, cudaStream_t stream);
+  /// Memory for a cube's voxels, outside the arena. The reserve is larger while this lives.
+  [[nodiscard]] DeviceMemory allocate_resident(Index bytes);
+  /// Gives back to the card what is neither in use nor reserved.
+  void trim() { trim_to(reserve_); }
+
+ private:
+  void claim(Index reserve);
+  void trim_to(Index bytes);
+  void set_reserve(Index bytes);
+
+  Card card_;
+  cudaStream_t stream_;
+  std::unique_ptr<CUmemPoolHandle_st, Release> pool_;  ///< Null on a card without pools.
+  Index reserve_ = 0;
+};
+
+}  // namespace teravox::gpu
