@@ -3,22 +3,42 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "common/host/cards.hpp"
 #include "kernels/conformance/conformance.hpp"
 #include "kernels/cpu/cpu_device.hpp"
 #include "kernels/cuda/cuda_device.hpp"
 
 namespace teravox {
 
+namespace {
+
+/// What `auto` does without a usable GPU. Only `cuda` is an error.
+ChosenDevice without_gpu(const std::string& backend, ThreadTeam& team, const std::string& cause,
+                         bool has_card) {
+  if (backend == "cuda")
+    throw Error("--backend cuda needs a GPU, and " + cause + "; use --backend cpu");
+  if (!has_card) return {make_cpu_device(team)};
+  return {make_cpu_device(team), "the CPU is used instead of this machine's GPU, because " + cause +
+                                     "; --backend cpu does that without this warning"};
+}
+
+}  // namespace
+
 DeviceFactory choose_device(const std::string& backend, int index_on_node) {
-  return [backend, index_on_node](ThreadTeam& team) {
-    const GpuSurvey gpus = backend == "cpu" ? GpuSurvey{} : survey_gpus();
-    if (gpus.count == 0 && backend == "cuda") {
-      throw Error("--backend cuda needs a GPU, and " + gpus.why_none + "; use --backend cpu");
+  return [backend, index_on_node](ThreadTeam& team) -> ChosenDevice {
+    if (backend == "cpu") return {make_cpu_device(team)};
+    const GpuSurvey gpus = survey_gpus();
+    if (gpus.count == 0)
+      return without_gpu(backend, team, gpus.why_none,
+                         gpus.is_driver_at_fault || has_nvidia_card());
+    std::unique_ptr<Device> device;
+    try {
+      device = make_cuda_device(index_on_node % gpus.count);
+    } catch (const Error& error) {
+      return without_gpu(backend, team, error.what(), true);
     }
-    if (gpus.count == 0) return make_cpu_device(team);
-    std::unique_ptr<Device> device = make_cuda_device(index_on_node % gpus.count);
     conformance::self_check(*device);
-    return device;
+    return {std::move(device)};
   };
 }
 

@@ -8,7 +8,8 @@
 namespace teravox {
 
 /// `backend` is auto, cpu or cuda. The clients of a node take its GPUs in turn, and each checks its
-/// GPU before use. A GPU that was asked for and is missing or wrong is an error, never a fallback.
+/// GPU before use. A GPU that gives wrong answers is an error, and so is one that was asked for and
+/// cannot be opened. `auto` takes the CPU in that second case, with a warning.
 DeviceFactory choose_device(const std::string& backend, int index_on_node);
 
 /// One for each GPU that would be used, or else one.

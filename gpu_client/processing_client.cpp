@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "common/base/stopwatch.hpp"
+#include "common/host/identity.hpp"
 #include "gpu_client/device_thread.hpp"
 
 namespace teravox {
@@ -95,7 +96,7 @@ class ProcessingClient {
   /// On the device thread.
   void run_stage(StepNumber number, OpenStep& step) {
     try {
-      if (!device_) device_ = make_device_(team_);
+      if (!chosen_.device) chosen_ = make_device_(team_);
       Stopwatch since_report;
       const auto checkpoint = [&](double fraction) {
         if (!step.cancelled && fraction > 0) device_thread_.give_way();
@@ -108,7 +109,8 @@ class ProcessingClient {
       if (!step.stages) step.stages = make_stages(step.order);
       const StepContext context{client_of_rank(transport_.rank()),
                                 transport_.clients(),
-                                *device_,
+                                *chosen_.device,
+                                chosen_.warning,
                                 team_,
                                 holdings_,
                                 step.cancelled,
@@ -128,9 +130,22 @@ class ProcessingClient {
       }
       step.answer = {MessageKind::done, number, std::get<Bytes>(std::move(outcome))};
     } catch (...) {
-      step.answer = failure_message(number, current_error());
+      step.answer = failure_message(number, end_job_if_device_failed(current_error()));
     }
     step.stages.reset();
+  }
+
+  /// A device that has failed would fail every later request, so the job ends and says why.
+  Error end_job_if_device_failed(const Error& error) {
+    if (error.fault() == Fault::cancelled || !chosen_.device || !chosen_.device->has_failed())
+      return error;
+    const std::string cause =
+        "the service has ended, because the GPU of client " +
+        std::to_string(client_of_rank(transport_.rank())) + " on " + host_name() + " (" +
+        chosen_.device->description() + ") has failed: " + error.what() +
+        "; check the card with teravox-gpu-check, and start the service again";
+    transport_.send(server_rank, {MessageKind::stop, 0, pack(cause)});
+    return Error(cause, Fault::unreachable);
   }
 
   static std::unique_ptr<LocalStep> make_stages(const StepOrder& order) {
@@ -144,7 +159,7 @@ class ProcessingClient {
   Transport& transport_;
   const DeviceFactory& make_device_;
   ThreadTeam team_;
-  std::unique_ptr<Device> device_;
+  ChosenDevice chosen_;
   Holdings holdings_;
 
   StepNumber newest_ = 0;

@@ -10,8 +10,13 @@
 
 namespace teravox {
 
+struct ChosenDevice {
+  std::unique_ptr<Device> device;
+  std::string warning = {};  ///< Why it is the CPU, if this machine has a GPU.
+};
+
 /// Called on the device thread, for the first step. If it throws, that step fails with the cause.
-using DeviceFactory = std::function<std::unique_ptr<Device>(ThreadTeam& team)>;
+using DeviceFactory = std::function<ChosenDevice(ThreadTeam& team)>;
 
 /// The calling thread becomes the client's CPU thread, until the server ends the job.
 void run_processing_client(Transport& transport, int threads, const DeviceFactory& make_device);

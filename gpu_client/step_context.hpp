@@ -16,6 +16,7 @@ struct StepContext {
   int client;
   int clients;
   Device& device;
+  const std::string& device_warning;
   ThreadTeam& team;
   Holdings& holdings;
   const std::atomic<bool>& cancelled;

@@ -15,7 +15,7 @@ class SubCube {
       : device_(device),
         partition_(whole, clients),
         owned_(overlap(partition_.owned(client), kept)),
-        voxels_(device, overlap(partition_.stored(client), kept)) {}
+        voxels_(DeviceVoxels::resident(device, overlap(partition_.stored(client), kept))) {}
 
   [[nodiscard]] const Partition& partition() const { return partition_; }
   /// The voxels of a box that count as this client's.

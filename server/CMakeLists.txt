@@ -2,7 +2,7 @@ find_package(Boost 1.74 REQUIRED)
 find_package(spdlog REQUIRED)
 
 teravox_library(teravox_server SELF_REGISTERING
-  SOURCES cluster.cpp job.cpp image_stream.cpp log.cpp operation.cpp server.cpp users.cpp */*.cpp
+  SOURCES cluster.cpp job.cpp image_stream.cpp log.cpp operation.cpp rounds.cpp server.cpp users.cpp */*.cpp
   PUBLIC teravox_protocol teravox_transport teravox_catalogues
   PRIVATE teravox_image Boost::headers spdlog::spdlog)
 

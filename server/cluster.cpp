@@ -14,11 +14,22 @@ void Cluster::receive_answers(const std::function<void()>& asked_to_end) {
         std::ranges::any_of(open_, [](const auto& step) { return step.second->unanswered > 0; });
     lock.unlock();
     Message message = transport_.receive(expecting);
-    if (message.kind == MessageKind::stop && asked_to_end) asked_to_end();
     lock.lock();
+    if (message.kind == MessageKind::stop) {
+      if (!message.body.empty() && !fatal_error_)
+        fatal_error_ = Error(unpack<std::string>(message.body), Fault::unreachable);
+      lock.unlock();
+      if (asked_to_end) asked_to_end();
+      lock.lock();
+    }
     const auto step = open_.find(message.step);
     if (step != open_.end()) record(std::move(message), *step->second);
   }
+}
+
+std::optional<Error> Cluster::fatal_error() {
+  const std::scoped_lock lock(mutex_);
+  return fatal_error_;
 }
 
 void Cluster::stop() {

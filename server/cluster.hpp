@@ -26,8 +26,10 @@ class Cluster {
   [[nodiscard]] const std::vector<int>& nodes() const { return transport_.nodes(); }
 
   /// The calling thread becomes the server rank's CPU thread, until stop().
-  /// `asked_to_end` is called when a client has been told to end the job.
+  /// `asked_to_end` is called when a client asks to end the job.
   void receive_answers(const std::function<void()>& asked_to_end = nullptr);
+  /// The cause that the first client to fail for good gave, if one has.
+  [[nodiscard]] std::optional<Error> fatal_error();
   /// Ends every client. No step may be started afterwards.
   void stop();
 
@@ -75,6 +77,7 @@ class Cluster {
   HoldingId last_holding_ = 0;
   std::map<StepNumber, OpenStep*> open_;
   bool stopped_ = false;
+  std::optional<Error> fatal_error_;
 };
 
 /// Something that the clients keep for as long as this lives.

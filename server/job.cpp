@@ -4,10 +4,10 @@
 
 namespace teravox {
 
-void Job::begin(const std::string& activity, Index part, Index parts) {
+void Job::begin(const std::string& activity, Range stretch, Index total) {
   activity_ = activity;
-  part_fraction_ = 1 / static_cast<double>(parts);
-  first_fraction_ = static_cast<double>(part) * part_fraction_;
+  part_fraction_ = static_cast<double>(stretch.size()) / static_cast<double>(total);
+  first_fraction_ = static_cast<double>(stretch.begin) / static_cast<double>(total);
   report(0);
 }
 

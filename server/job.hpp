@@ -60,7 +60,10 @@ class Job {
 
   /// Names what the next steps do, and which stretch of that they are, for the caller's progress
   /// bar.
-  void begin(const std::string& activity, Index part = 0, Index parts = 1);
+  void begin(const std::string& activity, Range stretch, Index total);
+  void begin(const std::string& activity, Index part = 0, Index parts = 1) {
+    begin(activity, Range{part, part + 1}, parts);
+  }
 
   /// Throws for a guest. `action` completes "a guest may not".
   void require_owner(const std::string& action) const;

@@ -142,7 +142,12 @@ struct Program {
       log_warning(
           "--clients is ignored under a launcher, where each rank but the first is a client");
     }
-    run_server(transport, settings, [this](const ServiceUrls& urls) { announce(urls); });
+    try {
+      run_server(transport, settings, [this](const ServiceUrls& urls) { announce(urls); });
+    } catch (...) {
+      withdraw_urls();
+      throw;
+    }
     withdraw_urls();
   }
 

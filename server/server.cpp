@@ -26,6 +26,9 @@ void prepare(Service& service, const ServerSettings& settings) {
     if (client.is_pinned)
       log_warning(
           fmt::format("client {} is pinned to one core; give mpirun --bind-to none", index));
+    if (client.warning.empty()) continue;
+    log_warning(fmt::format("client {} on {}: {}", index, client.host, client.warning));
+    if (settings.lifeline >= 0) service.standing_warnings.push_back(client.warning);
   }
   for (const std::string& path : settings.cubes) {
     wire::CubeRef reference;
@@ -97,6 +100,7 @@ void run_server(Transport& transport, const ServerSettings& settings,
   // If the transport itself fails, the unjoined thread ends the process, and with it the job.
   cluster.receive_answers([&ending] { ending.request_stop(); });
   director.join();
+  if (const auto fatal = cluster.fatal_error()) throw Error(*fatal);
   if (failure) std::rethrow_exception(failure);
 }
 

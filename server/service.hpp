@@ -21,6 +21,8 @@ struct Service {
   CubeStore cubes;
   std::stop_source ending;  ///< Ends the job.
   std::vector<ClientDescription> clients = {};
+  /// For every reply. A private service has no log in which to give them once.
+  std::vector<std::string> standing_warnings = {};
   Users users = {};
   ThreadTeam team{usable_cores()};
   WindowSlots window_slots = {};

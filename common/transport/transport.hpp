@@ -22,9 +22,11 @@ using StepNumber = std::uint64_t;
 using UserId = std::uint64_t;
 
 enum class MessageKind : std::uint8_t {
-  step,      ///< From the server: a StepOrder.
-  cancel,    ///< From the server.
-  stop,      ///< From the server: the job ends. To the server: a client was asked to end it.
+  step,    ///< From the server: a StepOrder.
+  cancel,  ///< From the server.
+  /// From the server: the job ends. To the server: a client asks for that, with the cause as a
+  /// string if it has failed.
+  stop,
   peer,      ///< From another client, for one round of a step.
   progress,  ///< To the server: a fraction, as a double.
   done,      ///< To the server: the step's result.

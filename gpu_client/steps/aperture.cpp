@@ -22,7 +22,7 @@ ChannelSums sum_aperture(const StepContext& context, const ApertureStep& step) {
   return result;
 }
 
-const StepRegistration registration(sum_aperture, Priority::interactive);
+const StepRegistration aperture_step(sum_aperture, Priority::interactive);
 
 }  // namespace
 }  // namespace teravox

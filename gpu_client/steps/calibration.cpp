@@ -6,10 +6,10 @@
 #include "common/model/work.hpp"
 #include "common/steps/calibration.hpp"
 #include "gpu_client/local_step.hpp"
-#include "kernels/conformance/fixture.hpp"
-#include "kernels/image/bundles.hpp"
+#include "kernels/image/blend.hpp"
 #include "kernels/image/sample_layer.hpp"
 #include "kernels/image/tiles.hpp"
+#include "kernels/noise.hpp"
 
 namespace teravox {
 
@@ -20,17 +20,10 @@ Nothing noise_cube(const StepContext& context, const NoiseCubeStep& step) {
   const auto cube =
       std::make_shared<SubCube>(context.device, whole, whole, context.client, context.clients);
   const Box stored = cube->view().stored;
-  context.for_each(cut_into_pieces(stored, Device::max_fill_voxels), [&](const Box& chunk) {
-    context.device.fill(cube->target().voxels, stored, chunk, [&](float* first, Voxel strides) {
-      const Box rows = chunk.with(x_axis, {chunk.begin.x, chunk.begin.x + 1});
-      context.team.for_each(rows.volume(), [&](Index row, int /*worker*/) {
-        const Voxel start = rows.voxel_at(row);
-        float* const target = first + dot(start - chunk.begin, strides);
-        for (Index x = 0; x < chunk.shape().x; ++x)
-          target[x] = conformance::noise_at(whole.offset_of(start) + x);
-      });
-    });
-  });
+  context.for_each(cut_into_pieces(stored, context.device.slice_voxels() / 8),
+                   [&](const Box& slice) {
+                     kernel::fill_with_noise(context.device, whole, slice, cube->target());
+                   });
   static_cast<void>(cube->bricks());
   context.holdings.keep(step.region.cube, cube);
   return {};
@@ -87,11 +80,17 @@ TimeCastStep::Result time_cast(const StepContext& context, const TimeCastStep& s
           ? Shading{}
           : colour_shading({{-6, {0, 0, 1}, 0}, {10, {0, 1, 0}, 0.002}, {20, {1, 0, 0}, 0.004}},
                            plan.lattice.step_length);
-  const RayCast cast{
-      cube->view(), cube->bricks(),    part, plan.lattice, {0, plan.lattice.rows.rays},
-      &shading,     &context.cancelled};
+  const RayCast cast{.view = cube->view(),
+                     .bricks = cube->bricks(),
+                     .part = part,
+                     .lattice = plan.lattice,
+                     .rows = {0, plan.lattice.rows.rays},
+                     .shading = &shading,
+                     .cancelled = &context.cancelled,
+                     .bundle = plan.bundle(),
+                     .is_finished = true};
   const Stopwatch stopwatch;
-  bundle_rays(context.team, kernel::cast_rays(context.device, cast), plan.bundle(), true);
+  kernel::cast_rays(context.device, cast)();
   return {cast_work(plan.lattice, part), stopwatch.seconds()};
 }
 
@@ -99,7 +98,7 @@ LayerRates time_layers(const StepContext& context, const TimeLayersStep& /*step*
   const std::vector<SubFrame> layers{sample_layer().bundles, sample_layer().bundles};
   const auto bytes = static_cast<double>(layers.front().values().size_bytes());
   return {bytes / typical_seconds(9, [&] { return Layer{layers.front()}.packed(); }),
-          2 * bytes / typical_seconds(9, [&] { return kernel::blend(context.device, layers); }),
+          2 * bytes / typical_seconds(9, [&] { return blend_layers(context.team, layers); }),
           bytes / typical_seconds(
                       9, [&] { return reduce_to_cells(context.team, layers.front(), {}); })};
 }

@@ -57,6 +57,13 @@ VoxelView smoothed(const StepContext& context, const VoxelView& view, const Box&
   return {room, slice};
 }
 
+/// The voxels of a piece to hold smoothed: whole planes, within the cube's working memory.
+Index smoothed_at_once(const StepContext& context, const Box& piece) {
+  const Index affordable = greater(Index{1} << 24, working_bytes(piece.volume()) / 2);
+  return clamped(lesser(affordable, context.device.slice_voxels() / 16), piece.strides().z,
+                 piece.volume());
+}
+
 Counts smoothed_noise(const StepContext& context, const SmoothedNoiseStep& step,
                       const VoxelView& view) {
   const Index first = step.smoothing.bounds.begin.z + step.channel_step / 2;
@@ -65,26 +72,33 @@ Counts smoothed_noise(const StepContext& context, const SmoothedNoiseStep& step,
            first + step.channel_step * ceil_div(step.piece.begin.z - first, step.channel_step);
        z < step.piece.end.z; z += step.channel_step)
     planes.push_back(step.piece.with(z_axis, {z, z + 1}));
-  if (step.channel_step == 1) planes = {step.piece};
+  const Index most = smoothed_at_once(context, step.piece);
+  if (step.channel_step == 1) planes = cut_into_pieces(step.piece, most);
 
-  // The planes lie one after another, so that one histogram serves them all.
+  // Planes are smoothed one after another into the same memory, so one histogram serves many.
   Index count = 0;
   for (const Box& plane : planes) count += plane.volume();
-  const DeviceMemory memory = context.device.allocate(count * Index{sizeof(float)});
-  float* room = data_of<float>(memory);
+  const DeviceMemory memory = context.device.allocate(lesser(count, most) * Index{sizeof(float)});
+  Counts counts;
+  Index filled = 0;
+  const auto count_filled = [&] {
+    const VoxelView list = VoxelView::of_list(data_of<float>(memory), std::exchange(filled, 0));
+    counts.merge(kernel::histogram(context.device, list, list.stored, step.binning));
+  };
   context.for_each(planes, [&](const Box& plane) {
-    kernel::smooth(context.device, view, plane, step.smoothing, {room, plane}, context.cancelled);
-    room += plane.volume();
+    if (filled + plane.volume() > most) count_filled();
+    kernel::smooth(context.device, view, plane, step.smoothing,
+                   {data_of<float>(memory) + filled, plane}, context.cancelled);
+    filled += plane.volume();
   });
-  const VoxelView list = VoxelView::of_list(data_of<float>(memory), count);
-  return count == 0 ? Counts{} : kernel::histogram(context.device, list, list.stored, step.binning);
+  if (filled > 0) count_filled();
+  return counts;
 }
 
 Nothing smooth_and_clip(const StepContext& context, const SmoothAndClipStep& step,
                         const VoxelView& view) {
   const auto detected = context.holdings.get<Detected>(step.mask);
-  const Index most = lesser(step.piece.volume(),
-                            greater(step.piece.strides().z, context.device.slice_voxels() / 16));
+  const Index most = smoothed_at_once(context, step.piece);
   if (most > detected->slice_room) {
     detected->slice = context.device.allocate(most * Index{sizeof(float)});
     detected->slice_room = most;

@@ -10,9 +10,14 @@ namespace {
 
 ClientDescription describe(const StepContext& context, const DescribeStep& /*step*/) {
   Device& device = context.device;
-  return {host_name(),          device.backend(),
-          device.description(), device.memory_pool(),
-          device.free_memory(), usable_cores() == 1 && std::thread::hardware_concurrency() > 1};
+  return {.host = host_name(),
+          .backend = device.backend(),
+          .device = device.description(),
+          .memory_pool = device.memory_pool(),
+          .free_bytes = device.free_memory(),
+          .loan_voxels = device.loan_voxels(),
+          .is_pinned = usable_cores() == 1 && std::thread::hardware_concurrency() > 1,
+          .warning = context.device_warning};
 }
 
 Nothing release(const StepContext& context, const ReleaseStep& step) {

@@ -30,7 +30,7 @@ SkySums collapse(const StepContext& context, const CollapseStep& step) {
   return sums;
 }
 
-const StepRegistration registration(collapse);
+const StepRegistration moment_step(collapse);
 
 }  // namespace
 }  // namespace teravox

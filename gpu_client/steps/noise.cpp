@@ -9,7 +9,15 @@ namespace {
 
 RawVector<CellNoise> measure_cells(const StepContext& context, const MeasureCellsStep& step,
                                    const VoxelView& view) {
-  return kernel::measure_cells(context.device, view, step.grid, step.cells, step.estimator);
+  const Index most_cells =
+      greater<Index>(1, context.device.slice_voxels() / 4 / step.grid.largest_cell_voxels());
+  RawVector<CellNoise> all;
+  context.for_each(cut_into_pieces(step.cells, most_cells), [&](const Box& cells) {
+    const RawVector<CellNoise> some =
+        kernel::measure_cells(context.device, view, step.grid, cells, step.estimator);
+    all.insert(all.end(), some.begin(), some.end());
+  });
+  return all;
 }
 
 Nothing keep(const StepContext& context, const KeepMiniMapStep& step) {

@@ -81,7 +81,7 @@ QueryResult query(const StepContext& context, const QueryStep& step) {
   return result;
 }
 
-const StepRegistration registration(query);
+const StepRegistration query_step(query);
 
 }  // namespace
 }  // namespace teravox

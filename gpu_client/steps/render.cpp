@@ -12,9 +12,6 @@ namespace teravox {
 
 namespace {
 
-/// Rays become bundles strip by strip, so this bounds the memory that they take.
-constexpr Index most_unbundled_rays = Index{1} << 22;
-
 class Render final : public LocalStep {
  public:
   using Step = RenderStep;
@@ -39,12 +36,6 @@ class Render final : public LocalStep {
   }
 
  private:
-  static Layer blend(const StepContext& context, const std::vector<Layer>& layers) {
-    return blend_bundles(context.team, layers, [&](const std::vector<SubFrame>& bundles) {
-      return kernel::blend(context.device, bundles);
-    });
-  }
-
   /// A frame of very many samples is cast in strips, between which others get their turn.
   [[nodiscard]] Index rows_per_strip(const StepContext& context, const Box& part) const {
     const Lattice& lattice = step_.plan.lattice;
@@ -73,23 +64,29 @@ class Render final : public LocalStep {
     RayCast request{cube->view(),      cube->bricks(), cube->share_of(lattice.bounds),
                     lattice,           step_.rows,     &step_.shading,
                     &context.cancelled};
-    if (step_.clip.map != 0) {
-      const auto map = context.holdings.get<DeviceMiniMap>(step_.clip.map);
+    request.bundle = bundle;
+    request.is_finished = context.clients == 1;
+    const auto map =
+        step_.clip.map == 0 ? nullptr : context.holdings.get<DeviceMiniMap>(step_.clip.map);
+    if (map) {
       request.clip = {map->view(), step_.clip.threshold};
       request.bricks = map->bricks();
     }
     const Range rows = shares.bundle_rows(request.part);
     const Index strips = lesser(
         rows.size(), ceil_div(rows.size() * bundle.rows, rows_per_strip(context, request.part)));
+    // Each strip starts before the last is waited for, so a GPU casts while that one is copied.
     std::vector<Layer> parts;
+    PendingLayer last;
     for (Index strip = 0; strip < strips; ++strip) {
       context.checkpoint(static_cast<double>(strip) / static_cast<double>(strips));
       const Range some = rows.share(strip, strips);
       request.rows = overlap({some.begin * bundle.rows, some.end * bundle.rows}, step_.rows);
-      parts.push_back(bundle_rays(context.team, kernel::cast_rays(context.device, request), bundle,
-                                  context.clients == 1));
+      const PendingLayer before = std::exchange(last, kernel::cast_rays(context.device, request));
+      if (before) parts.push_back(before());
     }
-    held_ = blend(context, parts);
+    if (last) parts.push_back(last());
+    held_ = Layer::joined(parts);
   }
 
   /// This frame's part of a client's window. Empty if this client cannot see it.
@@ -139,7 +136,7 @@ class Render final : public LocalStep {
                            ? held_.cut(transfer.rows)
                            : layer_in(context, transfer.from, std::move(*next++)));
     }
-    held_ = blend(context, layers);
+    held_ = blend_bundles(context.team, layers);
   }
 
   Step step_;

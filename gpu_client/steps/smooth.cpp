@@ -22,8 +22,8 @@ Nothing smooth(const StepContext& context, const SmoothStep& step, const VoxelVi
   return {};
 }
 
-const StepRegistration registration(std::type_identity<Borrowing<SmoothStep, smooth>>{},
-                                    Priority::bulk);
+const StepRegistration smooth_step(std::type_identity<Borrowing<SmoothStep, smooth>>{},
+                                   Priority::bulk);
 
 }  // namespace
 }  // namespace teravox

@@ -42,7 +42,9 @@ Nothing allocate(const StepContext& context, const AllocateStep& step) {
 Nothing move_voxels(const StepContext& context, const MoveVoxelsStep& step, const VoxelView& view) {
   VoxelTarget target = context.cube(step.target)->target();
   target.stored = target.stored.moved(Voxel{} - step.shift);
-  kernel::copy_box(context.device, view, step.loans.wanted[context.client], target);
+  context.for_each(
+      cut_into_pieces(step.loans.wanted[context.client], context.device.slice_voxels() / 4),
+      [&](const Box& slice) { kernel::copy_box(context.device, view, slice, target); });
   return {};
 }
 

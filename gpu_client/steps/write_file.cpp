@@ -52,7 +52,7 @@ Nothing write_file(const StepContext& context, const WriteFileStep& step) {
   return {};
 }
 
-const StepRegistration registration(write_file);
+const StepRegistration write_file_step(write_file);
 
 }  // namespace
 }  // namespace teravox

@@ -12,7 +12,7 @@ Matches match_segments(const StepContext& context, const MatchSegmentsStep& step
       context.device, {step.a, step.b, step.rule, step.done, step.most_pairs, context.checkpoint});
 }
 
-const StepRegistration registration(match_segments);
+const StepRegistration xmatch_step(match_segments);
 
 }  // namespace
 }  // namespace teravox

@@ -3,9 +3,33 @@
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "server/rounds.hpp"
-
 namespace teravox {
+namespace {
+
+/// A client smooths whole planes of a piece, so this bounds its scratch memory.
+constexpr Index most_plane_voxels = Index{1} << 24;
+
+/// Halves the axis that is longest beside its halo, until a piece and its halo are small enough or
+/// the halo is most of them. Rows are cut last.
+void cut_for_halos(const Box& box, const Smoothing& smoothing, Index most_voxels,
+                   std::vector<Box>& pieces) {
+  const Box support = smoothing.support(box);
+  const bool is_too_large = support.volume() > most_voxels;
+  const auto slenderness = [&](int axis) {
+    if (axis == z_axis && !is_too_large) return 0.0;
+    return to_point(box.shape())[axis] /
+           static_cast<double>(2 * smoothing.reach()[axis] + (axis == x_axis ? 512 : 1));
+  };
+  const int axis = std::ranges::max(memory_order, {}, slenderness);
+  if ((!is_too_large && support.strides().z <= most_plane_voxels) || slenderness(axis) <= 1) {
+    pieces.push_back(box);
+    return;
+  }
+  for (const Index half : {0, 1})
+    cut_for_halos(box.with(axis, box.along(axis).share(half, 2)), smoothing, most_voxels, pieces);
+}
+
+}  // namespace
 
 Index boxcar_width(const Coordinates& coordinates, const wire::Quantity& width,
                    const char* option) {
@@ -38,21 +62,13 @@ Smoothing smoothing_of(const Box& bounds, Point widths) {
           ones};
 }
 
-/// Halves the axis that is longest beside its halo, until a piece and its halo are small enough or
-/// the halo is most of them. Rows are cut last.
-void cut_for_halos(const Box& box, const Smoothing& smoothing, std::vector<Box>& pieces) {
-  if (box.empty()) return;
-  const auto slenderness = [&](int axis) {
-    return to_point(box.shape())[axis] /
-           static_cast<double>(2 * smoothing.reach()[axis] + (axis == x_axis ? 512 : 1));
-  };
-  const int axis = std::ranges::max(memory_order, {}, slenderness);
-  if (smoothing.support(box).volume() <= most_borrowed_voxels || slenderness(axis) <= 1) {
-    pieces.push_back(box);
-    return;
-  }
-  for (const Index half : {0, 1})
-    cut_for_halos(box.with(axis, box.along(axis).share(half, 2)), smoothing, pieces);
+BorrowingWork smoothing_work(const Smoothing& smoothing, std::function<Box(int client)> share) {
+  return {std::move(share), [&](const Box& piece) { return smoothing.support(piece); },
+          [&](const Box& box, Index most_voxels) {
+            std::vector<Box> pieces;
+            cut_for_halos(box, smoothing, most_voxels, pieces);
+            return pieces;
+          }};
 }
 
 }  // namespace teravox

@@ -2,10 +2,9 @@
 // halos.
 #pragma once
 
-#include <vector>
-
 #include "common/statistics/smoothing.hpp"
 #include "server/cubes/coordinates.hpp"
+#include "server/rounds.hpp"
 
 namespace teravox {
 
@@ -17,6 +16,7 @@ Point sky_fwhm(const Coordinates& coordinates, const wire::Quantity& fwhm, const
 /// From FWHMs along x and y, and the boxcar's width. Its gains are 1.
 Smoothing smoothing_of(const Box& bounds, Point widths);
 
-void cut_for_halos(const Box& box, const Smoothing& smoothing, std::vector<Box>& pieces);
+/// `share` gives the voxels that a client smooths. The smoothing must outlive the result.
+BorrowingWork smoothing_work(const Smoothing& smoothing, std::function<Box(int client)> share);
 
 }  // namespace teravox

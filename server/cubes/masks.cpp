@@ -35,15 +35,14 @@ std::shared_ptr<Holding> realigned(Job& job, const ResidentCube& mask, Voxel shi
                                    const ResidentCube& cube, const Box& box) {
   auto copy = std::make_shared<Holding>(job.cluster());
   const Partition partition(cube.loaded(), job.cluster().clients());
-  std::vector<std::vector<Box>> pieces;
-  pieces.reserve(static_cast<std::size_t>(partition.clients()));
-  for (int client = 0; client < partition.clients(); ++client)
-    pieces.push_back(cut_into_pieces(overlap(partition.stored(client), box), most_borrowed_voxels));
+  const BorrowingWork work{
+      [&](int client) { return overlap(partition.stored(client), box); },
+      [&](const Box& piece) { return piece.moved(Voxel{} - shift); },
+      [](const Box& voxels, Index most_voxels) { return cut_into_pieces(voxels, most_voxels); }};
   const auto reservation = job.service().cubes.reserve(job, mask.source()->description.name, box);
   job.run(AllocateStep{copy->id(), cube.loaded(), box});
   run_in_rounds(
-      job, "masking", mask.id(), pieces,
-      [&](const Box& piece) { return piece.moved(Voxel{} - shift); },
+      job, "masking", {mask.id(), mask.loaded()}, work,
       [&](const Loans& loans, const Box& /*piece*/) {
         return MoveVoxelsStep{loans, copy->id(), shift};
       },

@@ -33,6 +33,8 @@ void apply_overrides(const wire::CubeRef& reference, Subject& subject) {
   }
   if (reference.native_velocity() == wire::CubeRef::RADIO) overrides.native_velocity = "VRAD";
   if (reference.native_velocity() == wire::CubeRef::OPTICAL) overrides.native_velocity = "VOPT";
+  if (subject.source->choice.path.empty())
+    throw Error(subject.description.name + " has no spectral axis, so there is none to override");
   if (subject.source->is_derived() &&
       identity_of(subject.source->choice.path) != subject.source->identity) {
     throw Error(subject.description.name +

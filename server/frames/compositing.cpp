@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "common/model/frame_time.hpp"
-#include "kernels/image/blend.hpp"
 #include "kernels/image/bundles.hpp"
 #include "kernels/image/tiles.hpp"
 #include "server/service.hpp"
@@ -33,9 +32,7 @@ Tile blend_here(ThreadTeam& team, const Partition& partition, const FramePlan& p
   std::vector<Layer> layers;
   for (const int client : partition.front_to_back(plan.lattice.direction()))
     layers.push_back(Layer::seen_in(std::move(parts[client].layer)));
-  const Layer whole = blend_bundles(team, layers, [&](const std::vector<SubFrame>& bundles) {
-    return blend_layers(team, bundles);
-  });
+  const Layer whole = blend_bundles(team, layers);
   return reduce_to_cells(team, whole.bundles, plan.bundles_per_cell());
 }
 

@@ -7,7 +7,7 @@
 namespace teravox {
 namespace {
 
-constexpr Index most_bins = 2048;
+constexpr Index most_separation_bins = 2048;
 constexpr Index part_bytes = Index{1} << 21;
 constexpr int own_columns = 3;
 
@@ -18,7 +18,7 @@ PairTable::PairTable(const BandedCatalogue& a, const BandedCatalogue& b, Content
     : a_(a),
       b_(b),
       contents_(contents),
-      rows_per_bin_(a.rows / most_bins + 1),
+      rows_per_bin_(a.rows / most_separation_bins + 1),
       pairs_(ceil_div(a.rows, rows_per_bin_), memory_budget),
       is_matched_(static_cast<std::size_t>(a.rows)) {}
 

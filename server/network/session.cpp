@@ -97,6 +97,7 @@ std::string serve(Service& service, const wire::Request& request, CallerLink cal
       tell(activity, fraction);
     };
     Job job(service, service.cluster, std::move(caller));
+    for (const std::string& warning : service.standing_warnings) job.warn(warning);
     wire::ServiceMessage message;
     message.set_id(request.id());
     wire::Reply& reply = *message.mutable_reply();
@@ -109,8 +110,10 @@ std::string serve(Service& service, const wire::Request& request, CallerLink cal
     return framed(message);
   } catch (...) {
     Error error = current_error();
-    if (service.ending.stop_requested())
-      error = Error("the service was shut down", Fault::unreachable);
+    if (service.ending.stop_requested()) {
+      error = service.cluster.fatal_error().value_or(
+          Error("the service was shut down", Fault::unreachable));
+    }
     log_info(fmt::format("{} failed: {}", entry, error.what()));
     return failure_frame(request.id(), error);
   }

@@ -18,6 +18,8 @@ namespace {
 
 constexpr double default_cell_size = 30;
 constexpr Index most_cells = Index{1} << 25;
+/// This bounds the size of a client's answer in one round.
+constexpr Index most_answered_cells = Index{1} << 18;
 /// A cell up to this size is brought to one client. A larger one stays where it is.
 constexpr Index most_gathered_voxels = Index{1} << 22;
 
@@ -49,16 +51,15 @@ std::vector<CellNoise> measure(Job& job, const ResidentCube& cube, const NoisePl
     return cells;
   }
   const Partition partition(cube.loaded(), job.cluster().clients());
-  const Index cells_per_piece =
-      lesser<Index>(1 << 18, most_borrowed_voxels / grid.largest_cell_voxels());
-  std::vector<std::vector<Box>> pieces;
-  pieces.reserve(static_cast<std::size_t>(partition.clients()));
-  for (int client = 0; client < partition.clients(); ++client)
-    pieces.push_back(
-        cut_into_pieces(grid.cells_starting_in(partition.owned(client)), cells_per_piece));
-  run_in_rounds(
-      job, "measuring noise", cube.id(), pieces,
+  const BorrowingWork work{
+      [&](int client) { return grid.cells_starting_in(partition.owned(client)); },
       [&](const Box& piece) { return grid.voxels_of(piece); },
+      [&](const Box& some, Index most_voxels) {
+        return cut_into_pieces(
+            some, lesser(most_answered_cells, most_voxels / grid.largest_cell_voxels()));
+      }};
+  run_in_rounds(
+      job, "measuring noise", {cube.id(), cube.loaded()}, work,
       [&](const Loans& loans, const Box& piece) {
         return MeasureCellsStep{loans, grid, piece, plan.estimator};
       },

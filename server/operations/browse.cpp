@@ -73,7 +73,7 @@ wire::BrowseReply browse(Job& job, const wire::BrowseRequest& request) {
   return reply;
 }
 
-const OperationRegistration registration(browse);
+const OperationRegistration browse_operation(browse);
 
 }  // namespace
 }  // namespace teravox

@@ -49,7 +49,7 @@ wire::ExportReply export_cube(Job& job, const wire::ExportRequest& request) {
   return reply;
 }
 
-const OperationRegistration registration(export_cube);
+const OperationRegistration export_operation(export_cube);
 
 }  // namespace
 }  // namespace teravox

@@ -125,7 +125,7 @@ wire::FindReply find(Job& job, const wire::FindRequest& request) {
   return reply;
 }
 
-const OperationRegistration registration(find);
+const OperationRegistration find_operation(find);
 
 }  // namespace
 }  // namespace teravox

@@ -50,7 +50,7 @@ wire::HeaderReply header(Job& job, const wire::HeaderRequest& request) {
   return reply;
 }
 
-const OperationRegistration registration(header);
+const OperationRegistration header_operation(header);
 
 }  // namespace
 }  // namespace teravox

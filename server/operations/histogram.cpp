@@ -58,7 +58,7 @@ wire::HistogramReply histogram(Job& job, const wire::HistogramRequest& request) 
   return reply;
 }
 
-const OperationRegistration registration(histogram);
+const OperationRegistration histogram_operation(histogram);
 
 }  // namespace
 }  // namespace teravox

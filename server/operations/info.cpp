@@ -70,7 +70,7 @@ wire::InfoReply info(Job& job, const wire::InfoRequest& request) {
   return reply;
 }
 
-const OperationRegistration registration(info);
+const OperationRegistration info_operation(info);
 
 }  // namespace
 }  // namespace teravox

@@ -117,7 +117,7 @@ wire::IsosurfaceReply isosurface(Job& job, const IsosurfaceRequest& request) {
   return reply;
 }
 
-const OperationRegistration registration(isosurface);
+const OperationRegistration isosurface_operation(isosurface);
 
 }  // namespace
 }  // namespace teravox

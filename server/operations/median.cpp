@@ -80,7 +80,7 @@ wire::MedianReply median(Job& job, const wire::MedianRequest& request) {
   return reply;
 }
 
-const OperationRegistration registration(median);
+const OperationRegistration median_operation(median);
 
 }  // namespace
 }  // namespace teravox

@@ -144,7 +144,7 @@ wire::MomentReply moment(Job& job, const MomentRequest& request) {
   return reply;
 }
 
-const OperationRegistration registration(moment);
+const OperationRegistration moment_operation(moment);
 
 }  // namespace
 }  // namespace teravox

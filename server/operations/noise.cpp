@@ -74,7 +74,7 @@ wire::NoiseReply noise(Job& job, const wire::NoiseRequest& request) {
   return reply;
 }
 
-const OperationRegistration registration(noise);
+const OperationRegistration noise_operation(noise);
 
 }  // namespace
 }  // namespace teravox

@@ -105,7 +105,7 @@ wire::PvReply pv(Job& job, const wire::PvRequest& request) {
   return reply;
 }
 
-const OperationRegistration registration(pv);
+const OperationRegistration pv_operation(pv);
 
 }  // namespace
 }  // namespace teravox

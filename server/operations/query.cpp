@@ -80,7 +80,7 @@ wire::QueryReply query(Job& job, const wire::QueryRequest& request) {
   return reply;
 }
 
-const OperationRegistration registration(query);
+const OperationRegistration query_operation(query);
 
 }  // namespace
 }  // namespace teravox

@@ -102,7 +102,10 @@ wire::RenderReply render(Job& job, const RenderRequest& request) {
   wire::Display& display = *reply.mutable_display() = checked_display(request.display());
   const Subject subject = find_subject(job, request.cube());
   const Camera camera = resolve_camera(job, request.camera(), subject);
-  const FramePlan plan = plan_frame(camera, subject.box, greater<Index>(1, request.preview()));
+  const FramePlan plan =
+      plan_for_mode(plan_frame(camera, subject.box, greater<Index>(1, request.preview())),
+                    request.mode() == RenderRequest::TRANSFER_FUNCTION ? RenderMode::colour
+                                                                       : RenderMode::maximum);
   const Scene scene = prepare_scene(job, subject, request);
   reply.set_unit(scene.is_clipped() ? "sigma" : subject.description.unit);
 
@@ -145,7 +148,7 @@ wire::RenderReply render(Job& job, const RenderRequest& request) {
   return reply;
 }
 
-const OperationRegistration registration(render);
+const OperationRegistration render_operation(render);
 
 }  // namespace
 }  // namespace teravox

@@ -87,7 +87,7 @@ wire::SliceReply slice(Job& job, const wire::SliceRequest& request) {
   return reply;
 }
 
-const OperationRegistration registration(slice);
+const OperationRegistration slice_operation(slice);
 
 }  // namespace
 }  // namespace teravox

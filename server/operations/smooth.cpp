@@ -56,13 +56,10 @@ void set_gains(Smoothing& smoothing, const CubeDescription& before, const Beams&
 void fill(Job& job, const Selection& selection, const Smoothing& smoothing,
           const ResidentCube& target) {
   const Partition partition(selection.box, job.cluster().clients());
-  std::vector<std::vector<Box>> pieces(static_cast<std::size_t>(partition.clients()));
-  for (int client = 0; client < partition.clients(); ++client)
-    cut_for_halos(partition.stored(client), smoothing, pieces[client]);
   job.run(AllocateStep{target.id(), selection.box, selection.box});
   run_in_rounds(
-      job, "smoothing", selection.cube->id(), pieces,
-      [&](const Box& piece) { return smoothing.support(piece); },
+      job, "smoothing", {selection.cube->id(), selection.cube->loaded()},
+      smoothing_work(smoothing, [&](int client) { return partition.stored(client); }),
       [&](const Loans& loans, const Box& piece) {
         return SmoothStep{loans, target.id(), piece, smoothing.for_box(piece)};
       },
@@ -126,7 +123,7 @@ wire::SmoothReply smooth(Job& job, const wire::SmoothRequest& request) {
   return reply_for(cube, source.description, widths);
 }
 
-const OperationRegistration registration(smooth);
+const OperationRegistration smooth_operation(smooth);
 
 }  // namespace
 }  // namespace teravox

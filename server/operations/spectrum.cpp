@@ -146,7 +146,7 @@ SpectrumReply spectrum(Job& job, const SpectrumRequest& request) {
   return reply;
 }
 
-const OperationRegistration registration(spectrum);
+const OperationRegistration spectrum_operation(spectrum);
 
 }  // namespace
 }  // namespace teravox

@@ -61,7 +61,7 @@ wire::StatsReply stats(Job& job, const wire::StatsRequest& request) {
   return reply;
 }
 
-const OperationRegistration registration(stats);
+const OperationRegistration stats_operation(stats);
 
 }  // namespace
 }  // namespace teravox

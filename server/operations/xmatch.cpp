@@ -153,7 +153,7 @@ wire::CrossMatchReply cross_match(Job& job, const wire::CrossMatchRequest& reque
   return reply;
 }
 
-const OperationRegistration registration(cross_match);
+const OperationRegistration xmatch_operation(cross_match);
 
 }  // namespace
 }  // namespace teravox

@@ -79,14 +79,12 @@ class Detector {
   template <class MakeStep, class Take>
   void in_rounds(const Smoothing& smoothing, bool with_halos, const std::string& activity,
                  MakeStep step, Take take) {
-    std::vector<std::vector<Box>> pieces(static_cast<std::size_t>(partition_.clients()));
-    for (int client = 0; client < partition_.clients(); ++client)
-      cut_for_halos(overlap(with_halos ? partition_.stored(client) : partition_.owned(client),
-                            selection_.box),
-                    smoothing, pieces[client]);
-    run_in_rounds(
-        job_, activity, search_.scaled, pieces,
-        [&](const Box& piece) { return smoothing.support(piece); }, step, take);
+    const auto share = [&](int client) {
+      return overlap(with_halos ? partition_.stored(client) : partition_.owned(client),
+                     selection_.box);
+    };
+    run_in_rounds(job_, activity, {search_.scaled, selection_.cube->loaded()},
+                  smoothing_work(smoothing, share), step, take);
   }
 
   void pass_over(Point filter, bool is_first) {

@@ -2,12 +2,12 @@
 
 #include <future>
 
+#include "common/host/scratch_folder.hpp"
 #include "common/protocol/framing.hpp"
 #include "common/transport/in_process.hpp"
 #include "gpu_client/device_choice.hpp"
 #include "server/network/session.hpp"
 #include "server/service.hpp"
-#include "tests/scratch_folder.hpp"
 #include "tests/server/sample_requests.hpp"
 
 namespace teravox {
@@ -95,6 +95,8 @@ std::vector<std::string> ProbedService::seeds() {
                                                                "a\x28\x01"));
   all.push_back(message_with("teravox.wire.StatsRequest", "\x0a\x04\x0a\x02@a"));
   all.push_back(message_with("teravox.wire.CloseRequest", "\x0a\x02@a"));
+  all.push_back(
+      message_with("teravox.wire.MakeNoiseRequest", "\x0a\x03\x05\x04\x03\x12\x01n\x18\x01"));
   all.push_back(message_with("teravox.wire.ShareViewRequest", "\x0a\x01v\x12\x02{}"));
   all.push_back(message_with("teravox.wire.StatusRequest", ""));
   return all;

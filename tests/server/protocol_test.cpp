@@ -32,7 +32,7 @@ wire::Welcome wait_for_cancellation(Job& job, const wire::Progress& request) {
   throw cancellation();
 }
 
-const OperationRegistration registration(wait_for_cancellation);
+const OperationRegistration protocol_test_operation(wait_for_cancellation);
 
 class Protocol : public testing::Test {
  protected:

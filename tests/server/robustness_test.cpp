@@ -8,6 +8,7 @@
 #include <set>
 
 #include "common/base/text.hpp"
+#include "common/host/scratch_folder.hpp"
 #include "common/protocol/framing.hpp"
 #include "common/protocol/operations/query.pb.h"
 #include "common/protocol/operations/render.pb.h"
@@ -15,7 +16,6 @@
 #include "common/protocol/operations/status.pb.h"
 #include "kernels/cpu/cpu_device.hpp"
 #include "tests/local_service.hpp"
-#include "tests/scratch_folder.hpp"
 #include "tests/server/probed_service.hpp"
 #include "tests/server/sample_requests.hpp"
 
@@ -112,6 +112,7 @@ class FaultyDevice final : public Device {
   [[nodiscard]] std::string memory_pool() const override { return real_->memory_pool(); }
   [[nodiscard]] Index free_memory() override { return real_->free_memory(); }
   [[nodiscard]] Index slice_voxels() const override { return real_->slice_voxels(); }
+  [[nodiscard]] Index loan_voxels() const override { return real_->loan_voxels(); }
   [[nodiscard]] DeviceMemory allocate(Index bytes) override {
     if (--countdown_ == 0) throw std::bad_alloc();
     return real_->allocate(bytes);
@@ -143,7 +144,9 @@ TEST(Faults, AtEveryCallOfOneDeviceFailOneRequestWithTheirCause) {
       std::atomic<int> countdown = calls;
       const LocalService service(3, 1, [&](int client) -> DeviceFactory {
         if (client != 1) return choose_device("cpu", client);
-        return [&](ThreadTeam& team) { return std::make_unique<FaultyDevice>(team, countdown); };
+        return [&](ThreadTeam& team) {
+          return ChosenDevice{std::make_unique<FaultyDevice>(team, countdown)};
+        };
       });
       Connection connection(service.url());
       const std::string first = ask(connection, request);
