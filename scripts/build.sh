@@ -13,6 +13,7 @@ case ${1:-} in
   --release) preset=release && shift ;;
   --laptop | --cluster) preset=${1#--} folder=build-${1#--} needs=("${1#--}") && shift ;;
 esac
+[[ " $* " != *" -DTERAVOX_VIEWER=OFF "* ]] || needs+=(cluster)
 scripts/setup.sh "${needs[@]}"
 cmake --preset "$preset" "$@"
 cmake --build "$folder" --parallel "$(nproc)"

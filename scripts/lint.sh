@@ -6,11 +6,8 @@ set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
 
 scripts/setup.sh lint
+scripts/python_tools.sh
 tools=build/python-tools
-if [[ ! -x $tools/bin/mypy ]]; then
-  /usr/bin/python3 -m venv "$tools"
-  "$tools/bin/pip" install --quiet ruff==0.8.4 mypy==1.14.0
-fi
 
 files() { git ls-files --cached --others --exclude-standard -- "$@"; }
 mapfile -t cxx < <(files '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh')
@@ -27,7 +24,7 @@ elif (($#)); then
 fi
 
 clang-format-19 --dry-run --Werror "${cxx[@]}"
-files '*.sh' '*.slurm' .ci/run | xargs shellcheck
+files '*.sh' '*.slurm' '*/check' .ci/run | xargs shellcheck
 "$tools/bin/ruff" check --config .ruff.toml
 "$tools/bin/ruff" format --check --config .ruff.toml
 files '*.py' ':!tests' | xargs "$tools/bin/mypy" --strict --cache-dir build/mypy-cache

@@ -12,7 +12,15 @@ if [[ -n $cube && ! -f $cube ]]; then
   echo "run.sh: $cube: no such file" >&2
   exit 1
 fi
-"$root/scripts/build.sh"
+
+# What this machine cannot use is left out, unless an earlier build has it already.
+left_out=()
+leave_out() {
+  grep -qsx "$1:BOOL=ON" "$root/build/CMakeCache.txt" || left_out+=("-D$1=OFF")
+}
+[[ -e /dev/nvidiactl || -e /dev/dxg ]] || command -v nvidia-smi >/dev/null || leave_out TERAVOX_CUDA
+[[ -n ${DISPLAY:-}${WAYLAND_DISPLAY:-} ]] || leave_out TERAVOX_VIEWER
+"$root/scripts/build.sh" "${left_out[@]}"
 if [[ -z $cube ]]; then
   cube=$root/build/demo.fits
   "$teravox" make-cube -o "$cube" --overwrite >/dev/null

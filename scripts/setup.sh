@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Debian 12 packages that are missing. The other scripts call this.
-#   scripts/setup.sh [laptop | cluster] [tests] [lint] [package]
+#   scripts/setup.sh [laptop | cluster] [tests] [lint] [package] [bundle]
 # What the build needs is always included, less MPI for a laptop or Qt for a cluster.
 # TERAVOX_NO_INSTALL=1 installs nothing.
 set -euo pipefail
@@ -18,6 +18,7 @@ for group in "$@"; do
     laptop) mpi=() ;;
     cluster) qt=() ;;
     package) packages+=(dpkg-dev file) ;;
+    bundle) packages+=(binutils patchelf) ;;
     tests)
       packages+=(desktop-file-utils fish fitsverify groff-base iproute2 libbenchmark-dev
         libboost-context-dev libcfitsio-bin libgmock-dev libgtest-dev librapidcheck-dev openssl

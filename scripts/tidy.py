@@ -1,52 +1,108 @@
-"""Run clang-tidy on files, except those that have passed with the very same inputs before."""
+"""Run clang-tidy on files, except those that have passed with the very same inputs before.
+
+The files of one build target are checked as one unit, so that their headers are read once. That also
+shows that their file-local names differ, as they must for any of them to be compiled together.
+"""
 
 import functools
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path.cwd()
 BUILD = ROOT / "build"
+UNITS = BUILD / "tidy"
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "teravox/tidy"
 TIDY = ["clang-tidy-19", "-p", "build/tidy", "--quiet", "--extra-arg=-Wno-error"]
+
+
+@dataclass
+class Unit:
+    """Files that have the same flags. A file that this build leaves out has none."""
+
+    flags: str
+    files: list[str] = field(default_factory=list)
+    objects: set[str] = field(default_factory=set)
+
+    @property
+    def path(self) -> str:
+        if len(self.files) == 1:
+            return self.files[0]
+        return str(UNITS / f"{hashlib.sha256(self.files[0].encode()).hexdigest()[:12]}.cpp")
 
 
 def output_of(*command: str) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def host_commands() -> dict[str, dict[str, str]]:
-    """CUDA sources are checked as the emulator compiles them, so nvcc's commands are left out."""
-    entries: list[dict[str, str]] = json.loads((BUILD / "compile_commands.json").read_text())
-    return {entry["file"]: entry for entry in entries if " -x cu " not in entry["command"]}
+def sources_in(path: str) -> list[str]:
+    """The project's files behind one that is compiled, which may be a batch or a wrapper."""
+    if not path.startswith(str(BUILD)):
+        return [path]
+    included = re.findall(r'^#include "(.*\.(?:cpp|cu))"', Path(path).read_text(), re.MULTILINE)
+    return [source for name in included for source in sources_in(str(ROOT / name))]
+
+
+def units_of(files: set[str]) -> list[Unit]:
+    units: dict[tuple[str, str], Unit] = {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        # CUDA sources are checked as g++ compiles them, for the emulator or the CPU.
+        if " -x cu " in entry["command"]:
+            continue
+        flags, output = re.split(r" -o (\S+) -c ", entry["command"])[:2]
+        for source in files.intersection(sources_in(entry["file"])):
+            # Highway includes such a file again for each vector target.
+            is_alone = "#define HWY_TARGET_INCLUDE" in Path(source).read_text()
+            key = flags, source if is_alone else output.split(".dir/")[0]
+            unit = units.setdefault(key, Unit(flags))
+            unit.files.append(source)
+            unit.objects.add(output)
+    left_out = files.difference(*(unit.files for unit in units.values()))
+    return [*units.values(), *(Unit("", [file]) for file in left_out)]
+
+
+def write_units(units: list[Unit]) -> None:
+    commands = []
+    for unit in units:
+        unit.files.sort()
+        if len(unit.files) > 1:
+            includes = (f'#include "{one}"  // NOLINT(*-suspicious-include)\n' for one in unit.files)
+            Path(unit.path).write_text("".join(includes))
+        if unit.flags:
+            command = f"{unit.flags} -x c++ -c {unit.path}"
+            commands.append({"directory": str(BUILD), "file": unit.path, "command": command})
+    (UNITS / "compile_commands.json").write_text(json.dumps(commands))
 
 
 @functools.cache
 def digest_of(path: str) -> str:
-    return hashlib.sha256((BUILD / path).read_bytes()).hexdigest()
+    """The same in every checkout, although a batch names its files by their whole paths."""
+    return hashlib.sha256((BUILD / path).read_bytes().replace(bytes(ROOT), b"")).hexdigest()
 
 
-def stamp_for(entry: dict[str, str], tool: str) -> Path | None:
+def stamp_for(unit: Unit, tool: str) -> Path | None:
     """Named after all that the verdict depends on. Nothing if the build has not recorded that."""
-    words = entry["command"].split()
-    record = output_of("ninja", "-C", str(BUILD), "-t", "deps", words[words.index("-o") + 1])
-    heading, *inputs = record.strip().splitlines()
-    if not heading.endswith("(VALID)"):
-        return None
-    parts = [tool, entry["command"].replace(str(ROOT), "")]
-    parts += [digest_of(path.strip()) for path in inputs]
-    return PASSED / hashlib.sha256("\n".join(parts).encode()).hexdigest()
+    parts = [tool, *(one.replace(str(ROOT), "") for one in [unit.flags, *unit.files])]
+    for output in sorted(unit.objects):
+        record = output_of("ninja", "-C", str(BUILD), "-t", "deps", output)
+        heading, *inputs = record.strip().splitlines()
+        if not heading.endswith("(VALID)"):
+            return None
+        parts += [digest_of(path.strip()) for path in inputs]
+    return PASSED / hashlib.sha256("\n".join(parts).encode()).hexdigest() if unit.objects else None
 
 
-def passes(file: str, entry: dict[str, str] | None, tool: str) -> bool:
-    stamp = stamp_for(entry, tool) if entry else None
+def passes(unit: Unit, tool: str) -> bool:
+    stamp = stamp_for(unit, tool)
     if stamp and stamp.exists():
         return True
-    done = subprocess.run([*TIDY, file], check=False, capture_output=True, text=True)
+    done = subprocess.run([*TIDY, unit.path], check=False, capture_output=True, text=True)
     if done.returncode != 0:
         print(done.stdout or done.stderr, end="", flush=True)
     elif stamp:
@@ -55,17 +111,15 @@ def passes(file: str, entry: dict[str, str] | None, tool: str) -> bool:
 
 
 def main() -> int:
-    commands = host_commands()
-    for folder in (BUILD / "tidy", PASSED):
+    for folder in (UNITS, PASSED):
         folder.mkdir(parents=True, exist_ok=True)
-    (BUILD / "tidy/compile_commands.json").write_text(json.dumps(list(commands.values())))
+    units = units_of({str(ROOT / file) for file in sys.argv[1:]})
+    write_units(units)
     tool = " ".join(TIDY) + output_of(TIDY[0], "--version") + (ROOT / ".clang-tidy").read_text()
-
-    def check(file: str) -> bool:
-        return passes(file, commands.get(str(ROOT / file)), tool)
-
+    # The largest go first, so that no core is left waiting at the end.
+    units.sort(key=lambda unit: -len(unit.files))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        verdicts = list(pool.map(check, sys.argv[1:]))
+        verdicts = list(pool.map(lambda unit: passes(unit, tool), units))
     return 0 if all(verdicts) else 1
 
 

@@ -18,23 +18,22 @@ endfunction()
 
 # The CUDA back end's own sources, compiled by g++ against the emulator. They take the system's
 # Thrust, because the toolkit's would bring in the real runtime's headers.
-file(GLOB cuda_sources CONFIGURE_DEPENDS ../kernels/cuda/*.cu ../kernels/thrust/*.cu)
-set_source_files_properties(${cuda_sources} ../kernels/gpu_check/baselines.cu
+file(GLOB cuda_sources CONFIGURE_DEPENDS ../kernels/cuda/*.cu ../kernels/portable/*.cu)
+set_source_files_properties(${cuda_sources} ../kernels/gpu_check/cuda_backend.cu
                             PROPERTIES LANGUAGE CXX)
 if(TERAVOX_SANITIZERS)
-  set_source_files_properties(../kernels/thrust/sort.cu PROPERTIES COMPILE_OPTIONS -fno-sanitize=null)
+  set_source_files_properties(../kernels/portable/sort.cu PROPERTIES COMPILE_OPTIONS -fno-sanitize=null)
 endif()
 teravox_library(teravox_emulated_cuda SELF_REGISTERING
-  SOURCES ${cuda_sources} emulator/blocks.cpp emulator/guarded_memory.cpp emulator/runtime.cpp
-          emulator/traffic.cpp
+  SOURCES ${cuda_sources} emulator/blocks.cpp emulator/card.cpp emulator/guarded_memory.cpp
+          emulator/journal.cpp emulator/memory.cpp emulator/runtime.cpp emulator/traffic.cpp
   PUBLIC teravox_kernels PRIVATE Boost::context)
 target_include_directories(teravox_emulated_cuda_archive BEFORE PUBLIC emulator/include)
 target_compile_definitions(teravox_emulated_cuda_archive
   PRIVATE TERAVOX_EMULATED_CUDA THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
 
-file(GLOB gpu_check_sources CONFIGURE_DEPENDS ../kernels/gpu_check/*.cpp ../kernels/gpu_check/*.cu)
-add_executable(teravox-gpu-check-emulated ${gpu_check_sources})
-target_link_libraries(teravox-gpu-check-emulated PRIVATE teravox_emulated_cuda teravox_conformance)
+add_executable(teravox-gpu-check-emulated ../kernels/gpu_check/cuda_backend.cu)
+target_link_libraries(teravox-gpu-check-emulated PRIVATE teravox_gpu_check teravox_emulated_cuda)
 
 teravox_tests(kernel_tests SOURCES kernels/*_test.cpp emulator/*_test.cpp
   LIBRARIES teravox_cpu teravox_emulated_cuda teravox_conformance)
@@ -62,9 +61,9 @@ endforeach()
 add_executable(teravox-server-emulated)
 target_link_libraries(teravox-server-emulated PRIVATE teravox_server_main teravox_emulated_cuda)
 
-file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
-add_executable(teravox-bench ${bench_sources})
-target_link_libraries(teravox-bench PRIVATE ${whole_service} benchmark::benchmark)
+add_executable(teravox-bench bench/main.cpp)
+target_link_libraries(teravox-bench
+  PRIVATE ${whole_service} teravox_timed_requests benchmark::benchmark)
 add_test(NAME bench.cube COMMAND teravox make-cube --shape 40,40,40 -o bench.fits --overwrite)
 add_test(NAME bench.runs COMMAND teravox-bench bench.fits --benchmark_min_time=0.001
                                  --benchmark_filter=-fog|clipped_at_[^4])

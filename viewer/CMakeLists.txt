@@ -12,6 +12,16 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp cli/commands/*.cpp)
 add_executable(teravox ${cli_sources})
 target_link_libraries(teravox PRIVATE teravox_connection teravox_text teravox_catalogues)
 
+if(TERAVOX_CARD_CHECK OR TERAVOX_TESTS)
+  find_package(PNG REQUIRED)
+  teravox_library(teravox_timed_requests SOURCES card_check/timed_requests.cpp
+    PUBLIC teravox_connection)
+  file(GLOB card_check_sources CONFIGURE_DEPENDS card_check/*.cpp)
+  list(FILTER card_check_sources EXCLUDE REGEX timed_requests)
+  add_executable(teravox-card-check ${card_check_sources})
+  target_link_libraries(teravox-card-check PRIVATE teravox_timed_requests teravox_text PNG::PNG)
+endif()
+
 if(NOT TERAVOX_VIEWER)
   return()
 endif()

@@ -35,7 +35,8 @@ FrameTime mean_frame(const Machine& machine, const Workload& workload, const Par
                         default_scale(workload.shape, z_scale, workload.width, workload.height),
                         z_scale};
     const FrameTime one =
-        predict_frame(machine, partition, nodes, plan_frame(camera, box, workload.preview),
+        predict_frame(machine, partition, nodes,
+                      plan_for_mode(plan_frame(camera, box, workload.preview), workload.mode),
                       workload.mode, compositor);
     mean.cast += one.cast / views;
     mean.composite += one.composite / views;

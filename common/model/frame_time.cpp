@@ -130,9 +130,12 @@ FrameTime predict_frame(const Machine& machine, const Partition& partition,
   const FrameShares shares{
       partition, nodes, plan.lattice, {0, plan.lattice.rows.rays}, plan.bundle()};
   std::vector<double> cast(nodes.size());
-  for (int client = 0; client < partition.clients(); ++client)
-    cast[client] =
-        seconds_for(cast_work(plan.lattice, shares.part(client)), machine.costs(mode).cast);
+  for (int client = 0; client < partition.clients(); ++client) {
+    const Box part = shares.part(client);
+    cast[client] = machine.card
+                       ? machine.card->cast_seconds(plan, part, mode)
+                       : seconds_for(cast_work(plan.lattice, part), machine.costs(mode).cast);
+  }
   FrameTime best{{},
                  std::ranges::max(cast),
                  HUGE_VAL,

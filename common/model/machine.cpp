@@ -52,8 +52,20 @@ void Machine::check() {
   });
 }
 
-void Machine::assume_memory_bandwidth(double bytes_per_s) {
-  const double gain = 0.85 * bytes_per_s / stats_bytes_per_s;
+void Machine::assume_card(const Card& assumed) {
+  const double reading = Card::memory_efficiency * assumed.memory_bytes_per_s;
+  if (backend != "cuda") {
+    const auto rate_at = [&](double instructions_per_voxel) {
+      return lesser(reading, Card::issue_efficiency * assumed.instructions_per_s * sizeof(float) /
+                                 instructions_per_voxel);
+    };
+    stats_bytes_per_s = rate_at(voxel_instructions.moments);
+    histogram_bytes_per_s = rate_at(voxel_instructions.histogram);
+    median_bytes_per_s = rate_at(voxel_instructions.bracket);
+    card = assumed;
+    return;
+  }
+  const double gain = reading / stats_bytes_per_s;
   for (double* rate : {&stats_bytes_per_s, &histogram_bytes_per_s, &median_bytes_per_s})
     *rate *= gain;
   for (ModeCosts* mode : {&maximum, &colour}) {

@@ -3,8 +3,10 @@
 
 #include <array>
 #include <functional>
+#include <optional>
 #include <string>
 
+#include "common/model/card.hpp"
 #include "common/rendering/transfer_function.hpp"
 
 namespace teravox {
@@ -65,6 +67,9 @@ struct Machine {
   Link to_server{3e-4, 3e9};
   Link to_caller{2e-4, 1e9};
 
+  /// If set, it prices the casting of frames in place of the costs above. No file holds it.
+  std::optional<Card> card = {};
+
   [[nodiscard]] const ModeCosts& costs(RenderMode mode) const {
     return mode == RenderMode::maximum ? maximum : colour;
   }
@@ -72,9 +77,10 @@ struct Machine {
   void for_each_figure(const std::function<void(const std::string& name, double& value)>& visit);
   /// Throws, naming the figure, if one is out of range.
   void check();
-  /// Assumes that stats read at 85% of a memory's bandwidth, and that every other kernel keeps its
-  /// time relative to theirs.
-  void assume_memory_bandwidth(double bytes_per_s);
+  /// Gives each client this GPU. A GPU's calibration is scaled by the bandwidth, as if the two
+  /// cards were of one kind. A CPU's says nothing of a GPU, so the kernels are then priced from
+  /// counts.
+  void assume_card(const Card& assumed);
 };
 
 }  // namespace teravox

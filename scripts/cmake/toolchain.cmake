@@ -11,6 +11,10 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
+# Most of a file's time goes into its headers. Eight files still rebuild in half a minute.
+set(CMAKE_UNITY_BUILD ${TERAVOX_BATCHES})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 8)
+
 find_program(CCACHE ccache)
 if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
@@ -21,6 +25,10 @@ endif()
 set(host_flags -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off -fno-math-errno)
 set(cuda_flags --fmad=false -Xcompiler=-Wall,-Wextra,-ffp-contract=off
                -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # It takes a file of a batch for a header, whose classes should not use file-local types.
+  list(APPEND host_flags -Wno-subobject-linkage)
+endif()
 if(TERAVOX_WERROR)
   list(APPEND host_flags -Werror)
   list(APPEND cuda_flags --Werror=all-warnings -Xptxas=--warning-as-error)

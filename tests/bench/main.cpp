@@ -11,8 +11,8 @@
 #include "common/host/memory.hpp"
 #include "common/protocol/operations/info.pb.h"
 #include "kernels/cpu/cpu_device.hpp"
-#include "tests/bench/requests.hpp"
 #include "tests/local_service.hpp"
+#include "viewer/card_check/timed_requests.hpp"
 
 namespace teravox::bench {
 namespace {

@@ -81,10 +81,8 @@ RC_GTEST_PROP(Lattice, StepsWithinAreThoseThatTheVoxelsOwn, ()) {
     RC_ASSERT(steps.contains(n) == voxels.contains(owner_of(start + n * step)));
 }
 
-RC_GTEST_PROP(FramePlan, PassesOverNoVoxelAndFollowsTheCamera, ()) {
-  const Box box = any_box(40);
-  const Camera camera = any_camera(box);
-  const FramePlan plan = plan_frame(camera, box);
+/// Each pixel's cell coordinates must lead to the place where its ray crosses a plane.
+void check_plan(const FramePlan& plan, const Camera& camera, const Box& box) {
   const Lattice& lattice = plan.lattice;
   const Index plane = any(0, lattice.planes_of(box.along(lattice.depth_axis)).end - 1);
   const double px = any_real(0, camera.width);
@@ -111,6 +109,32 @@ RC_GTEST_PROP(FramePlan, PassesOverNoVoxelAndFollowsTheCamera, ()) {
   };
   check(lattice.columns, plan.column, plan.cell.columns);
   check(lattice.rows, plan.row, plan.cell.rows);
+}
+
+RC_GTEST_PROP(FramePlan, PassesOverNoVoxelAndFollowsTheCamera, ()) {
+  const Box box = any_box(40);
+  const Camera camera = any_camera(box);
+  check_plan(plan_frame(camera, box), camera, box);
+}
+
+RC_GTEST_PROP(FramePlan, BundlesAZoomedOutMaximumIntoEightMegabytes, ()) {
+  // Sides of about a thousand give the densest cells.
+  const Index longest = any(0, 3) == 0 ? 20'000 : 1500;
+  const Box box{{}, {any(600, longest), any(600, longest), any(1, longest)}};
+  const double z_scale = any(0, 1) == 0 ? 1 : default_z_scale(box.end);
+  const Camera camera{any_real(-180, 180),
+                      any_real(-90, 90),
+                      middle_of(box),
+                      1000,
+                      1000,
+                      default_scale(box.end, z_scale, 1000, 1000),
+                      z_scale};
+  const FramePlan plan = plan_for_mode(plan_frame(camera, box), RenderMode::maximum);
+  RC_PRE(plan.zoomed_out);
+  const FrameLayout rays =
+      FrameLayout::covering(RenderMode::maximum, plan.lattice, box, {0, plan.lattice.rows.rays});
+  RC_ASSERT(4 * rays.bundled(plan.bundle()).value_count() <= 8'000'000);
+  check_plan(plan, camera, box);
 }
 
 }  // namespace

@@ -9,10 +9,11 @@
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "common/files/fits_header.hpp"
+#include "common/host/cards.hpp"
 #include "common/host/memory.hpp"
+#include "common/host/scratch_folder.hpp"
 #include "common/host/thread_team.hpp"
 #include "common/protocol/service_url.hpp"
-#include "tests/scratch_folder.hpp"
 
 namespace teravox {
 namespace {
@@ -50,6 +51,21 @@ TEST_F(AvailableMemory, ReadsVersionOneInAContainer) {
   put("sys/fs/cgroup/memory/memory.limit_in_bytes", "6000\n");
   put("sys/fs/cgroup/memory/memory.usage_in_bytes", "1000\n");
   EXPECT_EQ(available_memory(root.path()), 5000);
+}
+
+using PciBus = AvailableMemory;
+
+TEST_F(PciBus, ShowsACardOnlyIfItIsAGpuOfNvidias) {
+  const auto plug_in = [this](const std::string& slot, const char* vendor, const char* kind) {
+    put("sys/bus/pci/devices/" + slot + "/vendor", vendor);
+    put("sys/bus/pci/devices/" + slot + "/class", kind);
+  };
+  EXPECT_FALSE(has_nvidia_card(root.path()));
+  plug_in("0000:00:02.0", "0x8086\n", "0x030000\n");
+  plug_in("0000:01:00.1", "0x10de\n", "0x040300\n");
+  EXPECT_FALSE(has_nvidia_card(root.path()));
+  plug_in("0000:41:00.0", "0x10de\n", "0x030200\n");
+  EXPECT_TRUE(has_nvidia_card(root.path()));
 }
 
 TEST(ThreadTeam, DoesEachTaskOnceAndPassesOnAFailure) {

@@ -45,6 +45,19 @@ TEST(FrameTime, OfTwoClientsFollowsFromTheBytesThatTheyTrade) {
             Compositor::server);
 }
 
+TEST(Card, IsLimitedByItsMemoryOrItsInstructionsAndThenCopiesBundles) {
+  const Box box{{}, {2000, 2000, 500}};
+  const FramePlan plan = plan_frame({0, 0, middle_of(box), 1000, 1000, 0.25}, box);
+  const auto seconds_on = [&](const Card& card) {
+    return card.cast_seconds(plan, box, RenderMode::maximum) - Card::strip_s;
+  };
+  // 8 GB of voxels, 16 MB of rays written and read, 2e9 samples, and 1 MB of bundles.
+  EXPECT_NEAR(seconds_on({1e12, 1e30, 1e30}), 8.032e9 / 0.85e12, 1e-6);
+  EXPECT_NEAR(seconds_on({1e30, 1e13, 1e30}), 2e9 * maximum_instructions.sharing_rows / 0.8e13,
+              1e-6);
+  EXPECT_NEAR(seconds_on({1e30, 1e30, 1e9}), 1e-3, 1e-6);
+}
+
 TEST(Forecast, ManyClientsCompositeAmongThemselves) {
   const Forecast many = forecast({.clients_per_node = 4},
                                  {.shape = {7000, 7000, 7000}, .mode = RenderMode::colour}, 4096);

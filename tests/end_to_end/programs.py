@@ -14,7 +14,9 @@ from PIL import Image
 BUILD = Path(os.environ.get("TERAVOX_BUILD", "build")).resolve()
 TERAVOX = BUILD / "bin/teravox"
 SERVER = BUILD / "bin/teravox-server"
-ON_EMULATED_GPU = {"TERAVOX_SERVER_PROGRAM": str(BUILD / "tests/teravox-server-emulated")}
+EMULATED_SERVER = BUILD / "tests/teravox-server-emulated"
+# With two cards, a service of three clients has both a shared card and one of its own.
+ON_EMULATED_GPU = {"TERAVOX_SERVER_PROGRAM": str(EMULATED_SERVER), "TERAVOX_EMULATED_CARDS": "2"}
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
 MPIRUN += ["--mca", "oob_tcp_if_include", "lo", "--mca", "btl_tcp_if_include", "lo"]
 
@@ -63,12 +65,12 @@ def wait_until(condition, seconds=30):
 
 
 @contextmanager
-def running_service(folder, *options, ranks=0, btl="self,vader"):
+def running_service(folder, *options, ranks=0, btl="self,vader", program=SERVER, **how):
     """Yields the process, with the options that reach it as `flags`."""
     url_file = folder / "run.url"
     launcher = [*MPIRUN, "--mca", "btl", btl, "-np", str(ranks)] if ranks else []
-    command = [*launcher, SERVER, "--root", folder, "--url-file", url_file, *map(str, options)]
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL) as process:
+    command = [*launcher, program, "--root", folder, "--url-file", url_file, *map(str, options)]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, **how) as process:
         try:
             wait_until(lambda: url_file.exists() or process.poll() is not None, 60)
             assert process.poll() is None

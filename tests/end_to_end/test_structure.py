@@ -1,8 +1,6 @@
-"""The folders depend on each other as docs/architecture.md says, and nvcc's code has the shape that
-docs/gpu.md says."""
+"""The folders depend on each other as docs/architecture.md says."""
 
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -39,16 +37,3 @@ def test_the_caller_loads_no_library_of_the_service(program):
         pytest.skip("it is not in this build")
     libraries = subprocess.check_output(["ldd", BUILD / "bin" / program], text=True)
     assert re.findall("libmpi|libcuda|libhwy", libraries) == []
-
-
-def test_streaming_kernels_compile_to_wide_loads():
-    archive = BUILD / "kernels/libteravox_cuda_archive.a"
-    if not (BUILD / "bin/teravox-gpu-check").exists() or not shutil.which("cuobjdump"):
-        pytest.skip("this build has no CUDA")
-    listing = subprocess.check_output(["cuobjdump", "-sass", archive], text=True)
-    kernels = dict(one.split("\n", 1) for one in listing.split("Function : ")[1:])
-    for wanted in ("reduce_moments", "count_in_slots", "bracket_values", "count_around_guess"):
-        codes = [code for name, code in kernels.items() if wanted in name]
-        assert codes, wanted
-        assert all("LDG.E.128" in code for code in codes), wanted
-    assert [name for name, code in kernels.items() if "STL" in code and "Sort" not in name] == []

@@ -19,6 +19,23 @@ std::string duration_text(double seconds) {
 
 }  // namespace
 
+void report_card(const Card& card, Report& report) {
+  const auto per_sample = [](const SampleInstructions& counts) {
+    return Json::object({{"sharing_rows", counts.sharing_rows},
+                         {"separate_rows", counts.separate_rows},
+                         {"staged", counts.staged}});
+  };
+  report.set("card", Json::object({{"memory_bytes_per_s", card.memory_bytes_per_s},
+                                   {"instructions_per_s", card.instructions_per_s},
+                                   {"host_link_bytes_per_s", card.host_link_bytes_per_s},
+                                   {"mip_instructions", per_sample(maximum_instructions)},
+                                   {"tf_instructions", per_sample(colour_instructions)},
+                                   {"stats_instructions", voxel_instructions.moments},
+                                   {"histogram_instructions", voxel_instructions.histogram},
+                                   {"median_instructions", voxel_instructions.bracket}}));
+  report.line("card", "priced from counts of instructions and bytes, and not from a measured GPU");
+}
+
 void report_forecasts(const std::vector<Forecast>& forecasts, Report& report) {
   std::vector<TextRow> rows{{"clients", "memory each", "load", "cast", "composite", "finish",
                              "deliver", "frame", "stats", "histogram", "median", "compositor"}};
@@ -55,7 +72,7 @@ void report_recommendation(const Forecast& chosen, const Machine& machine, const
   const Index nodes = ceil_div(chosen.clients, static_cast<Index>(machine.clients_per_node));
   const std::string command =
       fmt::format("mpirun --bind-to none -np {} teravox-server --backend {} --url-file run.url{}",
-                  chosen.clients + 1, machine.backend == "cuda" ? "cuda" : "auto",
+                  chosen.clients + 1, machine.backend == "cuda" || machine.card ? "cuda" : "auto",
                   cube.empty() ? "" : ' ' + shell_word(cube));
   report.set("recommended", Json::object({{"clients", chosen.clients},
                                           {"nodes", nodes},

@@ -8,6 +8,7 @@
 
 namespace teravox {
 
+void report_card(const Card& card, Report& report);
 void report_forecasts(const std::vector<Forecast>& forecasts, Report& report);
 
 /// `cube` may be empty.

@@ -82,7 +82,7 @@ class Calibrate final : public Command {
   ServiceLink service_;
 };
 
-const CommandRegistration<Calibrate> registration(
+const CommandRegistration<Calibrate> calibrate_command(
     {700, "calibrate", "Measure a service, for `plan` and --compositor auto",
      "teravox calibrate -o machine.json --server run.url --disk-file cube.fits"});
 

@@ -43,7 +43,7 @@ class Export final : public Command {
   ServiceLink service_;
 };
 
-const CommandRegistration<Export> registration(
+const CommandRegistration<Export> export_command(
     {120, "export", "Write a cube, a box of it, or a derived cube as FITS",
      "teravox export @soft --box :,:,1100km/s~1400km/s -o part.fits --server run.url"});
 

@@ -108,7 +108,7 @@ class Find final : public Command {
   ServiceLink service_;
 };
 
-const CommandRegistration<Find> registration(
+const CommandRegistration<Find> find_command(
     {150, "find", "Find and measure sources",
      "teravox find cube.fits -o sources.csv --mask-out mask.fits"});
 

@@ -63,7 +63,7 @@ class Histogram final : public Command {
   ServiceLink service_;
 };
 
-const CommandRegistration<Histogram> registration(
+const CommandRegistration<Histogram> histogram_command(
     {30, "histogram", "Exact counts in even bins",
      "teravox histogram cube.fits --bins 40 --range=-0.01,0.05"});
 

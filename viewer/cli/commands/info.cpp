@@ -113,7 +113,7 @@ class Info final : public Command {
   ServiceLink service_;
 };
 
-const CommandRegistration<Info> registration(
+const CommandRegistration<Info> info_command(
     {10, "info", "Shape, unit, beam and coordinates, from the header alone",
      "teravox info cube.fits --at 10,20,30"});
 

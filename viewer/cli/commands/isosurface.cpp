@@ -65,7 +65,7 @@ class Isosurface final : public Command {
   ServiceLink service_;
 };
 
-const CommandRegistration<Isosurface> registration(
+const CommandRegistration<Isosurface> isosurface_command(
     {140, "isosurface", "The surface at a level, as a mesh",
      "teravox isosurface cube.fits --level 0.01 -o mesh.ply"});
 

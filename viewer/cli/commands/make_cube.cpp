@@ -81,7 +81,7 @@ class MakeCube final : public Command {
   std::optional<Voxel> times_;
 };
 
-const CommandRegistration<MakeCube> registration(
+const CommandRegistration<MakeCube> make_cube_command(
     {800, "make-cube", "Write a synthetic survey cube, or tile a real one",
      "teravox make-cube -o demo.fits --shape 512,512,256"});
 

@@ -80,7 +80,7 @@ class Median final : public Command {
   ServiceLink service_;
 };
 
-const CommandRegistration<Median> registration(
+const CommandRegistration<Median> median_command(
     {40, "median", "The exact median, MAD and percentiles",
      "teravox median cube.fits --mad --percentiles 1,99"});
 

@@ -52,7 +52,7 @@ class Moment final : public Command {
   ServiceLink service_;
 };
 
-const CommandRegistration<Moment> registration(
+const CommandRegistration<Moment> moment_command(
     {100, "moment", "A map of integrated intensity, velocity, dispersion or peak",
      "teravox moment cube.fits --order 1 --sigma-clip 4 -o velocity.fits"});
 

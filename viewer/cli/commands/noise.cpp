@@ -41,7 +41,7 @@ class Noise final : public Command {
   ServiceLink service_;
 };
 
-const CommandRegistration<Noise> registration(
+const CommandRegistration<Noise> noise_command(
     {70, "noise", "The mini-map: the local noise, cell by cell",
      "teravox noise cube.fits --cell 30,30,30 -o noise.fits"});
 

@@ -67,6 +67,7 @@ class Plan final : public Command {
                Json::list(std::array{workload_.shape.x, workload_.shape.y, workload_.shape.z}));
     report.line("predicted", fmt::format("for {} voxels ({}), with nothing skipped",
                                          shape_text(workload_.shape), size_text(bytes)));
+    if (machine.card) report_card(*machine.card, report);
     report_forecasts(forecasts, report);
     if (level_) plan_surface(*level_, machine, report);
     const Forecast* const chosen = recommend(forecasts, frames_per_second_);
@@ -123,8 +124,12 @@ class Plan final : public Command {
       });
     };
     add("--device-memory", "SIZE", "Of each client", assumed_.memory);
-    add("--memory-bandwidth", "RATE", "Of each client. Its kernels are taken to scale with it",
+    add("--memory-bandwidth", "RATE", "Gives each client a GPU with this bandwidth",
         assumed_.bandwidth);
+    add("--instruction-rate", "RATE",
+        "That GPU's cores times its clock, such as 30T (default: 9 for each byte of bandwidth)",
+        assumed_.instructions);
+    add("--host-link", "RATE", "From that GPU to its host (default 25GB)", assumed_.host_link);
     add("--network", "RATE", "Of each node", assumed_.network);
     add("--disk", "RATE", "Of the file system in all", assumed_.disk);
     add("--link", "RATE", "From the cluster to you", assumed_.link);
@@ -135,7 +140,16 @@ class Plan final : public Command {
 
   [[nodiscard]] Machine with_assumptions(Machine machine) const {
     if (assumed_.memory > 0) machine.client_memory_bytes = assumed_.memory;
-    if (assumed_.bandwidth > 0) machine.assume_memory_bandwidth(assumed_.bandwidth);
+    if (assumed_.bandwidth > 0) {
+      Card card{assumed_.bandwidth, Card::usual_instructions_per_byte * assumed_.bandwidth};
+      if (assumed_.instructions > 0) card.instructions_per_s = assumed_.instructions;
+      if (assumed_.host_link > 0) card.host_link_bytes_per_s = assumed_.host_link;
+      machine.assume_card(card);
+    }
+    if (!machine.card && assumed_.instructions + assumed_.host_link > 0)
+      throw usage_error(
+          "--instruction-rate and --host-link need --memory-bandwidth, and a machine file from "
+          "CPUs");
     if (assumed_.per_node > 0) machine.clients_per_node = assumed_.per_node;
     if (assumed_.disk > 0) machine.disk_bytes_per_s = assumed_.disk;
     if (assumed_.link > 0) machine.to_caller.bytes_per_s = assumed_.link;
@@ -194,6 +208,8 @@ class Plan final : public Command {
   struct {
     double memory = 0;
     double bandwidth = 0;
+    double instructions = 0;
+    double host_link = 0;
     double network = 0;
     double disk = 0;
     double link = 0;
@@ -212,7 +228,7 @@ class Plan final : public Command {
   ServiceLink service_;
 };
 
-const CommandRegistration<Plan> registration(
+const CommandRegistration<Plan> plan_command(
     {710, "plan", "Predict memory and times, and how many GPUs to ask for",
      "teravox plan --shape 6884,6884,3072 --machine machine.json"});
 

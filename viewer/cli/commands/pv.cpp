@@ -55,7 +55,7 @@ class Pv final : public Command {
   ServiceLink service_;
 };
 
-const CommandRegistration<Pv> registration(
+const CommandRegistration<Pv> pv_command(
     {90, "pv", "A position-velocity diagram along a line on the sky",
      "teravox pv cube.fits --from 20,35 --to 110,40 --width 3 -o pv.fits"});
 

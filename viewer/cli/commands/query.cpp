@@ -147,9 +147,9 @@ class Query final : public Command {
   ServiceLink service_;
 };
 
-const CommandRegistration<Query> registration({130, "query",
-                                               "Voxels within a range of values, through an index",
-                                               "teravox query cube.fits --min 0.05 --limit 20"});
+const CommandRegistration<Query> query_command({130, "query",
+                                                "Voxels within a range of values, through an index",
+                                                "teravox query cube.fits --min 0.05 --limit 20"});
 
 }  // namespace
 }  // namespace teravox

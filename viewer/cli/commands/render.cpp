@@ -230,7 +230,7 @@ class Render final : public Command {
   ServiceLink service_;
 };
 
-const CommandRegistration<Render> registration(
+const CommandRegistration<Render> render_command(
     {50, "render", "A volume rendering, from any side",
      "teravox render cube.fits --mode tf --azimuth 30 -o galaxy.png"});
 

@@ -43,7 +43,7 @@ class Slice final : public Command {
   ServiceLink service_;
 };
 
-const CommandRegistration<Slice> registration(
+const CommandRegistration<Slice> slice_command(
     {80, "slice", "One plane of a cube",
      "teravox slice cube.fits --axis z --index 1200km/s -o channel.fits"});
 

@@ -79,7 +79,7 @@ class Smooth final : public Command {
   ServiceLink service_;
 };
 
-const CommandRegistration<Smooth> registration(
+const CommandRegistration<Smooth> smooth_command(
     {110, "smooth", "Smooth into a new cube, conserving flux",
      "teravox smooth cube.fits --fwhm-xy 3 --width-z 7 --as soft --server run.url"});
 

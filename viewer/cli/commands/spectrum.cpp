@@ -144,7 +144,7 @@ class Spectrum final : public Command {
   ServiceLink service_;
 };
 
-const CommandRegistration<Spectrum> registration(
+const CommandRegistration<Spectrum> spectrum_command(
     {60, "spectrum", "A spectrum at a pixel, in an aperture or mask, or along any line",
      "teravox spectrum cube.fits --circle 12:30:00,-00:30:00,45arcsec --spectral vrad"});
 

@@ -67,7 +67,7 @@ class Stats final : public Command {
   ServiceLink service_;
 };
 
-const CommandRegistration<Stats> registration(
+const CommandRegistration<Stats> stats_command(
     {20, "stats", "Count, extremes, mean and standard deviation",
      "teravox stats cube.fits --box :,:,10:50 --per-channel"});
 

@@ -29,7 +29,7 @@ class View final : public Command {
   ViewerOptions options_;
 };
 
-const CommandRegistration<View> registration({5, "view", "Open the desktop viewer",
+const CommandRegistration<View> view_command({5, "view", "Open the desktop viewer",
                                               "teravox view cube.fits"});
 
 }  // namespace

@@ -136,7 +136,7 @@ class CrossMatch final : public Command {
   ServiceLink service_;
 };
 
-const CommandRegistration<CrossMatch> registration(
+const CommandRegistration<CrossMatch> xmatch_command(
     {160, "xmatch", "Match two catalogues by position",
      "teravox xmatch sources.csv survey.fits --radius 30arcsec --best -o pairs.csv"});
 

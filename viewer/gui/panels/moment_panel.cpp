@@ -10,15 +10,15 @@
 namespace teravox::gui {
 namespace {
 
-const QStringList names{"No map", "Integrated intensity (0)", "Weighted mean (1)", "Dispersion (2)",
-                        "Peak"};
+const QStringList moment_names{"No map", "Integrated intensity (0)", "Weighted mean (1)",
+                               "Dispersion (2)", "Peak"};
 
 class MomentPanel : public QWidget {
  public:
   explicit MomentPanel(Session& session) : session_(session), feed_(session, [this] { take(); }) {
     const Binder bind(session);
     QWidget* order = bind.choice(
-        "moment_order", names,
+        "moment_order", moment_names,
         [](const View& view) { return static_cast<int>(view.state.moment.value_or(-1)) + 1; },
         [](ViewState& state, int index) {
           state.moment = index == 0 ? std::nullopt : std::optional<Index>(index - 1);
@@ -66,7 +66,7 @@ class MomentPanel : public QWidget {
                     [this, coloured](QPainter& painter, const PlotMap& map) {
                       paint_content(painter, map, coloured);
                     },
-                    names[order + 1].section(" (", 0, 0)};
+                    moment_names[order + 1].section(" (", 0, 0)};
     if (const std::string& type = result->reply.frame().type();
         !type.empty() && order != wire::MomentRequest::PEAK)
       scene.title += ", " + CubeFacts::name_of(type).toLower();

@@ -1,4 +1,4 @@
-#include "tests/bench/requests.hpp"
+#include "viewer/card_check/timed_requests.hpp"
 
 #include <thread>
 #include "common/protocol/boxes.hpp"
@@ -36,7 +36,7 @@ Case single(const std::string& name, Connection& connection, const Request& requ
   return {name, [&connection, request] { ask<Reply>(connection, request); }};
 }
 
-/// Twelve frames of 1000 x 1000 pixels around y, from 20 degrees above.
+/// Twelve frames around y, from 20 degrees above.
 Case orbit(const std::string& name, Connection& connection, const wire::RenderRequest& request) {
   constexpr int frames = 12;
   return {name,
@@ -51,9 +51,8 @@ Case orbit(const std::string& name, Connection& connection, const wire::RenderRe
           frames};
 }
 
-wire::RenderRequest colour_frame(const wire::CubeRef& cube, double low, double high, double opacity,
-                                 int points) {
-  auto request = request_for<wire::RenderRequest>(cube);
+wire::RenderRequest in_colour(wire::RenderRequest request, double low, double high, double opacity,
+                              int points) {
   request.set_mode(wire::RenderRequest::TRANSFER_FUNCTION);
   TransferFunction function;
   for (int point = 0; point < points; ++point) {
@@ -117,6 +116,7 @@ void add_maps(std::vector<Case>& cases, Connection& connection, const wire::Cube
   smooth.set_keep_as("smoothed");
   smooth.set_overwrite(true);
   cases.push_back(single<wire::SmoothReply>("smooth", connection, smooth));
+  cases.back().needs_a_copy = true;
 }
 
 void add_searches(std::vector<Case>& cases, Connection& connection, const wire::CubeRef& cube,
@@ -140,24 +140,35 @@ void add_searches(std::vector<Case>& cases, Connection& connection, const wire::
   cases.push_back(single<wire::IsosurfaceReply>("isosurface_table", connection, surface));
   cases.push_back(
       single<wire::FindReply>("find", connection, request_for<wire::FindRequest>(cube)));
+  cases.back().needs_a_copy = true;
 }
 
 void add_clipped_frames(std::vector<Case>& cases, Connection& connection,
-                        const wire::CubeRef& warm) {
+                        const wire::RenderRequest& plain) {
   for (const int threshold : {-9, 2, 4, 7}) {
     const std::string suffix = "_clipped_at_" + std::to_string(threshold);
-    auto frame = request_for<wire::RenderRequest>(warm);
+    wire::RenderRequest frame = plain;
     frame.mutable_clip()->set_threshold(threshold);
     cases.push_back(orbit("frame_mip" + suffix, connection, frame));
-    frame.MergeFrom(colour_frame(warm, -5, 50, 0.02, 3));
-    cases.push_back(orbit("frame_fog" + suffix, connection, frame));
+    cases.push_back(orbit("frame_fog" + suffix, connection, in_colour(frame, -5, 50, 0.02, 3)));
+  }
+}
+
+/// One frame with its rays near each axis.
+void add_sides(std::vector<Case>& cases, Connection& connection, const std::string& name,
+               wire::RenderRequest frame) {
+  for (const auto& [axis, azimuth, elevation] :
+       {std::tuple("x", 60, 20), {"y", 20, 60}, {"z", 30, 20}}) {
+    frame.mutable_camera()->set_azimuth_deg(azimuth);
+    frame.mutable_camera()->set_elevation_deg(elevation);
+    cases.push_back(single<wire::RenderReply>(name + "_near_" + axis, connection, frame));
   }
 }
 
 }  // namespace
 
 std::vector<Case> make_cases(Connection& connection, Connection& other, const wire::CubeRef& cube,
-                             Voxel shape) {
+                             Voxel shape, int frame_pixels) {
   auto stats = request_for<wire::StatsRequest>(cube);
   const wire::Summary all = ask<wire::StatsReply>(connection, stats).all();
   std::vector<Case> cases{single<wire::StatsReply>("stats", connection, stats)};
@@ -181,18 +192,23 @@ std::vector<Case> make_cases(Connection& connection, Connection& other, const wi
   // Frames may use what the service remembers, as a viewer's do.
   wire::CubeRef warm = cube;
   warm.set_no_cache(false);
-  cases.push_back(orbit("frame_mip", connection, request_for<wire::RenderRequest>(warm)));
+  auto frame = request_for<wire::RenderRequest>(warm);
+  frame.mutable_camera()->set_width(frame_pixels);
+  frame.mutable_camera()->set_height(frame_pixels);
+  cases.push_back(orbit("frame_mip", connection, frame));
+  cases.push_back(orbit("frame_fog", connection, in_colour(frame, all.min(), all.max(), 0.02, 3)));
   cases.push_back(
-      orbit("frame_fog", connection, colour_frame(warm, all.min(), all.max(), 0.02, 3)));
+      orbit("frame_fog_16_points", connection, in_colour(frame, all.min(), all.max(), 0.02, 16)));
   cases.push_back(
-      orbit("frame_fog_16_points", connection, colour_frame(warm, all.min(), all.max(), 0.02, 16)));
-  cases.push_back(orbit(
-      "frame_sparse", connection,
-      colour_frame(warm, std::min(all.mean() + 5 * all.std(), all.max()), all.max(), 0.5, 3)));
-  cases.push_back(beside_medians(
-      orbit("frame_mip_beside_medians", connection, request_for<wire::RenderRequest>(warm)), other,
-      cube));
-  add_clipped_frames(cases, connection, warm);
+      orbit("frame_sparse", connection,
+            in_colour(frame, std::min(all.mean() + 5 * all.std(), all.max()), all.max(), 0.5, 3)));
+  cases.push_back(
+      beside_medians(orbit("frame_mip_beside_medians", connection, frame), other, cube));
+  add_sides(cases, connection, "frame_mip", frame);
+  // So thin that no ray ends early, however large the cube.
+  const double haze = std::min(0.02, 2 / to_point(shape).x);
+  add_sides(cases, connection, "frame_fog", in_colour(frame, all.min(), all.max(), haze, 3));
+  add_clipped_frames(cases, connection, frame);
   add_spectra(cases, connection, cube, to_point(shape));
   add_maps(cases, connection, cube, warm);
   add_searches(cases, connection, cube, all);

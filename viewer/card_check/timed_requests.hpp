@@ -1,11 +1,11 @@
-// The requests that the benchmark times.
+// The requests that the card check and the benchmark time.
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include <memory>
 #include "common/geometry/vec.hpp"
 #include "common/protocol/cube.pb.h"
 #include "viewer/connection/connection.hpp"
@@ -17,10 +17,11 @@ struct Case {
   std::function<void()> run;
   int requests = 1;                             ///< In one run. The time reported is their mean.
   std::shared_ptr<double> kernel_seconds = {};  ///< Of the last run, if the service tells it.
+  bool needs_a_copy = false;  ///< Whether it takes as much memory again as the cube.
 };
 
 /// `other` is a second user's connection.
 std::vector<Case> make_cases(Connection& connection, Connection& other, const wire::CubeRef& cube,
-                             Voxel shape);
+                             Voxel shape, int frame_pixels = 1000);
 
 }  // namespace teravox::bench
