@@ -8,8 +8,10 @@ find_package(ZLIB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 pkg_check_modules(CFITSIO REQUIRED IMPORTED_TARGET cfitsio)
+pkg_check_modules(ERFA REQUIRED IMPORTED_TARGET erfa)
 pkg_check_modules(TURBOJPEG REQUIRED IMPORTED_TARGET libturbojpeg)
 pkg_check_modules(WCSLIB REQUIRED IMPORTED_TARGET wcslib)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 # Three vector targets: AVX-512, AVX2, and Highway's portable one.
@@ -18,20 +20,24 @@ target_link_libraries(teravox_highway INTERFACE hwy::hwy)
 target_compile_definitions(teravox_highway
   INTERFACE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
-# Needs only the standard library, so that teravox-gpu-check can too.
+# Links only the standard library, so that teravox-gpu-check can too.
 teravox_library(teravox_core SOURCES base/*.cpp geometry/*.cpp statistics/*.cpp rendering/*.cpp
-  model/*.cpp surfaces/*.cpp)
+  performance/*.cpp surfaces/*.cpp)
 
 teravox_library(teravox_host SOURCES host/*.cpp PUBLIC teravox_core PRIVATE TBB::tbb)
 
-teravox_library(teravox_files SOURCES files/*.cpp PUBLIC teravox_host fmt::fmt PRIVATE PNG::PNG)
+teravox_library(teravox_astro SOURCES astro/*.cpp
+  PUBLIC teravox_core fmt::fmt PRIVATE PkgConfig::ERFA PkgConfig::WCSLIB)
 
-teravox_library(teravox_fits SOURCES fits/*.cpp
-  PUBLIC teravox_files PRIVATE teravox_highway PkgConfig::CFITSIO PkgConfig::WCSLIB ZLIB::ZLIB)
+teravox_library(teravox_formats
+  SOURCES formats/catalogues/*.cpp formats/images/*.cpp formats/tables/*.cpp
+  PUBLIC teravox_astro teravox_host PRIVATE EXPAT::EXPAT PNG::PNG PkgConfig::YAML ZLIB::ZLIB)
 
-teravox_library(teravox_catalogues SOURCES catalogues/*.cpp
-  PUBLIC teravox_fits PRIVATE EXPAT::EXPAT ZLIB::ZLIB)
-teravox_library(teravox_command_line SOURCES command_line/*.cpp
+# Only the service reads voxels, so the callers load none of these libraries.
+teravox_library(teravox_cube_formats SOURCES formats/cubes/*.cpp
+  PUBLIC teravox_formats PRIVATE teravox_highway PkgConfig::CFITSIO ZLIB::ZLIB)
+
+teravox_library(teravox_options SOURCES options/*.cpp
   PUBLIC teravox_core fmt::fmt PRIVATE CLI11::CLI11)
 
 teravox_library(teravox_transport SOURCES transport/in_process.cpp
@@ -65,6 +71,6 @@ target_compile_options(teravox_messages PRIVATE -w)
 teravox_library(teravox_protocol SOURCES protocol/*.cpp
   PUBLIC teravox_core teravox_messages fmt::fmt OpenSSL::SSL PRIVATE PkgConfig::TURBOJPEG PkgConfig::ZSTD)
 
-foreach(versioned teravox_protocol teravox_command_line)
+foreach(versioned teravox_protocol teravox_options)
   target_compile_definitions(${versioned} PRIVATE TERAVOX_VERSION="${PROJECT_VERSION}")
 endforeach()

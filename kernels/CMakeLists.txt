@@ -21,7 +21,7 @@ if(TERAVOX_SANITIZERS)
                               PROPERTIES COMPILE_OPTIONS -fno-sanitize=null)
 endif()
 
-teravox_library(teravox_kernels SOURCES *.cpp PUBLIC teravox_core)
+teravox_library(teravox_kernels SOURCES api/*.cpp PUBLIC teravox_core)
 teravox_library(teravox_image SOURCES image/*.cpp PUBLIC teravox_host PRIVATE teravox_highway)
 teravox_library(teravox_cpu SELF_REGISTERING SOURCES cpu/*.cpp ${portable_on_cpu}
   PUBLIC teravox_kernels teravox_image PRIVATE teravox_highway teravox_thrust TBB::tbb)

@@ -1,15 +1,15 @@
 #!/usr/bin/env bash
 # Installs the Debian 12 packages that are missing. The other scripts call this.
-#   scripts/setup.sh [laptop | cluster] [tests] [lint] [package] [bundle]
+#   scripts/setup.sh [laptop | cluster] [tests] [sanitizers] [lint] [package] [bundle]
 # What the build needs is always included, less MPI for a laptop or Qt for a cluster.
 # TERAVOX_NO_INSTALL=1 installs nothing.
 set -euo pipefail
 
 packages=(
   ca-certificates ccache cmake g++ ninja-build pkgconf protobuf-compiler
-  libboost-dev libcfitsio-dev libcli11-dev libexpat1-dev libfmt-dev libhwy-dev libpng-dev
-  libprotobuf-dev libspdlog-dev libssl-dev libtbb-dev libthrust-dev libturbojpeg0-dev libzstd-dev
-  nlohmann-json3-dev wcslib-dev zlib1g-dev
+  libboost-dev libcfitsio-dev libcli11-dev liberfa-dev libexpat1-dev libfmt-dev libhwy-dev
+  libpng-dev libprotobuf-dev libspdlog-dev libssl-dev libtbb-dev libthrust-dev libturbojpeg0-dev
+  libutfcpp-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev wcslib-dev zlib1g-dev
 )
 mpi=(libopenmpi-dev openmpi-bin)
 qt=(fonts-dejavu-core qt6-base-dev qt6-qpa-plugins qt6-svg-dev)
@@ -24,6 +24,7 @@ for group in "$@"; do
         libboost-context-dev libcfitsio-bin libgmock-dev libgtest-dev librapidcheck-dev openssl
         python3-astropy python3-pil python3-protobuf python3-pytest python3-scipy python3-skimage zsh)
       ;;
+    sanitizers) packages+=(clang-19 libclang-rt-19-dev) ;;
     lint) packages+=(clang-format-19 clang-tidy-19 git python3-venv shellcheck) ;;
     *)
       echo "setup.sh: '$group' is not a group of packages; see the top of this script" >&2

@@ -2,14 +2,14 @@ find_package(Boost 1.74 REQUIRED)
 find_package(spdlog REQUIRED)
 
 teravox_library(teravox_server SELF_REGISTERING
-  SOURCES cluster.cpp job.cpp image_stream.cpp log.cpp operation.cpp rounds.cpp server.cpp users.cpp */*.cpp
-  PUBLIC teravox_protocol teravox_transport teravox_catalogues
+  SOURCES job.cpp image_stream.cpp log.cpp operation.cpp server.cpp */*.cpp
+  PUBLIC teravox_protocol teravox_transport teravox_cube_formats
   PRIVATE teravox_image Boost::headers spdlog::spdlog)
 
 # Only main knows of the processing client, the devices and MPI.
 add_library(teravox_server_main OBJECT main.cpp)
 target_link_libraries(teravox_server_main
-  PUBLIC teravox_server teravox_gpu_client teravox_mpi teravox_command_line)
+  PUBLIC teravox_server teravox_gpu_client teravox_mpi teravox_options)
 
 add_executable(teravox-server)
-target_link_libraries(teravox-server PRIVATE teravox_server_main teravox_cuda)
+target_link_libraries(teravox-server PRIVATE teravox_server_main teravox_cuda teravox_resident_cubes)

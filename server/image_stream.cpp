@@ -8,15 +8,15 @@
 namespace teravox {
 namespace {
 
-RawVector<float> read_box(Job& job, const Region& region) {
+RawVector<float> read_box(Job& job, const CubeBox& input) {
   RawVector<float> values;
-  for (BoxValues& part : job.run(ReadBoxStep{region})) {
-    if (part.box == region.box) return std::move(part.values);
-    values.resize(static_cast<std::size_t>(region.box.volume()));
+  for (BoxValues& part : job.run(ReadBoxStep{input})) {
+    if (part.box == input.box) return std::move(part.values);
+    values.resize(static_cast<std::size_t>(input.box.volume()));
     const Index width = part.box.shape().x;
     for (Index offset = 0; offset < part.box.volume(); offset += width) {
       std::copy_n(&part.values[offset], width,
-                  &values[region.box.offset_of(part.box.voxel_at(offset))]);
+                  &values[input.box.offset_of(part.box.voxel_at(offset))]);
     }
   }
   return values;
@@ -48,12 +48,12 @@ void ImageStream::write(std::span<const float> values) {
   job_.caller().send_part(part.SerializeAsString());
 }
 
-void stream_voxels(Job& job, const Region& region, const ImageHeader& header) {
+void stream_voxels(Job& job, const CubeBox& input, const ImageHeader& header) {
   ImageStream stream(job, header);
-  const std::vector<Box> pieces = cut_into_pieces(region.box, ImageStream::batch_values);
+  const std::vector<Box> pieces = cut_into_pieces(input.box, ImageStream::batch_values);
   for (Index index = 0; index < std::ssize(pieces); ++index) {
     job.begin("sending", index, std::ssize(pieces));
-    stream.write(read_box(job, {region.cube, pieces[index]}));
+    stream.write(read_box(job, {input.cube, pieces[index]}));
   }
 }
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "common/fits/image_header.hpp"
+#include "common/formats/images/image_header.hpp"
 #include "server/job.hpp"
 
 namespace teravox {
@@ -25,6 +25,6 @@ class ImageStream {
 };
 
 /// Sends a box of a resident cube, whose axes of length 1 the header may have left out.
-void stream_voxels(Job& job, const Region& region, const ImageHeader& header);
+void stream_voxels(Job& job, const CubeBox& input, const ImageHeader& header);
 
 }  // namespace teravox

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "common/base/stopwatch.hpp"
-#include "server/cluster.hpp"
-#include "server/users.hpp"
+#include "server/teams/cluster.hpp"
+#include "server/network/users.hpp"
 
 namespace teravox {
 

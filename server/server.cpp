@@ -7,7 +7,7 @@
 
 #include "common/base/text.hpp"
 #include "common/host/identity.hpp"
-#include "server/cubes/selection.hpp"
+#include "server/cubes/placed_cube.hpp"
 #include "server/log.hpp"
 #include "server/network/listener.hpp"
 #include "server/network/session.hpp"
@@ -34,7 +34,7 @@ void prepare(Service& service, const ServerSettings& settings) {
     wire::CubeRef reference;
     reference.set_path(path);
     log_info(fmt::format("loaded {}: {} voxels", path,
-                         shape_text(select(job, find_subject(job, reference)).box.shape())));
+                         shape_text(place(job, requested_cube(job, reference)).box.shape())));
   }
 }
 

@@ -5,12 +5,12 @@
 #include <vector>
 
 #include "common/base/guarded.hpp"
-#include "common/host/thread_team.hpp"
-#include "common/model/machine.hpp"
-#include "server/cubes/cube_store.hpp"
+#include "common/host/thread_pool.hpp"
+#include "common/performance/machine.hpp"
+#include "server/teams/residency.hpp"
 #include "server/cubes/output_root.hpp"
 #include "server/cubes/roots.hpp"
-#include "server/frames/window_slots.hpp"
+#include "server/teams/buffer_slots.hpp"
 
 namespace teravox {
 
@@ -24,8 +24,8 @@ struct Service {
   /// For every reply. A private service has no log in which to give them once.
   std::vector<std::string> standing_warnings = {};
   Users users = {};
-  ThreadTeam team{usable_cores()};
-  WindowSlots window_slots = {};
+  ThreadPool pool{usable_cores()};
+  BufferSlots buffer_slots = {};
   /// What --compositor auto goes by: typical figures, until the service has been calibrated.
   Guarded<Machine> machine = {};
 

@@ -6,7 +6,7 @@
 
 #include "common/protocol/operations/shutdown.pb.h"
 #include "common/transport/in_process.hpp"
-#include "gpu_client/device_choice.hpp"
+#include "gpu_client/runtime/device_choice.hpp"
 #include "server/server.hpp"
 #include "viewer/connection/connection.hpp"
 

@@ -1,7 +1,7 @@
 // A machine as it crosses the network.
 #pragma once
 
-#include "common/model/machine.hpp"
+#include "common/performance/machine.hpp"
 #include "common/protocol/machine.pb.h"
 
 namespace teravox {

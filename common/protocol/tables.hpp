@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/error.hpp"
-#include "common/files/table.hpp"
+#include "common/formats/tables/table.hpp"
 #include "common/protocol/table.pb.h"
 
 namespace teravox {

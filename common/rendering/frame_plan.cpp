@@ -58,7 +58,7 @@ Index count_planes_per_voxel(const Camera& camera, const Box& box, int depth_axi
 struct AxisPlan {
   LatticeAxis rays;
   Index rays_per_cell = 1;
-  CellCoordinate cell;
+  ScreenCellCoordinate cell;
   double pixels_per_ray = 1;
 };
 
@@ -201,7 +201,7 @@ FramePlan plan_for_mode(FramePlan plan, RenderMode mode) {
     const double row_pixels = std::hypot(plan.column.per_px, plan.column.per_py) / determinant;
     const bool widens = column_pixels <= row_pixels;
     Index& size = widens ? plan.cell.columns : plan.cell.rows;
-    CellCoordinate& coordinate = widens ? plan.column : plan.row;
+    ScreenCellCoordinate& coordinate = widens ? plan.column : plan.row;
     const double shrink = static_cast<double>(size) / static_cast<double>(size + 1);
     // A longer cell would blur the picture.
     if (std::min(column_pixels, row_pixels) / shrink > std::numbers::sqrt2) break;

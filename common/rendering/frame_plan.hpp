@@ -10,7 +10,7 @@ namespace teravox {
 inline constexpr Index most_unbundled_rays = Index{1} << 22;
 
 /// A cell coordinate as a function of the pixel. Cell centres lie on integers.
-struct CellCoordinate {
+struct ScreenCellCoordinate {
   double at_origin = 0;
   double per_px = 0;
   double per_py = 0;
@@ -18,18 +18,18 @@ struct CellCoordinate {
 
 struct FramePlan {
   Lattice lattice;
-  CellSize cell;
-  CellCoordinate column;
-  CellCoordinate row;
+  ScreenCellSize cell;
+  ScreenCellCoordinate column;
+  ScreenCellCoordinate row;
   int width = 0;
   int height = 0;
   bool zoomed_out = false;  ///< Whether a source could fall between the rays of two pixels.
 
   /// The rays that are composited as one: a cell's, unless a few pixels show the whole cube.
-  [[nodiscard]] CellSize bundle() const {
-    return greater(cell.columns, cell.rows) <= 256 ? cell : CellSize{};
+  [[nodiscard]] ScreenCellSize bundle() const {
+    return greater(cell.columns, cell.rows) <= 256 ? cell : ScreenCellSize{};
   }
-  [[nodiscard]] CellSize bundles_per_cell() const {
+  [[nodiscard]] ScreenCellSize bundles_per_cell() const {
     return {cell.columns / bundle().columns, cell.rows / bundle().rows};
   }
   [[nodiscard]] Range cell_columns() const {

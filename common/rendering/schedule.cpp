@@ -51,10 +51,10 @@ class Builder {
 
   Picture picture_of(Subtree clients) {
     if (clients.count == 1) return leaves_of(clients).front();
-    const bool in_window = compositor_ == Compositor::shared_memory && shares_a_node(clients);
-    if (in_window || compositor_ == Compositor::direct_send) {
+    const bool in_node_buffer = compositor_ == Compositor::shared_memory && shares_a_node(clients);
+    if (in_node_buffer || compositor_ == Compositor::direct_send) {
       const std::vector<Picture> leaves = leaves_of(clients);
-      return merge(leaves, leaves, in_window);
+      return merge(leaves, leaves, in_node_buffer);
     }
     const auto [near, far] = shares_.partition.near_and_far(direction_, clients);
     const std::array halves{picture_of(near), picture_of(far)};
@@ -64,14 +64,14 @@ class Builder {
     return merge(halves, std::span(halves).first(is_tree ? 1 : 2), false);
   }
 
-  /// Shares the rows of some layers, which are given front to back, among the holders of
+  /// Shares the rows of some images, which are given front to back, among the holders of
   /// `keepers`. Each gets a band near the one it has, so that little need move.
-  Picture merge(std::span<const Picture> layers, std::span<const Picture> keepers,
-                bool through_window) {
+  Picture merge(std::span<const Picture> images, std::span<const Picture> keepers,
+                bool through_node_buffer) {
     Picture merged;
-    for (const Picture& layer : layers) {
-      merged.part = hull(merged.part, layer.part);
-      merged.rounds = greater(merged.rounds, layer.rounds + 1);
+    for (const Picture& image : images) {
+      merged.part = hull(merged.part, image.part);
+      merged.rounds = greater(merged.rounds, image.rounds + 1);
     }
     std::vector<Holder>& owners = merged.holders;
     for (const Picture& keeper : keepers)
@@ -83,15 +83,15 @@ class Builder {
 
     schedule_.rounds.resize(greater(schedule_.rounds.size(), merged.rounds));
     Round& round = schedule_.rounds[merged.rounds - 1];
-    for (const Picture& layer : layers) {
-      const auto width = static_cast<float>(shares_.mean_width(layer.part));
-      for (const Holder& from : layer.holders) {
+    for (const Picture& image : images) {
+      const auto width = static_cast<float>(shares_.mean_width(image.part));
+      for (const Holder& from : image.holders) {
         auto to = std::ranges::upper_bound(owners, from.rows.begin, {},
                                            [](Holder one) { return one.rows.end; });
         for (; to != owners.end() && to->rows.begin < from.rows.end; ++to) {
           const Range sent = overlap(from.rows, to->rows);
           if (!sent.empty())
-            round.push_back({from.client, to->client, sent, width, through_window});
+            round.push_back({from.client, to->client, sent, width, through_node_buffer});
         }
       }
     }

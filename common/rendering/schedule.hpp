@@ -32,7 +32,7 @@ struct FrameShares {
   std::span<const int> nodes;  ///< Of each client.
   const Lattice& lattice;
   Range rows;  ///< Of rays.
-  CellSize bundle;
+  ScreenCellSize bundle;
 
   /// The voxels that a client samples.
   [[nodiscard]] Box part(int client) const {
@@ -51,7 +51,7 @@ struct Transfer {
   int to = 0;
   Range rows;
   float mean_width = 0;  ///< For pricing only.
-  bool through_window = false;
+  bool through_node_buffer = false;
 };
 
 /// The transfers to a client are listed front to back, and it then holds their blend. A client that

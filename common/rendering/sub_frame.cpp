@@ -23,7 +23,7 @@ FrameLayout FrameLayout::covering(RenderMode mode, const Lattice& lattice, const
   return {mode, rows.begin, columns};
 }
 
-FrameLayout FrameLayout::bundled(CellSize bundle) const {
+FrameLayout FrameLayout::bundled(ScreenCellSize bundle) const {
   const Range bundle_rows = cells_of(rows(), bundle.rows);
   std::vector<Range> bundle_columns;
   for (Index index = bundle_rows.begin; index < bundle_rows.end; ++index) {
@@ -46,18 +46,18 @@ SubFrame::SubFrame(FrameLayout layout, std::shared_ptr<float> values)
   values_ = {own, own->data()};
 }
 
-SubFrame SubFrame::covering(const std::vector<SubFrame>& layers) {
+SubFrame SubFrame::covering(const std::vector<SubFrame>& images) {
   Range rows;
   RenderMode mode{};
-  for (const SubFrame& layer : layers) {
-    if (layer.rows().empty()) continue;
-    rows = hull(rows, layer.rows());
-    mode = layer.mode();
+  for (const SubFrame& image : images) {
+    if (image.rows().empty()) continue;
+    rows = hull(rows, image.rows());
+    mode = image.mode();
   }
   std::vector<Range> columns(static_cast<std::size_t>(rows.size()));
-  for (const SubFrame& layer : layers) {
-    for (Index row = layer.rows().begin; row < layer.rows().end; ++row) {
-      columns[row - rows.begin] = hull(columns[row - rows.begin], layer.row(row).columns);
+  for (const SubFrame& image : images) {
+    for (Index row = image.rows().begin; row < image.rows().end; ++row) {
+      columns[row - rows.begin] = hull(columns[row - rows.begin], image.row(row).columns);
     }
   }
   return SubFrame({mode, rows.begin, columns});

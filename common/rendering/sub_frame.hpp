@@ -34,7 +34,7 @@ struct FrameRow {
 };
 
 /// Zoomed out, a block of finished rays is reduced to one cell, of about a pixel or less.
-struct CellSize {
+struct ScreenCellSize {
   Index columns = 1;
   Index rows = 1;
 
@@ -55,7 +55,7 @@ class FrameLayout {
   /// The rays of `rows` that may sample `part`.
   static FrameLayout covering(RenderMode mode, const Lattice& lattice, const Box& part, Range rows);
   /// The bundles of this size that hold these rays.
-  [[nodiscard]] FrameLayout bundled(CellSize bundle) const;
+  [[nodiscard]] FrameLayout bundled(ScreenCellSize bundle) const;
 
   [[nodiscard]] RenderMode mode() const { return mode_; }
   [[nodiscard]] Range rows() const { return {first_row_, first_row_ + std::ssize(layout_)}; }
@@ -83,7 +83,7 @@ class SubFrame : public FrameLayout {
   explicit SubFrame(FrameLayout layout, std::shared_ptr<float> values = nullptr);
 
   /// Room for every ray that any of these holds.
-  static SubFrame covering(const std::vector<SubFrame>& layers);
+  static SubFrame covering(const std::vector<SubFrame>& images);
 
   [[nodiscard]] std::span<float> values() const {
     return {values_.get(), static_cast<std::size_t>(value_count())};

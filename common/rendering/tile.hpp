@@ -9,7 +9,7 @@
 namespace teravox {
 
 /// Colour over black, where 65,535 is full brightness. The spare word makes it one 64-bit load.
-struct CellColour {
+struct ScreenColour {
   std::uint16_t red;
   std::uint16_t green;
   std::uint16_t blue;
@@ -22,13 +22,13 @@ struct Tile {
   Range columns;
   Range rows;
   RawVector<float> maxima;  ///< Minus infinity where no sample counted.
-  RawVector<CellColour> colours;
+  RawVector<ScreenColour> colours;
 
   [[nodiscard]] Index index_of(Index column, Index row) const {
     return (row - rows.begin) * columns.size() + column - columns.begin;
   }
   [[nodiscard]] Index bytes() const {
-    return static_cast<Index>(maxima.size() * sizeof(float) + colours.size() * sizeof(CellColour));
+    return static_cast<Index>(maxima.size() * sizeof(float) + colours.size() * sizeof(ScreenColour));
   }
   void fields(auto& archive) { archive(columns, rows, maxima, colours); }
 };

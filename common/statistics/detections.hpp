@@ -1,4 +1,4 @@
-// The voxels that the source finder has detected, as strips of rows, and what those hold.
+// The voxels that the source finder has detected, as runs of rows, and what those hold.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 namespace teravox {
 
 /// Small, since there may be tens of millions.
-struct Strip {
+struct DetectedRun {
   std::int32_t x;
   std::int32_t x_end;
   std::int32_t y;
@@ -19,10 +19,10 @@ struct Strip {
     return {{x, y, z}, {x_end, y + 1, z + 1}};
   }
   [[nodiscard]] auto order() const { return std::tuple(z, y, x); }
-  friend bool operator==(const Strip&, const Strip&) = default;
+  friend bool operator==(const DetectedRun&, const DetectedRun&) = default;
 };
 
-struct StripSums {
+struct RunSums {
   double sum = 0;
   double variance = 0;  ///< The sum of the squares of the local noise.
   /// Of the values above 0, which weigh the centroid, and of those times x.
@@ -32,8 +32,8 @@ struct StripSums {
   bool touches_blank = false;
 };
 
-struct LabelledStrip {
-  Strip strip;
+struct LabelledRun {
+  DetectedRun run;
   float label;
 };
 

@@ -5,8 +5,8 @@
 
 namespace teravox {
 
-CellGrid CellGrid::of(const Box& box, Point cell_size) {
-  CellGrid grid{box, {}};
+NoiseCellGrid NoiseCellGrid::of(const Box& box, Point cell_size) {
+  NoiseCellGrid grid{box, {}};
   for (const int axis : memory_order) {
     const double voxels = to_point(box.shape())[axis];
     grid.counts[axis] =
@@ -15,13 +15,13 @@ CellGrid CellGrid::of(const Box& box, Point cell_size) {
   return grid;
 }
 
-Index CellGrid::largest_cell_voxels() const {
+Index NoiseCellGrid::largest_cell_voxels() const {
   Index voxels = 1;
   for (const int axis : memory_order) voxels *= ceil_div(box.shape()[axis], counts[axis]);
   return voxels;
 }
 
-Box CellGrid::cells_starting_in(const Box& voxels) const {
+Box NoiseCellGrid::cells_starting_in(const Box& voxels) const {
   Box found;
   for (const int axis : memory_order) {
     const auto first_from = [&](Index voxel) {
@@ -32,7 +32,7 @@ Box CellGrid::cells_starting_in(const Box& voxels) const {
   return overlap(found, cells());
 }
 
-float CellGrid::coordinate(int axis, Index voxel) const {
+float NoiseCellGrid::coordinate(int axis, Index voxel) const {
   const auto middle = [&](Index cell) {
     return static_cast<double>(edge(axis, cell) + edge(axis, cell + 1) - 1) / 2;
   };
@@ -46,7 +46,7 @@ float CellGrid::coordinate(int axis, Index voxel) const {
                             (place - middle(cell)) / (middle(cell + 1) - middle(cell)));
 }
 
-Box CellGrid::cells_around(const Box& voxels) const {
+Box NoiseCellGrid::cells_around(const Box& voxels) const {
   Box found;
   if (voxels.empty()) return found;
   for (const int axis : memory_order) {

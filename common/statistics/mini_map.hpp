@@ -19,12 +19,12 @@ enum class Estimator : std::uint8_t {
 
 /// Cuts a box into nearly equal cells. Along an axis of n voxels, cell i of m starts at floor(i n /
 /// m).
-struct CellGrid {
+struct NoiseCellGrid {
   Box box;
   Voxel counts;
 
   /// Cells as near to this size as a whole number of them can be.
-  static CellGrid of(const Box& box, Point cell_size);
+  static NoiseCellGrid of(const Box& box, Point cell_size);
 
   [[nodiscard]] TERAVOX_HOST_DEVICE Box cells() const { return {{}, counts}; }
   [[nodiscard]] TERAVOX_HOST_DEVICE Index edge(int axis, Index cell) const {
@@ -61,7 +61,7 @@ struct CellNoise {
 
 /// Some cells of a grid, x fastest.
 struct MiniMap {
-  CellGrid grid;
+  NoiseCellGrid grid;
   Box cells;
   std::vector<float> centers;
   std::vector<float> sigmas;

@@ -64,20 +64,20 @@ TERAVOX_HOST_DEVICE inline float value_of_key(std::uint32_t key) {
 }
 
 /// One pass of radix selection: the keys from `first` to `last`, in slots of 2^shift keys.
-struct KeyWindow {
+struct KeyRange {
   static constexpr int slots = 2048;
 
   std::uint32_t first = 0;
   std::uint32_t last = 0;
   std::uint32_t shift = 0;
 
-  static KeyWindow spanning(std::uint32_t first, std::uint32_t last) {
-    KeyWindow window{first, last, 0};
-    while (((last - first) >> window.shift) >= slots) ++window.shift;
-    return window;
+  static KeyRange spanning(std::uint32_t first, std::uint32_t last) {
+    KeyRange key_range{first, last, 0};
+    while (((last - first) >> key_range.shift) >= slots) ++key_range.shift;
+    return key_range;
   }
 
-  [[nodiscard]] KeyWindow narrowed_to(std::uint32_t slot) const {
+  [[nodiscard]] KeyRange narrowed_to(std::uint32_t slot) const {
     const std::uint32_t start = first + (slot << shift);
     return spanning(start, start + lesser(last - start, (1U << shift) - 1));
   }

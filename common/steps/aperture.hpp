@@ -14,10 +14,10 @@ struct ApertureStep {
   static constexpr const char* name = "aperture";
   using Result = ChannelSums;
 
-  Region region;
+  CubeBox input;
   std::vector<Range> spans;  ///< The x of the aperture, for each y of the region.
 
-  void fields(auto& archive) { archive(region, spans); }
+  void fields(auto& archive) { archive(input, spans); }
 };
 
 }  // namespace teravox

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "common/base/raw_vector.hpp"
-#include "common/model/fit.hpp"
+#include "common/performance/fit.hpp"
 #include "common/steps/step.hpp"
 
 namespace teravox {
@@ -14,7 +14,7 @@ struct NoiseCubeStep {
   static constexpr const char* name = "noise cube";
   using Result = Nothing;
 
-  Region region;
+  CubeBox input;
 };
 
 /// Casts one of a fixed set of views through the client's own part.
@@ -28,16 +28,16 @@ struct TimeCastStep {
   int view = 0;
 };
 
-/// In bytes of layers a second.
-struct LayerRates {
+/// In bytes of images a second.
+struct ImageRates {
   double copy = 0;
   double blend = 0;
   double quantise = 0;
 };
 
-struct TimeLayersStep {
+struct TimeImagesStep {
   static constexpr const char* name = "time layers";
-  using Result = LayerRates;
+  using Result = ImageRates;
 };
 
 struct ReadRates {

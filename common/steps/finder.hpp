@@ -63,41 +63,41 @@ struct ReplaceDetectedStep {
   float size = 0;
 };
 
-struct FoundStrips {
+struct FoundRuns {
   Index count = 0;
-  std::vector<Strip> strips;
+  std::vector<DetectedRun> runs;
 
-  void fields(auto& archive) { archive(count, strips); }
+  void fields(auto& archive) { archive(count, runs); }
 };
 
-struct ListStripsStep {
-  static constexpr const char* name = "list strips";
-  using Result = FoundStrips;
+struct ListRunsStep {
+  static constexpr const char* name = "list runs";
+  using Result = FoundRuns;
 
   Search search;
   bool only_counts = false;
 };
 
-struct SumStripsStep {
-  static constexpr const char* name = "sum strips";
-  using Result = RawVector<StripSums>;
+struct SumRunsStep {
+  static constexpr const char* name = "sum runs";
+  using Result = RawVector<RunSums>;
 
-  Region region;
+  CubeBox input;
   HoldingId mini_map = 0;
-  std::vector<Strip> strips;  ///< This client's.
+  std::vector<DetectedRun> runs;  ///< This client's.
 
-  void fields(auto& archive) { archive(region, mini_map, strips); }
+  void fields(auto& archive) { archive(input, mini_map, runs); }
 };
 
-/// Sets a cube that has been allocated to 0, and the strips to their labels.
+/// Sets a cube that has been allocated to 0, and the runs to their labels.
 struct PaintLabelsStep {
   static constexpr const char* name = "paint labels";
   using Result = Nothing;
 
   HoldingId cube = 0;
-  std::vector<LabelledStrip> strips;
+  std::vector<LabelledRun> runs;
 
-  void fields(auto& archive) { archive(cube, strips); }
+  void fields(auto& archive) { archive(cube, runs); }
 };
 
 }  // namespace teravox

@@ -12,13 +12,13 @@ struct CollapseStep {
   static constexpr const char* name = "collapse";
   using Result = SkySums;
 
-  Region region;
+  CubeBox input;
   float above = -infinity;
   HeldClip clip;
   int terms = 0;
   std::vector<double> weights;  ///< `terms` for each channel of the region.
 
-  void fields(auto& archive) { archive(region, above, clip, terms, weights); }
+  void fields(auto& archive) { archive(input, above, clip, terms, weights); }
 };
 
 }  // namespace teravox

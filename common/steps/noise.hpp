@@ -7,12 +7,12 @@
 
 namespace teravox {
 
-struct MeasureCellsStep {
+struct MeasureNoiseCellsStep {
   static constexpr const char* name = "measure cells";
   using Result = RawVector<CellNoise>;
 
   Loans loans;
-  CellGrid grid;
+  NoiseCellGrid grid;
   Box cells;  ///< This client's.
   Estimator estimator = Estimator::mad;
 

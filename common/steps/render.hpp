@@ -12,17 +12,17 @@ namespace teravox {
 
 /// A packed Layer if the server is to blend, else finished cells.
 struct RenderedPart {
-  Bytes layer;
+  Bytes image;
   Tile cells;
   double cast_seconds = 0;
   Index bytes_to_peers = 0;
 
-  void fields(auto& archive) { archive(layer, cells, cast_seconds, bytes_to_peers); }
+  void fields(auto& archive) { archive(image, cells, cast_seconds, bytes_to_peers); }
 };
 
 /// Each client's window has this many slots. A frame has the same one on all until it has ended.
-inline constexpr int window_slots = 2;
-inline constexpr int no_window_slot = -1;
+inline constexpr int buffer_slots = 2;
+inline constexpr int no_buffer_slot = -1;
 
 struct RenderStep {
   static constexpr const char* name = "render";
@@ -32,11 +32,11 @@ struct RenderStep {
   FramePlan plan;
   Range rows;
   Compositor compositor = Compositor::direct_send;
-  int window_slot = no_window_slot;
+  int buffer_slot = no_buffer_slot;
   Shading shading;
   HeldClip clip;
 
-  void fields(auto& archive) { archive(cube, plan, rows, compositor, window_slot, shading, clip); }
+  void fields(auto& archive) { archive(cube, plan, rows, compositor, buffer_slot, shading, clip); }
 };
 
 }  // namespace teravox

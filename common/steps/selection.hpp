@@ -14,7 +14,7 @@ struct SampleStep {
   static constexpr const char* name = "sample";
   using Result = std::vector<float>;
 
-  Region region;
+  CubeBox input;
   Index count = 0;
 };
 
@@ -32,7 +32,7 @@ struct BracketStep {
   static constexpr const char* name = "bracket";
   using Result = BracketOutcome;
 
-  Region region;
+  CubeBox input;
   Measure measure;
   Bracket bracket;
   HoldingId candidates = 0;  ///< Where each client keeps its values inside the bracket.
@@ -42,9 +42,9 @@ struct CountKeysStep {
   static constexpr const char* name = "count keys";
   using Result = Counts;
 
-  Region region;
+  CubeBox input;
   Measure measure;
-  KeyWindow window;
+  KeyRange key_range;
   HoldingId candidates = 0;  ///< If not 0, these are counted instead of the region.
 };
 
@@ -52,7 +52,7 @@ struct TorbenStep {
   static constexpr const char* name = "torben";
   using Result = TorbenCounts;
 
-  Region region;
+  CubeBox input;
   TorbenGuess guess;
 };
 

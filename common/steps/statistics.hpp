@@ -5,35 +5,35 @@
 
 #include "common/statistics/binning.hpp"
 #include "common/statistics/counts.hpp"
-#include "common/statistics/moments.hpp"
+#include "common/statistics/summary.hpp"
 #include "common/steps/step.hpp"
 
 namespace teravox {
 
-struct MomentsStep {
-  static constexpr const char* name = "moments";
-  using Result = Moments;
+struct SummaryStep {
+  static constexpr const char* name = "summary";
+  using Result = Summary;
 
-  Region region;
+  CubeBox input;
 };
 
-using ChannelMoments = PerChannel<Moments>;
+using ChannelSummaries = PerChannel<Summary>;
 
-struct ChannelMomentsStep {
-  static constexpr const char* name = "channel moments";
-  using Result = ChannelMoments;
+struct ChannelSummariesStep {
+  static constexpr const char* name = "channel summaries";
+  using Result = ChannelSummaries;
 
-  Region region;
+  CubeBox input;
 };
 
 struct HistogramStep {
   static constexpr const char* name = "histogram";
   using Result = Counts;
 
-  Region region;
+  CubeBox input;
   Binning binning;
 
-  void fields(auto& archive) { archive(region, binning); }
+  void fields(auto& archive) { archive(input, binning); }
 };
 
 }  // namespace teravox

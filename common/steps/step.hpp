@@ -20,7 +20,7 @@ struct HeldMask {
 };
 
 /// A box of a resident cube.
-struct Region {
+struct CubeBox {
   HoldingId cube = 0;
   Box box;
   HeldMask mask = {};

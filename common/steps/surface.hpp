@@ -12,7 +12,7 @@ struct CountSpanningStep {
   static constexpr const char* name = "count spanning";
   using Result = Index;
 
-  Region region;
+  CubeBox input;
   float level = 0;
 };
 
@@ -20,7 +20,7 @@ struct MarchStep {
   static constexpr const char* name = "march";
   using Result = Surface;
 
-  Region region;
+  CubeBox input;
   float level = 0;
   Index most_triangles = 0;  ///< A client that finds more stops, and keeps none. 0: only measure.
 };
@@ -29,7 +29,7 @@ struct SpanTableStep {
   static constexpr const char* name = "span table";
   using Result = SpanTable;
 
-  Region region;
+  CubeBox input;
   LevelScale scale;
 };
 

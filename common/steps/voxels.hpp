@@ -22,7 +22,7 @@ struct ReadBoxStep {
   static constexpr const char* name = "read box";
   using Result = BoxValues;
 
-  Region region;
+  CubeBox input;
 };
 
 struct BinSums {
@@ -37,7 +37,7 @@ struct SumBinsStep {
   static constexpr const char* name = "sum bins";
   using Result = BinSums;
 
-  Region region;
+  CubeBox input;
   VoxelBins bins;
 };
 
@@ -46,11 +46,11 @@ struct InterpolateStep {
   static constexpr const char* name = "interpolate";
   using Result = RawVector<float>;
 
-  Region region;
+  CubeBox input;
   std::vector<Voxel> positions;  ///< In fixed point.
   Index layers = 1;              ///< As for the kernel. A mask needs 1.
 
-  void fields(auto& archive) { archive(region, positions, layers); }
+  void fields(auto& archive) { archive(input, positions, layers); }
 };
 
 /// Makes room for a cube. Later steps set its voxels.
@@ -80,11 +80,11 @@ struct WriteFileStep {
   static constexpr const char* name = "write file";
   using Result = Nothing;
 
-  Region region;
+  CubeBox input;
   std::string path;
   Index first_byte = 0;
 
-  void fields(auto& archive) { archive(region, path, first_byte); }
+  void fields(auto& archive) { archive(input, path, first_byte); }
 };
 
 }  // namespace teravox

@@ -42,7 +42,7 @@ std::array<int, 12> successors(int above) {
   return next;
 }
 
-bool share_a_face(CellEdge a, CellEdge b) {
+bool share_a_face(MeshCellEdge a, MeshCellEdge b) {
   const int all = a.first_corner() & b.first_corner();
   const int any = a.second_corner() | b.second_corner();
   return all != 0 || any != 7;
@@ -64,7 +64,7 @@ bool triangulate(std::span<const int> loop, std::vector<int>& vertices) {
   return false;
 }
 
-CellCase derive_case(int above) {
+MeshCellCase derive_case(int above) {
   std::array<int, 12> next = successors(above);
   std::vector<int> vertices;
   for (int start = 0; start < 12; ++start) {
@@ -74,7 +74,7 @@ CellCase derive_case(int above) {
     if (!triangulate(loop, vertices) || vertices.size() > 15)
       throw Error("internal error: a case of marching cubes has no triangles");
   }
-  CellCase derived{std::uint64_t{vertices.size() / 3} << 60U};
+  MeshCellCase derived{std::uint64_t{vertices.size() / 3} << 60U};
   for (std::size_t vertex = 0; vertex < vertices.size(); ++vertex)
     derived.bits |= static_cast<std::uint64_t>(vertices[vertex]) << (4 * vertex);
   return derived;
@@ -82,9 +82,9 @@ CellCase derive_case(int above) {
 
 }  // namespace
 
-const std::vector<CellCase>& cell_cases() {
-  static const std::vector<CellCase> cases = [] {
-    std::vector<CellCase> all(256);
+const std::vector<MeshCellCase>& mesh_cell_cases() {
+  static const std::vector<MeshCellCase> cases = [] {
+    std::vector<MeshCellCase> all(256);
     for (int above = 0; above < 256; ++above) all[above] = derive_case(above);
     return all;
   }();

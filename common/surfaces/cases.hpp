@@ -10,7 +10,7 @@ namespace teravox {
 
 /// Corner c of a cell lies at (c & 1, c >> 1 & 1, c >> 2), and is bit c of a case. Edge e runs
 /// along the axis e / 4. Its two low bits say where it lies on the next axis, and on the third.
-struct CellEdge {
+struct MeshCellEdge {
   int number;
 
   [[nodiscard]] TERAVOX_HOST_DEVICE constexpr int axis() const { return number / 4; }
@@ -28,15 +28,15 @@ TERAVOX_HOST_DEVICE constexpr Voxel corner_offset(int corner) {
 
 /// Up to five triangles, as four bits for each vertex's edge. They run anticlockwise as seen from
 /// below the level.
-struct CellCase {
+struct MeshCellCase {
   std::uint64_t bits = 0;
 
   [[nodiscard]] TERAVOX_HOST_DEVICE int triangles() const { return static_cast<int>(bits >> 60U); }
-  [[nodiscard]] TERAVOX_HOST_DEVICE CellEdge edge(int vertex) const {
+  [[nodiscard]] TERAVOX_HOST_DEVICE MeshCellEdge edge(int vertex) const {
     return {static_cast<int>(bits >> (4U * static_cast<unsigned>(vertex)) & 15U)};
   }
 };
 
-const std::vector<CellCase>& cell_cases();
+const std::vector<MeshCellCase>& mesh_cell_cases();
 
 }  // namespace teravox

@@ -21,7 +21,7 @@ Mesh assemble(Surface surface, const Box& box) {
 
   // As the cells ascend, so does each of their twelve edges.
   std::array<std::uint32_t, 12> cursors{};
-  const auto vertex_on = [&](Index cell, CellEdge edge) {
+  const auto vertex_on = [&](Index cell, MeshCellEdge edge) {
     const Index wanted =
         3 * (cell + dot(corner_offset(edge.first_corner()), box.strides())) + edge.axis();
     std::uint32_t& cursor = cursors.at(edge.number);
@@ -30,10 +30,10 @@ Mesh assemble(Surface surface, const Box& box) {
       throw Error("internal error: a triangle lacks a vertex");
     return cursor;
   };
-  const std::vector<CellCase>& cases = cell_cases();
+  const std::vector<MeshCellCase>& cases = mesh_cell_cases();
   mesh.triangles.reserve(static_cast<std::size_t>(surface.size.triangles));
   for (const Index cell : surface.cells) {
-    const CellCase shape = cases[cell % 256];
+    const MeshCellCase shape = cases[cell % 256];
     for (int vertex = 0; vertex < 3 * shape.triangles(); vertex += 3)
       mesh.triangles.push_back({vertex_on(cell / 256, shape.edge(vertex)),
                                 vertex_on(cell / 256, shape.edge(vertex + 1)),

@@ -12,8 +12,8 @@ struct Inbox {
   std::mutex mutex;
   std::condition_variable arrived;
   std::deque<Message> messages;
-  std::once_flag has_window;
-  Bytes window;
+  std::once_flag has_buffer;
+  Bytes node_buffer;
 };
 
 class InProcessTransport final : public Transport {
@@ -26,12 +26,12 @@ class InProcessTransport final : public Transport {
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int clients() const override { return static_cast<int>(inboxes_->size()) - 1; }
 
-  [[nodiscard]] std::span<std::byte> window(int client) const override {
+  [[nodiscard]] std::span<std::byte> node_buffer(int client) const override {
     Inbox& owner = inboxes_->at(static_cast<std::size_t>(rank_of_client(client)));
     // Many clients have small parts, and all their windows are in this one process.
-    const std::size_t bytes = most_window_bytes / std::bit_ceil(1 + nodes().size() / 8);
-    std::call_once(owner.has_window, [&] { owner.window.resize(bytes); });
-    return owner.window;
+    const std::size_t bytes = most_buffer_bytes / std::bit_ceil(1 + nodes().size() / 8);
+    std::call_once(owner.has_buffer, [&] { owner.node_buffer.resize(bytes); });
+    return owner.node_buffer;
   }
 
   void send(int rank, Message message) override {

@@ -77,8 +77,8 @@ class MpiTransport final : public Transport {
   [[nodiscard]] int clients() const override { return size_ - 1; }
 
   [[nodiscard]] NodePlace place() const { return node_->place(); }
-  [[nodiscard]] std::span<std::byte> window(int client) const override {
-    return node_->window(client);
+  [[nodiscard]] std::span<std::byte> node_buffer(int client) const override {
+    return node_->node_buffer(client);
   }
 
   void send(int rank, Message message) override {

@@ -33,10 +33,10 @@ int count_sharing_cores(MPI_Comm node) {
 
 /// A window lives in /dev/shm, where writing past the free space would kill the rank. Containers
 /// often have only 64 MB there.
-std::size_t affordable_window_bytes(std::size_t clients) {
+std::size_t affordable_buffer_bytes(std::size_t clients) {
   struct statvfs space{};
   if (statvfs("/dev/shm", &space) != 0) return 0;
-  return std::bit_floor(std::min(most_window_bytes, space.f_bavail * space.f_frsize / 4 / clients));
+  return std::bit_floor(std::min(most_buffer_bytes, space.f_bavail * space.f_frsize / 4 / clients));
 }
 
 }  // namespace
@@ -49,7 +49,7 @@ void check(int status) {
   throw Error(std::string("MPI failed: ") + text.data(), Fault::unreachable);
 }
 
-MpiNode::MpiNode(int rank, int ranks) : windows_(static_cast<std::size_t>(ranks - 1)) {
+MpiNode::MpiNode(int rank, int ranks) : buffers_(static_cast<std::size_t>(ranks - 1)) {
   MPI_Comm node = MPI_COMM_NULL;
   check(MPI_Comm_split_type(MPI_COMM_WORLD,
                             rank == server_rank ? MPI_UNDEFINED : MPI_COMM_TYPE_SHARED, rank,
@@ -60,35 +60,35 @@ MpiNode::MpiNode(int rank, int ranks) : windows_(static_cast<std::size_t>(ranks 
     first_on_node = neighbours.front();
     check(MPI_Comm_rank(node, &place_.index));
     place_.sharing_cores = count_sharing_cores(node);
-    if (neighbours.size() > 1) share_windows(node, neighbours);
+    if (neighbours.size() > 1) share_buffers(node, neighbours);
     check(MPI_Comm_free(&node));
   }
   nodes_ = gather_from_all(first_on_node, MPI_COMM_WORLD);
   nodes_.erase(nodes_.begin());
 }
 
-void MpiNode::share_windows(MPI_Comm node, const std::vector<int>& ranks) {
+void MpiNode::share_buffers(MPI_Comm node, const std::vector<int>& ranks) {
   const std::size_t bytes =
-      std::ranges::min(gather_from_all(affordable_window_bytes(ranks.size()), node));
+      std::ranges::min(gather_from_all(affordable_buffer_bytes(ranks.size()), node));
   if (bytes < (1U << 16U)) return;
-  // An MPI without shared windows still runs the job: layers then travel as messages.
+  // An MPI without shared windows still runs the job: images then travel as messages.
   void* mine = nullptr;
   if (MPI_Win_allocate_shared(static_cast<MPI_Aint>(bytes), 1, MPI_INFO_NULL, node,
-                              static_cast<void*>(&mine), &window_) != MPI_SUCCESS) {
-    window_ = MPI_WIN_NULL;
+                              static_cast<void*>(&mine), &node_buffer_) != MPI_SUCCESS) {
+    node_buffer_ = MPI_WIN_NULL;
     return;
   }
   for (int index = 0; index < std::ssize(ranks); ++index) {
     MPI_Aint size = 0;
     int unit = 0;
     std::byte* first = nullptr;
-    check(MPI_Win_shared_query(window_, index, &size, &unit, static_cast<void*>(&first)));
-    windows_[client_of_rank(ranks[index])] = {first, bytes};
+    check(MPI_Win_shared_query(node_buffer_, index, &size, &unit, static_cast<void*>(&first)));
+    buffers_[client_of_rank(ranks[index])] = {first, bytes};
   }
 }
 
 void MpiNode::close() {
-  if (window_ != MPI_WIN_NULL) check(MPI_Win_free(&window_));
+  if (node_buffer_ != MPI_WIN_NULL) check(MPI_Win_free(&node_buffer_));
 }
 
 }  // namespace teravox

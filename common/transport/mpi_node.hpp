@@ -22,15 +22,15 @@ class MpiNode {
   [[nodiscard]] NodePlace place() const { return place_; }
   /// As Transport has them.
   [[nodiscard]] const std::vector<int>& nodes() const { return nodes_; }
-  [[nodiscard]] std::span<std::byte> window(int client) const { return windows_.at(client); }
+  [[nodiscard]] std::span<std::byte> node_buffer(int client) const { return buffers_.at(client); }
 
  private:
-  void share_windows(MPI_Comm node, const std::vector<int>& ranks);
+  void share_buffers(MPI_Comm node, const std::vector<int>& ranks);
 
   NodePlace place_;
   std::vector<int> nodes_;
-  MPI_Win window_ = MPI_WIN_NULL;
-  std::vector<std::span<std::byte>> windows_;
+  MPI_Win node_buffer_ = MPI_WIN_NULL;
+  std::vector<std::span<std::byte>> buffers_;
 };
 
 }  // namespace teravox

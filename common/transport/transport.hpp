@@ -58,7 +58,7 @@ struct Failure {
 };
 
 /// Room for two frames of 2000 x 2000 pixels in colour. Only what is used takes memory.
-inline constexpr std::size_t most_window_bytes = std::size_t{128} << 20U;
+inline constexpr std::size_t most_buffer_bytes = std::size_t{128} << 20U;
 
 /// One rank's end. Messages from one rank to another arrive in the order in which they were sent.
 class Transport {
@@ -75,7 +75,7 @@ class Transport {
   [[nodiscard]] const std::vector<int>& nodes() const { return nodes_; }
   /// Memory that a client writes and the others of its node read, once a message has told them to.
   /// Empty if this rank cannot see it. Any thread may ask.
-  [[nodiscard]] virtual std::span<std::byte> window(int client) const = 0;
+  [[nodiscard]] virtual std::span<std::byte> node_buffer(int client) const = 0;
 
   /// Any thread may send, also to its own rank. It never waits.
   virtual void send(int rank, Message message) = 0;

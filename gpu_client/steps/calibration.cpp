@@ -3,29 +3,29 @@
 #include <bit>
 
 #include "common/base/timing.hpp"
-#include "common/model/work.hpp"
+#include "common/performance/work.hpp"
 #include "common/steps/calibration.hpp"
-#include "gpu_client/local_step.hpp"
+#include "gpu_client/runtime/local_step.hpp"
 #include "kernels/image/blend.hpp"
-#include "kernels/image/sample_layer.hpp"
+#include "kernels/image/sample_image.hpp"
 #include "kernels/image/tiles.hpp"
-#include "kernels/noise.hpp"
+#include "kernels/api/noise.hpp"
 
 namespace teravox {
 
 namespace {
 
 Nothing noise_cube(const StepContext& context, const NoiseCubeStep& step) {
-  const Box& whole = step.region.box;
+  const Box& whole = step.input.box;
   const auto cube =
       std::make_shared<SubCube>(context.device, whole, whole, context.client, context.clients);
   const Box stored = cube->view().stored;
-  context.for_each(cut_into_pieces(stored, context.device.slice_voxels() / 8),
-                   [&](const Box& slice) {
-                     kernel::fill_with_noise(context.device, whole, slice, cube->target());
+  context.for_each(cut_into_pieces(stored, context.device.chunk_voxels() / 8),
+                   [&](const Box& chunk) {
+                     kernel::fill_with_noise(context.device, whole, chunk, cube->target());
                    });
   static_cast<void>(cube->bricks());
-  context.holdings.keep(step.region.cube, cube);
+  context.holdings.keep(step.input.cube, cube);
   return {};
 }
 
@@ -94,13 +94,13 @@ TimeCastStep::Result time_cast(const StepContext& context, const TimeCastStep& s
   return {cast_work(plan.lattice, part), stopwatch.seconds()};
 }
 
-LayerRates time_layers(const StepContext& context, const TimeLayersStep& /*step*/) {
-  const std::vector<SubFrame> layers{sample_layer().bundles, sample_layer().bundles};
-  const auto bytes = static_cast<double>(layers.front().values().size_bytes());
-  return {bytes / typical_seconds(9, [&] { return Layer{layers.front()}.packed(); }),
-          2 * bytes / typical_seconds(9, [&] { return blend_layers(context.team, layers); }),
+ImageRates time_images(const StepContext& context, const TimeImagesStep& /*step*/) {
+  const std::vector<SubFrame> images{sample_image().bundles, sample_image().bundles};
+  const auto bytes = static_cast<double>(images.front().values().size_bytes());
+  return {bytes / typical_seconds(9, [&] { return PartialImage{images.front()}.packed(); }),
+          2 * bytes / typical_seconds(9, [&] { return blend_sub_frames(context.pool, images); }),
           bytes / typical_seconds(
-                      9, [&] { return reduce_to_cells(context.team, layers.front(), {}); })};
+                      9, [&] { return reduce_to_screen_cells(context.pool, images.front(), {}); })};
 }
 
 class TimeRing final : public LocalStep {
@@ -134,7 +134,7 @@ Bytes filler(const StepContext& /*context*/, const FillerStep& step) {
 
 const StepRegistration noise_cube_step(noise_cube);
 const StepRegistration time_cast_step(time_cast);
-const StepRegistration time_layers_step(time_layers);
+const StepRegistration time_images_step(time_images);
 const StepRegistration time_ring_step(std::type_identity<TimeRing>{}, Priority::interactive);
 const StepRegistration filler_step(filler, Priority::interactive);
 

@@ -4,11 +4,11 @@
 #include <bit>
 
 #include <span>
-#include "gpu_client/borrowing.hpp"
-#include "kernels/device_list.hpp"
-#include "kernels/finder.hpp"
-#include "kernels/smooth.hpp"
-#include "kernels/statistics.hpp"
+#include "gpu_client/runtime/borrowing.hpp"
+#include "kernels/api/device_list.hpp"
+#include "kernels/api/finder.hpp"
+#include "kernels/api/smooth.hpp"
+#include "kernels/api/statistics.hpp"
 
 namespace teravox {
 namespace {
@@ -18,17 +18,17 @@ struct Detected {
   DeviceMemory words;
   BitMask mask;
   /// For smoothed voxels. Fresh memory would cost as much as smoothing.
-  DeviceMemory slice = nullptr;
-  Index slice_room = 0;
+  DeviceMemory chunk = nullptr;
+  Index chunk_room = 0;
 };
 
-std::vector<Box> slices_of(const StepContext& context, const Box& box) {
-  return cut_into_pieces(box, context.device.slice_voxels() / 8);
+std::vector<Box> chunks_of(const StepContext& context, const Box& box) {
+  return cut_into_pieces(box, context.device.chunk_voxels() / 8);
 }
 
 /// Whole rows, as the words of a mask need.
 std::vector<Box> rows_of(const StepContext& context, const Box& box) {
-  return cut_into_pieces(box, greater(box.shape().x, context.device.slice_voxels()));
+  return cut_into_pieces(box, greater(box.shape().x, context.device.chunk_voxels()));
 }
 
 Nothing begin_search(const StepContext& context, const BeginSearchStep& step) {
@@ -36,8 +36,8 @@ Nothing begin_search(const StepContext& context, const BeginSearchStep& step) {
   const auto map = context.holdings.get<DeviceMiniMap>(step.mini_map);
   const auto scaled = context.cube(step.search.scaled);
   const Box stored = scaled->view().stored;
-  context.for_each(slices_of(context, stored), [&](const Box& slice) {
-    kernel::divide_by_noise(context.device, cube->view(), slice, map->view(), scaled->target());
+  context.for_each(chunks_of(context, stored), [&](const Box& chunk) {
+    kernel::divide_by_noise(context.device, cube->view(), chunk, map->view(), scaled->target());
   });
 
   const Box words = BitMask{nullptr, stored}.words_of(stored);
@@ -49,18 +49,18 @@ Nothing begin_search(const StepContext& context, const BeginSearchStep& step) {
   return {};
 }
 
-/// The slice smoothed into `room`, or the view itself if the filter would change nothing.
-VoxelView smoothed(const StepContext& context, const VoxelView& view, const Box& slice,
+/// The chunk smoothed into `room`, or the view itself if the filter would change nothing.
+VoxelView smoothed(const StepContext& context, const VoxelView& view, const Box& chunk,
                    const Smoothing& smoothing, float* room) {
   if (smoothing.reach() == Voxel{}) return view;
-  kernel::smooth(context.device, view, slice, smoothing, {room, slice}, context.cancelled);
-  return {room, slice};
+  kernel::smooth(context.device, view, chunk, smoothing, {room, chunk}, context.cancelled);
+  return {room, chunk};
 }
 
 /// The voxels of a piece to hold smoothed: whole planes, within the cube's working memory.
 Index smoothed_at_once(const StepContext& context, const Box& piece) {
   const Index affordable = greater(Index{1} << 24, working_bytes(piece.volume()) / 2);
-  return clamped(lesser(affordable, context.device.slice_voxels() / 16), piece.strides().z,
+  return clamped(lesser(affordable, context.device.chunk_voxels() / 16), piece.strides().z,
                  piece.volume());
 }
 
@@ -99,14 +99,14 @@ Nothing smooth_and_clip(const StepContext& context, const SmoothAndClipStep& ste
                         const VoxelView& view) {
   const auto detected = context.holdings.get<Detected>(step.mask);
   const Index most = smoothed_at_once(context, step.piece);
-  if (most > detected->slice_room) {
-    detected->slice = context.device.allocate(most * Index{sizeof(float)});
-    detected->slice_room = most;
+  if (most > detected->chunk_room) {
+    detected->chunk = context.device.allocate(most * Index{sizeof(float)});
+    detected->chunk_room = most;
   }
-  context.for_each(cut_into_pieces(step.piece, most), [&](const Box& slice) {
+  context.for_each(cut_into_pieces(step.piece, most), [&](const Box& chunk) {
     kernel::mark_beyond(
         context.device,
-        smoothed(context, view, slice, step.smoothing, data_of<float>(detected->slice)), slice,
+        smoothed(context, view, chunk, step.smoothing, data_of<float>(detected->chunk)), chunk,
         step.threshold, detected->mask);
   });
   return {};
@@ -140,11 +140,11 @@ void for_each_run(std::span<const std::uint32_t> row, Take take) {
   if (carry != 0) take(Range{start, std::ssize(row) * BitMask::word_bits});
 }
 
-FoundStrips list_strips(const StepContext& context, const ListStripsStep& step) {
+FoundRuns list_runs(const StepContext& context, const ListRunsStep& step) {
   const auto detected = context.holdings.get<Detected>(step.search.mask);
   const BitMask& mask = detected->mask;
   const Box owned = context.cube(step.search.scaled)->share_of(mask.voxels);
-  FoundStrips found;
+  FoundRuns found;
   context.for_each(rows_of(context, mask.voxels), [&](const Box& rows) {
     const Box words = mask.words_of(rows);
     const std::vector<std::uint32_t> copy = download_list(
@@ -160,7 +160,7 @@ FoundStrips list_strips(const StepContext& context, const ListStripsStep& step) 
               if (run.empty()) return;
               ++found.count;
               if (!step.only_counts)
-                found.strips.push_back({static_cast<int>(run.begin), static_cast<int>(run.end),
+                found.runs.push_back({static_cast<int>(run.begin), static_cast<int>(run.end),
                                         static_cast<int>(y), static_cast<int>(z)});
             });
       }
@@ -169,19 +169,19 @@ FoundStrips list_strips(const StepContext& context, const ListStripsStep& step) 
   return found;
 }
 
-RawVector<StripSums> sum_strips(const StepContext& context, const SumStripsStep& step) {
-  if (step.strips.empty()) return {};
-  return kernel::sum_strips(context.device, context.cube(step.region.cube)->view(), step.region.box,
+RawVector<RunSums> sum_runs(const StepContext& context, const SumRunsStep& step) {
+  if (step.runs.empty()) return {};
+  return kernel::sum_runs(context.device, context.cube(step.input.cube)->view(), step.input.box,
                             context.holdings.get<DeviceMiniMap>(step.mini_map)->view(),
-                            step.strips);
+                            step.runs);
 }
 
 Nothing paint_labels(const StepContext& context, const PaintLabelsStep& step) {
   const auto cube = context.cube(step.cube);
-  context.for_each(slices_of(context, cube->view().stored), [&](const Box& slice) {
-    kernel::clear_box(context.device, slice, cube->target());
+  context.for_each(chunks_of(context, cube->view().stored), [&](const Box& chunk) {
+    kernel::clear_box(context.device, chunk, cube->target());
   });
-  if (!step.strips.empty()) kernel::paint_strips(context.device, step.strips, cube->target());
+  if (!step.runs.empty()) kernel::paint_runs(context.device, step.runs, cube->target());
   return {};
 }
 
@@ -191,8 +191,8 @@ const StepRegistration noise_step(
 const StepRegistration clip_step(
     std::type_identity<Borrowing<SmoothAndClipStep, smooth_and_clip>>{}, Priority::bulk);
 const StepRegistration replace_step(replace_detected);
-const StepRegistration list_step(list_strips);
-const StepRegistration sum_step(sum_strips);
+const StepRegistration list_step(list_runs);
+const StepRegistration sum_step(sum_runs);
 const StepRegistration paint_step(paint_labels);
 
 }  // namespace

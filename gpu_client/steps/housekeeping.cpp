@@ -3,7 +3,7 @@
 #include "common/steps/housekeeping.hpp"
 #include <thread>
 #include "common/host/identity.hpp"
-#include "gpu_client/local_step.hpp"
+#include "gpu_client/runtime/local_step.hpp"
 
 namespace teravox {
 namespace {

@@ -1,14 +1,14 @@
 // The local half of a moment map.
 
 #include "common/steps/moment.hpp"
-#include "gpu_client/local_step.hpp"
-#include "kernels/collapse.hpp"
+#include "gpu_client/runtime/local_step.hpp"
+#include "kernels/api/collapse.hpp"
 
 namespace teravox {
 namespace {
 
 SkySums collapse(const StepContext& context, const CollapseStep& step) {
-  const auto cube = context.cube(step.region.cube);
+  const auto cube = context.cube(step.input.cube);
   VoxelChoice choice{.above = step.above, .grid = {cube->view().stored}};
   std::shared_ptr<DeviceMiniMap> map;
   if (step.clip.map != 0) {
@@ -18,15 +18,15 @@ SkySums collapse(const StepContext& context, const CollapseStep& step) {
   } else if (step.above > -infinity) {
     choice.bricks = cube->bricks();
   }
-  SkySums sums(context.share_of(step.region), step.terms);
-  const auto add = [&](const VoxelView& view, const Box& slice) {
+  SkySums sums(context.share_of(step.input), step.terms);
+  const auto add = [&](const VoxelView& view, const Box& chunk) {
     const auto weights = std::span(step.weights)
-                             .subspan((slice.begin.z - step.region.box.begin.z) * step.terms,
-                                      slice.shape().z * step.terms);
-    sums.merge(kernel::collapse(context.device, {view, slice, choice, step.terms, weights}));
+                             .subspan((chunk.begin.z - step.input.box.begin.z) * step.terms,
+                                      chunk.shape().z * step.terms);
+    sums.merge(kernel::collapse(context.device, {view, chunk, choice, step.terms, weights}));
   };
-  // Slices keep whole spectra, so that a pixel's sums are mostly made in one go.
-  context.for_each_slice(step.region, add, {x_axis, z_axis, y_axis});
+  // Chunks keep whole spectra, so that a pixel's sums are mostly made in one go.
+  context.for_each_chunk(step.input, add, {x_axis, z_axis, y_axis});
   return sums;
 }
 

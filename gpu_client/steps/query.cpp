@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "common/base/stopwatch.hpp"
-#include "gpu_client/local_step.hpp"
-#include "kernels/query.hpp"
+#include "gpu_client/runtime/local_step.hpp"
+#include "kernels/api/query.hpp"
 
 namespace teravox {
 namespace {
@@ -47,7 +47,7 @@ QueryResult query(const StepContext& context, const QueryStep& step) {
   const auto cube = context.cube(step.cube);
   const BrickIndex& index = cube->index();
   const Stopwatch stopwatch;
-  const Index batch = greater<Index>(1, context.device.slice_voxels() >> 15);
+  const Index batch = greater<Index>(1, context.device.chunk_voxels() >> 15);
   QueryResult result;
   result.boxes.resize(step.boxes.size());
   for (std::size_t first = 0; first < step.boxes.size();) {

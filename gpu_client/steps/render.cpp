@@ -4,7 +4,7 @@
 
 #include "common/base/stopwatch.hpp"
 #include "common/steps/render.hpp"
-#include "gpu_client/local_step.hpp"
+#include "gpu_client/runtime/local_step.hpp"
 #include "kernels/image/bundles.hpp"
 #include "kernels/image/tiles.hpp"
 
@@ -28,9 +28,9 @@ class Render final : public LocalStep {
     }
     if (rounds_started_ < rounds_.size()) return send(context, rounds_[rounds_started_++]);
     if (step_.compositor == Compositor::server) {
-      result_.layer = held_.packed();
+      result_.image = held_.packed();
     } else {
-      result_.cells = reduce_to_cells(context.team, held_.bundles, step_.plan.bundles_per_cell());
+      result_.cells = reduce_to_screen_cells(context.pool, held_.bundles, step_.plan.bundles_per_cell());
     }
     return pack(result_);
   }
@@ -44,15 +44,15 @@ class Render final : public LocalStep {
     const Index samples = lattice.columns.rays_within(across, planes.begin).size() *
                           lattice.samples_on(planes).size();
     const Index rays = lattice.columns.rays_within(across, planes).size();
-    return greater(Index{32} * context.team.size(),
-                   lesser(8 * context.device.slice_voxels() / greater<Index>(1, samples),
+    return greater(Index{32} * context.pool.size(),
+                   lesser(8 * context.device.chunk_voxels() / greater<Index>(1, samples),
                           most_unbundled_rays / greater<Index>(1, rays)));
   }
 
   void cast(const StepContext& context) {
     const auto cube = context.cube(step_.cube);
     const Lattice& lattice = step_.plan.lattice;
-    const CellSize bundle = step_.plan.bundle();
+    const ScreenCellSize bundle = step_.plan.bundle();
     const FrameShares shares{cube->partition(), context.transport.nodes(), lattice, step_.rows,
                              bundle};
     rounds_ = make_schedule(step_.compositor, shares).rounds;
@@ -76,42 +76,42 @@ class Render final : public LocalStep {
     const Index strips = lesser(
         rows.size(), ceil_div(rows.size() * bundle.rows, rows_per_strip(context, request.part)));
     // Each strip starts before the last is waited for, so a GPU casts while that one is copied.
-    std::vector<Layer> parts;
-    PendingLayer last;
+    std::vector<PartialImage> parts;
+    PendingImage last;
     for (Index strip = 0; strip < strips; ++strip) {
       context.checkpoint(static_cast<double>(strip) / static_cast<double>(strips));
       const Range some = rows.share(strip, strips);
       request.rows = overlap({some.begin * bundle.rows, some.end * bundle.rows}, step_.rows);
-      const PendingLayer before = std::exchange(last, kernel::cast_rays(context.device, request));
+      const PendingImage before = std::exchange(last, kernel::cast_rays(context.device, request));
       if (before) parts.push_back(before());
     }
     if (last) parts.push_back(last());
-    held_ = Layer::joined(parts);
+    held_ = PartialImage::joined(parts);
   }
 
   /// This frame's part of a client's window. Empty if this client cannot see it.
   [[nodiscard]] std::span<std::byte> slot_of(const StepContext& context, int client) const {
-    if (step_.window_slot == no_window_slot) return {};
-    const std::span<std::byte> window = context.transport.window(client);
-    const std::size_t size = window.size() / window_slots;
-    return window.subspan(step_.window_slot * size, size);
+    if (step_.buffer_slot == no_buffer_slot) return {};
+    const std::span<std::byte> node_buffer = context.transport.node_buffer(client);
+    const std::size_t size = node_buffer.size() / buffer_slots;
+    return node_buffer.subspan(step_.buffer_slot * size, size);
   }
 
-  /// A layer that fits in the window stays there, and the message is only its offset.
+  /// A image that fits in the window stays there, and the message is only its offset.
   Bytes message_for(const StepContext& context, const Transfer& transfer) {
-    const Layer layer = held_.cut(transfer.rows);
-    result_.bytes_to_peers += layer.packed_size();
-    if (!transfer.through_window || slot_of(context, transfer.to).empty()) return layer.packed();
+    const PartialImage image = held_.cut(transfer.rows);
+    result_.bytes_to_peers += image.packed_size();
+    if (!transfer.through_node_buffer || slot_of(context, transfer.to).empty()) return image.packed();
     const std::span<std::byte> slot = slot_of(context, context.client);
-    if (window_used_ + layer.packed_size() > std::ssize(slot)) return layer.packed();
-    layer.pack_into(&slot[window_used_]);
-    return pack(std::exchange(window_used_, window_used_ + ceil_div(layer.packed_size(), 64) * 64));
+    if (buffer_used_ + image.packed_size() > std::ssize(slot)) return image.packed();
+    image.pack_into(&slot[buffer_used_]);
+    return pack(std::exchange(buffer_used_, buffer_used_ + ceil_div(image.packed_size(), 64) * 64));
   }
 
-  [[nodiscard]] Layer layer_in(const StepContext& context, int sender, Bytes message) const {
-    if (message.size() != sizeof(Index)) return Layer::seen_in(std::move(message));
+  [[nodiscard]] PartialImage image_in(const StepContext& context, int sender, Bytes message) const {
+    if (message.size() != sizeof(Index)) return PartialImage::seen_in(std::move(message));
     std::byte* const place = &slot_of(context, sender)[unpack<Index>(message)];
-    return Layer::seen_in(std::shared_ptr<std::byte>(std::shared_ptr<void>(), place));
+    return PartialImage::seen_in(std::shared_ptr<std::byte>(std::shared_ptr<void>(), place));
   }
 
   Exchange send(const StepContext& context, const Round& round) {
@@ -128,22 +128,22 @@ class Render final : public LocalStep {
 
   void receive(const StepContext& context, const Round& round, std::vector<Bytes>& received) {
     if (round.empty()) return;
-    std::vector<Layer> layers;
+    std::vector<PartialImage> images;
     auto next = received.begin();
     for (const Transfer& transfer : round) {
       if (transfer.to != context.client) continue;
-      layers.push_back(transfer.from == context.client
+      images.push_back(transfer.from == context.client
                            ? held_.cut(transfer.rows)
-                           : layer_in(context, transfer.from, std::move(*next++)));
+                           : image_in(context, transfer.from, std::move(*next++)));
     }
-    held_ = blend_bundles(context.team, layers);
+    held_ = blend_bundles(context.pool, images);
   }
 
   Step step_;
   std::vector<Round> rounds_;  ///< Only the transfers from and to this client.
   std::size_t rounds_started_ = 0;
-  Index window_used_ = 0;
-  Layer held_;
+  Index buffer_used_ = 0;
+  PartialImage held_;
   RenderedPart result_;
 };
 

@@ -3,9 +3,9 @@
 #include "common/steps/selection.hpp"
 
 #include "common/statistics/sampling.hpp"
-#include "gpu_client/local_step.hpp"
-#include "kernels/statistics.hpp"
-#include "kernels/voxels.hpp"
+#include "gpu_client/runtime/local_step.hpp"
+#include "kernels/api/statistics.hpp"
+#include "kernels/api/voxels.hpp"
 
 namespace teravox {
 namespace {
@@ -17,10 +17,10 @@ struct Candidates {
 
 std::vector<float> sample(const StepContext& context, const SampleStep& step) {
   const std::vector<Voxel> positions =
-      sample_positions(step.region.box, step.count, context.share_of(step.region));
+      sample_positions(step.input.box, step.count, context.share_of(step.input));
   RawVector<float> values =
-      kernel::gather(context.device, context.cube(step.region.cube)->view(), positions);
-  context.apply_mask(step.region, positions, values);
+      kernel::gather(context.device, context.cube(step.input.cube)->view(), positions);
+  context.apply_mask(step.input, positions, values);
   std::erase_if(values, is_blank);
   return {values.begin(), values.end()};
 }
@@ -28,15 +28,15 @@ std::vector<float> sample(const StepContext& context, const SampleStep& step) {
 BracketOutcome bracket(const StepContext& context, const BracketStep& step) {
   // A bracket holds about 2% of the voxels, unless they are so ordered that one client has them
   // all.
-  const Index voxels = context.cube(step.region.cube)->share_of(step.region.box).volume();
+  const Index voxels = context.cube(step.input.cube)->share_of(step.input.box).volume();
   const Index room = greater(voxels / 16, lesser<Index>(voxels, 1 << 16));
   const auto kept =
       std::make_shared<Candidates>(context.device.allocate(room * Index{sizeof(float)}), 0);
   const auto counts =
-      context.reduce<BracketCounts>(step.region, [&](const VoxelView& view, const Box& slice) {
+      context.reduce<BracketCounts>(step.input, [&](const VoxelView& view, const Box& chunk) {
         const CandidateSpace space{data_of<float>(kept->values) + kept->count, room - kept->count};
         const BracketCounts found =
-            kernel::bracket(context.device, view, slice, step.measure, step.bracket, space);
+            kernel::bracket(context.device, view, chunk, step.measure, step.bracket, space);
         kept->count = lesser(room, kept->count + found.inside);
         return found;
       });
@@ -46,18 +46,18 @@ BracketOutcome bracket(const StepContext& context, const BracketStep& step) {
 
 Counts count_keys(const StepContext& context, const CountKeysStep& step) {
   if (step.candidates == 0) {
-    return context.reduce<Counts>(step.region, [&](const VoxelView& view, const Box& slice) {
-      return kernel::count_keys(context.device, view, slice, step.measure, step.window);
+    return context.reduce<Counts>(step.input, [&](const VoxelView& view, const Box& chunk) {
+      return kernel::count_keys(context.device, view, chunk, step.measure, step.key_range);
     });
   }
   const auto kept = context.holdings.get<Candidates>(step.candidates);
   const VoxelView list = VoxelView::of_list(data_of<float>(kept->values), kept->count);
-  return kernel::count_keys(context.device, list, list.stored, Measure{}, step.window);
+  return kernel::count_keys(context.device, list, list.stored, Measure{}, step.key_range);
 }
 
 TorbenCounts torben(const StepContext& context, const TorbenStep& step) {
-  return context.reduce<TorbenCounts>(step.region, [&](const VoxelView& view, const Box& slice) {
-    return kernel::torben(context.device, view, slice, step.guess);
+  return context.reduce<TorbenCounts>(step.input, [&](const VoxelView& view, const Box& chunk) {
+    return kernel::torben(context.device, view, chunk, step.guess);
   });
 }
 

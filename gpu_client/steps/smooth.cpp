@@ -1,8 +1,8 @@
 // The local half of smoothing.
 
 #include "common/steps/smooth.hpp"
-#include "gpu_client/borrowing.hpp"
-#include "kernels/smooth.hpp"
+#include "gpu_client/runtime/borrowing.hpp"
+#include "kernels/api/smooth.hpp"
 
 namespace teravox {
 namespace {
@@ -11,12 +11,12 @@ Nothing smooth(const StepContext& context, const SmoothStep& step, const VoxelVi
   const auto target = context.cube(step.target);
   // Cutting along z adds no work, since that axis is summed first.
   const Voxel reach = step.smoothing.reach();
-  const Index slice_voxels =
-      context.device.slice_voxels() / (2 + (reach.x + reach.y + reach.z) / 2);
-  const Index least = step.piece.strides().z * context.team.size();
-  context.for_each(cut_into_pieces(step.piece, greater(least, slice_voxels)),
-                   [&](const Box& slice) {
-                     kernel::smooth(context.device, view, slice, step.smoothing, target->target(),
+  const Index chunk_voxels =
+      context.device.chunk_voxels() / (2 + (reach.x + reach.y + reach.z) / 2);
+  const Index least = step.piece.strides().z * context.pool.size();
+  context.for_each(cut_into_pieces(step.piece, greater(least, chunk_voxels)),
+                   [&](const Box& chunk) {
+                     kernel::smooth(context.device, view, chunk, step.smoothing, target->target(),
                                     context.cancelled);
                    });
   return {};

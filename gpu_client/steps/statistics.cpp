@@ -2,37 +2,37 @@
 
 #include "common/steps/statistics.hpp"
 
-#include "gpu_client/local_step.hpp"
-#include "kernels/statistics.hpp"
+#include "gpu_client/runtime/local_step.hpp"
+#include "kernels/api/statistics.hpp"
 
 namespace teravox {
 namespace {
 
-Moments moments(const StepContext& context, const MomentsStep& step) {
-  return context.reduce<Moments>(step.region, [&](const VoxelView& view, const Box& slice) {
-    return kernel::moments(context.device, view, slice);
+Summary summarize(const StepContext& context, const SummaryStep& step) {
+  return context.reduce<Summary>(step.input, [&](const VoxelView& view, const Box& chunk) {
+    return kernel::summarize(context.device, view, chunk);
   });
 }
 
-ChannelMoments channel_moments(const StepContext& context, const ChannelMomentsStep& step) {
-  const Box share = context.cube(step.region.cube)->share_of(step.region.box);
-  ChannelMoments result{share.begin.z, std::vector<Moments>(share.empty() ? 0 : share.shape().z)};
-  context.for_each_slice(step.region, [&](const VoxelView& view, const Box& slice) {
-    Index channel = slice.begin.z - result.first_channel;
-    for (const Moments& part : kernel::channel_moments(context.device, view, slice))
+ChannelSummaries summarize_channels(const StepContext& context, const ChannelSummariesStep& step) {
+  const Box share = context.cube(step.input.cube)->share_of(step.input.box);
+  ChannelSummaries result{share.begin.z, std::vector<Summary>(share.empty() ? 0 : share.shape().z)};
+  context.for_each_chunk(step.input, [&](const VoxelView& view, const Box& chunk) {
+    Index channel = chunk.begin.z - result.first_channel;
+    for (const Summary& part : kernel::summarize_channels(context.device, view, chunk))
       result.channels[channel++].merge(part);
   });
   return result;
 }
 
 Counts histogram(const StepContext& context, const HistogramStep& step) {
-  return context.reduce<Counts>(step.region, [&](const VoxelView& view, const Box& slice) {
-    return kernel::histogram(context.device, view, slice, step.binning);
+  return context.reduce<Counts>(step.input, [&](const VoxelView& view, const Box& chunk) {
+    return kernel::histogram(context.device, view, chunk, step.binning);
   });
 }
 
-const StepRegistration moments_step(moments);
-const StepRegistration channel_moments_step(channel_moments);
+const StepRegistration summary_step(summarize);
+const StepRegistration channel_summaries_step(summarize_channels);
 const StepRegistration histogram_step(histogram);
 
 }  // namespace

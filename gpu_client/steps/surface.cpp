@@ -4,33 +4,33 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gpu_client/local_step.hpp"
-#include "kernels/statistics.hpp"
-#include "kernels/surface.hpp"
+#include "gpu_client/runtime/local_step.hpp"
+#include "kernels/api/statistics.hpp"
+#include "kernels/api/surface.hpp"
 
 namespace teravox {
 namespace {
 
-std::vector<BrickIndex::Piece> spanning(const StepContext& context, const Region& region,
+std::vector<BrickIndex::Piece> spanning(const StepContext& context, const CubeBox& input,
                                         float level) {
-  return context.cube(region.cube)
+  return context.cube(input.cube)
       ->index()
-      .search(std::vector{context.share_of(region)}, {std::nextafter(level, infinity), level});
+      .search(std::vector{context.share_of(input)}, {std::nextafter(level, infinity), level});
 }
 
 Index count_spanning(const StepContext& context, const CountSpanningStep& step) {
   Index cells = 0;
-  for (const BrickIndex::Piece& piece : spanning(context, step.region, step.level))
+  for (const BrickIndex::Piece& piece : spanning(context, step.input, step.level))
     cells += piece.voxels.volume();
   return cells;
 }
 
 Surface march(const StepContext& context, const MarchStep& step) {
-  const auto cube = context.cube(step.region.cube);
+  const auto cube = context.cube(step.input.cube);
   // In the noise, a cell costs as much as reading a hundred voxels.
   const auto batch =
-      static_cast<std::size_t>(greater<Index>(1, context.device.slice_voxels() >> 19));
-  std::vector<BrickIndex::Piece> found = spanning(context, step.region, step.level);
+      static_cast<std::size_t>(greater<Index>(1, context.device.chunk_voxels() >> 19));
+  std::vector<BrickIndex::Piece> found = spanning(context, step.input, step.level);
   std::ranges::sort(found, {}, [stored = cube->view().stored](const BrickIndex::Piece& piece) {
     return stored.offset_of(piece.voxels.begin);
   });
@@ -43,7 +43,7 @@ Surface march(const StepContext& context, const MarchStep& step) {
   const bool wants_mesh = step.most_triangles > 0;
   context.for_each(batches, [&](const std::vector<Box>& pieces) {
     if (wants_mesh && surface.size.triangles > step.most_triangles) return;
-    surface.merge(kernel::march(context.device, cube->view(), step.region.box, pieces, step.level,
+    surface.merge(kernel::march(context.device, cube->view(), step.input.box, pieces, step.level,
                                 wants_mesh));
   });
   if (surface.size.triangles > step.most_triangles) return {surface.size, {}, {}};
@@ -51,20 +51,20 @@ Surface march(const StepContext& context, const MarchStep& step) {
 }
 
 SpanTable span_table(const StepContext& context, const SpanTableStep& step) {
-  const auto cube = context.cube(step.region.cube);
-  const Box cells = cube->share_of({step.region.box.begin, step.region.box.end - Voxel{1, 1, 1}});
+  const auto cube = context.cube(step.input.cube);
+  const Box cells = cube->share_of({step.input.box.begin, step.input.box.end - Voxel{1, 1, 1}});
   const Index most =
-      lesser(cells.volume(), lesser<Index>(1 << 22, context.device.slice_voxels() / 128));
+      lesser(cells.volume(), lesser<Index>(1 << 22, context.device.chunk_voxels() / 128));
   const DeviceMemory places =
       context.device.allocate(SpanTable::kinds * most * Index{sizeof(float)});
   const Binning binning = make_binning(bin_edges(0, LevelScale::bins, LevelScale::bins));
   SpanTable table;
-  context.for_each(cut_into_pieces(cells, greater<Index>(1, most)), [&](const Box& slice) {
-    kernel::place_spans(context.device, cube->view(), slice, step.scale, data_of<float>(places));
+  context.for_each(cut_into_pieces(cells, greater<Index>(1, most)), [&](const Box& chunk) {
+    kernel::place_spans(context.device, cube->view(), chunk, step.scale, data_of<float>(places));
     const float* plane = data_of<float>(places);
     for (Counts& histogram : table.histograms) {
-      histogram.merge(kernel::histogram(context.device, {plane, slice}, slice, binning));
-      plane += slice.volume();
+      histogram.merge(kernel::histogram(context.device, {plane, chunk}, chunk, binning));
+      plane += chunk.volume();
     }
   });
   return table;

@@ -5,10 +5,10 @@
 #include <filesystem>
 
 #include "common/base/timing.hpp"
-#include "common/files/fits_writer.hpp"
-#include "common/fits/voxel_reader.hpp"
+#include "common/formats/images/fits_writer.hpp"
+#include "common/formats/cubes/fits_voxels.hpp"
 #include "common/steps/calibration.hpp"
-#include "gpu_client/local_step.hpp"
+#include "gpu_client/runtime/local_step.hpp"
 
 namespace teravox {
 
@@ -50,8 +50,8 @@ ReadRates time_reading(const StepContext& context, const TimeReadingStep& step) 
   scratch.write(std::string(fits_block_bytes, '\0'));
   const std::string& path = scratch.share();
 
-  CubeFile file({path, path, "", ""});
-  VoxelReader reader(file, context.team);
+  FitsFile file({path, path, "", ""});
+  FitsVoxels reader(file, context.pool);
   const double decoding = typical_seconds(3, [&] {
     const DeviceVoxels voxels(context.device, box);
     for (const Box& chunk : reader.chunks(box, Device::max_fill_voxels))

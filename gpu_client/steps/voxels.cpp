@@ -2,34 +2,34 @@
 
 #include "common/steps/voxels.hpp"
 #include "common/rendering/lattice.hpp"
-#include "gpu_client/borrowing.hpp"
-#include "kernels/binning.hpp"
-#include "kernels/voxels.hpp"
+#include "gpu_client/runtime/borrowing.hpp"
+#include "kernels/api/binning.hpp"
+#include "kernels/api/voxels.hpp"
 
 namespace teravox {
 namespace {
 
 BoxValues read_box(const StepContext& context, const ReadBoxStep& step) {
-  const auto cube = context.cube(step.region.cube);
-  const Box share = cube->share_of(step.region.box);
+  const auto cube = context.cube(step.input.cube);
+  const Box share = cube->share_of(step.input.box);
   return {share, kernel::read_box(context.device, cube->view(), share)};
 }
 
 BinSums sum_bins(const StepContext& context, const SumBinsStep& step) {
-  const auto cube = context.cube(step.region.cube);
-  const Box share = cube->share_of(step.region.box);
+  const auto cube = context.cube(step.input.cube);
+  const Box share = cube->share_of(step.input.box);
   return {step.bins.touching(share),
           kernel::sum_bins(context.device, cube->view(), share, step.bins)};
 }
 
 RawVector<float> interpolate(const StepContext& context, const InterpolateStep& step) {
   RawVector<float> samples =
-      kernel::interpolate(context.device, context.cube(step.region.cube)->view(), step.region.box,
+      kernel::interpolate(context.device, context.cube(step.input.cube)->view(), step.input.box,
                           step.positions, step.layers);
   std::vector<Voxel> nearest;
   nearest.reserve(step.positions.size());
   for (const Voxel& position : step.positions) nearest.push_back(owner_of(position));
-  context.apply_mask(step.region, nearest, samples);
+  context.apply_mask(step.input, nearest, samples);
   return samples;
 }
 
@@ -43,8 +43,8 @@ Nothing move_voxels(const StepContext& context, const MoveVoxelsStep& step, cons
   VoxelTarget target = context.cube(step.target)->target();
   target.stored = target.stored.moved(Voxel{} - step.shift);
   context.for_each(
-      cut_into_pieces(step.loans.wanted[context.client], context.device.slice_voxels() / 4),
-      [&](const Box& slice) { kernel::copy_box(context.device, view, slice, target); });
+      cut_into_pieces(step.loans.wanted[context.client], context.device.chunk_voxels() / 4),
+      [&](const Box& chunk) { kernel::copy_box(context.device, view, chunk, target); });
   return {};
 }
 

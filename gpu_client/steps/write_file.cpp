@@ -7,8 +7,8 @@
 #include "common/host/descriptor.hpp"
 #include "common/host/identity.hpp"
 #include "common/steps/voxels.hpp"
-#include "gpu_client/local_step.hpp"
-#include "kernels/voxels.hpp"
+#include "gpu_client/runtime/local_step.hpp"
+#include "kernels/api/voxels.hpp"
 
 namespace teravox {
 namespace {
@@ -21,7 +21,7 @@ namespace {
 void write_at(const WriteFileStep& step, const Descriptor& file, const float* values, Index count,
               Voxel first) {
   const char* bytes = reinterpret_cast<const char*>(values);
-  Index place = step.first_byte + step.region.box.offset_of(first) * Index{sizeof(float)};
+  Index place = step.first_byte + step.input.box.offset_of(first) * Index{sizeof(float)};
   for (Index left = count * Index{sizeof(float)}; left > 0;) {
     const ssize_t written = ::pwrite(file.number(), bytes, static_cast<std::size_t>(left), place);
     if (written < 0 && errno == EINTR) continue;
@@ -33,12 +33,12 @@ void write_at(const WriteFileStep& step, const Descriptor& file, const float* va
 }
 
 Nothing write_file(const StepContext& context, const WriteFileStep& step) {
-  const auto cube = context.cube(step.region.cube);
-  const Box share = cube->share_of(step.region.box);
+  const auto cube = context.cube(step.input.cube);
+  const Box share = cube->share_of(step.input.box);
   if (share.empty()) return {};
   const Descriptor file(::open(step.path.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW));
   if (!file.is_open()) fail(step);
-  const Voxel whole = step.region.box.shape();
+  const Voxel whole = step.input.box.shape();
   context.for_each(cut_into_pieces(share, Device::max_fill_voxels), [&](const Box& piece) {
     RawVector<float> values = kernel::read_box(context.device, cube->view(), piece);
     for (float& value : values) value = same_bits<float>(htobe32(same_bits<std::uint32_t>(value)));

@@ -1,8 +1,8 @@
 // The local half of a cross-match.
 #include "common/steps/xmatch.hpp"
 
-#include "gpu_client/local_step.hpp"
-#include "kernels/zones.hpp"
+#include "gpu_client/runtime/local_step.hpp"
+#include "kernels/api/zones.hpp"
 
 namespace teravox {
 namespace {

@@ -5,13 +5,13 @@
 
 #include "common/rendering/frame_plan.hpp"
 #include "kernels/conformance/fixture.hpp"
-#include "kernels/rendering.hpp"
+#include "kernels/api/rendering.hpp"
 
 namespace teravox::conformance {
 namespace {
 
 /// One channel of a bundle's rays, row after row.
-std::vector<float> rays_in(const SubFrame& rays, CellSize size, Layer::Place bundle, int channel) {
+std::vector<float> rays_in(const SubFrame& rays, ScreenCellSize size, PartialImage::Place bundle, int channel) {
   std::vector<float> values;
   for (Index row = 0; row < size.rows; ++row) {
     for (Index column = 0; column < size.columns; ++column)
@@ -21,18 +21,18 @@ std::vector<float> rays_in(const SubFrame& rays, CellSize size, Layer::Place bun
   return values;
 }
 
-void compare_colour(const Layer& layer, const SubFrame& rays, CellSize size, Layer::Place bundle) {
+void compare_colour(const PartialImage& image, const SubFrame& rays, ScreenCellSize size, PartialImage::Place bundle) {
   std::vector<float> all;
   double spread = 0;
   for (int channel = 0; channel < channel_count(RenderMode::colour); ++channel) {
     const std::vector<float> values = rays_in(rays, size, bundle, channel);
-    const Moments moments = reference::moments(values);
-    expect_near(layer.bundles.at(bundle.row, bundle.column, channel), moments.mean, 1e-6,
+    const Summary summary = reference::summarize(values);
+    expect_near(image.bundles.at(bundle.row, bundle.column, channel), summary.mean, 1e-6,
                 "a bundle's mean");
-    spread = std::max(spread, moments.standard_deviation());
+    spread = std::max(spread, summary.standard_deviation());
     all.insert(all.end(), values.begin(), values.end());
   }
-  const float* const kept = layer.rays_at(bundle);
+  const float* const kept = image.rays_at(bundle);
   if (std::abs(spread / most_smooth_spread - 1) > 0.01)
     expect((kept != nullptr) == (spread > most_smooth_spread), "choice of rough bundles");
   expect(kept == nullptr || std::equal(all.begin(), all.end(), kept), "rays of a rough bundle");
@@ -50,22 +50,22 @@ void check_bundles(Device& device, Voxel shape) {
     RayCast cast{uploaded.view(), data_of<ValueRange>(bricks), cube.box,
                  lattice,         {5, lattice.rows.rays},      &shading};
     const SubFrame rays = kernel::cast_rays(device, cast)().bundles;
-    for (const CellSize size : {CellSize{2, 3}, CellSize{1, 2}, CellSize{21, 7}}) {
+    for (const ScreenCellSize size : {ScreenCellSize{2, 3}, ScreenCellSize{1, 2}, ScreenCellSize{21, 7}}) {
       cast.bundle = size;
-      const Layer layer = kernel::cast_rays(device, cast)();
-      expect(std::ranges::is_sorted(layer.rough), "order of the rough bundles");
-      for (Layer::Place bundle{}; bundle.row * size.rows < lattice.rows.rays; ++bundle.row) {
+      const PartialImage image = kernel::cast_rays(device, cast)();
+      expect(std::ranges::is_sorted(image.rough), "order of the rough bundles");
+      for (PartialImage::Place bundle{}; bundle.row * size.rows < lattice.rows.rays; ++bundle.row) {
         for (bundle.column = 0; bundle.column * size.columns < lattice.columns.rays;
              ++bundle.column) {
           if (shading.mode == RenderMode::colour) {
-            compare_colour(layer, rays, size, bundle);
+            compare_colour(image, rays, size, bundle);
           } else {
-            expect_near(layer.bundles.at(bundle.row, bundle.column, 0),
+            expect_near(image.bundles.at(bundle.row, bundle.column, 0),
                         std::ranges::max(rays_in(rays, size, bundle, 0)), 0, "a bundle's maximum");
           }
         }
       }
-      expect(layer.rough.empty() == (shading.mode == RenderMode::maximum),
+      expect(image.rough.empty() == (shading.mode == RenderMode::maximum),
              "scene, which should have rough bundles");
     }
     cast.is_finished = true;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/device.hpp"
+#include "kernels/api/device.hpp"
 
 namespace teravox::conformance {
 

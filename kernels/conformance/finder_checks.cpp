@@ -2,10 +2,10 @@
 #include <cmath>
 
 #include "kernels/conformance/fixture.hpp"
-#include "kernels/device_list.hpp"
-#include "kernels/finder.hpp"
-#include "kernels/rendering.hpp"
-#include "kernels/voxels.hpp"
+#include "kernels/api/device_list.hpp"
+#include "kernels/api/finder.hpp"
+#include "kernels/api/rendering.hpp"
+#include "kernels/api/voxels.hpp"
 
 namespace teravox::conformance {
 namespace {
@@ -33,24 +33,24 @@ void check_scaling(Device& device, Voxel shape) {
   kernel::divide_by_noise(device, uploaded.view(), box, held.view(), scaled.target());
   const RawVector<float> got = kernel::read_box(device, scaled.view(), box);
 
-  std::vector<Strip> strips;
+  std::vector<DetectedRun> runs;
   for (Index offset = 0; offset < box.volume(); ++offset) {
     const Voxel voxel = box.voxel_at(offset);
     expect_same(got[offset], cube.at(voxel) / sigma_at(map, voxel), 1e-4, "a value over its noise");
     if (voxel.x + 2 <= box.end.x && !is_blank(cube.at(voxel) + cube.at(voxel + Voxel{1, 0, 0})))
-      strips.push_back({static_cast<int>(voxel.x), static_cast<int>(voxel.x + 2),
+      runs.push_back({static_cast<int>(voxel.x), static_cast<int>(voxel.x + 2),
                         static_cast<int>(voxel.y), static_cast<int>(voxel.z)});
   }
-  const RawVector<StripSums> sums =
-      kernel::sum_strips(device, uploaded.view(), box, held.view(), strips);
-  for (std::size_t index = 0; index < strips.size(); ++index) {
-    const Voxel first = strips[index].voxels().begin;
+  const RawVector<RunSums> sums =
+      kernel::sum_runs(device, uploaded.view(), box, held.view(), runs);
+  for (std::size_t index = 0; index < runs.size(); ++index) {
+    const Voxel first = runs[index].voxels().begin;
     const Voxel second = first + Voxel{1, 0, 0};
-    const Box around = overlap(strips[index].voxels().grown(1), box);
+    const Box around = overlap(runs[index].voxels().grown(1), box);
     bool has_blank = false;
     for (Index offset = 0; offset < around.volume(); ++offset)
       has_blank = has_blank || is_blank(cube.at(around.voxel_at(offset)));
-    const StripSums& sum = sums[index];
+    const RunSums& sum = sums[index];
     expect(sum.sum == double{cube.at(first)} + cube.at(second) &&
                sum.max == greater(cube.at(first), cube.at(second)) &&
                sum.touches_blank == has_blank,
@@ -78,9 +78,9 @@ void check_marking(Device& device, Voxel shape) {
   const DeviceVoxels copy(device, box);
   kernel::copy_box(device, uploaded.view(), box, copy.target());
   kernel::replace_marked(device, mask, box, 9, copy.target());
-  const Strip strip{static_cast<int>(box.begin.x - 2), static_cast<int>(box.begin.x + 2),
+  const DetectedRun run{static_cast<int>(box.begin.x - 2), static_cast<int>(box.begin.x + 2),
                     static_cast<int>(box.begin.y), static_cast<int>(box.begin.z)};
-  kernel::paint_strips(device, {{strip, 7}, {{strip.x, strip.x_end, strip.y - 1, strip.z}, 8}},
+  kernel::paint_runs(device, {{run, 7}, {{run.x, run.x_end, run.y - 1, run.z}, 8}},
                        copy.target());
   const RawVector<float> got = kernel::read_box(device, copy.view(), box);
   for (Index offset = 0; offset < box.volume(); ++offset) {

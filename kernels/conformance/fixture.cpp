@@ -25,7 +25,7 @@ reference::Cube speckled_cube(Voxel shape) {
 }
 
 MiniMap uneven_map(const Box& box, Point cell_size) {
-  const CellGrid grid = CellGrid::of(box, cell_size);
+  const NoiseCellGrid grid = NoiseCellGrid::of(box, cell_size);
   MiniMap map{grid, grid.cells(), {}, {}};
   for (Index cell = 0; cell < grid.cells().volume(); ++cell) {
     map.centers.push_back(noise_at(cell) / 20);

@@ -3,7 +3,7 @@
 
 #include "kernels/conformance/conformance.hpp"
 #include "kernels/conformance/reference.hpp"
-#include "kernels/noise.hpp"
+#include "kernels/api/noise.hpp"
 
 namespace teravox::conformance {
 

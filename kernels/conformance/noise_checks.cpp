@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/collapse.hpp"
+#include "kernels/api/collapse.hpp"
 #include "kernels/conformance/fixture.hpp"
-#include "kernels/rendering.hpp"
+#include "kernels/api/rendering.hpp"
 
 namespace teravox::conformance {
 namespace {
@@ -20,11 +20,11 @@ void compare_cell(const CellNoise& got, const std::vector<float>& values, Estima
          "counts of a cell");
   if (values.empty())
     return expect(is_blank(got.sigma) && is_blank(got.center), "noise of a blank cell");
-  const Moments moments = reference::moments(values);
-  expect(got.max == moments.max, "maximum of a cell");
+  const Summary summary = reference::summarize(values);
+  expect(got.max == summary.max, "maximum of a cell");
   if (estimator == Estimator::standard_deviation) {
-    expect_near(got.center, moments.mean, 2e-7 * std::abs(moments.mean) + 1e-12, "a cell's mean");
-    return expect_near(got.sigma, moments.standard_deviation(), 2e-7 * got.sigma,
+    expect_near(got.center, summary.mean, 2e-7 * std::abs(summary.mean) + 1e-12, "a cell's mean");
+    return expect_near(got.sigma, summary.standard_deviation(), 2e-7 * got.sigma,
                        "a cell's spread");
   }
   std::vector<double> wide(values.begin(), values.end());
@@ -38,12 +38,12 @@ void check_cells(Device& device, Voxel shape, Point cell_size, const Recipe& rec
   const Voxel corner{3, 100, 7};
   const reference::Cube cube = make_cube({corner, corner + shape}, recipe);
   const Uploaded uploaded(device, cube, cube.box);
-  const CellGrid grid =
-      CellGrid::of(cube.box.with(x_axis, {corner.x + 1, cube.box.end.x}), cell_size);
+  const NoiseCellGrid grid =
+      NoiseCellGrid::of(cube.box.with(x_axis, {corner.x + 1, cube.box.end.x}), cell_size);
   const Box cells = grid.cells().with(z_axis, {grid.counts.z > 1 ? 1 : 0, grid.counts.z});
   for (const Estimator estimator : {Estimator::mad, Estimator::standard_deviation}) {
     const RawVector<CellNoise> got =
-        kernel::measure_cells(device, uploaded.view(), grid, cells, estimator);
+        kernel::measure_noise_cells(device, uploaded.view(), grid, cells, estimator);
     for (Index index = 0; index < cells.volume(); ++index)
       compare_cell(got.at(index), cube.values(grid.voxels_of_cell(cells.voxel_at(index))),
                    estimator);
@@ -52,18 +52,18 @@ void check_cells(Device& device, Voxel shape, Point cell_size, const Recipe& rec
 
 void compare_sums(const SkySums& got, const reference::Cube& cube, const Collapse& request,
                   const std::function<bool(Voxel)>& counts) {
-  const Box& region = request.region;
+  const Box& chunk = request.chunk;
   Index counted = 0;
-  for (Index pixel = 0; pixel < region.strides().z; ++pixel) {
+  for (Index pixel = 0; pixel < chunk.strides().z; ++pixel) {
     float peak = -infinity;
     std::vector<double> sums(static_cast<std::size_t>(request.terms));
-    for (Voxel voxel = region.voxel_at(pixel); voxel.z < region.end.z; ++voxel.z) {
+    for (Voxel voxel = chunk.voxel_at(pixel); voxel.z < chunk.end.z; ++voxel.z) {
       if (!counts(voxel)) continue;
       ++counted;
       peak = std::max(peak, cube.at(voxel));
       for (int term = 0; term < request.terms; ++term)
         sums[term] +=
-            cube.at(voxel) * request.weights[(voxel.z - region.begin.z) * request.terms + term];
+            cube.at(voxel) * request.weights[(voxel.z - chunk.begin.z) * request.terms + term];
     }
     expect(got.peaks.at(pixel) == peak, "peak of a spectrum");
     for (int term = 0; term < request.terms; ++term)
@@ -76,23 +76,23 @@ void check_collapse(Device& device, Voxel shape) {
   const reference::Cube cube = speckled_cube(shape);
   const Uploaded uploaded(device, cube, cube.box);
   const DeviceMemory bricks = brick_ranges(device, uploaded.view());
-  const Box region = cube.box.grown(-1);
-  const MiniMap map = uneven_map(region, {5, 3, 11});
+  const Box chunk = cube.box.grown(-1);
+  const MiniMap map = uneven_map(chunk, {5, 3, 11});
   const DeviceMiniMap held(device, map, cube.box, data_of<ValueRange>(bricks));
   const auto significance = [&](Voxel voxel) {
     return reference::significance(map, to_point(voxel), cube.at(voxel));
   };
   std::vector<double> all;
-  all.reserve(static_cast<std::size_t>(region.volume()));
-  for (Index offset = 0; offset < region.volume(); ++offset)
-    all.push_back(significance(region.voxel_at(offset)));
+  all.reserve(static_cast<std::size_t>(chunk.volume()));
+  for (Index offset = 0; offset < chunk.volume(); ++offset)
+    all.push_back(significance(chunk.voxel_at(offset)));
   const float threshold = threshold_in_a_gap(all, 0.8);
 
   for (int terms = 0; terms <= SkySums::most_terms; ++terms) {
     std::vector<double> weights;
-    for (Index index = 0; index < terms * region.shape().z; ++index)
+    for (Index index = 0; index < terms * chunk.shape().z; ++index)
       weights.push_back(noise_at(index) / 3.0);
-    Collapse request{uploaded.view(), region, {.grid = {cube.box}}, terms, weights};
+    Collapse request{uploaded.view(), chunk, {.grid = {cube.box}}, terms, weights};
     compare_sums(kernel::collapse(device, request), cube, request,
                  [&](Voxel voxel) { return !is_blank(cube.at(voxel)); });
     request.choice = {0.5F, {}, {cube.box}, data_of<ValueRange>(bricks)};

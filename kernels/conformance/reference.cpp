@@ -22,7 +22,7 @@ double trilinear_in(const Box& box, const std::vector<float>& values, const Box&
   return sum;
 }
 
-double cell_coordinate(const CellGrid& grid, int axis, double voxel) {
+double cell_coordinate(const NoiseCellGrid& grid, int axis, double voxel) {
   const Index length = grid.box.shape()[axis];
   const Index count = grid.counts[axis];
   const auto middle = [&](Index cell) {
@@ -51,16 +51,16 @@ TransferPoint classify(const TransferFunction& function, double value) {
 
 }  // namespace
 
-std::vector<float> Cube::values(const Box& region) const {
+std::vector<float> Cube::values(const Box& chunk) const {
   std::vector<float> found;
-  for (Index offset = 0; offset < region.volume(); ++offset) {
-    const float value = at(region.voxel_at(offset));
+  for (Index offset = 0; offset < chunk.volume(); ++offset) {
+    const float value = at(chunk.voxel_at(offset));
     if (!std::isnan(value)) found.push_back(value);
   }
   return found;
 }
 
-Moments moments(const std::vector<float>& values) {
+Summary summarize(const std::vector<float>& values) {
   if (values.empty()) return {};
   long double mean = 0;
   for (const float value : values) mean += value;

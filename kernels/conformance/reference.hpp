@@ -8,7 +8,7 @@
 #include "common/rendering/transfer_function.hpp"
 #include "common/statistics/counts.hpp"
 #include "common/statistics/mini_map.hpp"
-#include "common/statistics/moments.hpp"
+#include "common/statistics/summary.hpp"
 
 namespace teravox::reference {
 
@@ -18,11 +18,11 @@ struct Cube {
   std::vector<float> voxels;
 
   [[nodiscard]] float at(Voxel voxel) const { return voxels.at(box.offset_of(voxel)); }
-  /// Those of a region that are not blank.
-  [[nodiscard]] std::vector<float> values(const Box& region) const;
+  /// Those of a chunk that are not blank.
+  [[nodiscard]] std::vector<float> values(const Box& chunk) const;
 };
 
-Moments moments(const std::vector<float>& values);
+Summary summarize(const std::vector<float>& values);
 
 /// Below the range, each bin, and above the range.
 Counts histogram(const std::vector<float>& values, const std::vector<double>& edges);

@@ -6,7 +6,7 @@
 #include "common/geometry/partition.hpp"
 #include "common/rendering/frame_plan.hpp"
 #include "kernels/conformance/fixture.hpp"
-#include "kernels/rendering.hpp"
+#include "kernels/api/rendering.hpp"
 
 namespace teravox::conformance {
 namespace {
@@ -32,8 +32,8 @@ void check_bricks(Device& device, Voxel shape) {
                       bricks.volume() * Index{sizeof(ValueRange)});
   for (Index index = 0; index < bricks.volume(); ++index) {
     const Voxel first = cube.box.begin + 16 * bricks.voxel_at(index) - Voxel{1, 1, 1};
-    const Moments wanted =
-        reference::moments(cube.values(overlap({first, first + Voxel{18, 18, 18}}, cube.box)));
+    const Summary wanted =
+        reference::summarize(cube.values(overlap({first, first + Voxel{18, 18, 18}}, cube.box)));
     expect(got[index] == ValueRange{wanted.min, wanted.max}, "range of a brick");
   }
 }
@@ -158,12 +158,12 @@ void check_rays(Device& device, const View& view, const Look& look,
         cast.clip = {held.view(), threshold};
         cast.bricks = held.bricks();
       }
-      std::vector<PendingLayer> strips;
+      std::vector<PendingImage> strips;
       for (Index strip = 0; strip < 2; ++strip) {
         cast.rows = Range{0, lattice.rows.rays}.share(strip, 2);
         strips.push_back(kernel::cast_rays(device, cast));
       }
-      for (const PendingLayer& strip : strips) layers.push_back(strip().bundles);
+      for (const PendingImage& strip : strips) layers.push_back(strip().bundles);
     }
     // A cell coordinate is a float, and these cells' sigmas differ by tenths.
     compare_rays(layers, rays, lattice, look.function, cell_size ? 2e-5 : 2e-6);

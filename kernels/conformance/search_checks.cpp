@@ -3,13 +3,13 @@
 #include <cmath>
 #include <map>
 
-#include "kernels/brick_index.hpp"
+#include "kernels/api/brick_index.hpp"
 #include "kernels/conformance/fixture.hpp"
-#include "kernels/device_list.hpp"
-#include "kernels/query.hpp"
-#include "kernels/rendering.hpp"
-#include "kernels/surface.hpp"
-#include "kernels/voxels.hpp"
+#include "kernels/api/device_list.hpp"
+#include "kernels/api/query.hpp"
+#include "kernels/api/rendering.hpp"
+#include "kernels/api/surface.hpp"
+#include "kernels/api/voxels.hpp"
 
 namespace teravox::conformance {
 namespace {
@@ -48,13 +48,13 @@ void check_index(Device& device, Voxel bricks) {
   }
 }
 
-std::vector<Box> bricks_within(const Box& stored, const Box& region) {
+std::vector<Box> bricks_within(const Box& stored, const Box& chunk) {
   const BrickGrid grid{stored};
-  const Box bricks = grid.bricks_of(region);
+  const Box bricks = grid.bricks_of(chunk);
   std::vector<Box> pieces(static_cast<std::size_t>(bricks.volume()));
   for (Index brick = 0; brick < bricks.volume(); ++brick)
     pieces[brick] = overlap(
-        grid.voxels_of({bricks.voxel_at(brick), bricks.voxel_at(brick) + Voxel{1, 1, 1}}), region);
+        grid.voxels_of({bricks.voxel_at(brick), bricks.voxel_at(brick) + Voxel{1, 1, 1}}), chunk);
   return pieces;
 }
 

@@ -1,8 +1,8 @@
 // Smoothing, against the plain sum over a three-dimensional window.
 
 #include "kernels/conformance/fixture.hpp"
-#include "kernels/smooth.hpp"
-#include "kernels/voxels.hpp"
+#include "kernels/api/smooth.hpp"
+#include "kernels/api/voxels.hpp"
 
 namespace teravox::conformance {
 namespace {

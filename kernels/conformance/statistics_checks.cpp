@@ -6,18 +6,18 @@
 #include "common/statistics/rounding.hpp"
 #include "common/statistics/sampling.hpp"
 #include "kernels/conformance/fixture.hpp"
-#include "kernels/statistics.hpp"
-#include "kernels/voxels.hpp"
+#include "kernels/api/statistics.hpp"
+#include "kernels/api/voxels.hpp"
 
 namespace teravox::conformance {
 namespace {
 
-/// One region of one cube, with its sorted values.
+/// One chunk of one cube, with its sorted values.
 struct Subject {
   Device& device;
   const reference::Cube& cube;
   VoxelView view;
-  Box region;
+  Box chunk;
   std::vector<float> sorted;
 
   [[nodiscard]] float quantile(double fraction) const {
@@ -27,8 +27,8 @@ struct Subject {
   }
 };
 
-void compare(const Moments& got, const std::vector<float>& values) {
-  const Moments wanted = reference::moments(values);
+void compare(const Summary& got, const std::vector<float>& values) {
+  const Summary wanted = reference::summarize(values);
   expect(got.count == wanted.count, "count");
   expect(got.min == wanted.min && got.max == wanted.max, "extremes");
   if (wanted.count == 0) return;
@@ -37,14 +37,14 @@ void compare(const Moments& got, const std::vector<float>& values) {
   expect_near(got.standard_deviation(), spread, 1e-9 * spread, "the standard deviation");
 }
 
-void check_moments(const Subject& subject) {
-  compare(kernel::moments(subject.device, subject.view, subject.region), subject.sorted);
-  const std::vector<Moments> channels =
-      kernel::channel_moments(subject.device, subject.view, subject.region);
-  expect(std::ssize(channels) == subject.region.shape().z, "number of channels");
-  Index z = subject.region.begin.z;
-  for (const Moments& channel : channels) {
-    compare(channel, subject.cube.values(subject.region.with(z_axis, {z, z + 1})));
+void check_summary(const Subject& subject) {
+  compare(kernel::summarize(subject.device, subject.view, subject.chunk), subject.sorted);
+  const std::vector<Summary> channels =
+      kernel::summarize_channels(subject.device, subject.view, subject.chunk);
+  expect(std::ssize(channels) == subject.chunk.shape().z, "number of channels");
+  Index z = subject.chunk.begin.z;
+  for (const Summary& channel : channels) {
+    compare(channel, subject.cube.values(subject.chunk.with(z_axis, {z, z + 1})));
     ++z;
   }
 }
@@ -53,7 +53,7 @@ void check_histogram(const Subject& subject) {
   const auto check = [&](double low, double high, int bins) {
     if (low >= high) return;
     const std::vector<double> edges = bin_edges(low, high, bins);
-    expect(kernel::histogram(subject.device, subject.view, subject.region, make_binning(edges)) ==
+    expect(kernel::histogram(subject.device, subject.view, subject.chunk, make_binning(edges)) ==
                reference::histogram(subject.sorted, edges),
            "bin counts");
   };
@@ -80,7 +80,7 @@ void check_bracket(const Subject& subject, Measure measure, const std::vector<fl
   for (const Index room : {wanted.inside, wanted.inside / 2}) {
     const Index bytes = room * Index{sizeof(float)};
     const DeviceMemory space = subject.device.allocate(bytes);
-    expect(kernel::bracket(subject.device, subject.view, subject.region, measure, bracket,
+    expect(kernel::bracket(subject.device, subject.view, subject.chunk, measure, bracket,
                            {data_of<float>(space), room}) == wanted,
            "bracket counts");
     if (room == 0 || room < wanted.inside) continue;
@@ -95,19 +95,19 @@ void check_bracket(const Subject& subject, Measure measure, const std::vector<fl
 void check_radix(const Subject& subject, Measure measure, const std::vector<float>& values) {
   const Index rank = std::ssize(values) / 2;
   Index before = 0;
-  KeyWindow window = KeyWindow::spanning(order_key(-infinity), order_key(infinity));
-  while (window.first != window.last) {
+  KeyRange key_range = KeyRange::spanning(order_key(-infinity), order_key(infinity));
+  while (key_range.first != key_range.last) {
     const Counts counts =
-        kernel::count_keys(subject.device, subject.view, subject.region, measure, window);
-    expect(counts.slots.size() == KeyWindow::slots, "number of digits");
+        kernel::count_keys(subject.device, subject.view, subject.chunk, measure, key_range);
+    expect(counts.slots.size() == KeyRange::slots, "number of digits");
     std::uint32_t slot = 0;
-    for (; slot < KeyWindow::slots && before + counts.slots[slot] <= rank; ++slot)
+    for (; slot < KeyRange::slots && before + counts.slots[slot] <= rank; ++slot)
       before += counts.slots[slot];
-    expect((slot == KeyWindow::slots) == values.empty(), "total of the digits");
+    expect((slot == KeyRange::slots) == values.empty(), "total of the digits");
     if (values.empty()) return;
-    window = window.narrowed_to(slot);
+    key_range = key_range.narrowed_to(slot);
   }
-  expect(value_of_key(window.first) == values[rank], "selected value");
+  expect(value_of_key(key_range.first) == values[rank], "selected value");
   expect(before == std::ranges::lower_bound(values, values[rank]) - values.begin(), "rank");
 }
 
@@ -145,14 +145,14 @@ void check_torben(const Subject& subject) {
         wanted.min_greater = value;
       }
     }
-    expect(kernel::torben(subject.device, subject.view, subject.region,
+    expect(kernel::torben(subject.device, subject.view, subject.chunk,
                           {float_at_or_below(guess), float_at_or_above(guess)}) == wanted,
            "counts around a guess");
   }
 }
 
 void check_gather(const Subject& subject) {
-  const std::vector<Voxel> positions = sample_positions(subject.cube.box, 500, subject.region);
+  const std::vector<Voxel> positions = sample_positions(subject.cube.box, 500, subject.chunk);
   const RawVector<float> got = kernel::gather(subject.device, subject.view, positions);
   expect(std::ranges::equal(got, positions,
                             [&](float value, Voxel position) {
@@ -196,8 +196,8 @@ void run_case(Device& device, const Case& test, void (*check)(const Subject&)) {
   const Uploaded uploaded(device, cube, cube.box,
                           test.shape.z % 2 == 0 ? memory_order : AxisOrder{z_axis, y_axis, x_axis});
   const Box inner = overlap(cube.box.grown(-1), cube.box);
-  for (const Box& region : {cube.box, inner, cube.box.with(y_axis, inner.along(y_axis))}) {
-    Subject subject{device, cube, uploaded.view(), region, cube.values(region)};
+  for (const Box& chunk : {cube.box, inner, cube.box.with(y_axis, inner.along(y_axis))}) {
+    Subject subject{device, cube, uploaded.view(), chunk, cube.values(chunk)};
     std::ranges::sort(subject.sorted);
     check(subject);
   }
@@ -205,7 +205,7 @@ void run_case(Device& device, const Case& test, void (*check)(const Subject&)) {
 
 void add_statistics_checks(std::vector<Check>& checks) {
   using Named = std::pair<std::string, void (*)(const Subject&)>;
-  for (const Named& named : {Named{"moments", check_moments}, Named{"histogram", check_histogram},
+  for (const Named& named : {Named{"moments", check_summary}, Named{"histogram", check_histogram},
                              Named{"selection", check_selection}, Named{"torben", check_torben},
                              Named{"gather", check_gather}}) {
     for (const Case& test : cases()) {

@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "common/rendering/lattice.hpp"
-#include "kernels/aperture.hpp"
-#include "kernels/binning.hpp"
+#include "kernels/api/aperture.hpp"
+#include "kernels/api/binning.hpp"
 #include "kernels/conformance/fixture.hpp"
-#include "kernels/voxels.hpp"
+#include "kernels/api/voxels.hpp"
 
 namespace teravox::conformance {
 namespace {
@@ -18,32 +18,32 @@ void check_copies(Device& device, Voxel shape) {
   });
   const Uploaded uploaded(device, cube, cube.box);
   const Uploaded mask(device, labels, cube.box);
-  const Box region = cube.box.grown(-1);
+  const Box chunk = cube.box.grown(-1);
   const DeviceVoxels copy(device, cube.box.grown(2));
   const auto compare = [&](auto is_kept, const char* what) {
-    const RawVector<float> got = kernel::read_box(device, copy.view(), region);
-    for (Index offset = 0; offset < region.volume(); ++offset) {
-      const Voxel voxel = region.voxel_at(offset);
+    const RawVector<float> got = kernel::read_box(device, copy.view(), chunk);
+    for (Index offset = 0; offset < chunk.volume(); ++offset) {
+      const Voxel voxel = chunk.voxel_at(offset);
       expect_same(got[offset], is_kept(labels.at(voxel)) ? cube.at(voxel) : blank, 0, what);
     }
   };
-  kernel::copy_box(device, uploaded.view(), region, copy.target());
+  kernel::copy_box(device, uploaded.view(), chunk, copy.target());
   compare([](float /*label*/) { return true; }, "a copied voxel");
-  kernel::copy_masked(device, uploaded.view(), region, mask.view(), {}, copy.target());
+  kernel::copy_masked(device, uploaded.view(), chunk, mask.view(), {}, copy.target());
   compare([](float label) { return !std::isnan(label) && label != 0; }, "a masked voxel");
-  kernel::copy_masked(device, uploaded.view(), region, mask.view(), {true, -1}, copy.target());
+  kernel::copy_masked(device, uploaded.view(), chunk, mask.view(), {true, -1}, copy.target());
   compare([](float label) { return label == -1; }, "a voxel of one source");
 }
 
 void check_noise(Device& device, Voxel shape) {
   // The offsets in this cube pass 2^32.
   const Box whole{{}, {5000, 5000, 5000}};
-  const Box region{whole.end - shape, whole.end};
-  const DeviceVoxels made(device, region.grown(1));
-  kernel::fill_with_noise(device, whole, region, made.target());
-  const RawVector<float> got = kernel::read_box(device, made.view(), region);
-  for (Index offset = 0; offset < region.volume(); ++offset) {
-    expect_near(got[offset], noise_at(whole.offset_of(region.voxel_at(offset))), 0,
+  const Box chunk{whole.end - shape, whole.end};
+  const DeviceVoxels made(device, chunk.grown(1));
+  kernel::fill_with_noise(device, whole, chunk, made.target());
+  const RawVector<float> got = kernel::read_box(device, made.view(), chunk);
+  for (Index offset = 0; offset < chunk.volume(); ++offset) {
+    expect_near(got[offset], noise_at(whole.offset_of(chunk.voxel_at(offset))), 0,
                 "a voxel of noise");
   }
 }
@@ -77,35 +77,35 @@ void check_interpolation(Device& device, Voxel shape) {
 void check_aperture(Device& device, Voxel shape) {
   const reference::Cube cube = speckled_cube(shape);
   const Uploaded uploaded(device, cube, cube.box);
-  const Box region = cube.box.grown(-1);
+  const Box chunk = cube.box.grown(-1);
   std::vector<Range> spans;
-  for (Index row = 0; row < region.shape().y; ++row)
+  for (Index row = 0; row < chunk.shape().y; ++row)
     spans.push_back(
-        overlap({region.begin.x + row % 5, region.end.x - row * 7 % 41}, region.along(x_axis)));
-  const std::vector<Sum> got = kernel::sum_aperture(device, uploaded.view(), region, spans);
-  for (Index z = region.begin.z; z < region.end.z; ++z) {
+        overlap({chunk.begin.x + row % 5, chunk.end.x - row * 7 % 41}, chunk.along(x_axis)));
+  const std::vector<Sum> got = kernel::sum_aperture(device, uploaded.view(), chunk, spans);
+  for (Index z = chunk.begin.z; z < chunk.end.z; ++z) {
     Sum wanted;
-    for (Index y = region.begin.y; y < region.end.y; ++y) {
-      const Range span = spans[y - region.begin.y];
+    for (Index y = chunk.begin.y; y < chunk.end.y; ++y) {
+      const Range span = spans[y - chunk.begin.y];
       for (const float value : cube.values({{span.begin, y, z}, {span.end, y + 1, z + 1}}))
         wanted = {wanted.total + value, wanted.count + 1};
     }
-    expect(got.at(z - region.begin.z).count == wanted.count, "count in an aperture");
-    expect_near(got[z - region.begin.z].total, wanted.total, 1e-9, "the sum in an aperture");
+    expect(got.at(z - chunk.begin.z).count == wanted.count, "count in an aperture");
+    expect_near(got[z - chunk.begin.z].total, wanted.total, 1e-9, "the sum in an aperture");
   }
 }
 
 void check_bins(Device& device, Voxel shape) {
   const reference::Cube cube = speckled_cube(shape);
   const Uploaded uploaded(device, cube, cube.box);
-  const Box region = cube.box.grown(-1);
+  const Box chunk = cube.box.grown(-1);
   const VoxelBins bins{cube.box.begin - Voxel{4, 0, 1}, {3, 2, 1}};
-  const Box touched = bins.touching(region);
-  const RawVector<Sum> got = kernel::sum_bins(device, uploaded.view(), region, bins);
+  const Box touched = bins.touching(chunk);
+  const RawVector<Sum> got = kernel::sum_bins(device, uploaded.view(), chunk, bins);
   std::vector<Sum> wanted(got.size());
-  for (Index offset = 0; offset < region.volume(); ++offset) {
-    const Voxel place = region.voxel_at(offset) - bins.corner;
-    const float value = cube.at(region.voxel_at(offset));
+  for (Index offset = 0; offset < chunk.volume(); ++offset) {
+    const Voxel place = chunk.voxel_at(offset) - bins.corner;
+    const float value = cube.at(chunk.voxel_at(offset));
     if (!is_blank(value))
       wanted.at(touched.offset_of({place.x / 3, place.y / 2, place.z})).merge({value, 1});
   }

@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "kernels/conformance/fixture.hpp"
-#include "kernels/zones.hpp"
+#include "kernels/api/zones.hpp"
 
 namespace teravox::conformance {
 namespace {

@@ -1,6 +1,6 @@
 // Sums the rows of an aperture in double precision.
 
-#include "kernels/aperture.hpp"
+#include "kernels/api/aperture.hpp"
 #include <array>
 #include "kernels/cpu/blocks.hpp"
 
@@ -80,21 +80,21 @@ namespace {
 
 HWY_EXPORT(sum_piece);
 
-std::vector<Sum> sum_aperture(ThreadTeam& team, const VoxelView& view, const Box& region,
+std::vector<Sum> sum_aperture(ThreadPool& pool, const VoxelView& view, const Box& chunk,
                               const std::vector<Range>& spans) {
   // Rows stay whole, so that the spans need no cutting.
   const std::vector<Box> pieces =
-      cut_into_pieces(region, greater(4 * piece_voxels, region.shape().x));
+      cut_into_pieces(chunk, greater(4 * piece_voxels, chunk.shape().x));
   std::vector<std::vector<Sum>> partial(pieces.size());
-  team.for_each(std::ssize(pieces), [&](Index index, int /*worker*/) {
+  pool.for_each(std::ssize(pieces), [&](Index index, int /*worker*/) {
     const Box& piece = pieces[index];
     partial[index].resize(static_cast<std::size_t>(piece.shape().z));
-    HWY_DYNAMIC_DISPATCH(sum_piece)(view, piece, &spans[piece.begin.y - region.begin.y],
+    HWY_DYNAMIC_DISPATCH(sum_piece)(view, piece, &spans[piece.begin.y - chunk.begin.y],
                                     partial[index].data());
   });
-  std::vector<Sum> sums(static_cast<std::size_t>(region.shape().z));
+  std::vector<Sum> sums(static_cast<std::size_t>(chunk.shape().z));
   for (std::size_t index = 0; index < pieces.size(); ++index) {
-    Index channel = pieces[index].begin.z - region.begin.z;
+    Index channel = pieces[index].begin.z - chunk.begin.z;
     for (const Sum& sum : partial[index]) sums[channel++].merge(sum);
   }
   return sums;

@@ -48,14 +48,14 @@ class SlotCounters {
 };
 
 template <Index copies>
-Counts count_in_copies(ThreadTeam& team, const VoxelView& view, const Box& region, int slots,
+Counts count_in_copies(ThreadPool& pool, const VoxelView& view, const Box& chunk, int slots,
                        const SlotFinder& find) {
   Counts counts{std::vector<Index>(static_cast<std::size_t>(slots))};
-  std::vector tallies(static_cast<std::size_t>(team.size()), SlotCounters<copies>(slots));
+  std::vector tallies(static_cast<std::size_t>(pool.size()), SlotCounters<copies>(slots));
   constexpr Index most_for_32_bits = Index{1} << 31;
-  for (const Box& batch : cut_into_pieces(region, most_for_32_bits)) {
+  for (const Box& batch : cut_into_pieces(chunk, most_for_32_bits)) {
     const std::vector<Box> pieces = cut_into_pieces(batch, piece_voxels);
-    team.for_each(std::ssize(pieces), [&](Index piece, int worker) {
+    pool.for_each(std::ssize(pieces), [&](Index piece, int worker) {
       alignas(64) std::array<std::int32_t, max_block + block_granule> found;
       for_each_block(view, pieces[piece], [&](Block block) {
         tallies[worker].add(found.data(), find(block, found.data()), block);
@@ -68,9 +68,9 @@ Counts count_in_copies(ThreadTeam& team, const VoxelView& view, const Box& regio
 
 }  // namespace
 
-void for_each_block(const VoxelView& view, const Box& region,
+void for_each_block(const VoxelView& view, const Box& chunk,
                     const std::function<void(Block)>& visit) {
-  if (region.empty()) return;
+  if (chunk.empty()) return;
   alignas(64) std::array<float, max_block> packed;
   Index held = 0;
   const auto flush = [&] {
@@ -80,7 +80,7 @@ void for_each_block(const VoxelView& view, const Box& region,
     held = 0;
   };
 
-  const Runs runs(view, region);
+  const Spans runs(view, chunk);
   for (Index z = 0; z < runs.shape.z; ++z) {
     for (Index y = 0; y < runs.shape.y; ++y) {
       const float* values = runs.start(y, z);
@@ -99,9 +99,9 @@ void for_each_block(const VoxelView& view, const Box& region,
   flush();
 }
 
-Counts count_slots(ThreadTeam& team, const VoxelView& view, const Box& region, int slots,
+Counts count_slots(ThreadPool& pool, const VoxelView& view, const Box& chunk, int slots,
                    const SlotFinder& find, bool peaked) {
-  return (peaked ? count_in_copies<4> : count_in_copies<1>)(team, view, region, slots, find);
+  return (peaked ? count_in_copies<4> : count_in_copies<1>)(pool, view, chunk, slots, find);
 }
 
 }  // namespace teravox::cpu

@@ -1,13 +1,13 @@
-// Feeds a region to the streaming kernels as blocks of whole vectors.
+// Feeds a chunk to the streaming kernels as blocks of whole vectors.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <span>
 
-#include "common/host/thread_team.hpp"
+#include "common/host/thread_pool.hpp"
 #include "common/statistics/counts.hpp"
-#include "kernels/voxel_view.hpp"
+#include "kernels/api/voxel_view.hpp"
 
 namespace teravox::cpu {
 
@@ -20,15 +20,15 @@ inline constexpr Index max_block = 4096;
 /// A thread's unit of work: long enough to stream, short enough to share out evenly.
 inline constexpr Index piece_voxels = Index{1} << 18;
 
-void for_each_block(const VoxelView& view, const Box& region,
+void for_each_block(const VoxelView& view, const Box& chunk,
                     const std::function<void(Block)>& visit);
 
 /// Merges in a fixed order, so rounding does not depend on the number of threads.
 template <class State, class Kernel>
-State reduce_blocks(ThreadTeam& team, const VoxelView& view, const Box& region, Kernel kernel) {
-  const std::vector<Box> pieces = cut_into_pieces(region, piece_voxels);
+State reduce_blocks(ThreadPool& pool, const VoxelView& view, const Box& chunk, Kernel kernel) {
+  const std::vector<Box> pieces = cut_into_pieces(chunk, piece_voxels);
   std::vector<State> states(pieces.size());
-  team.for_each(std::ssize(pieces), [&](Index piece, int /*worker*/) {
+  pool.for_each(std::ssize(pieces), [&](Index piece, int /*worker*/) {
     State state;
     for_each_block(view, pieces[piece], [&](Block block) { state.merge(kernel(block)); });
     states[piece] = state;
@@ -44,7 +44,7 @@ using SlotFinder = std::function<Index(Block block, std::int32_t* slots)>;
 
 /// Counts how often each slot is found. The slot numbered `slots` is thrown away.
 /// Counting takes less cache if no slot is `peaked`, or found far more often than the rest.
-Counts count_slots(ThreadTeam& team, const VoxelView& view, const Box& region, int slots,
+Counts count_slots(ThreadPool& pool, const VoxelView& view, const Box& chunk, int slots,
                    const SlotFinder& find, bool peaked = true);
 
 }  // namespace teravox::cpu

@@ -1,7 +1,7 @@
 // The range of values in each brick and its rim, a row of bricks at a time.
 
-#include "common/host/thread_team.hpp"
-#include "kernels/rendering.hpp"
+#include "common/host/thread_pool.hpp"
+#include "kernels/api/rendering.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/bricks.cpp"
@@ -51,10 +51,10 @@ namespace {
 
 HWY_EXPORT(summarize_brick_row);
 
-void summarize_bricks(ThreadTeam& team, const VoxelView& view, ValueRange* ranges) {
+void summarize_bricks(ThreadPool& pool, const VoxelView& view, ValueRange* ranges) {
   const Box bricks = BrickGrid{view.stored}.bricks();
   if (bricks.empty()) return;
-  team.for_each(bricks.end.y * bricks.end.z, [&](Index row, int /*worker*/) {
+  pool.for_each(bricks.end.y * bricks.end.z, [&](Index row, int /*worker*/) {
     const Index first = row * bricks.end.x;
     HWY_DYNAMIC_DISPATCH(summarize_brick_row)(view, bricks.voxel_at(first), ranges + first);
   });

@@ -6,10 +6,10 @@
 #include <array>
 #include <cmath>
 
-#include "common/host/thread_team.hpp"
-#include "common/statistics/moments.hpp"
+#include "common/host/thread_pool.hpp"
+#include "common/statistics/summary.hpp"
 #include "common/statistics/selection.hpp"
-#include "kernels/sigma_clip.hpp"
+#include "kernels/api/sigma_clip.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/cell_noise.cpp"
@@ -109,7 +109,7 @@ double median_of(List list, float* spare, float* other) {
   return tied ? lower : (double{lower} + hn::GetLane(hn::MinOfLanes(floats, next))) / 2;
 }
 
-Moments moments_of(List list) {
+Summary summary_of(List list) {
   const float pivot = list.values[0];
   Doubles sum = hn::Zero(doubles);
   Doubles squares = sum;
@@ -122,7 +122,7 @@ Moments moments_of(List list) {
     sum = hn::Add(sum, hn::Add(lower, upper));
     squares = hn::Add(squares, hn::MulAdd(lower, lower, hn::Mul(upper, upper)));
   }
-  return Moments::from_sums(list.count, pivot, total(sum, hn::Zero(doubles)),
+  return Summary::from_sums(list.count, pivot, total(sum, hn::Zero(doubles)),
                             total(squares, hn::Zero(doubles)), 0, 0);
 }
 
@@ -152,9 +152,9 @@ CellNoise measure_cell(const VoxelView& view, const Box& cell, Estimator estimat
   CellNoise noise{
       .max = hn::GetLane(hn::MaxOfLanes(floats, max)), .count = list.count, .zeros = zeros.total()};
   if (estimator == Estimator::standard_deviation) {
-    const Moments moments = moments_of(list);
-    noise.center = static_cast<float>(moments.mean);
-    noise.sigma = static_cast<float>(moments.standard_deviation());
+    const Summary summary = summary_of(list);
+    noise.center = static_cast<float>(summary.mean);
+    noise.sigma = static_cast<float>(summary.standard_deviation());
     return noise;
   }
   const double median = median_of(list, scratch + pitch, scratch + 2 * pitch);
@@ -177,14 +177,14 @@ namespace {
 
 HWY_EXPORT(measure_cell);
 
-RawVector<CellNoise> measure_cells(ThreadTeam& team, const VoxelView& view, const CellGrid& grid,
+RawVector<CellNoise> measure_noise_cells(ThreadPool& pool, const VoxelView& view, const NoiseCellGrid& grid,
                                    const Box& cells, Estimator estimator) {
   RawVector<CellNoise> noise(static_cast<std::size_t>(cells.volume()));
   const Index pitch = grid.largest_cell_voxels() + 32;
-  std::vector<RawVector<float>> scratch(static_cast<std::size_t>(team.size()));
+  std::vector<RawVector<float>> scratch(static_cast<std::size_t>(pool.size()));
   // Neighbouring cells share cache lines, so a thread takes a run of them.
   const Index run = ceil_div(Index{1} << 18, pitch);
-  team.for_each(ceil_div(cells.volume(), run), [&](Index task, int worker) {
+  pool.for_each(ceil_div(cells.volume(), run), [&](Index task, int worker) {
     scratch[worker].resize(static_cast<std::size_t>(3 * pitch));
     for (Index index = task * run; index < lesser((task + 1) * run, cells.volume()); ++index) {
       noise[index] =
@@ -195,7 +195,7 @@ RawVector<CellNoise> measure_cells(ThreadTeam& team, const VoxelView& view, cons
   return noise;
 }
 
-const KernelRegistration measure_cells_form(kernel::measure_cells, measure_cells);
+const KernelRegistration noise_cells_form(kernel::measure_noise_cells, measure_noise_cells);
 
 }  // namespace
 }  // namespace teravox::cpu

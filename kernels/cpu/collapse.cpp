@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <array>
 
-#include "common/host/thread_team.hpp"
-#include "kernels/collapse.hpp"
-#include "kernels/cpu/cell_rows.hpp"
+#include "common/host/thread_pool.hpp"
+#include "kernels/api/collapse.hpp"
+#include "kernels/cpu/noise_cell_rows.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/collapse.cpp"
@@ -103,7 +103,7 @@ class BandCollapser {
   HWY_INLINE void add_span(Range span, Index y, Index z, Counts counts) {
     const Voxel strides = request_.view.stored.strides();
     const float* const voxels = request_.view.at({span.begin, y, z});
-    const double* const weights = request_.weights.data() + (z - request_.region.begin.z) * Terms;
+    const double* const weights = request_.weights.data() + (z - request_.chunk.begin.z) * Terms;
     const Index pitch = pitch_;
     const Index length = span.size();
     const Index ahead =
@@ -154,7 +154,7 @@ class BandCollapser {
 
   const Collapse& request_;
   const Box band_;
-  const CellRows cells_;
+  const NoiseCellRows cells_;
   const Index pitch_;
   RawVector<float> peaks_;
   RawVector<double> sums_;
@@ -178,18 +178,18 @@ namespace {
 
 HWY_EXPORT(collapse_band);
 
-SkySums collapse(ThreadTeam& team, const Collapse& request) {
-  SkySums result(request.region, request.terms);
+SkySums collapse(ThreadPool& pool, const Collapse& request) {
+  SkySums result(request.chunk, request.terms);
   const BrickGrid& grid = request.choice.grid;
-  const Range rows = request.region.empty() ? Range{} : request.region.along(y_axis);
+  const Range rows = request.chunk.empty() ? Range{} : request.chunk.along(y_axis);
   const Range brick_rows = grid.bricks_of(y_axis, rows);
   // Half a row of bricks keeps the sums of a wide cube within the second-level cache.
-  team.for_each(2 * brick_rows.size(), [&](Index index, int /*worker*/) {
+  pool.for_each(2 * brick_rows.size(), [&](Index index, int /*worker*/) {
     const Index brick_row = brick_rows.begin + index / 2;
     const Range band =
         overlap(grid.voxels_of(y_axis, {brick_row, brick_row + 1}), rows).share(index % 2, 2);
     if (!band.empty())
-      HWY_DYNAMIC_DISPATCH(collapse_band)(request, request.region.with(y_axis, band), result);
+      HWY_DYNAMIC_DISPATCH(collapse_band)(request, request.chunk.with(y_axis, band), result);
   });
   return result;
 }

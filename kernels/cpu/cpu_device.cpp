@@ -52,17 +52,17 @@ std::string vector_target_name(std::int64_t target) {
 
 class CpuDevice final : public Device {
  public:
-  explicit CpuDevice(ThreadTeam& team) : team_(team) {}
+  explicit CpuDevice(ThreadPool& pool) : pool_(pool) {}
 
   [[nodiscard]] std::string backend() const override { return "cpu"; }
   [[nodiscard]] std::string description() const override {
-    return "CPU, " + std::to_string(team_.size()) +
-           (team_.size() == 1 ? " thread, " : " threads, ") +
+    return "CPU, " + std::to_string(pool_.size()) +
+           (pool_.size() == 1 ? " thread, " : " threads, ") +
            vector_target_name(cpu::vector_target_in_use());
   }
   [[nodiscard]] std::string memory_pool() const override { return "host"; }
   [[nodiscard]] Index free_memory() override { return available_memory(); }
-  [[nodiscard]] Index slice_voxels() const override { return Index{team_.size()} << 25; }
+  [[nodiscard]] Index chunk_voxels() const override { return Index{pool_.size()} << 25; }
   [[nodiscard]] Index loan_voxels() const override { return Index{1} << 24; }
 
   [[nodiscard]] DeviceMemory allocate(Index bytes) override {
@@ -73,17 +73,17 @@ class CpuDevice final : public Device {
             }};
   }
   void fill(float* voxels, const Box& stored, const Box& chunk,
-            const VoxelSource& source) override {
+            const VoxelFiller& source) override {
     source(voxels + stored.offset_of(chunk.begin), stored.strides());
   }
   void copy_to_host(void* host, const void* device, Index bytes) override {
     if (bytes > 0) std::memcpy(host, device, static_cast<std::size_t>(bytes));
   }
 
-  Resources enter() override { return {.team = &team_}; }
+  Resources enter() override { return {.pool = &pool_}; }
 
  private:
-  ThreadTeam& team_;
+  ThreadPool& pool_;
   std::shared_ptr<Mappings> mappings_ = std::make_shared<Mappings>();
 };
 
@@ -95,8 +95,8 @@ const std::vector<std::int64_t>& runnable_targets() {
 
 }  // namespace
 
-std::unique_ptr<Device> make_cpu_device(ThreadTeam& team) {
-  return std::make_unique<CpuDevice>(team);
+std::unique_ptr<Device> make_cpu_device(ThreadPool& pool) {
+  return std::make_unique<CpuDevice>(pool);
 }
 
 std::vector<std::string> vector_targets() {

@@ -1,4 +1,4 @@
-// The CPU back end: Highway vector code, chosen at run time, on a team of threads.
+// The CPU back end: Highway vector code, chosen at run time, on a pool of threads.
 #pragma once
 
 #include <cstdint>
@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "common/host/thread_team.hpp"
-#include "kernels/device.hpp"
+#include "common/host/thread_pool.hpp"
+#include "kernels/api/device.hpp"
 
 namespace teravox {
 
-/// The team must outlive the device.
-std::unique_ptr<Device> make_cpu_device(ThreadTeam& team);
+/// The pool must outlive the device.
+std::unique_ptr<Device> make_cpu_device(ThreadPool& pool);
 
 /// The instruction sets that this build has and this processor runs, the best first.
 std::vector<std::string> vector_targets();

@@ -2,8 +2,8 @@
 // edge.
 
 #include "kernels/cpu/blocks.hpp"
-#include "kernels/cpu/pair_window.hpp"
-#include "kernels/statistics.hpp"
+#include "kernels/cpu/pair_counts.hpp"
+#include "kernels/api/statistics.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/histogram.cpp"
@@ -43,7 +43,7 @@ Index estimate_slots(Block block, const Binning& binning, std::int32_t* slots) {
   return count;
 }
 
-Index estimate_pairs(Block block, const Binning& binning, PairWindow window, std::int32_t* slots) {
+Index estimate_pairs(Block block, const Binning& binning, PairCounts window, std::int32_t* slots) {
   const BinFinder finder = binning.finder;
   // Adding this leaves a whole number in a float's low bits, more cheaply than a conversion.
   constexpr float integer_shift = 0x1p23F;
@@ -53,7 +53,7 @@ Index estimate_pairs(Block block, const Binning& binning, PairWindow window, std
   const Floats offset = all(finder.offset - static_cast<float>(window.centre) + finder.doubt);
   const Floats least_sure = all(2 * finder.doubt);
   const Floats half = all(static_cast<float>(window.half));
-  const Floats pitch = all(PairWindow::pitch);
+  const Floats pitch = all(PairCounts::pitch);
   const Floats middle = all(integer_shift + static_cast<float>(window.slot_of(0, 0)));
   const Floats two_blanks = all(integer_shift + static_cast<float>(window.slots() - 1));
 
@@ -88,16 +88,16 @@ namespace {
 HWY_EXPORT(estimate_slots);
 HWY_EXPORT(estimate_pairs);
 
-Counts histogram(ThreadTeam& team, const VoxelView& view, const Box& region,
+Counts histogram(ThreadPool& pool, const VoxelView& view, const Box& chunk,
                  const Binning& binning) {
   const BinFinder& finder = binning.finder;
-  if (const std::optional<PairWindow> window = choose_pair_window(view, region, binning)) {
+  if (const std::optional<PairCounts> window = choose_pair_counts(view, chunk, binning)) {
     const auto find = [&](Block block, std::int32_t* slots) {
       return HWY_DYNAMIC_DISPATCH(estimate_pairs)(block, binning, *window, slots);
     };
-    return window->folded(count_slots(team, view, region, window->slots(), find, window->peaked));
+    return window->folded(count_slots(pool, view, chunk, window->slots(), find, window->peaked));
   }
-  return count_slots(team, view, region, finder.slots(), [&](Block block, std::int32_t* slots) {
+  return count_slots(pool, view, chunk, finder.slots(), [&](Block block, std::int32_t* slots) {
     if (finder.can_estimate()) return HWY_DYNAMIC_DISPATCH(estimate_slots)(block, binning, slots);
     Index count = 0;
     for (const float value : block) {

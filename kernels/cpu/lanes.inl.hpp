@@ -1,7 +1,7 @@
 // Vector types and the small operations that Highway lacks. Like every .inl.hpp file, this is
 // included once per target, after <hwy/highway.h>, and so has no include guard.
 
-#include "kernels/voxel_view.hpp"
+#include "kernels/api/voxel_view.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace teravox::cpu::HWY_NAMESPACE {

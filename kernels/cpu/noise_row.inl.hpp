@@ -7,7 +7,7 @@ namespace teravox::cpu::HWY_NAMESPACE {
 class NoiseRow {
  public:
   /// The row runs along the axis that `rows` has contiguous.
-  NoiseRow(const SigmaClip& clip, const CellRows& rows)
+  NoiseRow(const SigmaClip& clip, const NoiseCellRows& rows)
       : map_(clip.map),
         rows_(rows),
         threshold_(clip.threshold),
@@ -141,7 +141,7 @@ class NoiseRow {
   }
 
   MiniMapView map_;
-  const CellRows& rows_;
+  const NoiseCellRows& rows_;
   float threshold_;
   bool has_wide_cells_ = true;
   ValueRange center_range_;

@@ -1,10 +1,10 @@
 // MPRS with the lanes of vectors.
-#include "kernels/range_tree.hpp"
+#include "kernels/api/range_tree.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "common/host/thread_team.hpp"
+#include "common/host/thread_pool.hpp"
 
 namespace teravox::cpu {
 namespace {
@@ -51,16 +51,16 @@ class VectorLanes {
   std::array<std::uint8_t, RangeTree::degree> meets_{};
 };
 
-RawVector<SearchHit> search_tree(ThreadTeam& team, const RangeTree& tree,
+RawVector<SearchHit> search_tree(ThreadPool& pool, const RangeTree& tree,
                                  const std::vector<SearchTask>& tasks, Index /*most_hits*/) {
-  std::vector<RawVector<SearchHit>> found(static_cast<std::size_t>(team.size()));
+  std::vector<RawVector<SearchHit>> found(static_cast<std::size_t>(pool.size()));
   const auto search = [&](Index task, int worker) {
     VectorLanes lanes(tree, tasks[task].box, static_cast<std::uint32_t>(task), found[worker]);
     scan_and_restart(tree, tasks[task].leaves, lanes);
   };
   // A few tasks are done before another thread would wake.
   if (tasks.size() > 16) {
-    team.for_each(std::ssize(tasks), search);
+    pool.for_each(std::ssize(tasks), search);
   } else {
     for (Index task = 0; task < std::ssize(tasks); ++task) search(task, 0);
   }

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "common/host/thread_team.hpp"
-#include "kernels/cpu/cell_rows.hpp"
+#include "common/host/thread_pool.hpp"
+#include "kernels/cpu/noise_cell_rows.hpp"
 #include "kernels/cpu/sparse_rays.hpp"
 #include "kernels/image/bundles.hpp"
-#include "kernels/rendering.hpp"
+#include "kernels/api/rendering.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/ray_cast.cpp"
@@ -64,7 +64,7 @@ struct TransposedRows {
 template <class Shader, bool Clips>
 class BandCaster {
  public:
-  BandCaster(const RayCast& cast, const CellRows& cells, Range band, Range columns)
+  BandCaster(const RayCast& cast, const NoiseCellRows& cells, Range band, Range columns)
       : cast_(cast),
         lattice_(cast.lattice),
         grid_{cast.view.stored},
@@ -344,7 +344,7 @@ class BandCaster {
 }  // namespace
 
 template <bool Clips>
-void cast_band_of(const RayCast& cast, const CellRows& cells, Range band, SubFrame& frame) {
+void cast_band_of(const RayCast& cast, const NoiseCellRows& cells, Range band, SubFrame& frame) {
   const Range columns = frame.columns(band);
   if (columns.empty()) return;
   if (frame.mode() == RenderMode::maximum) {
@@ -354,7 +354,7 @@ void cast_band_of(const RayCast& cast, const CellRows& cells, Range band, SubFra
   }
 }
 
-void cast_band(const RayCast& cast, const CellRows& cells, Range band, SubFrame& frame) {
+void cast_band(const RayCast& cast, const NoiseCellRows& cells, Range band, SubFrame& frame) {
   (cast.clip ? cast_band_of<true> : cast_band_of<false>)(cast, cells, band, frame);
 }
 
@@ -367,24 +367,24 @@ namespace {
 
 HWY_EXPORT(cast_band);
 
-SubFrame rays_of(ThreadTeam& team, const RayCast& cast) {
+SubFrame rays_of(ThreadPool& pool, const RayCast& cast) {
   SubFrame frame(FrameLayout::covering(cast.shading->mode, cast.lattice, cast.part, cast.rows));
   if (cast.lattice.columns.spacing > one_voxel) {
-    team.for_each_band(frame.rows(), 2, [&](Range band) { cast_sparse_rays(cast, band, frame); });
+    pool.for_each_band(frame.rows(), 2, [&](Range band) { cast_sparse_rays(cast, band, frame); });
     return frame;
   }
-  const CellRows cells(cast.clip.value_or(SigmaClip{}).map, cast.lattice.columns.axis);
+  const NoiseCellRows cells(cast.clip.value_or(SigmaClip{}).map, cast.lattice.columns.axis);
   // Neighbouring bands along x transpose up to 18 of the same voxel rows, so those are taller.
   const Index tallest = cast.lattice.depth_axis == x_axis ? 128 : 32;
-  const Index even_share = ceil_div(frame.rows().size(), Index{4} * team.size());
-  team.for_each_band(frame.rows(), std::clamp<Index>(even_share, 8, tallest), [&](Range band) {
+  const Index even_share = ceil_div(frame.rows().size(), Index{4} * pool.size());
+  pool.for_each_band(frame.rows(), std::clamp<Index>(even_share, 8, tallest), [&](Range band) {
     HWY_DYNAMIC_DISPATCH(cast_band)(cast, cells, band, frame);
   });
   return frame;
 }
 
-PendingLayer cast_rays(ThreadTeam& team, const RayCast& cast) {
-  return [layer = bundle_rays(team, rays_of(team, cast), cast.bundle, cast.is_finished)]() mutable {
+PendingImage cast_rays(ThreadPool& pool, const RayCast& cast) {
+  return [layer = bundle_rays(pool, rays_of(pool, cast), cast.bundle, cast.is_finished)]() mutable {
     return std::move(layer);
   };
 }

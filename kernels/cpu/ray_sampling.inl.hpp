@@ -1,7 +1,7 @@
 // Samples one row of rays on one plane, without gathers: the voxel rows around it are mixed into a
 // line, and the rays read neighbouring places of that line.
 
-#include "kernels/interpolation.hpp"
+#include "kernels/api/interpolation.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace teravox::cpu::HWY_NAMESPACE {

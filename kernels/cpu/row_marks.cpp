@@ -1,12 +1,12 @@
 // Pieces that lie side by side are marked together, a row of voxels at a time, so that memory is
 // read in order and each cache line once.
 
-#include "kernels/row_marks.hpp"
+#include "kernels/api/row_marks.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "common/host/thread_team.hpp"
+#include "common/host/thread_pool.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/row_marks.cpp"
@@ -85,7 +85,7 @@ namespace teravox::cpu {
 
 HWY_EXPORT(mark_line);
 
-void mark_rows(ThreadTeam& team, const RowMarking& marking) {
+void mark_rows(ThreadPool& pool, const RowMarking& marking) {
   constexpr Index longest_line = 32;
   std::vector<Range> lines;
   const auto rows_of = [&](Index piece) { return marking.pieces[piece].with(x_axis, {0, 1}); };
@@ -95,7 +95,7 @@ void mark_rows(ThreadTeam& team, const RowMarking& marking) {
       lines.push_back({piece, piece});
     ++lines.back().end;
   }
-  team.for_each(std::ssize(lines), [&](Index line, int /*worker*/) {
+  pool.for_each(std::ssize(lines), [&](Index line, int /*worker*/) {
     HWY_DYNAMIC_DISPATCH(mark_line)(marking, lines[line]);
   });
 }

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "kernels/cpu/blocks.hpp"
-#include "kernels/statistics.hpp"
+#include "kernels/api/statistics.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/select.cpp"
@@ -49,21 +49,21 @@ BracketCounts block_bracket(Block block, Measure measure, Bracket bracket, float
   return {valid.total(), below, below + at_low.total(), kept, from_low.total() - within.total()};
 }
 
-Index block_key_slots(Block block, Measure measure, KeyWindow window, std::int32_t* slots) {
+Index block_key_slots(Block block, Measure measure, KeyRange key_range, std::int32_t* slots) {
   const hn::RebindToUnsigned<FloatTag> keys;
   const auto sign = hn::Set(keys, 0x80000000U);
-  const auto first = hn::Set(keys, window.first);
-  const auto span = hn::Set(keys, window.last - window.first);
+  const auto first = hn::Set(keys, key_range.first);
+  const auto span = hn::Set(keys, key_range.last - key_range.first);
   Index count = 0;
   for (const float* at = block.data(); at < block.data() + block.size(); at += lanes) {
     const Floats values = hn::Add(measured(stream(at), measure), all(0));
     const auto negative = hn::BitCast(keys, hn::BroadcastSignBit(hn::BitCast(ints, values)));
     const auto distance =
         hn::Sub(hn::Xor(hn::BitCast(keys, values), hn::Or(negative, sign)), first);
-    const Mask in_window = hn::RebindMask(floats, hn::Eq(hn::Min(distance, span), distance));
-    const auto slot = hn::ShiftRightSame(distance, static_cast<int>(window.shift));
+    const Mask in_range = hn::RebindMask(floats, hn::Eq(hn::Min(distance, span), distance));
+    const auto slot = hn::ShiftRightSame(distance, static_cast<int>(key_range.shift));
     count +=
-        store_kept(hn::BitCast(floats, slot), hn::And(in_window, not_blank(values)), slots + count);
+        store_kept(hn::BitCast(floats, slot), hn::And(in_range, not_blank(values)), slots + count);
   }
   return count;
 }
@@ -102,10 +102,10 @@ HWY_EXPORT(block_bracket);
 HWY_EXPORT(block_key_slots);
 HWY_EXPORT(block_torben);
 
-BracketCounts bracket(ThreadTeam& team, const VoxelView& view, const Box& region, Measure measure,
+BracketCounts bracket(ThreadPool& pool, const VoxelView& view, const Box& chunk, Measure measure,
                       Bracket bracket, CandidateSpace candidates) {
   std::atomic<Index> used = 0;
-  return reduce_blocks<BracketCounts>(team, view, region, [&](Block block) {
+  return reduce_blocks<BracketCounts>(pool, view, chunk, [&](Block block) {
     alignas(64) std::array<float, max_block> inside;
     const BracketCounts counts =
         HWY_DYNAMIC_DISPATCH(block_bracket)(block, measure, bracket, inside.data());
@@ -117,15 +117,15 @@ BracketCounts bracket(ThreadTeam& team, const VoxelView& view, const Box& region
   });
 }
 
-Counts count_keys(ThreadTeam& team, const VoxelView& view, const Box& region, Measure measure,
-                  KeyWindow window) {
-  return count_slots(team, view, region, KeyWindow::slots, [&](Block block, std::int32_t* slots) {
-    return HWY_DYNAMIC_DISPATCH(block_key_slots)(block, measure, window, slots);
+Counts count_keys(ThreadPool& pool, const VoxelView& view, const Box& chunk, Measure measure,
+                  KeyRange key_range) {
+  return count_slots(pool, view, chunk, KeyRange::slots, [&](Block block, std::int32_t* slots) {
+    return HWY_DYNAMIC_DISPATCH(block_key_slots)(block, measure, key_range, slots);
   });
 }
 
-TorbenCounts torben(ThreadTeam& team, const VoxelView& view, const Box& region, TorbenGuess guess) {
-  return reduce_blocks<TorbenCounts>(team, view, region, [guess](Block block) {
+TorbenCounts torben(ThreadPool& pool, const VoxelView& view, const Box& chunk, TorbenGuess guess) {
+  return reduce_blocks<TorbenCounts>(pool, view, chunk, [guess](Block block) {
     return HWY_DYNAMIC_DISPATCH(block_torben)(block, guess);
   });
 }

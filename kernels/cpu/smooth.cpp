@@ -5,8 +5,8 @@
 #include <array>
 
 #include "common/base/raw_vector.hpp"
-#include "common/host/thread_team.hpp"
-#include "kernels/smooth.hpp"
+#include "common/host/thread_pool.hpp"
+#include "kernels/api/smooth.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/smooth.cpp"
@@ -189,20 +189,20 @@ namespace {
 
 HWY_EXPORT(smooth_tile);
 
-void smooth(ThreadTeam& team, const VoxelView& view, const Box& region, const Smoothing& smoothing,
+void smooth(ThreadPool& pool, const VoxelView& view, const Box& chunk, const Smoothing& smoothing,
             const VoxelTarget& target, const std::atomic<bool>& cancelled) {
   // A tile is several times its reach, so that little is summed twice.
   const Voxel reach = smoothing.reach();
-  const Voxel shape = region.shape();
+  const Voxel shape = chunk.shape();
   Box tiles{{},
             {ceil_div(shape.x, 1024 + 8 * reach.x), ceil_div(shape.y, 64 + 8 * reach.y),
              ceil_div(shape.z, 16)}};
-  if (tiles.volume() < 2 * team.size()) tiles.end.z = lesser<Index>(shape.z, team.size());
-  team.for_each(tiles.volume(), [&](Index index, int /*worker*/) {
+  if (tiles.volume() < 2 * pool.size()) tiles.end.z = lesser<Index>(shape.z, pool.size());
+  pool.for_each(tiles.volume(), [&](Index index, int /*worker*/) {
     Box tile;
     for (const int axis : memory_order)
       tile =
-          tile.with(axis, region.along(axis).share(tiles.voxel_at(index)[axis], tiles.end[axis]));
+          tile.with(axis, chunk.along(axis).share(tiles.voxel_at(index)[axis], tiles.end[axis]));
     HWY_DYNAMIC_DISPATCH(smooth_tile)(view, tile, smoothing, target, cancelled);
   });
 }

@@ -9,7 +9,7 @@
 #include <hwy/highway.h>
 #include <hwy/contrib/math/math-inl.h>
 
-#include "kernels/cpu/cell_rows.hpp"
+#include "kernels/cpu/noise_cell_rows.hpp"
 #include "kernels/cpu/lanes.inl.hpp"
 #include "kernels/cpu/noise_row.inl.hpp"
 #include "kernels/cpu/ray_sampling.inl.hpp"

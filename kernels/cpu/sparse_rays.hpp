@@ -1,7 +1,7 @@
 // Previews along x, whose rays are so far apart that gathering their samples beats transposing.
 #pragma once
 
-#include "kernels/rendering.hpp"
+#include "kernels/api/rendering.hpp"
 
 namespace teravox::cpu {
 

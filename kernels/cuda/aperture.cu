@@ -1,35 +1,35 @@
 // Sums an aperture with a few blocks to a channel, and a warp to a row.
 
-#include "kernels/aperture.hpp"
+#include "kernels/api/aperture.hpp"
 #include "kernels/cuda/streaming.cuh"
 
 namespace teravox::gpu {
 namespace {
 
 __global__ void __launch_bounds__(block_threads, resident_blocks)
-    sum_rows(VoxelView view, Box region, const Range* spans, Index channel_blocks, Sum* results) {
-  const Index z = region.begin.z + blockIdx.x / channel_blocks;
+    sum_rows(VoxelView view, Box chunk, const Range* spans, Index channel_blocks, Sum* results) {
+  const Index z = chunk.begin.z + blockIdx.x / channel_blocks;
   Sum sum;
   for (Index row = blockIdx.x % channel_blocks * block_warps + threadIdx.x / warp_size;
-       row < region.shape().y; row += channel_blocks * block_warps) {
+       row < chunk.shape().y; row += channel_blocks * block_warps) {
     const Range span = spans[row];
     for (Index x = span.begin + threadIdx.x % warp_size; x < span.end; x += warp_size) {
-      const float value = __ldg(view.at({x, region.begin.y + row, z}));
+      const float value = __ldg(view.at({x, chunk.begin.y + row, z}));
       if (!is_blank(value)) sum.merge({value, 1});
     }
   }
   store_merged(sum, results);
 }
 
-std::vector<Sum> sum_aperture(Workspace& workspace, const VoxelView& view, const Box& region,
+std::vector<Sum> sum_aperture(Workspace& workspace, const VoxelView& view, const Box& chunk,
                               const std::vector<Range>& spans) {
-  const Voxel shape = region.shape();
+  const Voxel shape = chunk.shape();
   std::vector<Sum> sums(static_cast<std::size_t>(shape.z));
-  if (region.empty()) return sums;
+  if (chunk.empty()) return sums;
   const Index channel_blocks =
       lesser(ceil_div(shape.y, block_warps), ceil_div(16 * workspace.multiprocessors, shape.z));
   const Index blocks = channel_blocks * shape.z;
-  launch(workspace, sum_rows, {blocks, merge_bytes<Sum>}, view, region,
+  launch(workspace, sum_rows, {blocks, merge_bytes<Sum>}, view, chunk,
          workspace.first_input.upload(spans), channel_blocks,
          workspace.output.reserve<Sum>(blocks));
   const std::span<const Sum> partial = workspace.output.download<Sum>(blocks);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/cuda/handles.cuh"
-#include "kernels/device.hpp"
+#include "kernels/api/device.hpp"
 
 namespace teravox::gpu {
 

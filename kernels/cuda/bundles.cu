@@ -13,18 +13,18 @@ constexpr int colour_channels = channel_count(RenderMode::colour);
 /// The rough bundles, in no particular order. Without a count, none are kept.
 struct RoughList {
   Counter* count = nullptr;
-  Layer::Place* places = nullptr;
+  PartialImage::Place* places = nullptr;
   float* rays = nullptr;
 };
 
 struct Bundling {
   CardFrame rays;
   CardFrame bundles;
-  CellSize size;
+  ScreenCellSize size;
   Index blocks_per_row;
 
   /// This thread's bundle. It may lie beyond the end of its row.
-  [[nodiscard]] __device__ Layer::Place own() const {
+  [[nodiscard]] __device__ PartialImage::Place own() const {
     const Index row = bundles.rows.begin + blockIdx.x / blocks_per_row;
     return {row, bundles.row(row).columns.begin + blockIdx.x % blocks_per_row * block_threads +
                      threadIdx.x};
@@ -32,7 +32,7 @@ struct Bundling {
 
   /// Calls `visit(values, count)` for each row of a bundle's covered rays, in one channel.
   template <class Visit>
-  __device__ void for_each_row(Layer::Place bundle, int channel, Visit visit) const {
+  __device__ void for_each_row(PartialImage::Place bundle, int channel, Visit visit) const {
     const Range columns{bundle.column * size.columns, (bundle.column + 1) * size.columns};
     for (Index index = 0; index < size.rows; ++index) {
       const FrameRow row = rays.row(bundle.row * size.rows + index);
@@ -45,7 +45,7 @@ struct Bundling {
 
 __global__ void __launch_bounds__(block_threads, resident_blocks)
     bundle_maxima(const Bundling bundling) {
-  const Layer::Place bundle = bundling.own();
+  const PartialImage::Place bundle = bundling.own();
   const FrameRow row = bundling.bundles.row(bundle.row);
   if (!row.columns.contains(bundle.column)) return;
   float maximum = -infinity;
@@ -55,8 +55,8 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
   bundling.bundles.values[row.index_of(0, bundle.column)] = maximum;
 }
 
-__device__ void keep_rays(const Bundling& bundling, Layer::Place bundle, const RoughList& rough) {
-  const CellSize size = bundling.size;
+__device__ void keep_rays(const Bundling& bundling, PartialImage::Place bundle, const RoughList& rough) {
+  const ScreenCellSize size = bundling.size;
   const auto slot = static_cast<Index>(atomicAdd(rough.count, Counter{1}));
   rough.places[slot] = bundle;
   float* target = rough.rays + slot * colour_channels * size.rays();
@@ -76,7 +76,7 @@ __device__ void keep_rays(const Bundling& bundling, Layer::Place bundle, const R
 
 __global__ void __launch_bounds__(block_threads, resident_blocks)
     bundle_colours(const Bundling bundling, const RoughList rough) {
-  const Layer::Place bundle = bundling.own();
+  const PartialImage::Place bundle = bundling.own();
   const FrameRow row = bundling.bundles.row(bundle.row);
   if (!row.columns.contains(bundle.column)) return;
   const float weight = 1 / static_cast<float>(bundling.size.rays());
@@ -106,18 +106,18 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
     keep_rays(bundling, bundle, rough);
 }
 
-/// Copies the rough bundles to a layer, in the order of their places.
-void fetch_rough(StripStream& strip, Index count, CellSize size, Layer& layer) {
+/// Copies the rough bundles to a image, in the order of their places.
+void fetch_rough(StripStream& strip, Index count, ScreenCellSize size, PartialImage& image) {
   const Index values = colour_channels * size.rays();
-  const auto places = strip.rough_places.start_download<Layer::Place>(count);
+  const auto places = strip.rough_places.start_download<PartialImage::Place>(count);
   const auto rays = strip.rough_rays.download<float>(count * values);
   std::vector<Index> slots(places.size());
   std::iota(slots.begin(), slots.end(), 0);
   std::ranges::sort(slots, {}, [&](Index slot) { return places[slot]; });
-  layer.rough_rays.resize(rays.size());
-  float* target = layer.rough_rays.data();
+  image.rough_rays.resize(rays.size());
+  float* target = image.rough_rays.data();
   for (const Index slot : slots) {
-    layer.rough.push_back(places[slot]);
+    image.rough.push_back(places[slot]);
     target = std::copy_n(&rays[slot * values], values, target);
   }
 }
@@ -145,18 +145,18 @@ bool start_bundles(StripStream& strip, const RayCast& request, const FrameLayout
   RoughList rough;
   if (!request.is_finished) {
     rough = {strip.rough_count.zeroed<Counter>(1),
-             strip.rough_places.reserve<Layer::Place>(bundles.value_count() / colour_channels),
+             strip.rough_places.reserve<PartialImage::Place>(bundles.value_count() / colour_channels),
              strip.rough_rays.reserve<float>(bundles.value_count() * request.bundle.rays())};
   }
   launch(strip, bundle_colours, grid, bundling, rough);
   return !request.is_finished;
 }
 
-PendingLayer cast_rays(Workspace& workspace, const RayCast& request) {
+PendingImage cast_rays(Workspace& workspace, const RayCast& request) {
   const FrameLayout rays =
       FrameLayout::covering(request.shading->mode, request.lattice, request.part, request.rows);
   const FrameLayout bundles = rays.bundled(request.bundle);
-  if (rays.value_count() == 0) return [bundles] { return Layer{SubFrame(bundles)}; };
+  if (rays.value_count() == 0) return [bundles] { return PartialImage{SubFrame(bundles)}; };
 
   const std::shared_ptr<StripStream> strip = workspace.take_strip_stream();
   std::span<const Counter> rough_count;
@@ -166,11 +166,11 @@ PendingLayer cast_rays(Workspace& workspace, const RayCast& request) {
   return [strip, bundles, values, rough_count, size = request.bundle] {
     strip->arena.card().select();
     synchronize(strip->stream.get());
-    Layer layer{SubFrame(bundles)};
-    std::ranges::copy(values, layer.bundles.values().begin());
+    PartialImage image{SubFrame(bundles)};
+    std::ranges::copy(values, image.bundles.values().begin());
     if (!rough_count.empty() && rough_count.front() > 0)
-      fetch_rough(*strip, static_cast<Index>(rough_count.front()), size, layer);
-    return layer;
+      fetch_rough(*strip, static_cast<Index>(rough_count.front()), size, image);
+    return image;
   };
 }
 

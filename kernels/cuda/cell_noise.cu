@@ -1,10 +1,10 @@
 // The noise in each cell of a mini-map, with a block to a cell. Medians come from radix selection
 // in shared memory, eight bits a pass, while the cell stays in the card's cache.
 
-#include "common/statistics/moments.hpp"
+#include "common/statistics/summary.hpp"
 #include "common/statistics/selection.hpp"
 #include "kernels/cuda/streaming.cuh"
-#include "kernels/sigma_clip.hpp"
+#include "kernels/api/sigma_clip.hpp"
 
 namespace teravox::gpu {
 namespace {
@@ -14,7 +14,7 @@ constexpr unsigned digit_bits = 8;
 static_assert(digits == 1 << digit_bits);
 
 /// A cell has fewer than 2^31 voxels, so that its loops can divide in 32 bits.
-struct Cell {
+struct NoiseCell {
   const float* first;
   Voxel strides;
   unsigned width;
@@ -33,12 +33,12 @@ struct Cell {
   }
 };
 
-struct Summary {
-  Moments moments;
+struct CellTotals {
+  Summary summary;
   Index zeros = 0;
 
-  __device__ void merge(const Summary& other) {
-    moments.merge(other.moments);
+  __device__ void merge(const CellTotals& other) {
+    summary.merge(other.summary);
     zeros += other.zeros;
   }
 };
@@ -54,7 +54,7 @@ struct Split {
   }
 };
 
-__device__ __forceinline__ Summary summarize(const Cell& cell) {
+__device__ __forceinline__ CellTotals summarize(const NoiseCell& cell) {
   int count = 0;
   int zeros = 0;
   double pivot = 0;
@@ -69,10 +69,10 @@ __device__ __forceinline__ Summary summarize(const Cell& cell) {
     zeros += value == 0 ? 1 : 0;
     max = greater(max, value);
   });
-  return merged_in_block(Summary{Moments::from_sums(count, pivot, sum, squares, max, max), zeros});
+  return merged_in_block(CellTotals{CellTotals::from_sums(count, pivot, sum, squares, max, max), zeros});
 }
 
-__device__ __forceinline__ float select(const Cell& cell, Measure measure, unsigned rank) {
+__device__ __forceinline__ float select(const NoiseCell& cell, Measure measure, unsigned rank) {
   auto* const counts = shared_memory<unsigned>();
   std::uint32_t key = 0;
   std::uint32_t known = 0;
@@ -95,7 +95,7 @@ __device__ __forceinline__ float select(const Cell& cell, Measure measure, unsig
   return value_of_key(key);
 }
 
-__device__ __forceinline__ double median_of(const Cell& cell, Measure measure, int count) {
+__device__ __forceinline__ double median_of(const NoiseCell& cell, Measure measure, int count) {
   const int rank = (count - 1) / 2;
   const float lower = select(cell, measure, rank);
   if (count % 2 == 1) return lower;
@@ -109,30 +109,30 @@ __device__ __forceinline__ double median_of(const Cell& cell, Measure measure, i
 }
 
 __global__ void __launch_bounds__(block_threads, resident_blocks)
-    measure(const VoxelView view, const CellGrid grid, const Box cells, Estimator estimator,
+    measure(const VoxelView view, const NoiseCellGrid grid, const Box cells, Estimator estimator,
             CellNoise* results) {
   const Box box = grid.voxels_of_cell(cells.voxel_at(blockIdx.x));
-  const Cell cell{view.at(box.begin), view.stored.strides(), static_cast<unsigned>(box.shape().x),
+  const NoiseCell cell{view.at(box.begin), view.stored.strides(), static_cast<unsigned>(box.shape().x),
                   static_cast<unsigned>(box.shape().y), static_cast<unsigned>(box.volume())};
-  const Summary summary = summarize(cell);
-  const Moments& moments = summary.moments;
+  const CellTotals totals = summarize(cell);
+  const Summary& summary = totals.summary;
   CellNoise noise;
-  if (moments.count > 0) {
-    const auto count = static_cast<int>(moments.count);
-    double center = moments.mean;
-    double sigma = sqrt(moments.m2 / count);
+  if (summary.count > 0) {
+    const auto count = static_cast<int>(summary.count);
+    double center = summary.mean;
+    double sigma = sqrt(summary.m2 / count);
     if (estimator == Estimator::mad) {
       center = median_of(cell, {}, count);
       sigma = mad_to_sigma * median_of(cell, Measure::deviation_from(center), count);
     }
-    noise = {static_cast<float>(center), static_cast<float>(sigma), moments.max, count,
-             summary.zeros};
+    noise = {static_cast<float>(center), static_cast<float>(sigma), summary.max, count,
+             totals.zeros};
   }
   if (threadIdx.x == 0) results[blockIdx.x] = noise;
 }
 
-RawVector<CellNoise> measure_cells(Workspace& workspace, const VoxelView& view,
-                                   const CellGrid& grid, const Box& cells, Estimator estimator) {
+RawVector<CellNoise> measure_noise_cells(Workspace& workspace, const VoxelView& view,
+                                   const NoiseCellGrid& grid, const Box& cells, Estimator estimator) {
   if (cells.empty()) return {};
   static_assert(merge_bytes<Summary> <= digits * sizeof(unsigned));
   launch(workspace, measure, {cells.volume(), digits * sizeof(unsigned)}, view, grid, cells,
@@ -141,7 +141,7 @@ RawVector<CellNoise> measure_cells(Workspace& workspace, const VoxelView& view,
   return {noise.begin(), noise.end()};
 }
 
-const KernelRegistration measure_cells_form(kernel::measure_cells, measure_cells);
+const KernelRegistration noise_cells_form(kernel::measure_noise_cells, measure_noise_cells);
 
 }  // namespace
 }  // namespace teravox::gpu

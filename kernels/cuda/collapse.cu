@@ -1,6 +1,6 @@
 // Sums along the spectral axis with one thread a pixel, so that a warp reads neighbours in a row.
 
-#include "kernels/collapse.hpp"
+#include "kernels/api/collapse.hpp"
 #include "kernels/cuda/launch.cuh"
 
 namespace teravox::gpu {
@@ -26,7 +26,7 @@ struct Significant {
 
 struct Columns {
   VoxelView view;
-  Box region;
+  Box chunk;
   BrickGrid grid;
   const ValueRange* bricks;
   int terms;
@@ -36,13 +36,13 @@ struct Columns {
 template <class Rule>
 __global__ void __launch_bounds__(block_threads, resident_blocks)
     sum_columns(const Columns columns, const Rule rule, float* peaks, double* sums) {
-  const Box& region = columns.region;
-  const Index pixels = region.strides().z;
+  const Box& chunk = columns.chunk;
+  const Index pixels = chunk.strides().z;
   const Index pixel = Index{blockIdx.x} * block_threads + threadIdx.x;
   if (pixel >= pixels) return;
-  const Voxel first = region.voxel_at(pixel);
+  const Voxel first = chunk.voxel_at(pixel);
   const BrickGrid& grid = columns.grid;
-  const Range layers = grid.bricks_of(z_axis, region.along(z_axis));
+  const Range layers = grid.bricks_of(z_axis, chunk.along(z_axis));
   float peak = -infinity;
   Vec<double> sum;
   for (Index layer = layers.begin; layer < layers.end; ++layer) {
@@ -50,13 +50,13 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
     if (columns.bricks != nullptr && rule.skips(columns.bricks[grid.bricks().offset_of(brick)]))
       continue;
     const Range channels =
-        overlap(grid.voxels_of(z_axis, {layer, layer + 1}), region.along(z_axis));
+        overlap(grid.voxels_of(z_axis, {layer, layer + 1}), chunk.along(z_axis));
     for (Index z = channels.begin; z < channels.end; ++z) {
       const float value = __ldg(columns.view.at({first.x, first.y, z}));
       if (!rule.counts(value, {first.x, first.y, z})) continue;
       peak = greater(peak, value);
       const double wide = value;
-      const double* const weights = columns.weights + (z - region.begin.z) * columns.terms;
+      const double* const weights = columns.weights + (z - chunk.begin.z) * columns.terms;
       if (columns.terms > 0) sum.x = fma(wide, weights[0], sum.x);
       if (columns.terms > 1) sum.y = fma(wide, weights[1], sum.y);
       if (columns.terms > 2) sum.z = fma(wide, weights[2], sum.z);
@@ -69,14 +69,14 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
 }
 
 SkySums collapse(Workspace& workspace, const Collapse& request) {
-  SkySums result(request.region, request.terms);
+  SkySums result(request.chunk, request.terms);
   const Index pixels = result.pixels.volume();
   if (pixels == 0) return result;
   const VoxelChoice& choice = request.choice;
   const double* const weights = workspace.first_input.upload<double>(
       std::ssize(request.weights),
       [&](double* pinned) { std::copy(request.weights.begin(), request.weights.end(), pinned); });
-  const Columns columns{request.view,  request.region, choice.grid,
+  const Columns columns{request.view,  request.chunk, choice.grid,
                         choice.bricks, request.terms,  weights};
   auto* const peaks = workspace.scratch.reserve<float>(pixels);
   auto* const sums = workspace.output.reserve<double>(pixels * request.terms);

@@ -49,7 +49,7 @@ class CudaDevice final : public Device {
     check(cudaMemGetInfo(&free, &total), "measure its memory");
     return static_cast<Index>(free);
   }
-  [[nodiscard]] Index slice_voxels() const override { return Index{1} << 31; }
+  [[nodiscard]] Index chunk_voxels() const override { return Index{1} << 31; }
   /// Half a gigabyte, which passes through the host's memory on its way.
   [[nodiscard]] Index loan_voxels() const override { return Index{1} << 27; }
 
@@ -67,7 +67,7 @@ class CudaDevice final : public Device {
 
   /// Two pinned stages take turns, so that one is read from the file while the other is copied.
   void fill(float* voxels, const Box& stored, const Box& chunk,
-            const VoxelSource& source) override {
+            const VoxelFiller& source) override {
     cudaStream_t stream = workspace().stream.get();
     Stage& stage = stages_.at(fills_++ % stages_.size());
     check(cudaEventSynchronize(stage.copied.get()), "finish a copy");

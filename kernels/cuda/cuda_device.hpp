@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "kernels/device.hpp"
+#include "kernels/api/device.hpp"
 
 namespace teravox {
 

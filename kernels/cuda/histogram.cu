@@ -1,7 +1,7 @@
 // Counting into slots: the bins of a histogram, and the digits of a radix pass.
 
 #include "kernels/cuda/streaming.cuh"
-#include "kernels/statistics.hpp"
+#include "kernels/api/statistics.hpp"
 
 namespace teravox::gpu {
 namespace {
@@ -35,7 +35,7 @@ struct EstimateBin {
 
 struct FindDigit {
   Measure measure;
-  KeyWindow window;
+  KeyRange window;
 
   __device__ int operator()(float value) const { return window.slot_of(measure.of(value)); }
 };
@@ -58,7 +58,7 @@ struct PeakSample {
 /// One block. A poor guess costs only time.
 template <class Find>
 __global__ void __launch_bounds__(block_threads, resident_blocks)
-    find_peak(Runs runs, Find find, Peak* peak) {
+    find_peak(Spans runs, Find find, Peak* peak) {
   PeakSample& sample = *shared_memory<PeakSample>();
   const auto at_random = [](Index count, unsigned axis) {
     return static_cast<Index>(scrambled(3 * threadIdx.x + axis) %
@@ -78,7 +78,7 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
 /// slots or, only if `MayBeNone`, none.
 template <class Find, bool MayBeNone>
 __global__ void __launch_bounds__(block_threads, resident_blocks)
-    count_in_slots(Runs runs, Find find, const Peak* peak, int shared_slots, Counter* counts) {
+    count_in_slots(Spans runs, Find find, const Peak* peak, int shared_slots, Counter* counts) {
   auto* const counters = shared_memory<unsigned>();
   const auto thread = static_cast<int>(threadIdx.x);
   const int first = peak->first;
@@ -110,11 +110,11 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
 }
 
 template <bool MayBeNone, class Find>
-Counts count_slots(Workspace& workspace, const VoxelView& view, const Box& region, int slots,
+Counts count_slots(Workspace& workspace, const VoxelView& view, const Box& chunk, int slots,
                    Find find) {
   auto* const counts = workspace.output.zeroed<Counter>(slots);
-  if (!region.empty()) {
-    const Runs runs(view, region);
+  if (!chunk.empty()) {
+    const Spans runs(view, chunk);
     Peak* const peak = workspace.scratch.reserve<Peak>(1);
     launch(workspace, find_peak<Find>, {1, sizeof(PeakSample)}, runs, find, peak);
     const int shared_slots = slots <= most_shared_slots ? slots : 0;
@@ -126,20 +126,20 @@ Counts count_slots(Workspace& workspace, const VoxelView& view, const Box& regio
   return {{totals.begin(), totals.end()}};
 }
 
-Counts histogram(Workspace& workspace, const VoxelView& view, const Box& region,
+Counts histogram(Workspace& workspace, const VoxelView& view, const Box& chunk,
                  const Binning& binning) {
   const BinFinder& finder = binning.finder;
   const float* const thresholds = workspace.first_input.upload(binning.thresholds);
   if (finder.can_estimate() && finder.slots() <= most_shared_slots)
-    return count_slots<false>(workspace, view, region, finder.slots(),
+    return count_slots<false>(workspace, view, chunk, finder.slots(),
                               EstimateBin{finder, thresholds});
-  return count_slots<true>(workspace, view, region, finder.slots(), FindBin{finder, thresholds});
+  return count_slots<true>(workspace, view, chunk, finder.slots(), FindBin{finder, thresholds});
 }
 
-Counts count_keys(Workspace& workspace, const VoxelView& view, const Box& region, Measure measure,
-                  KeyWindow window) {
-  static_assert(KeyWindow::slots <= most_shared_slots);
-  return count_slots<false>(workspace, view, region, KeyWindow::slots, FindDigit{measure, window});
+Counts count_keys(Workspace& workspace, const VoxelView& view, const Box& chunk, Measure measure,
+                  KeyRange window) {
+  static_assert(KeyRange::slots <= most_shared_slots);
+  return count_slots<false>(workspace, view, chunk, KeyRange::slots, FindDigit{measure, window});
 }
 
 const KernelRegistration histogram_form(kernel::histogram, histogram);

@@ -33,19 +33,19 @@ constexpr int block_rows = block_threads / Sampler::block_columns * Sampler::ray
 
 /// Blanks the samples that the part does not own, and clips the others.
 template <int Count, class Clipper>
-__device__ __forceinline__ void sift(const Scene& scene, const Stretch& stretch, RayNumber own,
+__device__ __forceinline__ void sift(const Scene& scene, const Leg& leg, RayNumber own,
                                      int sample, const Clipper& clip, float least_passing,
                                      Samples<Count>& samples) {
-  const Position column = stretch.across.position(scene.across, own.column_offset(scene), sample);
+  const Position column = leg.across.position(scene.across, own.column_offset(scene), sample);
   const bool owns_column = scene.across.part.contains(column.owner());
-  Position row = stretch.down.position(scene.down, own.row_offset(scene), sample);
+  Position row = leg.down.position(scene.down, own.row_offset(scene), sample);
   TERAVOX_UNROLLED
   for (int ray = 0; ray < Count; ++ray, row.bits += scene.down.ray_step) {
     if (!owns_column || !scene.down.part.contains(row.owner())) samples[ray] = blank;
     if constexpr (Clipper::clips) {
       samples[ray] = samples[ray] >= least_passing
                          ? clip.of(samples[ray], scene.across.taps(column), scene.down.taps(row),
-                                   scene.depths[stretch.first + sample])
+                                   scene.depths[leg.first + sample])
                          : blank;
     }
   }
@@ -77,33 +77,33 @@ __global__ void __launch_bounds__(block_threads, resident_ray_blocks)
       shader.template rays<Sampler::rays>(shared_memory<std::byte>() + Sampler::shared_bytes);
   if (__syncthreads_or(has_rays ? 1 : 0) == 0) return;
   TERAVOX_NOT_UNROLLED
-  for (int index = 0; index < scene.stretch_count; ++index) {
-    const Stretch& stretch = scene.stretches[index];
-    const Footprint footprint(scene, stretch, own, Sampler::rays);
-    ValueRange values = has_rays ? footprint.values(scene, stretch) : ValueRange{};
+  for (int index = 0; index < scene.leg_count; ++index) {
+    const Leg& leg = scene.legs[index];
+    const Footprint footprint(scene, leg, own, Sampler::rays);
+    ValueRange values = has_rays ? footprint.values(scene, leg) : ValueRange{};
     if constexpr (Clipper::clips) values = clip.kept(values);
     Plan wish = Plan::skip;
     if (rays.needs(values)) {
       wish = footprint.is_interior(scene) && rays.suits_interior_loop(values) ? Plan::interior
                                                                               : Plan::general;
     }
-    const Plan plan = sampler.prepare(stretch, wish);
+    const Plan plan = sampler.prepare(leg, wish);
     if (plan == Plan::skip) continue;
     using OwnSamples = Samples<Sampler::rays>;
     if (Sampler::has_interior_loop && !Clipper::clips && plan == Plan::interior) {
-      sampler.template walk<Loop::interior>(stretch,
+      sampler.template walk<Loop::interior>(leg,
                                             [&](int /*sample*/, const OwnSamples& samples) {
                                               rays.template add<Loop::interior>(samples);
                                             });
     } else {
       float least_passing = -infinity;
-      if constexpr (Clipper::clips) least_passing = clip.least_passing(scene, stretch, footprint);
-      sampler.template walk<Loop::general>(stretch, [&](int sample, OwnSamples samples) {
-        sift(scene, stretch, own, sample, clip, least_passing, samples);
+      if constexpr (Clipper::clips) least_passing = clip.least_passing(scene, leg, footprint);
+      sampler.template walk<Loop::general>(leg, [&](int sample, OwnSamples samples) {
+        sift(scene, leg, own, sample, clip, least_passing, samples);
         rays.template add<Loop::general>(samples);
       });
     }
-    rays.end_stretch();
+    rays.end_leg();
   }
 
   target.for_each_ray<Sampler::rays>(

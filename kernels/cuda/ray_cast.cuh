@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/cuda/workspace.cuh"
-#include "kernels/rendering.hpp"
+#include "kernels/api/rendering.hpp"
 
 namespace teravox::gpu {
 

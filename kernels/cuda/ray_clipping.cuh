@@ -4,7 +4,7 @@
 #include <cfloat>
 
 #include "kernels/cuda/ray_shading.cuh"
-#include "kernels/interpolation.hpp"
+#include "kernels/api/interpolation.hpp"
 
 namespace teravox::gpu {
 
@@ -51,10 +51,10 @@ struct Clip {
 
   /// No sample of the footprint that is below this value passes the clip. Most are dropped by this
   /// one comparison, and never have their noise interpolated.
-  [[nodiscard]] __device__ float least_passing(const Scene& scene, const Stretch& stretch,
+  [[nodiscard]] __device__ float least_passing(const Scene& scene, const Leg& leg,
                                                const Footprint& footprint) const {
-    const Taps front = scene.depths[stretch.first];
-    const Taps back = scene.depths[stretch.first + stretch.samples - 1];
+    const Taps front = scene.depths[leg.first];
+    const Taps back = scene.depths[leg.first + leg.samples - 1];
     const Span columns = across.cells_around(footprint.across.within(scene.across.readable));
     const Span rows = down.cells_around(footprint.down.within(scene.down.readable));
     const Span planes =

@@ -1,17 +1,17 @@
 // What the ray kernel's two samplers share. A sampler reads the samples of a block's rays. A warp's
 // rays are neighbours in a row of the lattice, and each thread has several rays of one column.
 //
-// For each stretch, every thread of the block calls `prepare(stretch, wish)`, which gives its Plan.
-// Then `walk<Loop>(stretch, take)` calls `take(sample, samples)` with each sample's number in the
-// stretch, and its value on each of the thread's rays.
+// For each leg, every thread of the block calls `prepare(leg, wish)`, which gives its Plan.
+// Then `walk<Loop>(leg, take)` calls `take(sample, samples)` with each sample's number in the
+// leg, and its value on each of the thread's rays.
 #pragma once
 
 #include "kernels/cuda/ray_shading.cuh"
-#include "kernels/interpolation.hpp"
+#include "kernels/api/interpolation.hpp"
 
 namespace teravox::gpu {
 
-/// What a thread does with a stretch.
+/// What a thread does with a leg.
 enum class Plan : std::uint8_t { skip, interior, general };
 
 /// A barrier, after which the block's threads agree on their loop. A warp whose threads took

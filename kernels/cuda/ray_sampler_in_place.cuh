@@ -29,22 +29,22 @@ class InPlace {
       : scene_(scene), own_(own) {}
 
   /// The barrier also keeps the warps close together, so the rows that they share are still cached.
-  [[nodiscard]] __device__ Plan prepare(const Stretch& /*stretch*/, Plan wish) const {
+  [[nodiscard]] __device__ Plan prepare(const Leg& /*leg*/, Plan wish) const {
     const bool suits = scene_.across.voxel_stride == 1 && scene_.down.stride_bytes != 0;
     return agree_on_loop(wish == Plan::interior && !suits ? Plan::general : wish);
   }
 
   template <Loop Kind, class Take>
-  __device__ __forceinline__ void walk(const Stretch& stretch, Take take) const {
+  __device__ __forceinline__ void walk(const Leg& leg, Take take) const {
     const SceneAxis& down = scene_.down;
-    const float* plane = scene_.voxels + scene_.depths[stretch.first].first * scene_.depth_stride;
-    Position column{stretch.across.start + own_.column_offset(scene_)};
-    Position row{stretch.down.start + own_.row_offset(scene_)};
+    const float* plane = scene_.voxels + scene_.depths[leg.first].first * scene_.depth_stride;
+    Position column{leg.across.start + own_.column_offset(scene_)};
+    Position row{leg.down.start + own_.row_offset(scene_)};
     TERAVOX_NOT_UNROLLED
-    for (int sample = 0, count = stretch.samples; sample < count; ++sample) {
+    for (int sample = 0, count = leg.samples; sample < count; ++sample) {
       Samples<rays> samples;
       if constexpr (Sampling == Density::between_planes) {
-        const Taps depth = scene_.depths[stretch.first + sample];
+        const Taps depth = scene_.depths[leg.first + sample];
         plane = scene_.voxels + depth.first * scene_.depth_stride;
         samples = on_plane<Kind>(plane, column, row);
         if (depth.weight > 0) {

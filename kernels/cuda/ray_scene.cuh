@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "kernels/cuda/launch.cuh"
-#include "kernels/rendering.hpp"
+#include "kernels/api/rendering.hpp"
 
 namespace teravox::gpu {
 
@@ -74,7 +74,7 @@ struct SceneAxis {
   }
 };
 
-/// Where the strip's first ray lies along one axis, during a stretch. Any other ray lies further on
+/// Where the strip's first ray lies along one axis, during a leg. Any other ray lies further on
 /// by its offset, which is its number times the axis's `ray_step`.
 struct Course {
   Index start;
@@ -92,7 +92,7 @@ struct Course {
 };
 
 /// Successive samples, which are the same on every ray, within one layer of bricks.
-struct Stretch {
+struct Leg {
   static constexpr int most_samples = BrickGrid::side;
 
   Course across;
@@ -102,7 +102,7 @@ struct Stretch {
   int samples;
 
   /// Adds the samples that come next, unless they lie in another layer or are too many.
-  bool absorb(const Stretch& next) {
+  bool absorb(const Leg& next) {
     if (next.bricks != bricks || samples + next.samples > most_samples) return false;
     across = {across.start, lesser(across.lowest, next.across.lowest),
               greater(across.highest, next.across.highest)};
@@ -121,8 +121,8 @@ struct Scene {
   Index plane_step;    ///< In memory, from one sample to the next, if none lies between planes.
   bool mixes_planes;   ///< Whether some samples do lie between two planes of voxels.
   const Taps* depths;  ///< For each sample.
-  const Stretch* stretches;  ///< From the camera on.
-  int stretch_count;
+  const Leg* legs;  ///< From the camera on.
+  int leg_count;
 };
 
 /// A ray, counted from the strip's first.
@@ -138,15 +138,15 @@ struct RayNumber {
   }
 };
 
-/// The voxels that a thread's rays may mix during a stretch.
+/// The voxels that a thread's rays may mix during a leg.
 struct Footprint {
   Span across;
   Span down;
 
   /// A thread's rays are neighbours in a column, from `own` on.
-  __device__ Footprint(const Scene& scene, const Stretch& stretch, RayNumber own, int rays)
-      : across(stretch.across.met(own.column_offset(scene), own.column_offset(scene))),
-        down(stretch.down.met(own.row_offset(scene),
+  __device__ Footprint(const Scene& scene, const Leg& leg, RayNumber own, int rays)
+      : across(leg.across.met(own.column_offset(scene), own.column_offset(scene))),
+        down(leg.down.met(own.row_offset(scene),
                               own.row_offset(scene) + (rays - 1) * scene.down.ray_step)) {}
 
   /// Whether every one of those voxels is the part's, so that all samples count and none is
@@ -157,7 +157,7 @@ struct Footprint {
   }
 
   /// Bounds the samples that count. It is empty if none does.
-  [[nodiscard]] __device__ ValueRange values(const Scene& scene, const Stretch& stretch) const {
+  [[nodiscard]] __device__ ValueRange values(const Scene& scene, const Leg& leg) const {
     const Span columns = across.within(scene.across.part);
     const Span rows = down.within(scene.down.part);
     ValueRange range;
@@ -170,7 +170,7 @@ struct Footprint {
       TERAVOX_NOT_UNROLLED
       for (unsigned column = brick(columns.first); column <= brick(columns.last); ++column) {
         range.merge(
-            stretch.bricks[column * scene.across.brick_stride + row * scene.down.brick_stride]);
+            leg.bricks[column * scene.across.brick_stride + row * scene.down.brick_stride]);
       }
     }
     return range;

@@ -35,7 +35,7 @@ class MaximumRays {
     TERAVOX_UNROLLED
     for (int ray = 0; ray < Count; ++ray) maxima_[ray] = fmaxf(maxima_[ray], samples[ray]);
   }
-  __device__ static void end_stretch() {}
+  __device__ static void end_leg() {}
 
   __device__ void store(int ray, float* first, Index /*channel_stride*/) const {
     *first = maxima_[ray];
@@ -147,7 +147,7 @@ class ColourRays {
   }
 
   /// Ends the rays that hardly any light gets through.
-  __device__ void end_stretch() {
+  __device__ void end_leg() {
     TERAVOX_UNROLLED
     for (int ray = 0; ray < Count; ++ray) {
       if (rays_[ray].clear < least_transmittance) rays_[ray].clear = 0;

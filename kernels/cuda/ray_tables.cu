@@ -51,7 +51,7 @@ SceneAxis scene_axis(const RayCast& request, const LatticeAxis& rays) {
           .readable = span_of(overlap(lattice.bounds, stored).along(rays.axis), first_stored)};
 }
 
-void add_stretches(const RayCast& request, Index first_column, Index first_row, Scene& scene,
+void add_legs(const RayCast& request, Index first_column, Index first_row, Scene& scene,
                    Tables& tables) {
   const Lattice& lattice = request.lattice;
   const int axis = lattice.depth_axis;
@@ -59,7 +59,7 @@ void add_stretches(const RayCast& request, Index first_column, Index first_row, 
   const Index first_stored = grid.stored.begin[axis];
   const Range samples = lattice.samples_on(lattice.planes_of(request.part.along(axis)));
   std::vector<Taps> depths;
-  std::vector<Stretch> stretches;
+  std::vector<Leg> legs;
   for (Index sample = 0; sample < samples.size(); ++sample) {
     const Index plane = lattice.plane_of(lattice.from_front(samples, sample));
     const Neighbours voxels =
@@ -73,16 +73,16 @@ void add_stretches(const RayCast& request, Index first_column, Index first_row, 
       const Index at = rays.position(first_ray, plane) - grid.stored.begin[rays.axis] * one_voxel;
       return Course{at * position_scale, at * position_scale, at * position_scale};
     };
-    const Stretch alone{course_of(lattice.columns, first_column),
+    const Leg alone{course_of(lattice.columns, first_column),
                         course_of(lattice.rows, first_row), bricks, static_cast<int>(sample), 1};
-    if (stretches.empty() || !stretches.back().absorb(alone)) stretches.push_back(alone);
+    if (legs.empty() || !legs.back().absorb(alone)) legs.push_back(alone);
   }
   scene.depth_stride = grid.stored.strides()[axis];
   scene.plane_step = scene.depth_stride * lattice.plane_stride * (lattice.ascending ? 1 : -1);
   scene.mixes_planes = lattice.planes_per_voxel > 1;
-  scene.stretch_count = static_cast<int>(stretches.size());
+  scene.leg_count = static_cast<int>(legs.size());
   tables.add(depths, scene.depths);
-  tables.add(stretches, scene.stretches);
+  tables.add(legs, scene.legs);
 }
 
 /// The hull of the ramps that reach beyond the polynomial's limit.
@@ -147,7 +147,7 @@ StripScene upload_scene(Buffer& buffer, const RayCast& request, const FrameLayou
   if (request.clip) strip.clip = clip_of(request);
   Tables tables;
   tables.add(layout.layout(), strip.layout);
-  add_stretches(request, layout.columns(layout.rows()).begin, layout.rows().begin, strip.scene,
+  add_legs(request, layout.columns(layout.rows()).begin, layout.rows().begin, strip.scene,
                 tables);
   if (layout.mode() == RenderMode::colour) add_colours(*request.shading, strip.colours, tables);
   tables.upload(buffer);

@@ -1,7 +1,7 @@
 // The passes behind exact medians: bracketing and Torben's method.
 
 #include "kernels/cuda/streaming.cuh"
-#include "kernels/statistics.hpp"
+#include "kernels/api/statistics.hpp"
 
 namespace teravox::gpu {
 namespace {
@@ -22,7 +22,7 @@ struct CandidateStage {
 constexpr Index segments_per_block = 48;
 
 __global__ void __launch_bounds__(block_threads, resident_blocks)
-    bracket_values(Runs runs, Measure measure, Bracket bracket, CandidateSpace candidates,
+    bracket_values(Spans runs, Measure measure, Bracket bracket, CandidateSpace candidates,
                    Counter* used, BracketCounts* results) {
   CandidateStage& stage = *shared_memory<CandidateStage>();
   if (threadIdx.x == 0) stage.asked = stage.refused_from = 0;
@@ -86,7 +86,7 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
 }
 
 __global__ void __launch_bounds__(block_threads, resident_blocks)
-    count_around_guess(Runs runs, TorbenGuess guess, TorbenCounts* results) {
+    count_around_guess(Spans runs, TorbenGuess guess, TorbenCounts* results) {
   int valid = 0;
   int less = 0;
   int more = 0;
@@ -104,22 +104,22 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
   store_merged(TorbenCounts{less, more, valid - less - more, nearest.max, nearest.min}, results);
 }
 
-BracketCounts bracket(Workspace& workspace, const VoxelView& view, const Box& region,
+BracketCounts bracket(Workspace& workspace, const VoxelView& view, const Box& chunk,
                       Measure measure, Bracket bracket, CandidateSpace candidates) {
-  if (region.empty()) return {};
-  const Runs runs(view, region);
+  if (chunk.empty()) return {};
+  const Spans runs(view, chunk);
   const Index blocks = greater(streaming_blocks(workspace, runs),
-                               region.volume() / (segments_per_block * segment_voxels));
+                               chunk.volume() / (segments_per_block * segment_voxels));
   launch(workspace, bracket_values, {blocks, sizeof(CandidateStage)}, runs, measure, bracket,
          candidates, workspace.first_input.zeroed<Counter>(1),
          workspace.output.reserve<BracketCounts>(blocks));
   return merged(workspace.output.download<BracketCounts>(blocks));
 }
 
-TorbenCounts torben(Workspace& workspace, const VoxelView& view, const Box& region,
+TorbenCounts torben(Workspace& workspace, const VoxelView& view, const Box& chunk,
                     TorbenGuess guess) {
-  if (region.empty()) return {};
-  const Runs runs(view, region);
+  if (chunk.empty()) return {};
+  const Spans runs(view, chunk);
   const Index blocks = streaming_blocks(workspace, runs);
   launch(workspace, count_around_guess, {blocks, merge_bytes<TorbenCounts>}, runs, guess,
          workspace.output.reserve<TorbenCounts>(blocks));

@@ -2,7 +2,7 @@
 // values and of weights side by side.
 
 #include "kernels/cuda/launch.cuh"
-#include "kernels/smooth.hpp"
+#include "kernels/api/smooth.hpp"
 
 namespace teravox::gpu {
 namespace {
@@ -69,19 +69,19 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
 
 __global__ void __launch_bounds__(block_threads, resident_blocks)
     along_y(const Stage from, const float* weights, Index reach, const Gains gains,
-            const VoxelView view, const Box region, const VoxelTarget target) {
-  if (thread_number() >= region.volume()) return;
-  const Voxel voxel = region.voxel_at(thread_number());
+            const VoxelView view, const Box chunk, const VoxelTarget target) {
+  if (thread_number() >= chunk.volume()) return;
+  const Voxel voxel = chunk.voxel_at(thread_number());
   const Weighted total = sum_along(y_axis, from, voxel, weights, reach);
   const float value = gains.output[voxel.z - gains.first_channel] *
                       (gains.renormalises ? total.sum / total.weight : total.sum);
   *target.at(voxel) = !is_blank(__ldg(view.at(voxel))) && fabsf(value) < infinity ? value : blank;
 }
 
-void smooth(Workspace& workspace, const VoxelView& view, const Box& region,
+void smooth(Workspace& workspace, const VoxelView& view, const Box& chunk,
             const Smoothing& smoothing, const VoxelTarget& target,
             const std::atomic<bool>& /*cancelled*/) {
-  if (region.empty()) return;
+  if (chunk.empty()) return;
   std::vector<float> gain_list = smoothing.input_gains;
   gain_list.insert(gain_list.end(), smoothing.output_gains.begin(), smoothing.output_gains.end());
   const float* const uploaded = workspace.first_input.upload(gain_list);
@@ -91,15 +91,15 @@ void smooth(Workspace& workspace, const VoxelView& view, const Box& region,
   const float* const y_weights = workspace.third_input.upload(smoothing.y_weights);
 
   // A few channels at a time, which bounds the scratch memory.
-  const Box support = smoothing.support(region);
+  const Box support = smoothing.support(chunk);
   const Voxel reach = smoothing.reach();
   const Index batches =
-      ceil_div(region.shape().z, greater<Index>(1, (Index{1} << 22) / support.strides().z));
-  const Index most_voxels = ceil_div(region.shape().z, batches) * support.strides().z;
+      ceil_div(chunk.shape().z, greater<Index>(1, (Index{1} << 22) / support.strides().z));
+  const Index most_voxels = ceil_div(chunk.shape().z, batches) * support.strides().z;
   auto* const scratch = workspace.scratch.reserve<Weighted>(2 * most_voxels);
   const auto grid_for = [](const Box& box) { return Grid{ceil_div(box.volume(), block_threads)}; };
   for (Index batch = 0; batch < batches; ++batch) {
-    const Box part = region.with(z_axis, region.along(z_axis).share(batch, batches));
+    const Box part = chunk.with(z_axis, chunk.along(z_axis).share(batch, batches));
     const Stage first{scratch, support.with(z_axis, part.along(z_axis))};
     const Stage second{scratch + most_voxels, first.box.with(x_axis, part.along(x_axis))};
     launch(workspace, along_z, grid_for(first.box), view, support.along(z_axis), reach.z, gains,

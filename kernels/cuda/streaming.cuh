@@ -1,4 +1,4 @@
-// What the streaming kernels share: reading a region with wide loads, and merging a block's states.
+// What the streaming kernels share: reading a chunk with wide loads, and merging a block's states.
 #pragma once
 
 #include <cstdint>
@@ -14,13 +14,13 @@ inline constexpr Index segment_voxels = 2048;
 /// that makes 64 kB, where an H100 needs about 16 kB to cover its memory's latency.
 inline constexpr int quads_in_flight = 4;
 
-TERAVOX_HOST_DEVICE inline Index segment_count(const Runs& runs) {
+TERAVOX_HOST_DEVICE inline Index segment_count(const Spans& runs) {
   return ceil_div(runs.shape.x, segment_voxels) * runs.shape.y * runs.shape.z;
 }
 
 /// Enough blocks to fill the card, and so many that 32 bits can count any block's voxels, and a
 /// float any thread's.
-inline Index streaming_blocks(const Workspace& workspace, const Runs& runs) {
+inline Index streaming_blocks(const Workspace& workspace, const Spans& runs) {
   const Index most = ceil_div(segment_count(runs), block_warps);
   return lesser(most, greater(workspace.multiprocessors * 16, most / 65536));
 }
@@ -28,7 +28,7 @@ inline Index streaming_blocks(const Workspace& workspace, const Runs& runs) {
 /// Shares the runs among `blocks` blocks, of which this is number `block`. Each thread calls
 /// `visit(values)` with Registers of its share, padded with blanks, and needs no other to do so.
 template <class Visit>
-__device__ __forceinline__ void for_each_batch(const Runs& runs, Index block, Index blocks,
+__device__ __forceinline__ void for_each_batch(const Spans& runs, Index block, Index blocks,
                                                Visit visit) {
   const int lane = static_cast<int>(threadIdx.x) % warp_size;
   const Index per_run = ceil_div(runs.shape.x, segment_voxels);
@@ -73,7 +73,7 @@ __device__ __forceinline__ void for_each_batch(const Runs& runs, Index block, In
 
 /// The same with `visit(value)` for each value.
 template <class Visit>
-__device__ __forceinline__ void for_each_voxel(const Runs& runs, Index block, Index blocks,
+__device__ __forceinline__ void for_each_voxel(const Spans& runs, Index block, Index blocks,
                                                Visit visit) {
   for_each_batch(runs, block, blocks, [&](const auto& batch) {
     TERAVOX_UNROLLED

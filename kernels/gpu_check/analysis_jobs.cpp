@@ -1,12 +1,12 @@
 // Timed jobs for the kernels behind spectra, the mini-map, moments and smoothing.
 
-#include "kernels/aperture.hpp"
-#include "kernels/binning.hpp"
-#include "kernels/collapse.hpp"
+#include "kernels/api/aperture.hpp"
+#include "kernels/api/binning.hpp"
+#include "kernels/api/collapse.hpp"
 #include "kernels/conformance/fixture.hpp"
 #include "kernels/gpu_check/workload.hpp"
-#include "kernels/smooth.hpp"
-#include "kernels/voxels.hpp"
+#include "kernels/api/smooth.hpp"
+#include "kernels/api/voxels.hpp"
 
 namespace teravox::gpu_check {
 namespace {
@@ -41,11 +41,11 @@ void add_sums(Workload& workload, std::vector<Job>& jobs) {
                     conformance::expect_near(all.total, workload.sum(), 1e-3,
                                              "the sum of the bins");
                   }});
-  const CellGrid grid = CellGrid::of(cube, {30, 30, 30});
+  const NoiseCellGrid grid = NoiseCellGrid::of(cube, {30, 30, 30});
   jobs.push_back(
       {"measure_cells", [=, &device] {
          const CellNoise last =
-             kernel::measure_cells(device, view, grid, grid.cells(), Estimator::mad).back();
+             kernel::measure_noise_cells(device, view, grid, grid.cells(), Estimator::mad).back();
          conformance::expect_near(last.sigma, 1, 0.1, "the noise in a cell");
        }});
 }

@@ -1,12 +1,12 @@
 // Timed jobs for the kernels behind queries, isosurfaces, the source finder and cross-matching.
-#include "kernels/brick_index.hpp"
+#include "kernels/api/brick_index.hpp"
 #include "kernels/conformance/fixture.hpp"
-#include "kernels/finder.hpp"
+#include "kernels/api/finder.hpp"
 #include "kernels/gpu_check/workload.hpp"
-#include "kernels/query.hpp"
-#include "kernels/rendering.hpp"
-#include "kernels/surface.hpp"
-#include "kernels/zones.hpp"
+#include "kernels/api/query.hpp"
+#include "kernels/api/rendering.hpp"
+#include "kernels/api/surface.hpp"
+#include "kernels/api/zones.hpp"
 
 namespace teravox::gpu_check {
 namespace {

@@ -6,8 +6,8 @@
 #include "common/rendering/frame_plan.hpp"
 #include "common/statistics/sampling.hpp"
 #include "kernels/conformance/fixture.hpp"
-#include "kernels/statistics.hpp"
-#include "kernels/voxels.hpp"
+#include "kernels/api/statistics.hpp"
+#include "kernels/api/voxels.hpp"
 
 namespace teravox::gpu_check {
 namespace {
@@ -74,14 +74,14 @@ std::vector<Job> Workload::jobs(int frame_pixels) {
   std::vector<Job> all{
       {"moments",
        [this, cube] {
-         const Moments moments = kernel::moments(device_, view_, cube);
-         expect(moments.count == cube.volume(), "count");
-         conformance::expect_near(moments.mean, sum_ / static_cast<double>(cube.volume()), 1e-9,
+         const Summary summary = kernel::summarize(device_, view_, cube);
+         expect(summary.count == cube.volume(), "count");
+         conformance::expect_near(summary.mean, sum_ / static_cast<double>(cube.volume()), 1e-9,
                                   "the mean");
        }},
       {"channel_moments",
        [this, cube] {
-         expect(kernel::channel_moments(device_, view_, cube).back().count == cube.strides().z,
+         expect(kernel::summarize_channels(device_, view_, cube).back().count == cube.strides().z,
                 "count");
        }},
       {"histogram",
@@ -104,8 +104,8 @@ std::vector<Job> Workload::jobs(int frame_pixels) {
       {"count_keys",
        [this, cube] {
          const Counts counts =
-             kernel::count_keys(device_, view_, cube, {}, KeyWindow::spanning(0, ~0U));
-         expect(total_of(counts, KeyWindow::slots / 2) == negative_, "digit counts");
+             kernel::count_keys(device_, view_, cube, {}, KeyRange::spanning(0, ~0U));
+         expect(total_of(counts, KeyRange::slots / 2) == negative_, "digit counts");
        }},
       {"torben",
        [this, cube] {

@@ -1,9 +1,9 @@
 // A large cube of noise on a device, and a job for each kernel to time on it.
 #pragma once
 
-#include "kernels/device.hpp"
+#include "kernels/api/device.hpp"
 #include "kernels/gpu_check/backend.hpp"
-#include "kernels/rendering.hpp"
+#include "kernels/api/rendering.hpp"
 
 namespace teravox::gpu_check {
 

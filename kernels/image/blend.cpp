@@ -25,14 +25,14 @@ HWY_INLINE void for_each_lane_group(Index count, Step step) {
 
 }  // namespace
 
-/// Puts one row of a layer behind what the result holds so far.
-void blend_behind(SubFrame& result, const SubFrame& layer, Index row) {
-  const Index count = layer.row(row).columns.size();
-  const Index shift = layer.row(row).columns.begin - result.row(row).columns.begin;
-  for (int channel = 0; channel < channel_count(layer.mode()); ++channel) {
+/// Puts one row of a image behind what the result holds so far.
+void blend_behind(SubFrame& result, const SubFrame& image, Index row) {
+  const Index count = image.row(row).columns.size();
+  const Index shift = image.row(row).columns.begin - result.row(row).columns.begin;
+  for (int channel = 0; channel < channel_count(image.mode()); ++channel) {
     float* const front = result.channel(row, channel) + shift;
-    const float* const back = layer.channel(row, channel);
-    if (layer.mode() == RenderMode::maximum) {
+    const float* const back = image.channel(row, channel);
+    if (image.mode() == RenderMode::maximum) {
       for_each_lane_group(count, [=](auto tag, Index i) HWY_ATTR {
         hn::StoreU(hn::Max(hn::LoadU(tag, front + i), hn::LoadU(tag, back + i)), tag, front + i);
       });
@@ -58,12 +58,12 @@ namespace teravox {
 
 HWY_EXPORT(blend_behind);
 
-SubFrame blend_layers(ThreadTeam& team, const std::vector<SubFrame>& layers) {
-  SubFrame result = SubFrame::covering(layers);
-  team.for_each_band(result.rows(), 32, [&](Range band) {
+SubFrame blend_sub_frames(ThreadPool& pool, const std::vector<SubFrame>& images) {
+  SubFrame result = SubFrame::covering(images);
+  pool.for_each_band(result.rows(), 32, [&](Range band) {
     for (Index row = band.begin; row < band.end; ++row) {
-      // A front layer that covers the row need not be blended with nothing.
-      const SubFrame& front = layers.front();
+      // A front image that covers the row need not be blended with nothing.
+      const SubFrame& front = images.front();
       const Range columns = result.row(row).columns;
       const bool starts_as_copy = !columns.empty() && front.row(row).columns == columns;
       for (int channel = 0; channel < channel_count(result.mode()); ++channel) {
@@ -74,9 +74,9 @@ SubFrame blend_layers(ThreadTeam& team, const std::vector<SubFrame>& layers) {
                       empty_ray(result.mode(), channel));
         }
       }
-      for (std::size_t index = starts_as_copy ? 1 : 0; index < layers.size(); ++index) {
-        if (!layers[index].row(row).columns.empty())
-          HWY_DYNAMIC_DISPATCH(blend_behind)(result, layers[index], row);
+      for (std::size_t index = starts_as_copy ? 1 : 0; index < images.size(); ++index) {
+        if (!images[index].row(row).columns.empty())
+          HWY_DYNAMIC_DISPATCH(blend_behind)(result, images[index], row);
       }
     }
   });

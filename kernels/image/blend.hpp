@@ -3,12 +3,12 @@
 
 #include <vector>
 
-#include "common/host/thread_team.hpp"
+#include "common/host/thread_pool.hpp"
 #include "common/rendering/sub_frame.hpp"
 
 namespace teravox {
 
-/// Layers are given front to back. The result covers every ray that any of them does.
-SubFrame blend_layers(ThreadTeam& team, const std::vector<SubFrame>& layers);
+/// Images are given front to back. The result covers every ray that any of them does.
+SubFrame blend_sub_frames(ThreadPool& pool, const std::vector<SubFrame>& images);
 
 }  // namespace teravox

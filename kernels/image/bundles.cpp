@@ -28,7 +28,7 @@ void for_each_ray_row(const SubFrame& rays, Range rows, Range columns, int chann
   }
 }
 
-void bundle_maxima(const SubFrame& rays, CellSize bundle, Index row, SubFrame& bundles) {
+void bundle_maxima(const SubFrame& rays, ScreenCellSize bundle, Index row, SubFrame& bundles) {
   const Range columns = rays_of(bundles.row(row).columns, bundle.columns);
   std::vector<float> maxima(static_cast<std::size_t>(columns.size()), -infinity);
   for_each_ray_row(rays, rays_of({row, row + 1}, bundle.rows), columns, 0,
@@ -42,7 +42,7 @@ void bundle_maxima(const SubFrame& rays, CellSize bundle, Index row, SubFrame& b
 }
 
 /// Returns the columns of the rough bundles.
-std::vector<Index> bundle_colours(const SubFrame& rays, CellSize bundle, Index row,
+std::vector<Index> bundle_colours(const SubFrame& rays, ScreenCellSize bundle, Index row,
                                   SubFrame& bundles) {
   const Range covered = bundles.row(row).columns;
   const Range columns = rays_of(covered, bundle.columns);
@@ -78,7 +78,7 @@ std::vector<Index> bundle_colours(const SubFrame& rays, CellSize bundle, Index r
   return rough;
 }
 
-void copy_rays(const SubFrame& rays, CellSize bundle, Layer::Place place, float* target) {
+void copy_rays(const SubFrame& rays, ScreenCellSize bundle, PartialImage::Place place, float* target) {
   for (int channel = 0; channel < colour_channels; ++channel) {
     for (Index row = 0; row < bundle.rows; ++row) {
       for (Index column = 0; column < bundle.columns; ++column)
@@ -89,15 +89,15 @@ void copy_rays(const SubFrame& rays, CellSize bundle, Layer::Place place, float*
 }
 
 /// `rays` has room for `count` rays in each channel.
-void blend_rough(const std::vector<Layer>& layers, Layer::Place place, Index count, float* rays) {
+void blend_rough(const std::vector<PartialImage>& images, PartialImage::Place place, Index count, float* rays) {
   float* const clear = rays + transmittance_channel * count;
   std::fill(rays, clear, 0.0F);
   std::fill_n(clear, count, 1.0F);
-  for (const Layer& layer : layers) {
-    if (!layer.bundles.row(place.row).columns.contains(place.column)) continue;
-    const float* const own = layer.rays_at(place);
+  for (const PartialImage& image : images) {
+    if (!image.bundles.row(place.row).columns.contains(place.column)) continue;
+    const float* const own = image.rays_at(place);
     for (int channel = 0; channel < colour_channels; ++channel) {
-      const float mean = layer.bundles.at(place.row, place.column, channel);
+      const float mean = image.bundles.at(place.row, place.column, channel);
       for (Index ray = 0; ray < count; ++ray) {
         const float seen = clear[ray] * (own == nullptr ? mean : own[channel * count + ray]);
         float& value = rays[channel * count + ray];
@@ -109,53 +109,53 @@ void blend_rough(const std::vector<Layer>& layers, Layer::Place place, Index cou
 
 }  // namespace
 
-Layer bundle_rays(ThreadTeam& team, SubFrame rays, CellSize bundle, bool are_finished) {
+PartialImage bundle_rays(ThreadPool& pool, SubFrame rays, ScreenCellSize bundle, bool are_finished) {
   if (bundle.rays() == 1) return {std::move(rays)};
-  Layer layer{SubFrame(rays.bundled(bundle))};
-  const Range rows = layer.bundles.rows();
+  PartialImage image{SubFrame(rays.bundled(bundle))};
+  const Range rows = image.bundles.rows();
   std::vector<std::vector<Index>> rough(static_cast<std::size_t>(rows.size()));
-  team.for_each(rows.size(), [&](Index index, int /*worker*/) {
+  pool.for_each(rows.size(), [&](Index index, int /*worker*/) {
     if (rays.mode() == RenderMode::maximum) {
-      bundle_maxima(rays, bundle, rows.begin + index, layer.bundles);
+      bundle_maxima(rays, bundle, rows.begin + index, image.bundles);
     } else {
-      rough[index] = bundle_colours(rays, bundle, rows.begin + index, layer.bundles);
+      rough[index] = bundle_colours(rays, bundle, rows.begin + index, image.bundles);
     }
   });
-  if (are_finished) return layer;
+  if (are_finished) return image;
 
   for (Index index = 0; index < rows.size(); ++index) {
-    for (const Index column : rough[index]) layer.rough.push_back({rows.begin + index, column});
+    for (const Index column : rough[index]) image.rough.push_back({rows.begin + index, column});
   }
   const Index size = colour_channels * bundle.rays();
-  layer.rough_rays.resize(layer.rough.size() * size);
-  team.for_each_band({0, std::ssize(layer.rough)}, 1024, [&](Range band) {
+  image.rough_rays.resize(image.rough.size() * size);
+  pool.for_each_band({0, std::ssize(image.rough)}, 1024, [&](Range band) {
     for (Index index = band.begin; index < band.end; ++index)
-      copy_rays(rays, bundle, layer.rough[index], &layer.rough_rays[index * size]);
+      copy_rays(rays, bundle, image.rough[index], &image.rough_rays[index * size]);
   });
-  return layer;
+  return image;
 }
 
-Layer blend_bundles(ThreadTeam& team, const std::vector<Layer>& layers) {
-  if (layers.size() == 1) return layers.front();
-  Layer result;
+PartialImage blend_bundles(ThreadPool& pool, const std::vector<PartialImage>& images) {
+  if (images.size() == 1) return images.front();
+  PartialImage result;
   std::vector<SubFrame> bundles;
   Index size = 0;
-  for (const Layer& layer : layers) {
-    bundles.push_back(layer.bundles);
-    size = greater(size, layer.rough_size());
+  for (const PartialImage& image : images) {
+    bundles.push_back(image.bundles);
+    size = greater(size, image.rough_size());
     const auto added =
-        result.rough.insert(result.rough.end(), layer.rough.begin(), layer.rough.end());
+        result.rough.insert(result.rough.end(), image.rough.begin(), image.rough.end());
     std::ranges::inplace_merge(result.rough, added);
   }
-  result.bundles = blend_layers(team, bundles);
+  result.bundles = blend_sub_frames(pool, bundles);
   result.rough.erase(std::ranges::unique(result.rough).begin(), result.rough.end());
   result.rough_rays.resize(result.rough.size() * size);
   const Index count = size / colour_channels;
-  team.for_each_band({0, std::ssize(result.rough)}, 1024, [&](Range band) {
+  pool.for_each_band({0, std::ssize(result.rough)}, 1024, [&](Range band) {
     for (Index index = band.begin; index < band.end; ++index) {
-      const Layer::Place place = result.rough[index];
+      const PartialImage::Place place = result.rough[index];
       float* rays = &result.rough_rays[index * size];
-      blend_rough(layers, place, count, rays);
+      blend_rough(images, place, count, rays);
       for (int channel = 0; channel < colour_channels; ++channel, rays += count) {
         result.bundles.values()[result.bundles.row(place.row).index_of(channel, place.column)] =
             static_cast<float>(std::accumulate(rays, rays + count, 0.0) /

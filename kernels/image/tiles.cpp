@@ -3,21 +3,21 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include "kernels/image/cell_colours.hpp"
+#include "kernels/image/screen_colours.hpp"
 
 namespace teravox {
 namespace {
 
 /// Folds one channel of the rays that belong to a row of cells into `cells`.
-template <class Cell, class Fold>
-void fold_rays(const SubFrame& rays, int channel, CellSize cell, Index cell_row, Index first_cell,
-               Cell* cells, Fold fold) {
+template <class ScreenCell, class Fold>
+void fold_rays(const SubFrame& rays, int channel, ScreenCellSize cell, Index cell_row, Index first_cell,
+               ScreenCell* cells, Fold fold) {
   const Range rows = overlap({cell_row * cell.rows, (cell_row + 1) * cell.rows}, rays.rows());
   for (Index row = rows.begin; row < rows.end; ++row) {
     const Range columns = rays.row(row).columns;
     if (columns.empty()) continue;
     const float* const values = rays.channel(row, channel);
-    Cell* target = cells + (columns.begin / cell.columns - first_cell);
+    ScreenCell* target = cells + (columns.begin / cell.columns - first_cell);
     if (cell.columns == 1) {
       for (Index i = 0; i < columns.size(); ++i) target[i] = fold(target[i], values[i]);
       continue;
@@ -29,7 +29,7 @@ void fold_rays(const SubFrame& rays, int channel, CellSize cell, Index cell_row,
   }
 }
 
-void reduce_maxima(const SubFrame& rays, CellSize cell, Range cell_rows, Tile& tile) {
+void reduce_maxima(const SubFrame& rays, ScreenCellSize cell, Range cell_rows, Tile& tile) {
   for (Index row = cell_rows.begin; row < cell_rows.end; ++row) {
     float* const cells = &tile.maxima[tile.index_of(tile.columns.begin, row)];
     std::fill_n(cells, tile.columns.size(), -infinity);
@@ -40,7 +40,7 @@ void reduce_maxima(const SubFrame& rays, CellSize cell, Range cell_rows, Tile& t
 
 /// Sums are double where a cell has so many rays that floats would drift.
 template <class Sum>
-void reduce_colours(const SubFrame& rays, CellSize cell, Range cell_rows, Tile& tile) {
+void reduce_colours(const SubFrame& rays, ScreenCellSize cell, Range cell_rows, Tile& tile) {
   const Index width = tile.columns.size();
   const Sum weight = full_brightness / static_cast<Sum>(cell.columns) / static_cast<Sum>(cell.rows);
   const auto level = [weight](Sum sum) {
@@ -54,7 +54,7 @@ void reduce_colours(const SubFrame& rays, CellSize cell, Range cell_rows, Tile& 
       fold_rays(rays, channel, cell, row, tile.columns.begin, &sums[channel * width],
                 [](Sum sum, float value) { return sum + greater(0.0F, value); });
     }
-    CellColour* const cells = &tile.colours[tile.index_of(tile.columns.begin, row)];
+    ScreenColour* const cells = &tile.colours[tile.index_of(tile.columns.begin, row)];
     for (Index i = 0; i < width; ++i) {
       cells[i] = {level(sums[i]), level(sums[width + i]), level(sums[2 * width + i]), 0};
     }
@@ -62,20 +62,20 @@ void reduce_colours(const SubFrame& rays, CellSize cell, Range cell_rows, Tile& 
 }
 
 /// The same where each cell is one ray, as it is after bundling.
-void quantise_colours(const SubFrame& rays, CellSize /*cell*/, Range rows, Tile& tile) {
+void quantise_colours(const SubFrame& rays, ScreenCellSize /*cell*/, Range rows, Tile& tile) {
   for (Index row = rows.begin; row < rows.end; ++row) {
     const Range columns = rays.row(row).columns;
     std::fill_n(&tile.colours[tile.index_of(tile.columns.begin, row)],
-                columns.size() < tile.columns.size() ? tile.columns.size() : 0, CellColour{});
+                columns.size() < tile.columns.size() ? tile.columns.size() : 0, ScreenColour{});
     if (!columns.empty())
-      to_cell_colours({rays.channel(row, 0), rays.channel(row, 1), rays.channel(row, 2)},
+      to_screen_colours({rays.channel(row, 0), rays.channel(row, 1), rays.channel(row, 2)},
                       columns.size(), &tile.colours[tile.index_of(columns.begin, row)]);
   }
 }
 
 }  // namespace
 
-Tile reduce_to_cells(ThreadTeam& team, const SubFrame& rays, CellSize cell) {
+Tile reduce_to_screen_cells(ThreadPool& pool, const SubFrame& rays, ScreenCellSize cell) {
   Tile tile;
   tile.columns = cells_of(rays.columns(rays.rows()), cell.columns);
   if (tile.columns.empty()) return tile;
@@ -89,7 +89,7 @@ Tile reduce_to_cells(ThreadTeam& team, const SubFrame& rays, CellSize cell) {
     reduce = cell.columns * cell.rows <= 1024 ? reduce_colours<float> : reduce_colours<double>;
     if (cell.columns * cell.rows == 1) reduce = quantise_colours;
   }
-  team.for_each_band(tile.rows, 32, [&](Range band) { reduce(rays, cell, band, tile); });
+  pool.for_each_band(tile.rows, 32, [&](Range band) { reduce(rays, cell, band, tile); });
   return tile;
 }
 
@@ -103,14 +103,14 @@ Tile empty_frame(const FramePlan& plan, RenderMode mode) {
     std::ranges::fill(frame.maxima, -infinity);
   } else {
     frame.colours.resize(cells);
-    if (cells > 0) std::memset(frame.colours.data(), 0, cells * sizeof(CellColour));
+    if (cells > 0) std::memset(frame.colours.data(), 0, cells * sizeof(ScreenColour));
   }
   return frame;
 }
 
-void add_tile(ThreadTeam& team, Tile& frame, const Tile& tile) {
+void add_tile(ThreadPool& pool, Tile& frame, const Tile& tile) {
   const Index width = tile.columns.size();
-  team.for_each_band(tile.rows, 64, [&](Range band) {
+  pool.for_each_band(tile.rows, 64, [&](Range band) {
     for (Index row = band.begin; row < band.end; ++row) {
       const Index from = tile.index_of(tile.columns.begin, row);
       const Index to = frame.index_of(tile.columns.begin, row);
@@ -119,7 +119,7 @@ void add_tile(ThreadTeam& team, Tile& frame, const Tile& tile) {
                        &frame.maxima[to], [](float a, float b) { return greater(a, b); });
         continue;
       }
-      add_cell_colours(&tile.colours[from], width, &frame.colours[to]);
+      add_screen_colours(&tile.colours[from], width, &frame.colours[to]);
     }
   });
 }

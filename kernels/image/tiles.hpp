@@ -1,7 +1,7 @@
 // Reduces finished rays to cells, and gathers the tiles of a frame.
 #pragma once
 
-#include "common/host/thread_team.hpp"
+#include "common/host/thread_pool.hpp"
 #include "common/rendering/frame_plan.hpp"
 #include "common/rendering/sub_frame.hpp"
 #include "common/rendering/tile.hpp"
@@ -10,11 +10,11 @@ namespace teravox {
 
 /// A cell takes the maximum of its rays, or their mean colour. The rays, or bundles of them, must
 /// have been through the whole cube.
-Tile reduce_to_cells(ThreadTeam& team, const SubFrame& rays, CellSize cell);
+Tile reduce_to_screen_cells(ThreadPool& pool, const SubFrame& rays, ScreenCellSize cell);
 
 /// Every cell of a frame, with nothing in it yet.
 Tile empty_frame(const FramePlan& plan, RenderMode mode);
 
-void add_tile(ThreadTeam& team, Tile& frame, const Tile& tile);
+void add_tile(ThreadPool& pool, Tile& frame, const Tile& tile);
 
 }  // namespace teravox

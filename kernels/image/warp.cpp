@@ -14,7 +14,7 @@ constexpr int weight_bits = 12;
 constexpr int full_weight = 1 << weight_bits;
 
 /// The pixels of a row whose coordinate lies between cell -1 and the cell past the last.
-Range pixels_within(const CellCoordinate& coordinate, Index py, Index cells, Index width) {
+Range pixels_within(const ScreenCellCoordinate& coordinate, Index py, Index cells, Index width) {
   const double start = coordinate.at_origin + static_cast<double>(py) * coordinate.per_py;
   const auto end = static_cast<double>(cells);
   if (std::abs(coordinate.per_px) < 1e-12)
@@ -28,16 +28,16 @@ Range pixels_within(const CellCoordinate& coordinate, Index py, Index cells, Ind
 }
 
 /// The four cells around a pixel: lower left, lower right, upper left, upper right.
-template <class Cell>
+template <class ScreenCell>
 struct Corners {
-  std::array<Cell, 4> cells;
+  std::array<ScreenCell, 4> cells;
   int right_weight;
   int upper_weight;
 };
 
 /// Calls `visit(px, corners)` for the pixels of a row that are near any cell.
-template <class Cell, class Visit>
-void for_each_pixel(const FramePlan& plan, const Tile& tile, const Cell* cells, Cell outside,
+template <class ScreenCell, class Visit>
+void for_each_pixel(const FramePlan& plan, const Tile& tile, const ScreenCell* cells, ScreenCell outside,
                     Index py, Visit visit) {
   const Index columns = tile.columns.end;
   const Index rows = tile.rows.end;
@@ -46,7 +46,7 @@ void for_each_pixel(const FramePlan& plan, const Tile& tile, const Cell* cells, 
                                pixels_within(plan.row, py, rows, plan.width));
   if (pixels.empty()) return;
   const auto fixed = [](double value) { return std::llround(std::ldexp(value, position_bits)); };
-  const auto start = [&](const CellCoordinate& coordinate) {
+  const auto start = [&](const ScreenCellCoordinate& coordinate) {
     return fixed(coordinate.at_origin + static_cast<double>(pixels.begin) * coordinate.per_px +
                  static_cast<double>(py) * coordinate.per_py + 0.5 / full_weight);
   };
@@ -65,9 +65,9 @@ void for_each_pixel(const FramePlan& plan, const Tile& tile, const Cell* cells, 
   for (Index px = pixels.begin; px < pixels.end; ++px) {
     const Index column = column_position >> position_bits;
     const Index row = row_position >> position_bits;
-    Corners<Cell> corners{{}, weight(column_position), weight(row_position)};
+    Corners<ScreenCell> corners{{}, weight(column_position), weight(row_position)};
     if (column >= 0 && column + 1 < columns && row >= 0 && row + 1 < rows) [[likely]] {
-      const Cell* const lower = cells + row * columns + column;
+      const ScreenCell* const lower = cells + row * columns + column;
       corners.cells = {lower[0], lower[1], lower[columns], lower[columns + 1]};
     } else {
       corners.cells = {cell_at(column, row), cell_at(column + 1, row), cell_at(column, row + 1),
@@ -95,8 +95,8 @@ float interpolate(const Corners<float>& corners) {
 
 /// Raises each pixel to the greatest cell whose centre lies in it.
 void scatter_maxima(const FramePlan& plan, const Tile& cells, float* picture) {
-  const CellCoordinate& across = plan.column;
-  const CellCoordinate& down = plan.row;
+  const ScreenCellCoordinate& across = plan.column;
+  const ScreenCellCoordinate& down = plan.row;
   const double determinant = across.per_px * down.per_py - across.per_py * down.per_px;
   const double px_per_column = down.per_py / determinant;
   const double py_per_column = -down.per_px / determinant;
@@ -120,7 +120,7 @@ using Channels = float __attribute__((vector_size(16)));
 using Levels = std::int32_t __attribute__((vector_size(16)));
 using Words = std::uint16_t __attribute__((vector_size(8)));
 
-void paint(std::uint8_t* pixel, const Corners<CellColour>& corners) {
+void paint(std::uint8_t* pixel, const Corners<ScreenColour>& corners) {
   const auto cell = [&](int corner) {
     const Levels levels = __builtin_convertvector(same_bits<Words>(corners.cells[corner]), Levels);
     return __builtin_convertvector(levels, Channels);
@@ -138,13 +138,13 @@ void paint(std::uint8_t* pixel, const Corners<CellColour>& corners) {
 
 }  // namespace
 
-RawVector<float> warp_maxima(ThreadTeam& team, const FramePlan& plan, const Tile& cells) {
+RawVector<float> warp_maxima(ThreadPool& pool, const FramePlan& plan, const Tile& cells) {
   RawVector<float> picture(static_cast<std::size_t>(Index{plan.width} * plan.height));
   if (plan.zoomed_out) {
     std::ranges::fill(picture, -infinity);
     scatter_maxima(plan, cells, picture.data());
   }
-  team.for_each_band({0, plan.height}, 32, [&](Range band) {
+  pool.for_each_band({0, plan.height}, 32, [&](Range band) {
     for (Index py = band.begin; py < band.end; ++py) {
       float* const row = &picture[py * plan.width];
       if (plan.zoomed_out) {
@@ -161,22 +161,22 @@ RawVector<float> warp_maxima(ThreadTeam& team, const FramePlan& plan, const Tile
   return picture;
 }
 
-void paint_maxima(ThreadTeam& team, const FramePlan& plan, const Tile& cells,
+void paint_maxima(ThreadPool& pool, const FramePlan& plan, const Tile& cells,
                   const Palette& palette, std::uint8_t* rgb) {
-  const RawVector<float> values = warp_maxima(team, plan, cells);
-  team.for_each_band({0, std::ssize(values)}, 1 << 16, [&](Range band) {
+  const RawVector<float> values = warp_maxima(pool, plan, cells);
+  pool.for_each_band({0, std::ssize(values)}, 1 << 16, [&](Range band) {
     palette.paint(std::span(values).subspan(band.begin, band.size()), rgb + 3 * band.begin);
   });
 }
 
-void warp_colours(ThreadTeam& team, const FramePlan& plan, const Tile& cells, std::uint8_t* rgb) {
-  team.for_each_band({0, plan.height}, 32, [&](Range band) {
+void warp_colours(ThreadPool& pool, const FramePlan& plan, const Tile& cells, std::uint8_t* rgb) {
+  pool.for_each_band({0, plan.height}, 32, [&](Range band) {
     for (Index py = band.begin; py < band.end; ++py) {
       std::uint8_t* const row = rgb + 3 * py * plan.width;
       std::fill_n(row, 3 * plan.width, 0);
       for_each_pixel(
-          plan, cells, cells.colours.data(), CellColour{}, py,
-          [row](Index px, const Corners<CellColour>& corners) { paint(row + 3 * px, corners); });
+          plan, cells, cells.colours.data(), ScreenColour{}, py,
+          [row](Index px, const Corners<ScreenColour>& corners) { paint(row + 3 * px, corners); });
     }
   });
 }

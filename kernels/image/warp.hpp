@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "common/host/thread_team.hpp"
+#include "common/host/thread_pool.hpp"
 #include "common/rendering/colour_map.hpp"
 #include "common/rendering/frame_plan.hpp"
 #include "common/rendering/tile.hpp"
@@ -12,11 +12,11 @@ namespace teravox {
 
 /// One value a pixel, blank where no sample counts. Zoomed out, a pixel takes the greatest of the
 /// cells that fall in it, so that no source fades.
-RawVector<float> warp_maxima(ThreadTeam& team, const FramePlan& plan, const Tile& cells);
+RawVector<float> warp_maxima(ThreadPool& pool, const FramePlan& plan, const Tile& cells);
 
 // These write three bytes a pixel.
-void paint_maxima(ThreadTeam& team, const FramePlan& plan, const Tile& cells,
+void paint_maxima(ThreadPool& pool, const FramePlan& plan, const Tile& cells,
                   const Palette& palette, std::uint8_t* rgb);
-void warp_colours(ThreadTeam& team, const FramePlan& plan, const Tile& cells, std::uint8_t* rgb);
+void warp_colours(ThreadPool& pool, const FramePlan& plan, const Tile& cells, std::uint8_t* rgb);
 
 }  // namespace teravox

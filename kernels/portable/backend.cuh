@@ -1,5 +1,5 @@
 // What a kernel in this folder is written against. Each is compiled once for the CPU, where it runs
-// on a team of threads, and once for CUDA.
+// on a pool of threads, and once for CUDA.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +13,7 @@
 #include "kernels/cuda/launch.cuh"
 #define TERAVOX_BACKEND gpu
 #else
-#include "common/host/thread_team.hpp"
+#include "common/host/thread_pool.hpp"
 #define TERAVOX_BACKEND cpu
 #endif
 
@@ -74,19 +74,19 @@ class DeviceArray {
 
 #else
 
-using Resources = ThreadTeam;
+using Resources = ThreadPool;
 /// A thread takes a stretch of a row, as a loop that the compiler can vectorise.
 inline constexpr Index places_per_item = 4096;
 
-inline void finish(ThreadTeam& /*team*/) {}
+inline void finish(ThreadPool& /*pool*/) {}
 
 template <class List>
-const auto* on_device(ThreadTeam& /*team*/, const List& values) {
+const auto* on_device(ThreadPool& /*pool*/, const List& values) {
   return values.data();
 }
 
 template <class T, class Write>
-RawVector<T> collect(ThreadTeam& /*team*/, Index count, Write write) {
+RawVector<T> collect(ThreadPool& /*pool*/, Index count, Write write) {
   RawVector<T> values(static_cast<std::size_t>(count));
   write(values.data());
   return values;
@@ -95,12 +95,12 @@ RawVector<T> collect(ThreadTeam& /*team*/, Index count, Write write) {
 template <class T>
 class DeviceArray {
  public:
-  DeviceArray(ThreadTeam& /*team*/, Index count)
+  DeviceArray(ThreadPool& /*pool*/, Index count)
       : values_(static_cast<std::size_t>(greater<Index>(1, count))) {
     // As on a GPU, it has an address even if empty.
     values_.resize(static_cast<std::size_t>(count));
   }
-  DeviceArray(ThreadTeam& team, std::span<const T> values) : DeviceArray(team, std::ssize(values)) {
+  DeviceArray(ThreadPool& pool, std::span<const T> values) : DeviceArray(pool, std::ssize(values)) {
     std::copy(values.begin(), values.end(), values_.begin());
   }
 
@@ -132,13 +132,13 @@ void for_each_place(Workspace& workspace, const Box& box, const Visit& visit) {
 #else
 
 template <class Visit>
-void for_each_place(ThreadTeam& team, const Box& box, const Visit& visit) {
+void for_each_place(ThreadPool& pool, const Box& box, const Visit& visit) {
   if (box.empty()) return;
   const Voxel shape = box.shape();
   const Box items{{}, {ceil_div(shape.x, places_per_item), shape.y, shape.z}};
   // Several bands for each thread even out places whose work differs.
-  const Index band_size = ceil_div(items.volume(), Index{16} * team.size());
-  team.for_each_band({0, items.volume()}, band_size, [&](Range band) {
+  const Index band_size = ceil_div(items.volume(), Index{16} * pool.size());
+  pool.for_each_band({0, items.volume()}, band_size, [&](Range band) {
     const Visit local = visit;  // No store can change a copy, so its fields stay in registers.
     for (Index index = band.begin; index < band.end; ++index) {
       const Voxel item = items.voxel_at(index);

@@ -1,4 +1,4 @@
-#include "kernels/binning.hpp"
+#include "kernels/api/binning.hpp"
 #include "kernels/portable/backend.cuh"
 
 namespace teravox::TERAVOX_BACKEND {
@@ -6,13 +6,13 @@ namespace {
 
 struct SumBin {
   VoxelView view;
-  Box region;
+  Box chunk;
   VoxelBins bins;
   Box touched;
   Sum* sums;
 
   TERAVOX_HOST_DEVICE void operator()(Voxel bin) const {
-    const Box voxels = overlap(bins.voxels_of(bin), region);
+    const Box voxels = overlap(bins.voxels_of(bin), chunk);
     Sum sum;
     for (Index z = voxels.begin.z; z < voxels.end.z; ++z) {
       for (Index y = voxels.begin.y; y < voxels.end.y; ++y) {
@@ -26,11 +26,11 @@ struct SumBin {
   }
 };
 
-RawVector<Sum> sum_bins(Resources& resources, const VoxelView& view, const Box& region,
+RawVector<Sum> sum_bins(Resources& resources, const VoxelView& view, const Box& chunk,
                         const VoxelBins& bins) {
-  const Box touched = bins.touching(region);
+  const Box touched = bins.touching(chunk);
   return collect<Sum>(resources, touched.volume(), [&](Sum* sums) {
-    for_each_place(resources, touched, SumBin{view, region, bins, touched, sums});
+    for_each_place(resources, touched, SumBin{view, chunk, bins, touched, sums});
   });
 }
 

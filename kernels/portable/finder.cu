@@ -1,4 +1,4 @@
-#include "kernels/finder.hpp"
+#include "kernels/api/finder.hpp"
 #include "kernels/portable/backend.cuh"
 
 namespace teravox::TERAVOX_BACKEND {
@@ -63,10 +63,10 @@ struct DivideByNoise {
   }
 };
 
-void divide_by_noise(Resources& resources, const VoxelView& view, const Box& region,
+void divide_by_noise(Resources& resources, const VoxelView& view, const Box& chunk,
                      const MiniMapView& map, const VoxelTarget& target) {
-  const Range columns = region.along(x_axis);
-  for_each_place(resources, region.with(x_axis, {0, ceil_div(columns.size(), places_per_item)}),
+  const Range columns = chunk.along(x_axis);
+  for_each_place(resources, chunk.with(x_axis, {0, ceil_div(columns.size(), places_per_item)}),
                  DivideByNoise{view, columns, map, target});
 }
 
@@ -84,17 +84,17 @@ Box items_of(const Box& words) {
 
 struct MarkBeyond {
   VoxelView view;
-  Box region;
+  Box chunk;
   float threshold;
   BitMask mask;
 
   TERAVOX_HOST_DEVICE void operator()(Voxel item) const {
-    const float* const row = view.at({region.begin.x, item.y, item.z});
-    const Range words = words_of_item(item.x, mask.words_of(region).along(x_axis));
+    const float* const row = view.at({chunk.begin.x, item.y, item.z});
+    const Range words = words_of_item(item.x, mask.words_of(chunk).along(x_axis));
     for (Voxel word{words.begin, item.y, item.z}; word.x < words.end; ++word.x) {
-      const Index first = mask.first_x(word) - region.begin.x;
+      const Index first = mask.first_x(word) - chunk.begin.x;
       const Range columns =
-          overlap(Range{first, first + BitMask::word_bits}, {0, region.end.x - region.begin.x});
+          overlap(Range{first, first + BitMask::word_bits}, {0, chunk.end.x - chunk.begin.x});
       // Nearly every word is empty, and a loop of fixed length becomes vector code.
       if (columns.size() == BitMask::word_bits) {
         int beyond = 0;
@@ -110,11 +110,11 @@ struct MarkBeyond {
   }
 };
 
-void mark_beyond(Resources& resources, const VoxelView& view, const Box& region, float threshold,
+void mark_beyond(Resources& resources, const VoxelView& view, const Box& chunk, float threshold,
                  const BitMask& mask) {
-  if (!region.empty())
-    for_each_place(resources, items_of(mask.words_of(region)),
-                   MarkBeyond{view, region, threshold, mask});
+  if (!chunk.empty())
+    for_each_place(resources, items_of(mask.words_of(chunk)),
+                   MarkBeyond{view, chunk, threshold, mask});
 }
 
 struct ReplaceMarked {
@@ -136,20 +136,20 @@ struct ReplaceMarked {
   }
 };
 
-void replace_marked(Resources& resources, const BitMask& mask, const Box& region, float size,
+void replace_marked(Resources& resources, const BitMask& mask, const Box& chunk, float size,
                     const VoxelTarget& target) {
-  const Box words = mask.words_of(region);
-  if (!region.empty())
+  const Box words = mask.words_of(chunk);
+  if (!chunk.empty())
     for_each_place(resources, items_of(words),
                    ReplaceMarked{mask, words.along(x_axis), size, target});
 }
 
-struct SumStrip {
+struct SumRun {
   VoxelView view;
   Box bounds;
   MiniMapView map;
-  const Strip* strips;
-  StripSums* results;
+  const DetectedRun* runs;
+  RunSums* results;
 
   [[nodiscard]] TERAVOX_HOST_DEVICE bool has_blank(Box box) const {
     box = overlap(box, bounds);
@@ -164,27 +164,27 @@ struct SumStrip {
   }
 
   TERAVOX_HOST_DEVICE void operator()(Voxel place) const {
-    const Box strip = strips[place.x].voxels();
-    StripSums sums;
-    RowOfNoise(map, strip.begin.y, strip.begin.z)
-        .for_each(strip.along(x_axis), [&](Index x, double sigma) {
-          const float value = *view.at({x, strip.begin.y, strip.begin.z});
+    const Box run = runs[place.x].voxels();
+    RunSums sums;
+    RowOfNoise(map, run.begin.y, run.begin.z)
+        .for_each(run.along(x_axis), [&](Index x, double sigma) {
+          const float value = *view.at({x, run.begin.y, run.begin.z});
           sums.sum += value;
           sums.variance += sigma * sigma;
           sums.weight += greater(value, 0.0F);
           sums.weighted_x += greater(value, 0.0F) * static_cast<double>(x);
           sums.max = greater(sums.max, value);
         });
-    sums.touches_blank = has_blank(strip.grown(1));
+    sums.touches_blank = has_blank(run.grown(1));
     results[place.x] = sums;
   }
 };
 
-RawVector<StripSums> sum_strips(Resources& resources, const VoxelView& view, const Box& bounds,
-                                const MiniMapView& map, const std::vector<Strip>& strips) {
-  return collect<StripSums>(resources, std::ssize(strips), [&](StripSums* results) {
-    for_each_place(resources, list_of(std::ssize(strips)),
-                   SumStrip{view, bounds, map, on_device(resources, strips), results});
+RawVector<RunSums> sum_runs(Resources& resources, const VoxelView& view, const Box& bounds,
+                                const MiniMapView& map, const std::vector<DetectedRun>& runs) {
+  return collect<RunSums>(resources, std::ssize(runs), [&](RunSums* results) {
+    for_each_place(resources, list_of(std::ssize(runs)),
+                   SumRun{view, bounds, map, on_device(resources, runs), results});
   });
 }
 
@@ -194,33 +194,33 @@ struct Clear {
   TERAVOX_HOST_DEVICE void operator()(Voxel voxel) const { *target.at(voxel) = 0; }
 };
 
-void clear_box(Resources& resources, const Box& region, const VoxelTarget& target) {
-  for_each_place(resources, region, Clear{target});
+void clear_box(Resources& resources, const Box& chunk, const VoxelTarget& target) {
+  for_each_place(resources, chunk, Clear{target});
 }
 
-struct PaintStrip {
-  const LabelledStrip* strips;
+struct PaintRun {
+  const LabelledRun* runs;
   VoxelTarget target;
 
   TERAVOX_HOST_DEVICE void operator()(Voxel place) const {
-    const Box box = overlap(strips[place.x].strip.voxels(), target.stored);
-    for (Index x = 0; x < box.volume(); ++x) target.at(box.begin)[x] = strips[place.x].label;
+    const Box box = overlap(runs[place.x].run.voxels(), target.stored);
+    for (Index x = 0; x < box.volume(); ++x) target.at(box.begin)[x] = runs[place.x].label;
   }
 };
 
-void paint_strips(Resources& resources, const std::vector<LabelledStrip>& strips,
+void paint_runs(Resources& resources, const std::vector<LabelledRun>& runs,
                   const VoxelTarget& target) {
-  for_each_place(resources, list_of(std::ssize(strips)),
-                 PaintStrip{on_device(resources, strips), target});
+  for_each_place(resources, list_of(std::ssize(runs)),
+                 PaintRun{on_device(resources, runs), target});
   finish(resources);
 }
 
 const KernelRegistration divide_form(kernel::divide_by_noise, divide_by_noise);
 const KernelRegistration mark_form(kernel::mark_beyond, mark_beyond);
 const KernelRegistration replace_form(kernel::replace_marked, replace_marked);
-const KernelRegistration sum_form(kernel::sum_strips, sum_strips);
+const KernelRegistration sum_form(kernel::sum_runs, sum_runs);
 const KernelRegistration clear_form(kernel::clear_box, clear_box);
-const KernelRegistration paint_form(kernel::paint_strips, paint_strips);
+const KernelRegistration paint_form(kernel::paint_runs, paint_runs);
 
 }  // namespace
 }  // namespace teravox::TERAVOX_BACKEND

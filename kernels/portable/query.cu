@@ -1,5 +1,5 @@
 #include "kernels/portable/backend.cuh"
-#include "kernels/query.hpp"
+#include "kernels/api/query.hpp"
 
 namespace teravox::TERAVOX_BACKEND {
 namespace {

@@ -3,8 +3,8 @@
 #include <utility>
 #include "common/surfaces/cases.hpp"
 #include "kernels/portable/backend.cuh"
-#include "kernels/row_marks.hpp"
-#include "kernels/surface.hpp"
+#include "kernels/api/row_marks.hpp"
+#include "kernels/api/surface.hpp"
 
 namespace teravox::TERAVOX_BACKEND {
 namespace {
@@ -58,7 +58,7 @@ struct MarchPlane {
   const Box* pieces;
   float level;
   const RowMarks* marks;
-  const CellCase* cases;
+  const MeshCellCase* cases;
   SurfaceSize* sizes;
   Index* cells;
   Crossing* crossings;
@@ -75,7 +75,7 @@ struct MarchPlane {
     return static_cast<float>((level - first) / (*view.at(to) - first));
   }
 
-  [[nodiscard]] TERAVOX_HOST_DEVICE Vec<float> vertex(Voxel cell, CellEdge edge) const {
+  [[nodiscard]] TERAVOX_HOST_DEVICE Vec<float> vertex(Voxel cell, MeshCellEdge edge) const {
     const Voxel from = corner_offset(edge.first_corner());
     const float part = fraction(cell + from, cell + corner_offset(edge.second_corner()));
     return {edge.axis() == x_axis ? part : static_cast<float>(from.x),
@@ -83,7 +83,7 @@ struct MarchPlane {
             edge.axis() == z_axis ? part : static_cast<float>(from.z)};
   }
 
-  [[nodiscard]] TERAVOX_HOST_DEVICE double area_in(Voxel cell, CellCase shape) const {
+  [[nodiscard]] TERAVOX_HOST_DEVICE double area_in(Voxel cell, MeshCellCase shape) const {
     double area = 0;
     for (int first = 0; first < 3 * shape.triangles(); first += 3) {
       const Vec<float> corner = vertex(cell, shape.edge(first));
@@ -159,7 +159,7 @@ Surface march(Resources& resources, const VoxelView& view, const Box& bounds,
   if (pieces.empty()) return surface;
   const Box planes{{}, {BrickGrid::side, std::ssize(pieces), 1}};
   const Box* const boxes = on_device(resources, pieces);
-  DeviceArray<CellCase> cases(resources, cell_cases());
+  DeviceArray<MeshCellCase> cases(resources, mesh_cell_cases());
   DeviceArray<RowMarks> marks(resources, rimmed_side * rimmed_side * std::ssize(pieces));
   DeviceArray<SurfaceSize> sizes(resources, planes.volume());
   mark_rows(resources, {view, bounds, {boxes, pieces.size()}, level, marks.data()});

@@ -1,7 +1,7 @@
-#include "kernels/interpolation.hpp"
-#include "kernels/noise.hpp"
+#include "kernels/api/interpolation.hpp"
+#include "kernels/api/noise.hpp"
 #include "kernels/portable/backend.cuh"
-#include "kernels/voxels.hpp"
+#include "kernels/api/voxels.hpp"
 
 namespace teravox::TERAVOX_BACKEND {
 namespace {
@@ -32,14 +32,14 @@ struct Copy {
   TERAVOX_HOST_DEVICE void operator()(Voxel voxel) const { *target.at(voxel) = *view.at(voxel); }
 };
 
-void copy_box(Resources& resources, const VoxelView& view, const Box& region,
+void copy_box(Resources& resources, const VoxelView& view, const Box& chunk,
               const VoxelTarget& target) {
-  for_each_place(resources, region, Copy{view, target});
+  for_each_place(resources, chunk, Copy{view, target});
 }
 
-RawVector<float> read_box(Resources& resources, const VoxelView& view, const Box& region) {
-  return collect<float>(resources, region.volume(), [&](float* values) {
-    copy_box(resources, view, region, {values, region});
+RawVector<float> read_box(Resources& resources, const VoxelView& view, const Box& chunk) {
+  return collect<float>(resources, chunk.volume(), [&](float* values) {
+    copy_box(resources, view, chunk, {values, chunk});
   });
 }
 
@@ -55,9 +55,9 @@ struct CopyMasked {
   }
 };
 
-void copy_masked(Resources& resources, const VoxelView& view, const Box& region,
+void copy_masked(Resources& resources, const VoxelView& view, const Box& chunk,
                  const VoxelView& mask, MaskRule rule, const VoxelTarget& target) {
-  for_each_place(resources, region, CopyMasked{view, mask, rule, target});
+  for_each_place(resources, chunk, CopyMasked{view, mask, rule, target});
 }
 
 struct Interpolate {
@@ -93,9 +93,9 @@ struct FillWithNoise {
   }
 };
 
-void fill_with_noise(Resources& resources, const Box& whole, const Box& region,
+void fill_with_noise(Resources& resources, const Box& whole, const Box& chunk,
                      const VoxelTarget& target) {
-  for_each_place(resources, region, FillWithNoise{whole, target});
+  for_each_place(resources, chunk, FillWithNoise{whole, target});
 }
 
 const KernelRegistration noise_form(kernel::fill_with_noise, fill_with_noise);

@@ -3,7 +3,7 @@
 
 #include "common/base/stopwatch.hpp"
 #include "kernels/portable/sort.cuh"
-#include "kernels/zones.hpp"
+#include "kernels/api/zones.hpp"
 
 namespace teravox::TERAVOX_BACKEND {
 namespace {

@@ -5,7 +5,7 @@
 #include "common/steps/calibration.hpp"
 #include "common/steps/statistics.hpp"
 #include "server/calibration/measurements.hpp"
-#include "server/ranks/quantiles.hpp"
+#include "server/analysis/quantiles.hpp"
 #include "server/service.hpp"
 
 namespace teravox {
@@ -45,19 +45,19 @@ Box sample_box(Job& job, const Machine& machine) {
            side | 1, side | 1}};
 }
 
-void measure_statistics(Job& job, const Region& region, Machine& machine) {
-  const double bytes = 4 * static_cast<double>(region.box.volume()) / machine.clients;
+void measure_statistics(Job& job, const CubeBox& input, Machine& machine) {
+  const double bytes = 4 * static_cast<double>(input.box.volume()) / machine.clients;
   const double step = machine.to_server.latency_s;
   const auto rate = [&](double overhead, const auto& work) {
     const double seconds = typical_seconds(9, work);
     return bytes / greater(seconds / 2, seconds - overhead);
   };
   const Binning binning = make_binning(bin_edges(-5, 50, 1024));
-  const std::vector<float> sample = sample_values(job, region);
-  machine.stats_bytes_per_s = rate(step, [&] { job.run(MomentsStep{region}); });
-  machine.histogram_bytes_per_s = rate(step, [&] { job.run(HistogramStep{region, binning}); });
+  const std::vector<float> sample = sample_values(job, input);
+  machine.stats_bytes_per_s = rate(step, [&] { job.run(SummaryStep{input}); });
+  machine.histogram_bytes_per_s = rate(step, [&] { job.run(HistogramStep{input, binning}); });
   machine.median_bytes_per_s =
-      rate(5 * step, [&] { QuantileFinder(job, region, {}, sample).quantile(0.5); });
+      rate(5 * step, [&] { QuantileFinder(job, input, {}, sample).quantile(0.5); });
 }
 
 /// Repeats are far apart in time, so that a busy moment spoils only one.
@@ -100,10 +100,10 @@ void measure_clients(Job& job, const std::string& disk_file, Machine& machine) {
   machine.decode_bytes_per_s = median_rate(reading, &ReadRates::decode);
   machine.disk_bytes_per_s = greater(1.0, machine.clients * median_rate(reading, &ReadRates::disk));
 
-  const auto layers = job.run(TimeLayersStep{});
-  machine.copy_bytes_per_s = median_rate(layers, &LayerRates::copy);
-  machine.blend_bytes_per_s = median_rate(layers, &LayerRates::blend);
-  machine.quantise_bytes_per_s = median_rate(layers, &LayerRates::quantise);
+  const auto images = job.run(TimeImagesStep{});
+  machine.copy_bytes_per_s = median_rate(images, &ImageRates::copy);
+  machine.blend_bytes_per_s = median_rate(images, &ImageRates::blend);
+  machine.quantise_bytes_per_s = median_rate(images, &ImageRates::quantise);
 
   job.begin("timing statistics");
   const Holding cube(job.cluster());

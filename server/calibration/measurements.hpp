@@ -1,7 +1,7 @@
 // The parts of a calibration. Each sets its own figures of the machine.
 #pragma once
 
-#include "common/model/machine.hpp"
+#include "common/performance/machine.hpp"
 #include "server/job.hpp"
 
 namespace teravox {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/catalogues/angles.hpp"
-#include "common/fits/spectral.hpp"
+#include "common/astro/angles.hpp"
+#include "common/astro/spectral.hpp"
 #include "common/geometry/camera.hpp"
 
 namespace teravox {
@@ -40,11 +40,11 @@ Index voxel_bound(const Quantity& bound) {
 
 }  // namespace
 
-void warn_of_coordinates(Job& job, const CubeDescription& cube) {
+void warn_of_coordinates(Job& job, const CubeMetadata& cube) {
   for (const std::string& warning : cube.coordinate_warnings) job.warn(warning);
 }
 
-void warn_of_regridding(Job& job, const CubeDescription& cube) {
+void warn_of_regridding(Job& job, const CubeMetadata& cube) {
   warn_of_coordinates(job, cube);
   if (cube.wcs->is_distorted())
     job.warn(

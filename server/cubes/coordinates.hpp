@@ -4,7 +4,7 @@
 #include <cmath>
 #include <string>
 
-#include "common/fits/cube_description.hpp"
+#include "common/astro/cube_metadata.hpp"
 #include "common/protocol/cube.pb.h"
 #include "server/job.hpp"
 
@@ -25,7 +25,7 @@ struct SkyMetric {
 class Coordinates {
  public:
   /// `spectral_type` is the one that the request asked for, if any. It settles what km/s means.
-  Coordinates(Job& job, const CubeDescription& cube, std::string spectral_type = "")
+  Coordinates(Job& job, const CubeMetadata& cube, std::string spectral_type = "")
       : job_(job), cube_(cube), spectral_type_(std::move(spectral_type)) {}
 
   /// Takes x,y if `count` is 2, and x,y,z if it is 3. The point may lie outside the cube.
@@ -64,15 +64,15 @@ class Coordinates {
   [[nodiscard]] Interval sky_interval(const wire::CubeRef& reference, int axis) const;
 
   Job& job_;
-  const CubeDescription& cube_;
+  const CubeMetadata& cube_;
   std::string spectral_type_;
 };
 
 Index nearest_voxel(Range range, double place);
 
 /// Passes on what the header leaves in doubt about coordinates, for results that depend on them.
-void warn_of_coordinates(Job& job, const CubeDescription& cube);
+void warn_of_coordinates(Job& job, const CubeMetadata& cube);
 /// The same for a file whose sky axes are resampled or reordered.
-void warn_of_regridding(Job& job, const CubeDescription& cube);
+void warn_of_regridding(Job& job, const CubeMetadata& cube);
 
 }  // namespace teravox

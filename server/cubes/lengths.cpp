@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "common/fits/spectral.hpp"
+#include "common/astro/spectral.hpp"
 #include "common/geometry/camera.hpp"
 #include "server/cubes/coordinates.hpp"
 #include "server/cubes/spectral_axis.hpp"

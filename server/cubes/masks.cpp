@@ -5,7 +5,7 @@
 #include "common/base/text.hpp"
 #include "common/geometry/partition.hpp"
 #include "common/steps/voxels.hpp"
-#include "server/rounds.hpp"
+#include "server/teams/rounds.hpp"
 #include "server/service.hpp"
 
 namespace teravox {
@@ -22,7 +22,7 @@ MaskRule rule_of(const wire::CubeRef& reference) {
 }
 
 /// What takes the mask's voxel coordinates to the cube's.
-Voxel shift_between(const CubeDescription& mask, const CubeDescription& cube) {
+Voxel shift_between(const CubeMetadata& mask, const CubeMetadata& cube) {
   if (mask.grid == cube.grid) return {};
   if (mask.box.shape() == cube.box.shape()) return cube.box.begin - mask.box.begin;
   throw Error(fmt::format(
@@ -31,8 +31,8 @@ Voxel shift_between(const CubeDescription& mask, const CubeDescription& cube) {
 }
 
 /// A copy of the labels in `box`, shared out as `cube` is.
-std::shared_ptr<Holding> realigned(Job& job, const ResidentCube& mask, Voxel shift,
-                                   const ResidentCube& cube, const Box& box) {
+std::shared_ptr<Holding> realigned(Job& job, const Placement& mask, Voxel shift,
+                                   const Placement& cube, const Box& box) {
   auto copy = std::make_shared<Holding>(job.cluster());
   const Partition partition(cube.loaded(), job.cluster().clients());
   const BorrowingWork work{
@@ -52,29 +52,29 @@ std::shared_ptr<Holding> realigned(Job& job, const ResidentCube& mask, Voxel shi
 
 }  // namespace
 
-Selection select_masked(Job& job, Subject subject, const wire::CubeRef& reference) {
+PlacedCube place_masked(Job& job, RequestedCube requested, const wire::CubeRef& reference) {
   if (reference.mask().empty() && reference.has_source())
     throw Error("--source needs a --mask", Fault::usage);
-  subject.wants_mask = false;
-  if (reference.mask().empty()) return select(job, std::move(subject));
+  requested.wants_mask = false;
+  if (reference.mask().empty()) return place(job, std::move(requested));
 
   const MaskRule rule = rule_of(reference);
   wire::CubeRef of_mask;
   of_mask.set_path(reference.mask());
-  const Subject labels = find_subject(job, of_mask);
-  const Voxel shift = shift_between(labels.description, subject.description);
-  const Box shared = overlap(labels.box.moved(shift), subject.box);
-  Selection selection = select(job, std::move(subject));
-  Selection::Mask& mask = selection.mask;
+  const RequestedCube labels = requested_cube(job, of_mask);
+  const Voxel shift = shift_between(labels.metadata, requested.metadata);
+  const Box shared = overlap(labels.box.moved(shift), requested.box);
+  PlacedCube placed = place(job, std::move(requested));
+  PlacedCube::Mask& mask = placed.mask;
   mask.held.rule = rule;
   mask.cube = job.service().cubes.acquire(
       job, labels.source, shared.empty() ? labels.box : shared.moved(Voxel{} - shift));
   mask.key = fmt::format("mask {} {}", mask.cube->id(),
                          rule.one_source ? std::to_string(reference.source()) : "all");
-  if (shift != Voxel{} || mask.cube->loaded() != selection.cube->loaded())
-    mask.copy = realigned(job, *mask.cube, shift, *selection.cube, shared);
+  if (shift != Voxel{} || mask.cube->loaded() != placed.cube->loaded())
+    mask.copy = realigned(job, *mask.cube, shift, *placed.cube, shared);
   mask.held.labels = mask.copy ? mask.copy->id() : mask.cube->id();
-  return selection;
+  return placed;
 }
 
 }  // namespace teravox

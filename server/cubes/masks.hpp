@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "server/cubes/selection.hpp"
+#include "server/cubes/placed_cube.hpp"
 
 namespace teravox {
 
@@ -11,6 +11,6 @@ inline constexpr const char* empty_mask_warning =
     "the mask leaves no voxel with a value; check --source and --box";
 
 /// Like select(), for an operation that applies the request's mask, if there is one.
-Selection select_masked(Job& job, Subject subject, const wire::CubeRef& reference);
+PlacedCube place_masked(Job& job, RequestedCube requested, const wire::CubeRef& reference);
 
 }  // namespace teravox

@@ -5,13 +5,13 @@
 #include <cmath>
 
 #include "common/base/text.hpp"
-#include "common/fits/spectral.hpp"
+#include "common/astro/spectral.hpp"
 #include "common/geometry/camera.hpp"
 #include "server/cubes/coordinates.hpp"
 
 namespace teravox {
 
-SpectralAxis::SpectralAxis(Job& job, const CubeDescription& cube, const std::string& type)
+SpectralAxis::SpectralAxis(Job& job, const CubeMetadata& cube, const std::string& type)
     : wcs_(*cube.wcs), native_(wcs_.channel_type()), type_(type.empty() ? native_ : type) {
   warn_of_coordinates(job, cube);
   if (type.empty()) return;
@@ -50,7 +50,7 @@ wire::SpectralFrame SpectralAxis::frame() const {
   return frame;
 }
 
-std::string velocity_type_of(const CubeDescription& cube) {
+std::string velocity_type_of(const CubeMetadata& cube) {
   std::string native = cube.wcs->channel_type();
   if (native.empty() || native.starts_with('V')) return native;
   return native == "ZOPT" || cube.wcs->rest_frequency_hz() ? usual_velocity_type(native) : "";

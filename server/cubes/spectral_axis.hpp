@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "common/fits/cube_description.hpp"
+#include "common/astro/cube_metadata.hpp"
 #include "common/protocol/cube.pb.h"
 #include "server/job.hpp"
 
@@ -12,7 +12,7 @@ namespace teravox {
 class SpectralAxis {
  public:
   /// An empty `type` is the cube's own. Throws, saying what would work, if the cube cannot give it.
-  SpectralAxis(Job& job, const CubeDescription& cube, const std::string& type);
+  SpectralAxis(Job& job, const CubeMetadata& cube, const std::string& type);
 
   /// Empty if z is not a spectral axis.
   [[nodiscard]] const std::string& type() const { return type_; }
@@ -31,6 +31,6 @@ class SpectralAxis {
 
 /// The cube's own convention, else radio for a frequency and optical for a wavelength. Empty if it
 /// has no velocities.
-std::string velocity_type_of(const CubeDescription& cube);
+std::string velocity_type_of(const CubeMetadata& cube);
 
 }  // namespace teravox

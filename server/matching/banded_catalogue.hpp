@@ -4,7 +4,7 @@
 #include <stop_token>
 #include <vector>
 
-#include "common/catalogues/catalogue.hpp"
+#include "common/formats/catalogues/catalogue.hpp"
 #include "common/geometry/box.hpp"
 #include "common/geometry/sky_match.hpp"
 #include "server/matching/carried_columns.hpp"

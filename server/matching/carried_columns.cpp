@@ -22,7 +22,7 @@ Type type_of(const std::string& cell, bool has_decimal_commas) {
 
 }  // namespace
 
-CarriedColumns::CarriedColumns(const TableSource& table, std::vector<int> columns,
+CarriedColumns::CarriedColumns(const TableReader& table, std::vector<int> columns,
                                Index memory_budget)
     : columns_(std::move(columns)), cells_(memory_budget / 2), ends_(memory_budget / 2) {
   for (const int column : columns_) {
@@ -39,7 +39,7 @@ CarriedColumns::CarriedColumns(const TableSource& table, std::vector<int> column
   ends_.append(&start, sizeof start);
 }
 
-void CarriedColumns::keep(const TableSource& table) {
+void CarriedColumns::keep(const TableReader& table) {
   if (columns_.empty()) return;
   row_.clear();
   for (std::size_t index = 0; index < columns_.size(); ++index) {
@@ -47,7 +47,7 @@ void CarriedColumns::keep(const TableSource& table) {
     std::erase(cell, '\0');
     Column& column = head_[index];
     column.width = greater(column.width, std::ssize(cell));
-    const Cell stored = table.cell(columns_[index]);
+    const TableValue stored = table.cell(columns_[index]);
     if (std::holds_alternative<double>(stored) || std::holds_alternative<float>(stored)) {
       if (column.type == Type::int64) column.type = Type::float64;
     } else if (column.type != Type::text && !means_no_value(cell)) {

@@ -4,17 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "common/catalogues/table_source.hpp"
+#include "common/formats/catalogues/table_reader.hpp"
 #include "server/matching/spill.hpp"
 
 namespace teravox {
 
 class CarriedColumns {
  public:
-  CarriedColumns(const TableSource& table, std::vector<int> columns, Index memory_budget);
+  CarriedColumns(const TableReader& table, std::vector<int> columns, Index memory_budget);
 
   /// The table's current row.
-  void keep(const TableSource& table);
+  void keep(const TableReader& table);
 
   /// Without rows, and of the narrowest types that hold every cell.
   [[nodiscard]] Table head(const std::string& suffix) const;

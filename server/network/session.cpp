@@ -33,7 +33,7 @@ std::string failure_frame(std::uint64_t id, const Error& error) {
 }
 
 /// Bounds the parts of one request that wait to be written.
-class PartWindow {
+class PartQueue {
  public:
   void enter(const std::stop_token& cancelled) {
     std::unique_lock lock(mutex_);
@@ -65,7 +65,7 @@ CallerLink link_to(const std::shared_ptr<Channel>& channel, const User& user, st
     message.mutable_progress()->set_fraction(fraction);
     channel->send(framed(message), [unwritten] { *unwritten = false; });
   };
-  const auto send_part = [=, window = std::make_shared<PartWindow>()](std::string part) {
+  const auto send_part = [=, window = std::make_shared<PartQueue>()](std::string part) {
     wire::ServiceMessage message;
     message.set_id(id);
     message.set_part(std::move(part));

@@ -7,7 +7,7 @@
 #include "common/protocol/envelope.pb.h"
 #include "server/network/channel.hpp"
 #include "server/network/request_threads.hpp"
-#include "server/users.hpp"
+#include "server/network/users.hpp"
 
 namespace teravox {
 

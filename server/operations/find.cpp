@@ -8,14 +8,14 @@
 #include "common/protocol/tables.hpp"
 #include "common/steps/finder.hpp"
 #include "common/steps/voxels.hpp"
-#include "server/cubes/filters.hpp"
+#include "server/analysis/filters.hpp"
 #include "server/cubes/spectral_axis.hpp"
 #include "server/image_stream.hpp"
-#include "server/noise/noise_map.hpp"
+#include "server/analysis/noise_map.hpp"
 #include "server/operation.hpp"
 #include "server/service.hpp"
-#include "server/sources/detection.hpp"
-#include "server/sources/source_table.hpp"
+#include "server/analysis/source_detection.hpp"
+#include "server/analysis/source_table.hpp"
 
 namespace teravox {
 namespace {
@@ -59,69 +59,69 @@ Voxel least_size_of(const wire::FindRequest& request, Voxel shape) {
   return {request.least_size(0), request.least_size(1), request.least_size(2)};
 }
 
-void make_mask(Job& job, const Subject& subject, const std::vector<Source>& sources,
+void make_mask(Job& job, const RequestedCube& requested, const std::vector<Source>& sources,
                const wire::FindRequest& request) {
-  CubeSource source = derived_from(subject, request.keep_as());
+  CubeRecord source = derived_from(requested, request.keep_as());
   source.description.unit.clear();
   source.description.beams = {};
-  const ImageHeader header = header_for(source.description, subject.box);
+  const ImageHeader header = header_for(source.description, requested.box);
   source.description.observation.add_history(request.history());
   source.lineage += request.history() + '\n';
 
   CubeStore& store = job.service().cubes;
-  const auto mask = std::make_shared<ResidentCube>(
-      job.cluster(), std::make_shared<CubeSource>(source), subject.box);
+  const auto mask = std::make_shared<Placement>(
+      job.cluster(), std::make_shared<CubeRecord>(source), requested.box);
   const auto reservation =
-      store.reserve(job, "the mask of " + subject.description.name, subject.box);
-  const Partition partition(subject.box, job.cluster().clients());
+      store.reserve(job, "the mask of " + requested.metadata.name, requested.box);
+  const Partition partition(requested.box, job.cluster().clients());
   job.begin("labelling");
-  job.run(AllocateStep{mask->id(), subject.box, subject.box});
+  job.run(AllocateStep{mask->id(), requested.box, requested.box});
   job.run_each([&](int client) {
     PaintLabelsStep step{mask->id(), {}};
     const Box stored = partition.stored(client);
     for (std::size_t index = 0; index < sources.size(); ++index) {
       if (overlap(sources[index].detection.box, stored).empty()) continue;
-      for (const Strip& strip : sources[index].detection.strips)
-        step.strips.push_back({strip, static_cast<float>(index + 1)});
+      for (const DetectedRun& run : sources[index].detection.runs)
+        step.runs.push_back({run, static_cast<float>(index + 1)});
     }
     return step;
   });
-  if (request.send_mask()) stream_voxels(job, {mask->id(), subject.box}, header);
+  if (request.send_mask()) stream_voxels(job, {mask->id(), requested.box}, header);
   if (!request.keep_as().empty()) store.keep_derived(job, mask, request.overwrite());
 }
 
 wire::FindReply find(Job& job, const wire::FindRequest& request) {
   if (!request.keep_as().empty())
     job.service().cubes.check_name(job, request.keep_as(), request.overwrite());
-  const Subject subject = find_subject(job, request.cube());
-  const CubeDescription& cube = subject.description;
-  if (std::max({subject.box.end.x, subject.box.end.y, subject.box.end.z}) >= INT32_MAX)
+  const RequestedCube requested = requested_cube(job, request.cube());
+  const CubeMetadata& cube = requested.metadata;
+  if (std::max({requested.box.end.x, requested.box.end.y, requested.box.end.z}) >= INT32_MAX)
     throw Error(cube.name + " has an axis of over 2^31 voxels, which cannot be searched");
   warn_of_coordinates(job, cube);
-  const DetectionPlan plan = plan_of(Coordinates(job, cube), request, subject.box.shape());
-  const Voxel least = least_size_of(request, subject.box.shape());
+  const DetectionPlan plan = plan_of(Coordinates(job, cube), request, requested.box.shape());
+  const Voxel least = least_size_of(request, requested.box.shape());
   wire::ClipSettings noise;
   *noise.mutable_noise() = request.noise();
-  const ClipPlan noise_plan(job, subject, noise);
+  const ClipPlan noise_plan(job, requested, noise);
 
-  const Selection selection = select(job, subject);
-  const Clipping mini_map = prepare_clipping(job, selection, noise_plan);
+  const PlacedCube placed = place(job, requested);
+  const Clipping mini_map = prepare_clipping(job, placed, noise_plan);
   std::vector<Detection> detections =
-      link(detect(job, selection, mini_map.clip.map, plan), least, most_detections);
+      link(detect(job, placed, mini_map.clip.map, plan), least, most_detections);
   if (detections.size() > most_detections)
     throw Error(fmt::format(
         "this search has over {} detections; raise --threshold or --min-size, or search a --box",
         most_detections));
-  std::vector<Source> sources = measure(job, selection, mini_map.clip.map, std::move(detections));
+  std::vector<Source> sources = measure(job, placed, mini_map.clip.map, std::move(detections));
 
   wire::FindReply reply;
   reply.set_negative(static_cast<Index>(
       std::erase_if(sources, [](const Source& source) { return !(source.sum > 0); })));
-  *reply.mutable_sources() = to_wire(source_table(job, subject, sources));
+  *reply.mutable_sources() = to_wire(source_table(job, requested, sources));
   reply.set_sky_frame(cube.wcs->sky_frame());
   if (const std::string type = velocity_type_of(cube); !type.empty())
     *reply.mutable_velocity_frame() = SpectralAxis(job, cube, type).frame();
-  if (request.send_mask() || !request.keep_as().empty()) make_mask(job, subject, sources, request);
+  if (request.send_mask() || !request.keep_as().empty()) make_mask(job, requested, sources, request);
   return reply;
 }
 

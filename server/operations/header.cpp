@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "common/fits/image_header.hpp"
+#include "common/formats/images/image_header.hpp"
 #include "common/protocol/boxes.hpp"
 #include "common/protocol/operations/header.pb.h"
-#include "server/cubes/selection.hpp"
+#include "server/cubes/placed_cube.hpp"
 #include "server/cubes/spectral_axis.hpp"
 #include "server/operation.hpp"
 
@@ -27,15 +27,15 @@ void add_spectral_values(const SpectralAxis& spectral, Range channels, wire::Hea
 }
 
 wire::HeaderReply header(Job& job, const wire::HeaderRequest& request) {
-  const Subject subject = find_subject(job, request.cube());
-  const CubeDescription& cube = subject.description;
+  const RequestedCube requested = requested_cube(job, request.cube());
+  const CubeMetadata& cube = requested.metadata;
   const SpectralAxis spectral(job, cube, "");
   wire::HeaderReply reply;
-  reply.set_cards(subject.source->is_derived() ? header_for(cube, cube.box).cards.bytes()
-                                               : CubeFile(subject.source->choice).header().bytes());
+  reply.set_cards(requested.source->is_derived() ? header_for(cube, cube.box).cards.bytes()
+                                               : FitsFile(requested.source->choice).header().bytes());
   reply.set_wcs_cards(cube.wcs->cards().bytes());
   *reply.mutable_box() = to_wire(cube.box);
-  *reply.mutable_selected() = to_wire(subject.box);
+  *reply.mutable_selected() = to_wire(requested.box);
   reply.set_unit(cube.unit);
   reply.set_object(cube.observation.text("OBJECT"));
   *reply.mutable_frame() = spectral.frame();

@@ -8,7 +8,7 @@
 
 #include "common/steps/statistics.hpp"
 #include "server/cubes/masks.hpp"
-#include "server/cubes/selection.hpp"
+#include "server/cubes/placed_cube.hpp"
 #include "server/operation.hpp"
 
 namespace teravox {
@@ -16,16 +16,16 @@ namespace {
 
 constexpr Index most_bins = 1 << 20;
 
-std::vector<double> edges_for(Job& job, const Selection& selection,
+std::vector<double> edges_for(Job& job, const PlacedCube& placed,
                               const wire::HistogramRequest& request) {
   double low = 0;
   double high = 1;
   if (!request.range().empty()) {
     low = request.range(0);
     high = request.range(1);
-  } else if (const Moments moments = moments_of(job, selection); moments.count > 0) {
-    low = moments.min;
-    high = moments.max;
+  } else if (const Summary summary = summary_of(job, placed); summary.count > 0) {
+    low = summary.min;
+    high = summary.max;
   }
   // NumPy gives one value a range of 1. That is too narrow to hold bins around a huge value.
   const double widening = low == high ? std::max(0.5, 1e-9 * std::abs(low)) : 0;
@@ -41,16 +41,16 @@ wire::HistogramReply histogram(Job& job, const wire::HistogramRequest& request) 
       (range.size() != 2 || range[0] > range[1] || !std::isfinite(range[1] - range[0]))) {
     throw Error("--range takes two finite numbers, the lower first", Fault::usage);
   }
-  const Selection selection = select_masked(job, find_subject(job, request.cube()), request.cube());
-  const std::vector<double> edges = edges_for(job, selection, request);
+  const PlacedCube placed = place_masked(job, requested_cube(job, request.cube()), request.cube());
+  const std::vector<double> edges = edges_for(job, placed, request);
   job.begin("counting");
   std::vector<Index> slots =
-      job.merged(HistogramStep{selection.region(), make_binning(edges)}).slots;
+      job.merged(HistogramStep{placed.cube_box(), make_binning(edges)}).slots;
   slots.resize(edges.size() + 1);
-  if (selection.mask.cube && std::ranges::max(slots) == 0) job.warn(empty_mask_warning);
+  if (placed.mask.cube && std::ranges::max(slots) == 0) job.warn(empty_mask_warning);
 
   wire::HistogramReply reply;
-  reply.set_unit(selection.description.unit);
+  reply.set_unit(placed.metadata.unit);
   reply.mutable_edges()->Add(edges.begin(), edges.end());
   reply.mutable_counts()->Add(slots.begin() + 1, slots.end() - 1);
   reply.set_below(slots.front());

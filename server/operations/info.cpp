@@ -6,7 +6,7 @@
 
 #include "common/geometry/camera.hpp"
 #include "server/cubes/coordinates.hpp"
-#include "server/cubes/selection.hpp"
+#include "server/cubes/placed_cube.hpp"
 #include "server/operation.hpp"
 
 namespace teravox {
@@ -38,16 +38,16 @@ void describe_coordinates(const Wcs& wcs, const Box& box, wire::InfoReply& reply
 }
 
 wire::InfoReply info(Job& job, const wire::InfoRequest& request) {
-  const Subject subject = find_subject(job, request.cube());
-  const CubeDescription& cube = subject.description;
+  const RequestedCube requested = requested_cube(job, request.cube());
+  const CubeMetadata& cube = requested.metadata;
   warn_of_coordinates(job, cube);
 
   wire::InfoReply reply;
-  for (const int axis : memory_order) reply.add_shape(subject.box.shape()[axis]);
-  for (const int axis : memory_order) reply.add_first_voxel(subject.box.begin[axis]);
+  for (const int axis : memory_order) reply.add_shape(requested.box.shape()[axis]);
+  for (const int axis : memory_order) reply.add_first_voxel(requested.box.begin[axis]);
   reply.set_hdu(static_cast<std::uint32_t>(cube.hdu));
   reply.set_unit(cube.unit);
-  reply.set_bytes(subject.box.volume() * Index{sizeof(float)});
+  reply.set_bytes(requested.box.volume() * Index{sizeof(float)});
   reply.set_object(cube.observation.text("OBJECT"));
   if (const auto beam = cube.beams.typical) {
     reply.mutable_beam()->set_major_arcsec(3600 * beam->major_deg);
@@ -55,7 +55,7 @@ wire::InfoReply info(Job& job, const wire::InfoRequest& request) {
     reply.mutable_beam()->set_position_angle_deg(beam->position_angle_deg);
     reply.mutable_beam()->set_varies(!cube.beams.per_channel.empty());
   }
-  describe_coordinates(*cube.wcs, subject.box, reply);
+  describe_coordinates(*cube.wcs, requested.box, reply);
 
   const Coordinates coordinates(job, cube, request.spectral_type());
   const auto point = [&](const wire::Position& position, const char* option) {

@@ -9,9 +9,9 @@
 #include "common/protocol/operations/isosurface.pb.h"
 #include "common/statistics/rounding.hpp"
 #include "common/steps/surface.hpp"
-#include "server/cubes/selection.hpp"
+#include "server/cubes/placed_cube.hpp"
 #include "server/operation.hpp"
-#include "server/ranks/quantiles.hpp"
+#include "server/analysis/quantiles.hpp"
 
 namespace teravox {
 namespace {
@@ -22,24 +22,24 @@ constexpr Index usual_most_triangles = 20'000'000;
 constexpr Index most_triangles = 200'000'000;
 
 /// The steps are finest within the noise, and reach the extremes.
-LevelScale scale_for(Job& job, const Selection& selection) {
-  const std::vector<float> sample = sample_values(job, selection.region());
-  const Moments moments = moments_of(job, selection);
-  if (moments.count == 0) return {};
+LevelScale scale_for(Job& job, const PlacedCube& placed) {
+  const std::vector<float> sample = sample_values(job, placed.cube_box());
+  const Summary summary = summary_of(job, placed);
+  if (summary.count == 0) return {};
   std::vector<double> values(sample.begin(), sample.end());
-  if (values.empty()) values.push_back(moments.mean);
+  if (values.empty()) values.push_back(summary.mean);
   const double center = median_of(values);
   for (double& value : values) value = std::abs(value - center);
   return {static_cast<float>(center),
           static_cast<float>(std::max(
-              {median_of(values), (double{moments.max} - moments.min) / 32768, double{FLT_MIN}}))};
+              {median_of(values), (double{summary.max} - summary.min) / 32768, double{FLT_MIN}}))};
 }
 
-Index estimate_triangles(Job& job, const Selection& selection, float level) {
-  const auto [scale, table] = selection.remembered("span table", [&] {
-    const LevelScale levels = scale_for(job, selection);
+Index estimate_triangles(Job& job, const PlacedCube& placed, float level) {
+  const auto [scale, table] = placed.remembered("span table", [&] {
+    const LevelScale levels = scale_for(job, placed);
     job.begin("estimating");
-    return std::pair(levels, job.merged(SpanTableStep{selection.region(), levels}));
+    return std::pair(levels, job.merged(SpanTableStep{placed.cube_box(), levels}));
   });
   return table.triangles_at(level, scale);
 }
@@ -79,41 +79,41 @@ wire::IsosurfaceReply isosurface(Job& job, const IsosurfaceRequest& request) {
     throw Error("this service cannot do that with an isosurface");
   if (request.most_triangles() < 0 || request.most_triangles() > most_triangles)
     throw Error(fmt::format("--max-triangles may be {} at the most", most_triangles));
-  const Subject subject = find_subject(job, request.cube());
-  const Voxel shape = subject.box.shape();
+  const RequestedCube requested = requested_cube(job, request.cube());
+  const Voxel shape = requested.box.shape();
   if (std::min({shape.x, shape.y, shape.z}) < 2)
     throw Error(fmt::format("an isosurface needs 2 voxels along each axis, and this is {}",
                             shape_text(shape)));
-  const Selection selection = select(job, subject);
+  const PlacedCube placed = place(job, requested);
   const float level = float_at_or_below(request.level());
 
   wire::IsosurfaceReply reply;
   if (request.work() == IsosurfaceRequest::ESTIMATE) {
-    reply.set_triangles(estimate_triangles(job, selection, level));
+    reply.set_triangles(estimate_triangles(job, placed, level));
     return reply;
   }
   Index limit = 0;
   if (request.work() == IsosurfaceRequest::SEND_MESH) {
     limit = request.most_triangles() > 0 ? request.most_triangles() : usual_most_triangles;
     // The table costs a pass over the cube, which a level that few bricks span can do without.
-    const std::vector<Index> cells = job.run(CountSpanningStep{selection.region(), level});
+    const std::vector<Index> cells = job.run(CountSpanningStep{placed.cube_box(), level});
     if (std::reduce(cells.begin(), cells.end()) > limit) {
-      const Index expected = estimate_triangles(job, selection, level);
+      const Index expected = estimate_triangles(job, placed, level);
       if (expected > limit + limit / 4) throw too_many("about", expected, limit);
       // An estimate can be low, and each client alone might then keep within the limit.
       const Index counted =
-          cells.size() > 4 ? job.merged(MarchStep{selection.region(), level}).size.triangles : 0;
+          cells.size() > 4 ? job.merged(MarchStep{placed.cube_box(), level}).size.triangles : 0;
       if (counted > limit) throw too_many("at least", counted, limit);
     }
   }
   job.begin("extracting");
-  Surface surface = job.merged(MarchStep{selection.region(), level, limit});
+  Surface surface = job.merged(MarchStep{placed.cube_box(), level, limit});
   reply.set_triangles(surface.size.triangles);
   reply.set_vertices(surface.size.vertices);
   reply.set_area(surface.size.area);
   if (limit == 0) return reply;
   if (surface.size.triangles > limit) throw too_many("at least", surface.size.triangles, limit);
-  send_mesh(job, assemble(std::move(surface), selection.box));
+  send_mesh(job, assemble(std::move(surface), placed.box));
   return reply;
 }
 

@@ -1,7 +1,7 @@
 // Makes a cube of noise in the clients' memory, without a file.
 
 #include "common/base/text.hpp"
-#include "common/files/wcs_cards.hpp"
+#include "common/astro/wcs_cards.hpp"
 #include "common/protocol/operations/make_noise.pb.h"
 #include "common/steps/calibration.hpp"
 #include "server/operation.hpp"
@@ -23,8 +23,8 @@ Box box_of(const wire::MakeNoiseRequest& request) {
 }
 
 /// Its axes count voxels.
-CubeSource source_for(const wire::MakeNoiseRequest& request, const Box& box) {
-  FitsHeader cards;
+CubeRecord source_for(const wire::MakeNoiseRequest& request, const Box& box) {
+  HeaderCards cards;
   cards.set_integer("WCSAXES", 3);
   for (const int axis : memory_order) {
     cards.set_text(axis_key("CTYPE", axis), "");
@@ -32,7 +32,7 @@ CubeSource source_for(const wire::MakeNoiseRequest& request, const Box& box) {
     cards.set_number(axis_key("CRVAL", axis), 0);
     cards.set_number(axis_key("CDELT", axis), 1);
   }
-  CubeSource source;
+  CubeRecord source;
   source.derived_name = '@' + request.keep_as();
   source.lineage = request.history() + '\n';
   source.description.name = source.derived_name;
@@ -46,8 +46,8 @@ wire::MakeNoiseReply make_noise(Job& job, const wire::MakeNoiseRequest& request)
   CubeStore& store = job.service().cubes;
   store.check_name(job, request.keep_as(), request.overwrite());
   const Box box = box_of(request);
-  const auto cube = std::make_shared<ResidentCube>(
-      job.cluster(), std::make_shared<CubeSource>(source_for(request, box)), box);
+  const auto cube = std::make_shared<Placement>(
+      job.cluster(), std::make_shared<CubeRecord>(source_for(request, box)), box);
   const auto reservation = store.reserve(job, cube->source()->derived_name, box);
   job.begin("making noise");
   job.run(NoiseCubeStep{{cube->id(), box}});

@@ -5,10 +5,10 @@
 #include <fmt/core.h>
 
 #include "server/cubes/masks.hpp"
-#include "server/cubes/selection.hpp"
+#include "server/cubes/placed_cube.hpp"
 #include "server/operation.hpp"
-#include "server/ranks/quantiles.hpp"
-#include "server/ranks/torben.hpp"
+#include "server/analysis/quantiles.hpp"
+#include "server/analysis/torben.hpp"
 
 namespace teravox {
 namespace {
@@ -28,10 +28,10 @@ void check(const wire::MedianRequest& request) {
   }
 }
 
-void find_by_torben(Job& job, const Selection& selection, wire::MedianReply& reply) {
-  const Moments moments = moments_of(job, selection);
-  const TorbenResult result = torben_median(job, selection.region(), moments);
-  reply.set_count(moments.count);
+void find_by_torben(Job& job, const PlacedCube& placed, wire::MedianReply& reply) {
+  const Summary summary = summary_of(job, placed);
+  const TorbenResult result = torben_median(job, placed.cube_box(), summary);
+  reply.set_count(summary.count);
   reply.set_median(result.median);
   for (const TorbenIteration& step : result.trace) {
     wire::MedianReply::Iteration& row = *reply.add_trace();
@@ -46,17 +46,17 @@ void find_by_torben(Job& job, const Selection& selection, wire::MedianReply& rep
 
 wire::MedianReply median(Job& job, const wire::MedianRequest& request) {
   check(request);
-  const Selection selection = select_masked(job, find_subject(job, request.cube()), request.cube());
-  const std::vector<float> sample = sample_values(job, selection.region());
+  const PlacedCube placed = place_masked(job, requested_cube(job, request.cube()), request.cube());
+  const std::vector<float> sample = sample_values(job, placed.cube_box());
   wire::MedianReply reply;
-  reply.set_unit(selection.description.unit);
+  reply.set_unit(placed.metadata.unit);
   const Index parts = 1 + request.percentiles_size() + (request.mad() ? 1 : 0);
   int passes = 0;
   {
-    QuantileFinder values(job, selection.region(), {}, sample);
+    QuantileFinder values(job, placed.cube_box(), {}, sample);
     job.begin("selecting", 0, parts);
     if (request.method() == wire::MedianRequest::TORBEN) {
-      find_by_torben(job, selection, reply);
+      find_by_torben(job, placed, reply);
     } else {
       reply.set_median(values.quantile(0.5));
       reply.set_count(values.count());
@@ -69,13 +69,13 @@ wire::MedianReply median(Job& job, const wire::MedianRequest& request) {
   }
   if (request.mad()) reply.set_mad(std::nan(""));
   if (request.mad() && reply.count() > 0) {
-    QuantileFinder deviations(job, selection.region(), Measure::deviation_from(reply.median()),
+    QuantileFinder deviations(job, placed.cube_box(), Measure::deviation_from(reply.median()),
                               sample);
     job.begin("selecting", parts - 1, parts);
     reply.set_mad(deviations.quantile(0.5));
     passes += deviations.passes();
   }
-  if (selection.mask.cube && reply.count() == 0) job.warn(empty_mask_warning);
+  if (placed.mask.cube && reply.count() == 0) job.warn(empty_mask_warning);
   reply.set_passes(static_cast<std::uint32_t>(passes));
   return reply;
 }

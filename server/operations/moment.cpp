@@ -5,15 +5,15 @@
 #include <cmath>
 #include <utility>
 
-#include "common/fits/brightness.hpp"
-#include "common/fits/spectral.hpp"
+#include "common/astro/brightness.hpp"
+#include "common/astro/spectral.hpp"
 #include "common/protocol/operations/moment.pb.h"
 #include "common/statistics/rounding.hpp"
 #include "common/steps/moment.hpp"
 #include "server/cubes/masks.hpp"
 #include "server/cubes/spectral_axis.hpp"
 #include "server/image_stream.hpp"
-#include "server/noise/noise_map.hpp"
+#include "server/analysis/noise_map.hpp"
 #include "server/operation.hpp"
 
 namespace teravox {
@@ -31,12 +31,12 @@ struct Abscissa {
   [[nodiscard]] double pivot() const { return values[values.size() / 2]; }
 };
 
-Abscissa abscissa_of(Job& job, const Subject& subject, const SpectralAxis& spectral) {
-  const Range channels = subject.box.along(z_axis);
+Abscissa abscissa_of(Job& job, const RequestedCube& requested, const SpectralAxis& spectral) {
+  const Range channels = requested.box.along(z_axis);
   const bool known = !spectral.type().empty();
   if (!known)
     job.warn(fmt::format("{} has no usable spectral axis, so the moment is in channels",
-                         subject.description.name));
+                         requested.metadata.name));
   const double per_unit = spectral.is_velocity() ? 1000 : 1;
   Abscissa abscissa{known ? spectral_unit(spectral.type()) : "chan", {}, {}};
   if (spectral.is_velocity()) abscissa.unit = "km/s";
@@ -47,7 +47,7 @@ Abscissa abscissa_of(Job& job, const Subject& subject, const SpectralAxis& spect
     if (!std::isfinite(abscissa.values.back() + abscissa.widths.back())) {
       throw Error(fmt::format(
           "channel {} of {} has no {} value; leave it out with --box, or choose another --spectral",
-          z, subject.description.name, spectral.type()));
+          z, requested.metadata.name, spectral.type()));
     }
   }
   return abscissa;
@@ -77,14 +77,14 @@ double moment_at(const SkySums& sums, Index pixel, MomentRequest::Order order,
   return std::abs(variance) < 1e-14 * mean * mean ? 0 : std::sqrt(variance);
 }
 
-ImageHeader header_of_map(const Subject& subject, MomentRequest::Order order,
+ImageHeader header_of_map(const RequestedCube& requested, MomentRequest::Order order,
                           const SpectralAxis& spectral, const Abscissa& abscissa) {
   ImageHeader header =
-      header_for(subject.description, Sampling::of(subject.box), {x_axis, y_axis}, 2);
+      header_for(requested.metadata, Sampling::of(requested.box), {x_axis, y_axis}, 2);
   if (order == MomentRequest::PEAK) return header;
   header.cards.erase("BTYPE");
   header.cards.set_text("BUNIT", order == MomentRequest::INTEGRAL
-                                     ? BrightnessUnit(subject.description.unit).times(abscissa.unit)
+                                     ? BrightnessUnit(requested.metadata.unit).times(abscissa.unit)
                                      : abscissa.unit);
   if (!spectral.type().empty())
     header.cards.set_text("SPECTYPE", spectral.type(), "Of the axis summed along");
@@ -98,7 +98,7 @@ SkySums total_of(std::vector<SkySums> parts, const Box& voxels, int terms) {
   return total;
 }
 
-std::string type_for(const MomentRequest& request, const CubeDescription& cube) {
+std::string type_for(const MomentRequest& request, const CubeMetadata& cube) {
   const bool to_radio = cube.wcs->spectral_type() == "FREQ" && velocity_type_of(cube) == "VRAD";
   return request.spectral_type().empty() && to_radio ? "VRAD" : request.spectral_type();
 }
@@ -107,18 +107,18 @@ wire::MomentReply moment(Job& job, const MomentRequest& request) {
   const MomentRequest::Order order = request.order();
   if (!MomentRequest::Order_IsValid(order)) throw Error("this service does not know that --order");
   if (!std::isfinite(request.above())) throw Error("--above must be a finite number", Fault::usage);
-  const Subject subject = find_subject(job, request.cube(), request.spectral_type());
-  const SpectralAxis spectral(job, subject.description, type_for(request, subject.description));
+  const RequestedCube requested = requested_cube(job, request.cube(), request.spectral_type());
+  const SpectralAxis spectral(job, requested.metadata, type_for(request, requested.metadata));
   const Abscissa abscissa =
-      order == MomentRequest::PEAK ? Abscissa{} : abscissa_of(job, subject, spectral);
+      order == MomentRequest::PEAK ? Abscissa{} : abscissa_of(job, requested, spectral);
   const auto clip =
-      request.has_clip() ? std::optional(ClipPlan(job, subject, request.clip())) : std::nullopt;
-  if (!subject.description.beams.per_channel.empty())
+      request.has_clip() ? std::optional(ClipPlan(job, requested, request.clip())) : std::nullopt;
+  if (!requested.metadata.beams.per_channel.empty())
     job.warn("the beam differs between channels; the map's header has the median one");
-  const Selection selection = select_masked(job, subject, request.cube());
-  const Clipping clipping = clip ? prepare_clipping(job, selection, *clip) : Clipping{};
+  const PlacedCube placed = place_masked(job, requested, request.cube());
+  const Clipping clipping = clip ? prepare_clipping(job, placed, *clip) : Clipping{};
 
-  CollapseStep step{selection.region(),
+  CollapseStep step{placed.cube_box(),
                     request.has_above() ? float_at_or_below(request.above()) : -infinity,
                     clipping.clip,
                     0,
@@ -126,13 +126,13 @@ wire::MomentReply moment(Job& job, const MomentRequest& request) {
   set_weights(step, order, abscissa);
   wire::MomentReply reply;
   *reply.mutable_frame() = spectral.frame();
-  ImageStream stream(job, header_of_map(subject, order, spectral, abscissa));
+  ImageStream stream(job, header_of_map(requested, order, spectral, abscissa));
   const std::vector<Box> bands =
-      cut_into_pieces(subject.box.with(z_axis, {0, 1}), 2 * ImageStream::batch_values);
+      cut_into_pieces(requested.box.with(z_axis, {0, 1}), 2 * ImageStream::batch_values);
   for (Index band = 0; band < std::ssize(bands); ++band) {
     job.begin("summing", band, std::ssize(bands));
-    step.region.box = bands[band].with(z_axis, subject.box.along(z_axis));
-    const SkySums sums = total_of(job.run(step), step.region.box, step.terms);
+    step.input.box = bands[band].with(z_axis, requested.box.along(z_axis));
+    const SkySums sums = total_of(job.run(step), step.input.box, step.terms);
     std::vector<float> map(sums.peaks.size());
     for (Index pixel = 0; pixel < std::ssize(map); ++pixel) {
       const auto value = static_cast<float>(moment_at(sums, pixel, order, abscissa));

@@ -9,15 +9,15 @@
 #include "common/protocol/operations/noise.pb.h"
 #include "server/cubes/coordinates.hpp"
 #include "server/image_stream.hpp"
-#include "server/noise/borrowed_noise.hpp"
-#include "server/noise/noise_map.hpp"
+#include "server/analysis/borrowed_noise.hpp"
+#include "server/analysis/noise_map.hpp"
 #include "server/operation.hpp"
 
 namespace teravox {
 namespace {
 
 /// Cells differ in size by a voxel, so their middles lie within half a voxel of an even grid.
-Sampling sampling_of(const CellGrid& grid) {
+Sampling sampling_of(const NoiseCellGrid& grid) {
   Sampling sampling{{}, {}, grid.counts};
   for (const int axis : memory_order) {
     sampling.step[axis] = to_point(grid.box.shape())[axis] / to_point(grid.counts)[axis];
@@ -26,7 +26,7 @@ Sampling sampling_of(const CellGrid& grid) {
   return sampling;
 }
 
-void send_images(Job& job, const CubeDescription& cube, Estimator estimator, const MiniMap& map,
+void send_images(Job& job, const CubeMetadata& cube, Estimator estimator, const MiniMap& map,
                  const std::vector<CellNoise>& cells) {
   warn_of_regridding(job, cube);
   ImageHeader header = header_for(cube, sampling_of(map.grid), {x_axis, y_axis, z_axis}, 3);
@@ -45,10 +45,10 @@ void send_images(Job& job, const CubeDescription& cube, Estimator estimator, con
 }
 
 wire::NoiseReply noise(Job& job, const wire::NoiseRequest& request) {
-  Subject subject = find_subject(job, request.cube());
-  const NoisePlan plan(job, subject, request.noise());
-  const Selection selection = select(job, std::move(subject));
-  const auto cells = measure_noise(job, selection, plan);
+  RequestedCube requested = requested_cube(job, request.cube());
+  const NoisePlan plan(job, requested, request.noise());
+  const PlacedCube placed = place(job, std::move(requested));
+  const auto cells = measure_noise(job, placed, plan);
   FilledMap filled = fill_sparse_cells(plan.grid, *cells);
   if (const auto padded = std::ranges::count_if(*cells, is_padded); padded > 0) {
     job.warn(
@@ -57,14 +57,14 @@ wire::NoiseReply noise(Job& job, const wire::NoiseRequest& request) {
                     padded, cells->size()));
   }
   if (!request.summary_only())
-    send_images(job, selection.description, plan.estimator, filled.map, *cells);
+    send_images(job, placed.metadata, plan.estimator, filled.map, *cells);
 
   wire::NoiseReply reply;
-  reply.set_unit(selection.description.unit);
+  reply.set_unit(placed.metadata.unit);
   for (const int axis : memory_order) reply.add_grid(plan.grid.counts[axis]);
-  const Partition partition(selection.cube->loaded(), job.cluster().clients());
+  const Partition partition(placed.cube->loaded(), job.cluster().clients());
   for (int client = 0; client < partition.clients(); ++client)
-    *reply.add_client_boxes() = to_wire(overlap(partition.owned(client), selection.box));
+    *reply.add_client_boxes() = to_wire(overlap(partition.owned(client), placed.box));
   reply.set_borrowed(filled.borrowed);
   std::vector<float>& sigmas = filled.map.sigmas;
   if (!is_blank(sigmas.front())) std::ranges::sort(sigmas);

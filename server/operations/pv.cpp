@@ -4,11 +4,11 @@
 
 #include <cmath>
 
-#include "common/files/wcs_cards.hpp"
+#include "common/astro/wcs_cards.hpp"
 #include "common/protocol/operations/pv.pb.h"
 #include "common/statistics/sums.hpp"
 #include "server/cubes/coordinates.hpp"
-#include "server/cubes/samples.hpp"
+#include "server/analysis/samples.hpp"
 #include "server/cubes/spectral_axis.hpp"
 #include "server/image_stream.hpp"
 #include "server/operation.hpp"
@@ -73,21 +73,21 @@ std::vector<float> averaged(const std::vector<float>& samples, Index across) {
 }
 
 wire::PvReply pv(Job& job, const wire::PvRequest& request) {
-  Subject subject = find_subject(job, request.cube(), request.spectral_type());
-  const SpectralAxis spectral(job, subject.description, request.spectral_type());
-  const Path path = lay_path(Coordinates(job, subject.description), subject.box, request);
-  const Range channels = subject.box.along(z_axis);
-  subject.box = voxels_around(path.points, subject.box).with(z_axis, channels);
-  const Selection selection = select(job, subject);
+  RequestedCube requested = requested_cube(job, request.cube(), request.spectral_type());
+  const SpectralAxis spectral(job, requested.metadata, request.spectral_type());
+  const Path path = lay_path(Coordinates(job, requested.metadata), requested.box, request);
+  const Range channels = requested.box.along(z_axis);
+  requested.box = voxels_around(path.points, requested.box).with(z_axis, channels);
+  const PlacedCube placed = place(job, requested);
 
   wire::PvReply reply;
   *reply.mutable_frame() = spectral.frame();
   reply.set_length_pixels(path.length);
   reply.set_width_pixels(path.width);
-  const auto degrees = subject.description.wcs->separation_deg({path.start.x, path.start.y},
+  const auto degrees = requested.metadata.wcs->separation_deg({path.start.x, path.start.y},
                                                                {path.end.x, path.end.y});
   if (degrees) reply.set_length_deg(*degrees);
-  ImageHeader header = header_for(subject.description, Sampling::of(subject.box), {no_axis, z_axis},
+  ImageHeader header = header_for(requested.metadata, Sampling::of(requested.box), {no_axis, z_axis},
                                   2, request.spectral_type());
   header.shape.front() = path.samples;
   set_offset_axis(header.cards, 0,
@@ -100,7 +100,7 @@ wire::PvReply pv(Job& job, const wire::PvRequest& request) {
   for (Index batch = 0; batch < batches; ++batch) {
     job.begin("sampling", batch, batches);
     stream.write(averaged(
-        sample_channels(job, selection, path.points, channels.share(batch, batches)), path.across));
+        sample_channels(job, placed, path.points, channels.share(batch, batches)), path.across));
   }
   return reply;
 }

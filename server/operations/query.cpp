@@ -6,7 +6,7 @@
 #include "common/protocol/operations/query.pb.h"
 #include "common/statistics/rounding.hpp"
 #include "common/steps/query.hpp"
-#include "server/cubes/selection.hpp"
+#include "server/cubes/placed_cube.hpp"
 #include "server/operation.hpp"
 
 namespace teravox {
@@ -37,15 +37,15 @@ wire::QueryReply query(Job& job, const wire::QueryRequest& request) {
   if (request.limit() < 0 || request.limit() > most_listed)
     throw Error(
         fmt::format("--limit may be 0 to {}; for more voxels, export a --box", most_listed));
-  const Subject subject = find_subject(job, request.cube());
-  const std::vector<Box> boxes = boxes_of(request, subject.box);
+  const RequestedCube requested = requested_cube(job, request.cube());
+  const std::vector<Box> boxes = boxes_of(request, requested.box);
   QueryStep step{0,
                  {},
                  float_at_or_above(min),
                  float_at_or_below(max),
                  request.boxes().empty() ? request.limit() : 0};
-  const Selection selection = select(job, subject);
-  step.cube = selection.cube->id();
+  const PlacedCube placed = place(job, requested);
+  step.cube = placed.cube->id();
 
   wire::QueryReply reply;
   std::vector<Tally> tallies(boxes.size());
@@ -67,7 +67,7 @@ wire::QueryReply query(Job& job, const wire::QueryRequest& request) {
           greater(reply.kernel_seconds(), earlier_seconds + part.kernel_seconds));
     }
   }
-  reply.set_unit(subject.description.unit);
+  reply.set_unit(requested.metadata.unit);
   for (const Tally& tally : tallies) {
     reply.add_counts(tally.count);
     reply.add_sums(tally.sum);

@@ -9,13 +9,13 @@
 #include "common/protocol/compression.hpp"
 #include "kernels/image/warp.hpp"
 #include "server/cubes/coordinates.hpp"
-#include "server/frames/camera_settings.hpp"
-#include "server/frames/compositing.hpp"
-#include "server/frames/default_look.hpp"
-#include "server/frames/frame_cards.hpp"
-#include "server/noise/noise_map.hpp"
+#include "server/rendering/camera_settings.hpp"
+#include "server/rendering/compositing.hpp"
+#include "server/rendering/default_look.hpp"
+#include "server/rendering/frame_cards.hpp"
+#include "server/analysis/noise_map.hpp"
 #include "server/operation.hpp"
-#include "server/ranks/quantiles.hpp"
+#include "server/analysis/quantiles.hpp"
 #include "server/service.hpp"
 
 namespace teravox {
@@ -37,30 +37,30 @@ wire::Display checked_display(wire::Display display) {
   return display;
 }
 
-Levels levels_of(Job& job, const Selection& selection) {
-  return selection.remembered("levels", [&] {
-    const Moments moments = moments_of(job, selection);
-    return measure_levels(sample_values(job, selection.region()), moments.min, moments.max);
+Levels levels_of(Job& job, const PlacedCube& placed) {
+  return placed.remembered("levels", [&] {
+    const Summary summary = summary_of(job, placed);
+    return measure_levels(sample_values(job, placed.cube_box()), summary.min, summary.max);
   });
 }
 
 /// What is rendered: the selection's values, or with a clip, their significance.
 struct Scene {
-  Selection selection;
+  PlacedCube placed;
   Clipping clipping;
 
   [[nodiscard]] bool is_clipped() const { return clipping.holding != nullptr; }
   [[nodiscard]] Look default_for(Job& job, RenderMode mode) const {
     return is_clipped() ? clipped_look(clipping.clip.threshold, clipping.peak, mode)
-                        : default_look(levels_of(job, selection), selection.box.shape(), mode);
+                        : default_look(levels_of(job, placed), placed.box.shape(), mode);
   }
 };
 
-Scene prepare_scene(Job& job, const Subject& subject, const RenderRequest& request) {
+Scene prepare_scene(Job& job, const RequestedCube& requested, const RenderRequest& request) {
   const auto clip =
-      request.has_clip() ? std::optional(ClipPlan(job, subject, request.clip())) : std::nullopt;
-  Scene scene{select(job, subject), {}};
-  if (clip) scene.clipping = prepare_clipping(job, scene.selection, *clip);
+      request.has_clip() ? std::optional(ClipPlan(job, requested, request.clip())) : std::nullopt;
+  Scene scene{place(job, requested), {}};
+  if (clip) scene.clipping = prepare_clipping(job, scene.placed, *clip);
   return scene;
 }
 
@@ -82,7 +82,7 @@ void complete_transfer_function(Job& job, const Scene& scene, const Camera& came
   const Look look = complete_look(job, scene, RenderMode::colour, display);
   set_transfer_function(display,
                         transfer_function_for(look, ColourMap(display.colour_map()),
-                                              scene.selection.box.shape(), camera.z_scale));
+                                              scene.placed.box.shape(), camera.z_scale));
 }
 
 std::uint8_t* make_room_for_rgb(std::string& pixels, const Camera& camera) {
@@ -100,14 +100,14 @@ wire::RenderReply render(Job& job, const RenderRequest& request) {
     throw Error("values cannot be sent as JPEG", Fault::usage);
   wire::RenderReply reply;
   wire::Display& display = *reply.mutable_display() = checked_display(request.display());
-  const Subject subject = find_subject(job, request.cube());
-  const Camera camera = resolve_camera(job, request.camera(), subject);
+  const RequestedCube requested = requested_cube(job, request.cube());
+  const Camera camera = resolve_camera(job, request.camera(), requested);
   const FramePlan plan =
-      plan_for_mode(plan_frame(camera, subject.box, greater<Index>(1, request.preview())),
+      plan_for_mode(plan_frame(camera, requested.box, greater<Index>(1, request.preview())),
                     request.mode() == RenderRequest::TRANSFER_FUNCTION ? RenderMode::colour
                                                                        : RenderMode::maximum);
-  const Scene scene = prepare_scene(job, subject, request);
-  reply.set_unit(scene.is_clipped() ? "sigma" : subject.description.unit);
+  const Scene scene = prepare_scene(job, requested, request);
+  reply.set_unit(scene.is_clipped() ? "sigma" : requested.metadata.unit);
 
   // The protocol numbers the compositors from 1, after AUTO.
   std::optional<Compositor> compositor;
@@ -115,7 +115,7 @@ wire::RenderReply render(Job& job, const RenderRequest& request) {
     compositor = all_compositors.at(request.compositor() - 1);
   const auto cells = [&](const Shading& shading) {
     CompositedFrame frame =
-        render_cells(job, *scene.selection.cube, plan, shading, scene.clipping.clip, compositor);
+        render_cells(job, *scene.placed.cube, plan, shading, scene.clipping.clip, compositor);
     reply.set_compositor(
         static_cast<RenderRequest::Compositor>(static_cast<int>(frame.compositor) + 1));
     reply.set_cast_seconds(frame.cast_seconds);
@@ -123,23 +123,23 @@ wire::RenderReply render(Job& job, const RenderRequest& request) {
     reply.set_composited_bytes(frame.bytes_sent);
     return std::move(frame.cells);
   };
-  ThreadTeam& team = job.service().team;
+  ThreadPool& pool = job.service().pool;
   std::string& pixels = *reply.mutable_pixels();
   if (request.mode() == RenderRequest::TRANSFER_FUNCTION) {
     complete_transfer_function(job, scene, camera, display);
-    warp_colours(team, plan, cells(colour_shading(function_in(display), plan.lattice.step_length)),
+    warp_colours(pool, plan, cells(colour_shading(function_in(display), plan.lattice.step_length)),
                  make_room_for_rgb(pixels, camera));
   } else if (request.mode() == RenderRequest::MAXIMUM_VALUES) {
-    const RawVector<float> values = warp_maxima(team, plan, cells({}));
+    const RawVector<float> values = warp_maxima(pool, plan, cells({}));
     pixels.assign(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float));
-    FitsHeader cards = frame_cards(subject.description, subject.box.along(z_axis), camera);
+    HeaderCards cards = frame_cards(requested.metadata, requested.box.along(z_axis), camera);
     if (scene.is_clipped()) cards.set_text("BUNIT", "", "Multiples of the local noise");
-    if (!cards.text("CTYPE1").empty()) warn_of_regridding(job, subject.description);
+    if (!cards.text("CTYPE1").empty()) warn_of_regridding(job, requested.metadata);
     reply.set_fits_cards(cards.bytes());
   } else {
     const Look look = complete_look(job, scene, RenderMode::maximum, display);
     const Palette palette(ColourMap(display.colour_map()), look.stretch, look.low, look.high);
-    paint_maxima(team, plan, cells({}), palette, make_room_for_rgb(pixels, camera));
+    paint_maxima(pool, plan, cells({}), palette, make_room_for_rgb(pixels, camera));
   }
   if (request.encoding() == RenderRequest::ZSTD) pixels = compress(pixels);
   if (request.encoding() == RenderRequest::JPEG)

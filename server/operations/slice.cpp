@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/fits/spectral.hpp"
+#include "common/astro/spectral.hpp"
 #include "common/protocol/operations/slice.pb.h"
 #include "common/steps/voxels.hpp"
 #include "server/cubes/coordinates.hpp"
-#include "server/cubes/selection.hpp"
+#include "server/cubes/placed_cube.hpp"
 #include "server/cubes/spectral_axis.hpp"
 #include "server/image_stream.hpp"
 #include "server/operation.hpp"
@@ -36,7 +36,7 @@ Sampling sampling_of(const VoxelBins& bins, const Box& plane) {
           bins.touching(plane).shape()};
 }
 
-void stream_means(Job& job, const Region& plane, const VoxelBins& bins, const ImageHeader& header) {
+void stream_means(Job& job, const CubeBox& plane, const VoxelBins& bins, const ImageHeader& header) {
   ImageStream stream(job, header);
   for (const Box& piece : cut_into_pieces(bins.touching(plane.box), ImageStream::batch_values)) {
     const Box voxels =
@@ -57,17 +57,17 @@ void stream_means(Job& job, const Region& plane, const VoxelBins& bins, const Im
 wire::SliceReply slice(Job& job, const wire::SliceRequest& request) {
   if (request.axis() > z_axis) throw Error("--axis must be x, y or z", Fault::usage);
   const auto axis = static_cast<int>(request.axis());
-  Subject subject = find_subject(job, request.cube());
+  RequestedCube requested = requested_cube(job, request.cube());
   const Index index =
-      Coordinates(job, subject.description).plane_in(subject.box, axis, request.index(), "--index");
-  subject.box = subject.box.with(axis, {index, index + 1});
-  const VoxelBins bins{subject.box.begin, bin_size(request, subject.box)};
-  const Selection selection = select(job, std::move(subject));
+      Coordinates(job, requested.metadata).plane_in(requested.box, axis, request.index(), "--index");
+  requested.box = requested.box.with(axis, {index, index + 1});
+  const VoxelBins bins{requested.box.begin, bin_size(request, requested.box)};
+  const PlacedCube placed = place(job, std::move(requested));
 
-  const SpectralAxis spectral(job, selection.description, "");
+  const SpectralAxis spectral(job, placed.metadata, "");
   ImageHeader header =
-      header_for(selection.description, sampling_of(bins, selection.box), axes_of_plane(axis), 2);
-  if (axis != z_axis && request.bin().empty()) warn_of_regridding(job, selection.description);
+      header_for(placed.metadata, sampling_of(bins, placed.box), axes_of_plane(axis), 2);
+  if (axis != z_axis && request.bin().empty()) warn_of_regridding(job, placed.metadata);
   wire::SliceReply reply;
   reply.set_index(index);
   *reply.mutable_frame() = spectral.frame();
@@ -80,9 +80,9 @@ wire::SliceReply slice(Job& job, const wire::SliceRequest& request) {
                             '[' + std::string(spectral_unit(spectral.type())) + "] Of the channel");
   }
   if (bins.size == Voxel{1, 1, 1}) {
-    stream_voxels(job, selection.region(), header);
+    stream_voxels(job, placed.cube_box(), header);
   } else {
-    stream_means(job, selection.region(), bins, header);
+    stream_means(job, placed.cube_box(), bins, header);
   }
   return reply;
 }

@@ -4,23 +4,23 @@
 
 #include <cmath>
 
-#include "common/fits/brightness.hpp"
+#include "common/astro/brightness.hpp"
 #include "common/geometry/partition.hpp"
 #include "common/protocol/operations/smooth.pb.h"
 #include "common/steps/smooth.hpp"
 #include "common/steps/voxels.hpp"
 #include "server/cubes/coordinates.hpp"
-#include "server/cubes/filters.hpp"
-#include "server/cubes/selection.hpp"
+#include "server/analysis/filters.hpp"
+#include "server/cubes/placed_cube.hpp"
 #include "server/image_stream.hpp"
 #include "server/operation.hpp"
-#include "server/rounds.hpp"
+#include "server/teams/rounds.hpp"
 #include "server/service.hpp"
 
 namespace teravox {
 namespace {
 
-Beams blurred_beams(Job& job, const CubeDescription& cube, Point fwhm) {
+Beams blurred_beams(Job& job, const CubeMetadata& cube, Point fwhm) {
   if (fwhm.x == 0) return cube.beams;
   if (!cube.beams.typical || !cube.wcs->has_sky()) {
     if (BrightnessUnit(cube.unit).per_beam || cube.beams.typical) {
@@ -39,7 +39,7 @@ Beams blurred_beams(Job& job, const CubeDescription& cube, Point fwhm) {
 }
 
 /// Values go from per old beam to per typical old beam, are averaged, and go on to per new beam.
-void set_gains(Smoothing& smoothing, const CubeDescription& before, const Beams& after) {
+void set_gains(Smoothing& smoothing, const CubeMetadata& before, const Beams& after) {
   const Range channels = smoothing.bounds.along(z_axis);
 
   if (!BrightnessUnit(before.unit).per_beam || !before.beams.typical || !after.typical) return;
@@ -53,12 +53,12 @@ void set_gains(Smoothing& smoothing, const CubeDescription& before, const Beams&
 }
 
 /// Each client computes its own halo of the new cube too, so nothing is exchanged afterwards.
-void fill(Job& job, const Selection& selection, const Smoothing& smoothing,
-          const ResidentCube& target) {
-  const Partition partition(selection.box, job.cluster().clients());
-  job.run(AllocateStep{target.id(), selection.box, selection.box});
+void fill(Job& job, const PlacedCube& placed, const Smoothing& smoothing,
+          const Placement& target) {
+  const Partition partition(placed.box, job.cluster().clients());
+  job.run(AllocateStep{target.id(), placed.box, placed.box});
   run_in_rounds(
-      job, "smoothing", {selection.cube->id(), selection.cube->loaded()},
+      job, "smoothing", {placed.cube->id(), placed.cube->loaded()},
       smoothing_work(smoothing, [&](int client) { return partition.stored(client); }),
       [&](const Loans& loans, const Box& piece) {
         return SmoothStep{loans, target.id(), piece, smoothing.for_box(piece)};
@@ -66,7 +66,7 @@ void fill(Job& job, const Selection& selection, const Smoothing& smoothing,
       ignore_result);
 }
 
-wire::SmoothReply reply_for(const CubeDescription& before, const CubeDescription& after,
+wire::SmoothReply reply_for(const CubeMetadata& before, const CubeMetadata& after,
                             Point widths) {
   wire::SmoothReply reply;
   reply.add_fwhm_pixels(widths.x);
@@ -101,24 +101,24 @@ wire::SmoothReply smooth(Job& job, const wire::SmoothRequest& request) {
   if (!keeps && !request.send_cube())
     throw Error("give --as NAME to keep the smoothed cube, or -o to write it", Fault::usage);
   if (keeps) store.check_name(job, request.keep_as(), request.overwrite());
-  const Subject subject = find_subject(job, request.cube());
-  const CubeDescription& cube = subject.description;
+  const RequestedCube requested = requested_cube(job, request.cube());
+  const CubeMetadata& cube = requested.metadata;
   warn_of_coordinates(job, cube);
   const Point widths = widths_of(Coordinates(job, cube), request);
-  Smoothing smoothing = smoothing_of(subject.box, widths);
-  CubeSource source = derived_from(subject, request.keep_as());
+  Smoothing smoothing = smoothing_of(requested.box, widths);
+  CubeRecord source = derived_from(requested, request.keep_as());
   source.description.beams = blurred_beams(job, cube, widths);
   set_gains(smoothing, cube, source.description.beams);
-  const ImageHeader header = header_for(source.description, subject.box);
+  const ImageHeader header = header_for(source.description, requested.box);
   source.description.observation.add_history(request.history());
   source.lineage += request.history() + '\n';
 
-  const Selection selection = select(job, subject);
-  const auto result = std::make_shared<ResidentCube>(
-      job.cluster(), std::make_shared<CubeSource>(source), subject.box);
-  const auto reservation = store.reserve(job, "the smoothed " + cube.name, subject.box);
-  fill(job, selection, smoothing, *result);
-  if (request.send_cube()) stream_voxels(job, {result->id(), subject.box}, header);
+  const PlacedCube placed = place(job, requested);
+  const auto result = std::make_shared<Placement>(
+      job.cluster(), std::make_shared<CubeRecord>(source), requested.box);
+  const auto reservation = store.reserve(job, "the smoothed " + cube.name, requested.box);
+  fill(job, placed, smoothing, *result);
+  if (request.send_cube()) stream_voxels(job, {result->id(), requested.box}, header);
   if (keeps) store.keep_derived(job, result, request.overwrite());
   return reply_for(cube, source.description, widths);
 }

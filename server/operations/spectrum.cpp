@@ -4,17 +4,17 @@
 
 #include <cmath>
 
-#include "common/files/wcs_cards.hpp"
-#include "common/fits/image_header.hpp"
+#include "common/astro/wcs_cards.hpp"
+#include "common/formats/images/image_header.hpp"
 #include "common/steps/aperture.hpp"
 #include "server/cubes/coordinates.hpp"
 #include "server/cubes/masks.hpp"
-#include "server/cubes/samples.hpp"
+#include "server/analysis/samples.hpp"
 #include "server/cubes/spectral_axis.hpp"
-#include "server/frames/camera_settings.hpp"
+#include "server/rendering/camera_settings.hpp"
 #include "server/operation.hpp"
-#include "server/spectra/flux.hpp"
-#include "server/spectra/places.hpp"
+#include "server/analysis/flux.hpp"
+#include "server/analysis/spectrum_places.hpp"
 
 namespace teravox {
 namespace {
@@ -22,20 +22,20 @@ namespace {
 using wire::SpectrumReply;
 using wire::SpectrumRequest;
 
-std::vector<Sum> sums_over(Job& job, const Selection& selection, const Aperture& aperture) {
+std::vector<Sum> sums_over(Job& job, const PlacedCube& placed, const Aperture& aperture) {
   job.begin("summing");
-  std::vector<Sum> sums(static_cast<std::size_t>(selection.box.shape().z));
-  for (const ChannelSums& part : job.run(ApertureStep{selection.region(), aperture.spans})) {
-    Index channel = part.first_channel - selection.box.begin.z;
+  std::vector<Sum> sums(static_cast<std::size_t>(placed.box.shape().z));
+  for (const ChannelSums& part : job.run(ApertureStep{placed.cube_box(), aperture.spans})) {
+    Index channel = part.first_channel - placed.box.begin.z;
     for (const Sum& sum : part.channels) sums[channel++].merge(sum);
   }
   return sums;
 }
 
-void add_flux(Job& job, const Subject& subject, const SpectralAxis& spectral,
+void add_flux(Job& job, const RequestedCube& requested, const SpectralAxis& spectral,
               SpectrumReply& reply) {
-  const CubeDescription& cube = subject.description;
-  const Range channels = subject.box.along(z_axis);
+  const CubeMetadata& cube = requested.metadata;
+  const Range channels = requested.box.along(z_axis);
   const std::vector<double> factors = janskys_per_value(job, cube, channels);
   for (int index = 0; index < std::ssize(factors); ++index)
     reply.add_flux_jy(reply.sum(index) * factors[index]);
@@ -54,12 +54,12 @@ void add_flux(Job& job, const Subject& subject, const SpectralAxis& spectral,
   reply.set_flux_velocity_type(type);
 }
 
-Aperture aperture_of(Job& job, const Subject& subject, const SpectrumRequest& request) {
-  if (request.has_circle()) return circle_in(job, subject, request.circle());
-  if (!request.has_at()) return Aperture::filling(subject.box);
+Aperture aperture_of(Job& job, const RequestedCube& requested, const SpectrumRequest& request) {
+  if (request.has_circle()) return circle_in(job, requested, request.circle());
+  if (!request.has_at()) return Aperture::filling(requested.box);
   const Point place =
-      Coordinates(job, subject.description).point_in(subject.box, request.at(), 2, "--at");
-  Box column = subject.box;
+      Coordinates(job, requested.metadata).point_in(requested.box, request.at(), 2, "--at");
+  Box column = requested.box;
   for (const int axis : {x_axis, y_axis}) {
     const Index voxel = nearest_voxel(column.along(axis), place[axis]);
     column = column.with(axis, {voxel, voxel + 1});
@@ -67,14 +67,14 @@ Aperture aperture_of(Job& job, const Subject& subject, const SpectrumRequest& re
   return Aperture::filling(column);
 }
 
-ImageHeader over_aperture(Job& job, Subject subject, const SpectrumRequest& request,
+ImageHeader over_aperture(Job& job, RequestedCube requested, const SpectrumRequest& request,
                           const SpectralAxis& spectral, SpectrumReply& reply) {
-  const Aperture aperture = aperture_of(job, subject, request);
-  subject.box = aperture.box;
+  const Aperture aperture = aperture_of(job, requested, request);
+  requested.box = aperture.box;
   const std::vector<Sum> sums =
-      sums_over(job, select_masked(job, subject, request.cube()), aperture);
-  reply.set_first_channel(subject.box.begin.z);
-  Index z = subject.box.begin.z;
+      sums_over(job, place_masked(job, requested, request.cube()), aperture);
+  reply.set_first_channel(requested.box.begin.z);
+  Index z = requested.box.begin.z;
   for (const Sum& sum : sums) {
     reply.add_values(sum.mean());
     reply.add_spectral(spectral.at(static_cast<double>(z++)));
@@ -83,45 +83,45 @@ ImageHeader over_aperture(Job& job, Subject subject, const SpectrumRequest& requ
     reply.add_count(sum.count);
   }
   if (request.has_at()) {
-    reply.add_pixel(subject.box.begin.x);
-    reply.add_pixel(subject.box.begin.y);
+    reply.add_pixel(requested.box.begin.x);
+    reply.add_pixel(requested.box.begin.y);
   } else {
-    add_flux(job, subject, spectral, reply);
+    add_flux(job, requested, spectral, reply);
   }
-  if (subject.wants_mask && std::ranges::none_of(sums, &Sum::count)) job.warn(empty_mask_warning);
-  return header_for(subject.description, Sampling::of(subject.box), {z_axis}, 1,
+  if (requested.wants_mask && std::ranges::none_of(sums, &Sum::count)) job.warn(empty_mask_warning);
+  return header_for(requested.metadata, Sampling::of(requested.box), {z_axis}, 1,
                     request.spectral_type());
 }
 
-std::vector<Point> points_of(Job& job, const Subject& subject, const SpectrumRequest& request) {
+std::vector<Point> points_of(Job& job, const RequestedCube& requested, const SpectrumRequest& request) {
   if (request.has_pick()) {
     const SpectrumRequest::Pick& pick = request.pick();
-    return line_of_sight(resolve_camera(job, pick.camera(), subject), pick.px(), pick.py(),
-                         subject.box);
+    return line_of_sight(resolve_camera(job, pick.camera(), requested), pick.px(), pick.py(),
+                         requested.box);
   }
   const SpectrumRequest::Line& line = request.line();
-  const Coordinates coordinates(job, subject.description, request.spectral_type());
+  const Coordinates coordinates(job, requested.metadata, request.spectral_type());
   const auto end = [&](const wire::Position& position, const char* option) {
-    const bool is_flat = position.coordinates_size() == 2 && subject.box.shape().z == 1;
-    return coordinates.point_in(subject.box, position, is_flat ? 2 : 3, option);
+    const bool is_flat = position.coordinates_size() == 2 && requested.box.shape().z == 1;
+    return coordinates.point_in(requested.box, position, is_flat ? 2 : 3, option);
   };
   const Point start = end(line.start(), "--from");
   return points_between(start, end(line.end(), "--to"),
                         line.has_samples() ? std::optional(line.samples()) : std::nullopt);
 }
 
-ImageHeader along_line(Job& job, Subject subject, const SpectrumRequest& request,
+ImageHeader along_line(Job& job, RequestedCube requested, const SpectrumRequest& request,
                        const SpectralAxis& spectral, SpectrumReply& reply) {
-  const std::vector<Point> points = points_of(job, subject, request);
-  subject.box = voxels_around(points, subject.box);
+  const std::vector<Point> points = points_of(job, requested, request);
+  requested.box = voxels_around(points, requested.box);
   const std::vector<float> values =
-      sample_points(job, select_masked(job, subject, request.cube()), points);
+      sample_points(job, place_masked(job, requested, request.cube()), points);
   reply.mutable_values()->Add(values.begin(), values.end());
   for (const Point& point : points) {
     reply.add_spectral(spectral.at(point.z));
     for (const int axis : memory_order) reply.add_points(point[axis]);
   }
-  ImageHeader header = header_for(subject.description, Sampling::of(subject.box), {no_axis}, 1);
+  ImageHeader header = header_for(requested.metadata, Sampling::of(requested.box), {no_axis}, 1);
   const Point step = points[points.size() > 1 ? 1 : 0] - points[0];
   set_offset_axis(header.cards, 0, std::sqrt(dot(step, step)), "voxel");
   return header;
@@ -134,13 +134,13 @@ SpectrumReply spectrum(Job& job, const SpectrumRequest& request) {
         "say where: give --at, --circle, --from and --to, --pick, or a --mask or --box to sum over",
         Fault::usage);
   }
-  const Subject subject = find_subject(job, request.cube(), request.spectral_type());
-  const SpectralAxis spectral(job, subject.description, request.spectral_type());
+  const RequestedCube requested = requested_cube(job, request.cube(), request.spectral_type());
+  const SpectralAxis spectral(job, requested.metadata, request.spectral_type());
   SpectrumReply reply;
-  reply.set_unit(subject.description.unit);
+  reply.set_unit(requested.metadata.unit);
   *reply.mutable_frame() = spectral.frame();
   const auto take = request.has_line() || request.has_pick() ? along_line : over_aperture;
-  const ImageHeader header = take(job, subject, request, spectral, reply);
+  const ImageHeader header = take(job, requested, request, spectral, reply);
   reply.set_fits_cards(header.cards.bytes());
   reply.set_fits_extensions(header.extensions);
   return reply;

@@ -89,7 +89,7 @@ void read_both(Job& job, BandedCatalogue& a, BandedCatalogue& b, const std::stri
 
 wire::CrossMatchReply::Side describe(Job& job, const Catalogue& catalogue,
                                      const BandedCatalogue& banded) {
-  const TableSource& table = catalogue.table();
+  const TableReader& table = catalogue.table();
   for (const std::string& warning : table.warnings) job.warn(warning);
   wire::CrossMatchReply::Side side;
   side.set_rows(banded.rows);

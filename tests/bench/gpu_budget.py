@@ -20,9 +20,9 @@ ROOT = Path(__file__).resolve().parent.parent.parent
 BLOCK_THREADS = 256
 # A multiprocessor's shared memory. Both cards have 65,536 registers and room for 2,048 threads.
 SHARED_BYTES = {80: 164 * 1024, 90: 228 * 1024}
-WINDOWS, RAMPS = 16 * 564 * 4, 16 * 48
-STRETCH_SAMPLES = 16
-# At the steepest slope, a block goes through 32 rows of voxels to fill its windows.
+PATCHES, RAMPS = 16 * 564 * 4, 16 * 48
+LEG_SAMPLES = 16
+# At the steepest slope, a block goes through 32 rows of voxels to fill its patches.
 STAGED_ROWS = 32
 
 
@@ -47,13 +47,13 @@ RAY_KERNELS = [
     for view, form, sampler, rays, more in [
         ("along y or z, zoomed out", "sharing_rows", f"InPlace<{sharing}, Density 0>", sharing, 0),
         ("along y or z", "separate_rows", f"InPlace<{separate}, Density 1>", separate, 0),
-        ("along x, or between planes", "staged", "Staged", 2, WINDOWS),
+        ("along x, or between planes", "staged", "Staged", 2, PATCHES),
     ]
 ]
 
 # The kernel, its most instructions for a voxel, its shared memory, and its count in a plan.
 STREAMING_KERNELS = {
-    "mean and std": ("reduce_moments", 20, 256, "stats_instructions"),
+    "mean and std": ("reduce_summary", 20, 256, "stats_instructions"),
     "histogram": ("count_in_slots<EstimateBin, false>", 40, 4 * 5122, "histogram_instructions"),
     "median's bracket": ("bracket_values", 45, 16720, "median_instructions"),
     "median's digits": ("count_in_slots<FindDigit, false>", 55, 4 * 6144, None),
@@ -125,22 +125,22 @@ def occupancy(kernel, shared_bytes, architecture):
 
 
 def ray_instructions(kernel, ray):
-    """For a sample: in the interior loop, and with its share of all else in a stretch."""
+    """For a sample: in the interior loop, and with its share of all else in a leg."""
     loops = kernel.loops()
-    stretches = loops[-1]
+    legs = loops[-1]
     # Mixing a sample takes at least four multiply-adds. The general loop is the longer of two.
     sampling = [
         loop
-        for loop in stretches.inner
+        for loop in legs.inner
         if loop.count("FFMA") >= 4 * ray.rays and not loop.count("STS") and not loop.inner
     ]
     interior = min(sampling, key=lambda loop: loop.count())
     voxels = 2 * (ray.rays + 1) if "Density 0" in ray.sampler else 4 * ray.rays
     loads = interior.count("LDS" if ray.sampler == "Staged" else r"LDG\b")
     assert len(sampling) == 2 and loads >= voxels, f"{kernel.name} has lost its shape"
-    staging = sum(loop.count() * STAGED_ROWS for loop in stretches.inner if loop.count("LDGSTS"))
+    staging = sum(loop.count() * STAGED_ROWS for loop in legs.inner if loop.count("LDGSTS"))
     each = interior.count() / ray.rays
-    return each, each + (stretches.count() + staging) / (STRETCH_SAMPLES * ray.rays)
+    return each, each + (legs.count() + staging) / (LEG_SAMPLES * ray.rays)
 
 
 def loads_in_flight(loop):
@@ -189,7 +189,7 @@ def check_kernels(build, binary):
         table.add(ray.label, *resources(name, ray.shared_bytes), *figures)
     for name in kernels[90]:
         if name.startswith("cast<") and (" Clip>" in name or "<true>" in name or "2, D" in name):
-            memory = WINDOWS * ("Staged" in name) + 4 * RAMPS * ("Colour" in name)
+            memory = PATCHES * ("Staged" in name) + 4 * RAMPS * ("Colour" in name)
             table.add(name, *resources(name, memory), None, None, None)
 
     table = Table("Instructions for a voxel", *shared, "inner loop", "loads in flight", "in a plan")

@@ -19,15 +19,15 @@ namespace {
 
 /// The least time in which all cores read this much memory, a word from each cache line.
 double seconds_to_read(Index bytes) {
-  ThreadTeam team(usable_cores());
-  const auto device = make_cpu_device(team);
+  ThreadPool pool(usable_cores());
+  const auto device = make_cpu_device(pool);
   const DeviceMemory memory = device->allocate(bytes);
   auto* const words = data_of<std::uint64_t>(memory);
   std::fill_n(words, bytes / 8, 1);
   double least = 1e9;
   for (int run = 0; run < 15; ++run) {
     const Stopwatch stopwatch;
-    team.for_each_band({0, bytes / 8}, 1 << 20, [words](Range band) {
+    pool.for_each_band({0, bytes / 8}, 1 << 20, [words](Range band) {
       std::uint64_t sum = 0;
       for (Index word = band.begin; word < band.end; word += 8) sum += words[word];
       benchmark::DoNotOptimize(sum);

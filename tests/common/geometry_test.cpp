@@ -47,9 +47,9 @@ TEST(Partition, IsBalancedAndCompact) {
     const Partition partition(box, clients);
     for (int client = 0; client < clients; ++client) {
       const Point shape = to_point(partition.owned(client).shape());
-      const double one_layer_each_way = 1 / shape.x + 1 / shape.y + 1 / shape.z;
+      const double one_image_each_way = 1 / shape.x + 1 / shape.y + 1 / shape.z;
       EXPECT_NEAR(shape.x * shape.y * shape.z * clients / static_cast<double>(box.volume()), 1,
-                  one_layer_each_way);
+                  one_image_each_way);
       // x may be twice the longest other side, and a cut for three clients leaves a third of that.
       EXPECT_LE(std::max({shape.x, shape.y, shape.z}),
                 6 * (std::min({shape.x, shape.y, shape.z}) + 1));
@@ -93,7 +93,7 @@ void check_plan(const FramePlan& plan, const Camera& camera, const Box& box) {
   const Point crossing = origin + (depth - origin[lattice.depth_axis]) /
                                       camera.ray_direction()[lattice.depth_axis] *
                                       camera.ray_direction();
-  const auto check = [&](const LatticeAxis& axis, const CellCoordinate& cell, Index per_cell) {
+  const auto check = [&](const LatticeAxis& axis, const ScreenCellCoordinate& cell, Index per_cell) {
     RC_ASSERT(axis.spacing <= one_voxel);
     RC_ASSERT(std::abs(axis.slope) <= one_voxel);
     const double ray = (cell.at_origin + px * cell.per_px + py * cell.per_py + 0.5) *

@@ -8,11 +8,11 @@
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
-#include "common/files/fits_header.hpp"
+#include "common/astro/header_cards.hpp"
 #include "common/host/cards.hpp"
 #include "common/host/memory.hpp"
 #include "common/host/scratch_folder.hpp"
-#include "common/host/thread_team.hpp"
+#include "common/host/thread_pool.hpp"
 #include "common/protocol/service_url.hpp"
 
 namespace teravox {
@@ -68,15 +68,15 @@ TEST_F(PciBus, ShowsACardOnlyIfItIsAGpuOfNvidias) {
   EXPECT_TRUE(has_nvidia_card(root.path()));
 }
 
-TEST(ThreadTeam, DoesEachTaskOnceAndPassesOnAFailure) {
-  ThreadTeam team(2);
+TEST(ThreadPool, DoesEachTaskOnceAndPassesOnAFailure) {
+  ThreadPool pool(2);
   std::atomic<Index> sum = 0;
-  team.for_each(1000, [&](Index index, int /*worker*/) { sum += index; });
+  pool.for_each(1000, [&](Index index, int /*worker*/) { sum += index; });
   EXPECT_EQ(sum, 999 * 500);
   const auto fail = [](Index index, int /*worker*/) {
     if (index == 77) throw Error("no");
   };
-  EXPECT_THROW(team.for_each(1000, fail), Error);
+  EXPECT_THROW(pool.for_each(1000, fail), Error);
 }
 
 TEST(Text, Sizes) {
@@ -87,18 +87,18 @@ TEST(Text, Sizes) {
   EXPECT_EQ(size_text(999.7e6), "1 GB");
 }
 
-TEST(FitsHeader, ReadsBackWhatItWrites) {
-  FitsHeader header;
+TEST(HeaderCards, ReadsBackWhatItWrites) {
+  HeaderCards header;
   header.set_text("OBJECT", "Barnard's / loop");
   header.set_number("TINY", 1e-300, "a comment");
   header.set_integer("BLANK", -9223372036854775807);
   header.set_number("TINY", 0.1 + 0.2);
-  const FitsHeader read(header.bytes());
+  const HeaderCards read(header.bytes());
   EXPECT_EQ(read.cards().size(), 3);
   EXPECT_EQ(read.text("OBJECT"), "Barnard's / loop");
   EXPECT_EQ(read.number("TINY"), 0.1 + 0.2);
   EXPECT_EQ(read.integer("BLANK"), -9223372036854775807);
-  EXPECT_EQ(FitsHeader("BSCALE  = +1.5D-3 / Fortran").number("BSCALE"), 1.5e-3);
+  EXPECT_EQ(HeaderCards("BSCALE  = +1.5D-3 / Fortran").number("BSCALE"), 1.5e-3);
 }
 
 TEST(ServiceUrl, Parses) {

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "common/model/fit.hpp"
-#include "common/model/forecast.hpp"
-#include "common/model/work.hpp"
+#include "common/performance/fit.hpp"
+#include "common/performance/forecast.hpp"
+#include "common/performance/work.hpp"
 
 namespace teravox {
 

@@ -70,7 +70,7 @@ void check_messages(const Schedule& schedule, const FrameShares& shares) {
     std::vector<std::pair<int, int>> pairs;
     for (const Transfer& transfer : round) {
       pairs.emplace_back(transfer.from, transfer.to);
-      if (transfer.through_window && shares.nodes[transfer.from] != shares.nodes[transfer.to])
+      if (transfer.through_node_buffer && shares.nodes[transfer.from] != shares.nodes[transfer.to])
         RC_FAIL("a window is used between nodes");
     }
     std::ranges::sort(pairs);
@@ -143,7 +143,7 @@ TEST(Schedule, BinarySwapHalvesWhatEachClientTradesWithOnePartner) {
 TEST(Schedule, HierarchiesBlendInNodesOrEndInOneGroup) {
   const Schedule shared = schedule_in_depth(Compositor::shared_memory);
   ASSERT_EQ(shared.rounds.size(), 5);
-  EXPECT_EQ(std::ranges::count(shared.rounds[0], true, &Transfer::through_window), 16 * 4 * 4);
+  EXPECT_EQ(std::ranges::count(shared.rounds[0], true, &Transfer::through_node_buffer), 16 * 4 * 4);
   EXPECT_EQ(schedule_in_depth(Compositor::swap_and_tree).holders.size(), 8);
 }
 

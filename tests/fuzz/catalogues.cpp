@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "common/catalogues/catalogue.hpp"
+#include "common/formats/catalogues/catalogue.hpp"
 #include "common/host/descriptor.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.

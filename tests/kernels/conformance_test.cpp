@@ -9,7 +9,7 @@
 #include "kernels/cpu/cpu_device.hpp"
 #include "kernels/cuda/cuda_device.hpp"
 #include "kernels/image/blend.hpp"
-#include "kernels/noise.hpp"
+#include "kernels/api/noise.hpp"
 
 namespace teravox {
 namespace {
@@ -23,10 +23,10 @@ std::vector<std::string> back_ends() {
 class Conformance : public testing::TestWithParam<std::string> {};
 
 TEST_P(Conformance, AgreesWithTheReference) {
-  ThreadTeam team(2);
+  ThreadPool pool(2);
   const bool emulated = GetParam() == "emulated";
   if (!emulated) use_vector_target(GetParam());
-  const std::unique_ptr<Device> device = emulated ? make_cuda_device(0) : make_cpu_device(team);
+  const std::unique_ptr<Device> device = emulated ? make_cuda_device(0) : make_cpu_device(pool);
   ASSERT_NE(device->description().find(GetParam()), std::string::npos);
   for (const conformance::Check& check : conformance::all_checks()) {
     EXPECT_NO_THROW(check.run(*device)) << check.name;
@@ -35,7 +35,7 @@ TEST_P(Conformance, AgreesWithTheReference) {
 
 /// The layers of other clients are in the host's memory, so they are blended there.
 TEST(Blending, AgreesWithPlainCodeOnEveryVectorTarget) {
-  ThreadTeam team(2);
+  ThreadPool pool(2);
   for (const std::string& target : vector_targets()) {
     use_vector_target(target);
     for (const RenderMode mode : {RenderMode::maximum, RenderMode::colour}) {
@@ -44,7 +44,7 @@ TEST(Blending, AgreesWithPlainCodeOnEveryVectorTarget) {
       Index seed = 0;
       for (const SubFrame& layer : layers)
         std::ranges::generate(layer.values(), [&] { return std::abs(noise_at(seed++)) / 4; });
-      const SubFrame blended = blend_layers(team, layers);
+      const SubFrame blended = blend_sub_frames(pool, layers);
       const Box places{{}, {80, 6, channel_count(mode)}};
       for (Index offset = 0; offset < places.volume(); ++offset) {
         const Voxel place = places.voxel_at(offset);

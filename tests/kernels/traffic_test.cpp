@@ -7,8 +7,8 @@
 #include "common/rendering/frame_plan.hpp"
 #include "kernels/conformance/fixture.hpp"
 #include "kernels/cuda/cuda_device.hpp"
-#include "kernels/rendering.hpp"
-#include "kernels/statistics.hpp"
+#include "kernels/api/rendering.hpp"
+#include "kernels/api/statistics.hpp"
 
 namespace teravox {
 
@@ -20,7 +20,7 @@ using emulator::traffic_of;
 class CudaTraffic : public testing::Test {
  protected:
   /// A stream runs when it is waited for, and the bricks' traffic must not count in a test's.
-  void SetUp() override { kernel::moments(*device, view, box); }
+  void SetUp() override { kernel::summarize(*device, view, box); }
 
   [[nodiscard]] Traffic frame(double azimuth) const {
     const Lattice lattice = plan_frame({azimuth, 20, middle_of(box), 400, 400, 1}, box).lattice;
@@ -45,7 +45,7 @@ class CudaTraffic : public testing::Test {
 TEST_F(CudaTraffic, StreamingKernelsUseWideLoadsAndWholeSectors) {
   const Binning binning = make_binning(bin_edges(-4, 4, 1024));
   for (const Traffic& traffic :
-       {traffic_of([&] { kernel::moments(*device, view, box); }),
+       {traffic_of([&] { kernel::summarize(*device, view, box); }),
         traffic_of([&] { kernel::histogram(*device, view, box, binning); }),
         traffic_of([&] { kernel::bracket(*device, view, box, {}, {0, 0}, {}); }),
         traffic_of([&] { kernel::torben(*device, view, box, {}); })}) {

@@ -1,6 +1,6 @@
 // Steps across clients: exchanges, failures, cancellation, and selection when its sample misleads.
 
-#include "server/cluster.hpp"
+#include "server/teams/cluster.hpp"
 
 #include <gmock/gmock.h>
 
@@ -9,9 +9,9 @@
 #include <thread>
 
 #include "common/transport/in_process.hpp"
-#include "gpu_client/device_choice.hpp"
-#include "gpu_client/local_step.hpp"
-#include "server/ranks/quantiles.hpp"
+#include "gpu_client/runtime/device_choice.hpp"
+#include "gpu_client/runtime/local_step.hpp"
+#include "server/analysis/quantiles.hpp"
 #include "server/service.hpp"
 
 namespace teravox {
@@ -66,19 +66,19 @@ struct RampStep {
   static constexpr const char* name = "test ramp";
   using Result = Nothing;
 
-  Region region;
+  CubeBox input;
   Index repeat = 1;
 };
 
 Nothing ramp(const StepContext& context, const RampStep& step) {
-  const auto cube = std::make_shared<SubCube>(context.device, step.region.box, step.region.box,
+  const auto cube = std::make_shared<SubCube>(context.device, step.input.box, step.input.box,
                                               context.client, context.clients);
   const Box stored = cube->view().stored;
   for (Index offset = 0; offset < stored.volume(); ++offset) {
-    const Index value = step.region.box.offset_of(stored.voxel_at(offset)) / step.repeat - 1000;
+    const Index value = step.input.box.offset_of(stored.voxel_at(offset)) / step.repeat - 1000;
     cube->target().voxels[offset] = static_cast<float>(value);
   }
-  context.holdings.keep(step.region.cube, cube);
+  context.holdings.keep(step.input.cube, cube);
   return {};
 }
 
@@ -132,15 +132,15 @@ TEST_F(Steps, LongWorkReportsProgressLetsFramesPassAndCancels) {
 
 TEST_F(Steps, QuantilesAreExactWhateverTheSample) {
   const Holding cube(cluster);
-  const Region region{cube.id(), {{}, {100, 100, 50}}};
+  const CubeBox input{cube.id(), {{}, {100, 100, 50}}};
   std::vector<float> narrow(1000);
   std::iota(narrow.begin(), narrow.end(), 70000.0F);
   for (const Index repeat : {1, 1000}) {
-    job.run(RampStep{region, repeat});
+    job.run(RampStep{input, repeat});
     // With no sample the bracket overflows, and with the others it misses.
     for (const auto& sample : {std::vector<float>{}, narrow, std::vector<float>(1000, -5e3F),
                                std::vector<float>(1000, 1e9F)}) {
-      QuantileFinder finder(job, region, {}, sample);
+      QuantileFinder finder(job, input, {}, sample);
       EXPECT_EQ(finder.quantile(0.5), repeat == 1 ? 248999.5 : -750.5);
       EXPECT_GT(finder.passes(), 1);
       EXPECT_EQ(finder.quantile(0), -1000);

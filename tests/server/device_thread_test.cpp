@@ -1,6 +1,6 @@
 // The order in which a device takes its tasks.
 
-#include "gpu_client/device_thread.hpp"
+#include "gpu_client/runtime/device_thread.hpp"
 
 #include <gtest/gtest.h>
 
@@ -16,14 +16,14 @@ class Turns : public testing::Test {
     device_.post(Priority::bulk, 99, [this] { start_.wait(); });
   }
 
-  /// A task that writes its letter once for each slice.
-  void post(Priority priority, UserId user, char letter, int slices) {
+  /// A task that writes its letter once for each chunk.
+  void post(Priority priority, UserId user, char letter, int chunks) {
     ++open_;
     device_.post(priority, user, [=, this] {
-      for (int slice = 0; slice < slices; ++slice) {
-        if (slice > 0) device_.give_way();
+      for (int chunk = 0; chunk < chunks; ++chunk) {
+        if (chunk > 0) device_.give_way();
         order_ += letter;
-        if (on_slice) on_slice();
+        if (on_chunk) on_chunk();
       }
       --open_;
       open_.notify_all();
@@ -36,7 +36,7 @@ class Turns : public testing::Test {
     return order_;
   }
 
-  std::function<void()> on_slice;
+  std::function<void()> on_chunk;
 
  private:
   std::latch start_{1};
@@ -59,7 +59,7 @@ TEST_F(Turns, ManyRequestsGetAUserNoMoreThanOne) {
 
 TEST_F(Turns, FramesGoFirstButAStreamOfThemStarvesNobody) {
   int frames = 0;
-  on_slice = [&] {
+  on_chunk = [&] {
     if (++frames <= 3) post(Priority::interactive, 2, 'f', 1);
   };
   post(Priority::bulk, 1, 'a', 3);

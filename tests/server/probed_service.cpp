@@ -5,7 +5,7 @@
 #include "common/host/scratch_folder.hpp"
 #include "common/protocol/framing.hpp"
 #include "common/transport/in_process.hpp"
-#include "gpu_client/device_choice.hpp"
+#include "gpu_client/runtime/device_choice.hpp"
 #include "server/network/session.hpp"
 #include "server/service.hpp"
 #include "tests/server/sample_requests.hpp"

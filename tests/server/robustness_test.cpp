@@ -104,21 +104,21 @@ std::vector<wire::Request> requests_on_a_cube_in(const ScratchFolder& folder) {
 /// Fails when its countdown runs out, as a failed allocation, read or kernel does.
 class FaultyDevice final : public Device {
  public:
-  FaultyDevice(ThreadTeam& team, std::atomic<int>& countdown)
-      : real_(make_cpu_device(team)), countdown_(countdown) {}
+  FaultyDevice(ThreadPool& pool, std::atomic<int>& countdown)
+      : real_(make_cpu_device(pool)), countdown_(countdown) {}
 
   [[nodiscard]] std::string backend() const override { return real_->backend(); }
   [[nodiscard]] std::string description() const override { return real_->description(); }
   [[nodiscard]] std::string memory_pool() const override { return real_->memory_pool(); }
   [[nodiscard]] Index free_memory() override { return real_->free_memory(); }
-  [[nodiscard]] Index slice_voxels() const override { return real_->slice_voxels(); }
+  [[nodiscard]] Index chunk_voxels() const override { return real_->chunk_voxels(); }
   [[nodiscard]] Index loan_voxels() const override { return real_->loan_voxels(); }
   [[nodiscard]] DeviceMemory allocate(Index bytes) override {
     if (--countdown_ == 0) throw std::bad_alloc();
     return real_->allocate(bytes);
   }
   void fill(float* voxels, const Box& stored, const Box& chunk,
-            const VoxelSource& source) override {
+            const VoxelFiller& source) override {
     if (--countdown_ == 0) throw Error("cannot read the file: Input/output error");
     real_->fill(voxels, stored, chunk, source);
   }
@@ -144,8 +144,8 @@ TEST(Faults, AtEveryCallOfOneDeviceFailOneRequestWithTheirCause) {
       std::atomic<int> countdown = calls;
       const LocalService service(3, 1, [&](int client) -> DeviceFactory {
         if (client != 1) return choose_device("cpu", client);
-        return [&](ThreadTeam& team) {
-          return ChosenDevice{std::make_unique<FaultyDevice>(team, countdown)};
+        return [&](ThreadPool& pool) {
+          return ChosenDevice{std::make_unique<FaultyDevice>(pool, countdown)};
         };
       });
       Connection connection(service.url());

@@ -1,11 +1,11 @@
 // The pieces into which borrowing work is cut.
 
-#include "server/rounds.hpp"
+#include "server/teams/rounds.hpp"
 
 #include <gtest/gtest.h>
 
 #include "common/geometry/partition.hpp"
-#include "server/cubes/filters.hpp"
+#include "server/analysis/filters.hpp"
 
 namespace teravox {
 namespace {

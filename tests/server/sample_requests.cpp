@@ -3,7 +3,7 @@
 #include <array>
 #include <tuple>
 
-#include "common/files/fits_writer.hpp"
+#include "common/formats/images/fits_writer.hpp"
 #include "common/protocol/boxes.hpp"
 #include "common/protocol/operations/browse.pb.h"
 #include "common/protocol/operations/calibrate.pb.h"
@@ -163,7 +163,7 @@ void add_searches(Samples& samples) {
 }  // namespace
 
 void write_sample_cube(const std::string& folder) {
-  FitsHeader cards;
+  HeaderCards cards;
   const std::array<std::tuple<const char*, double, double>, 3> axes{
       {{"RA---SIN", 30, -0.001}, {"DEC--SIN", 10, 0.001}, {"FREQ", 1.4e9, 5e4}}};
   for (const int axis : memory_order) {

@@ -9,8 +9,8 @@
 #include <cmath>
 #include <random>
 
-#include "common/files/fits_writer.hpp"
-#include "viewer/gui/volume/volume_painter.hpp"
+#include "common/formats/images/fits_writer.hpp"
+#include "viewer/figures/volume_painter.hpp"
 
 namespace teravox::gui {
 namespace {
@@ -41,7 +41,7 @@ double known::radio_km_s(double channel) {
 }
 
 void known::write_cube(const std::string& path, const Box& whole) {
-  FitsHeader cards;
+  HeaderCards cards;
   const std::array<std::tuple<const char*, const char*, double, double>, 3> axes{
       {{"RA---SIN", "deg", 180, -6.0 / 3600},
        {"DEC--SIN", "deg", -30, 6.0 / 3600},

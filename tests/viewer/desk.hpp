@@ -9,7 +9,7 @@
 #include <QTemporaryDir>
 #include <QTest>
 
-#include "viewer/gui/plot/plot.hpp"
+#include "viewer/gui/panels/plot.hpp"
 #include "viewer/gui/window/main_window.hpp"
 
 namespace teravox::gui {

@@ -124,7 +124,7 @@ class SlicesTest : public QObject {
     QCOMPARE(raster.at({1201, 902}), known::value({1201, 902, 0}));
     // Far from the reference pixel, the labels must still agree with the read-out along their edge.
     const PlotMap map = plot.map();
-    const Wcs sky{FitsHeader(desk.workspace.session.facts()->header().wcs_cards())};
+    const Wcs sky{HeaderCards(desk.workspace.session.facts()->header().wcs_cards())};
     QCOMPARE(plot.scene().value().x.reading(1200),
              sky.sky_at({1200, map.y.from}).value().longitude_deg);
     QCOMPARE(plot.scene().value().y.reading(900),

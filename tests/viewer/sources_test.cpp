@@ -7,7 +7,7 @@
 #include "tests/viewer/desk.hpp"
 #include "viewer/gui/model/view_file.hpp"
 #include "viewer/gui/panels/curve_plot.hpp"
-#include "viewer/gui/plot/layers.hpp"
+#include "viewer/figures/plot_content.hpp"
 
 namespace teravox::gui {
 namespace {

@@ -7,8 +7,8 @@
 #include "tests/viewer/desk.hpp"
 #include "viewer/gui/panels/curve_plot.hpp"
 #include "viewer/gui/panels/transfer_editor.hpp"
-#include "viewer/gui/plot/layers.hpp"
-#include "viewer/text/transfer_function_file.hpp"
+#include "viewer/figures/plot_content.hpp"
+#include "viewer/files/transfer_function_file.hpp"
 
 namespace teravox::gui {
 
@@ -24,7 +24,7 @@ class VolumeTest : public QObject {
     };
     QCOMPARE(badge(), 0);
     int marked = 0;
-    connect(&desk.workspace.frames, &FrameSource::arrived, this, [&] {
+    connect(&desk.workspace.frames, &FrameFeed::arrived, this, [&] {
       if (desk.frame().is_preview) marked = badge();
     });
     desk.drag(volume, {100, 100}, {200, 140});
@@ -39,7 +39,7 @@ class VolumeTest : public QObject {
   void only_the_newest_request_is_drawn() {
     Desk desk;
     std::vector<double> elevations;
-    connect(&desk.workspace.frames, &FrameSource::arrived, this,
+    connect(&desk.workspace.frames, &FrameFeed::arrived, this,
             [&] { elevations.push_back(desk.frame().camera.elevation_deg); });
     for (const double elevation : {1, 2, 3})
       desk.workspace.session.edit(

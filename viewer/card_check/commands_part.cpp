@@ -71,31 +71,31 @@ struct Run {
   std::vector<ChildOutcome> outcomes;
 };
 
-std::vector<std::string> words_of(std::string_view line, const Subject& subject) {
+std::vector<std::string> words_of(std::string_view line, const Target& target) {
   std::vector<std::string> words;
   for (const std::string_view word : split(line, ' ')) {
     words.emplace_back(word);
-    if (word == "CUBE") words.back() = subject.folder + "/cube.fits";
-    if (word == "SOURCES") words.back() = subject.folder + "/reference-1/sources.csv";
+    if (word == "CUBE") words.back() = target.folder + "/cube.fits";
+    if (word == "SOURCES") words.back() = target.folder + "/reference-1/sources.csv";
   }
   return words;
 }
 
 /// Calibrating takes as long as all the rest, so the reference leaves it out.
-Run run_all(const Subject& subject, const std::string& role, int clients) {
+Run run_all(const Target& target, const std::string& role, int clients) {
   const bool is_reference = role == "reference";
-  Run run{fmt::format("{}/{}-{}", subject.folder, role, clients), {}};
+  Run run{fmt::format("{}/{}-{}", target.folder, role, clients), {}};
   std::filesystem::create_directory(run.folder);
-  const std::string backend = is_reference ? "cpu" : subject.backend;
+  const std::string backend = is_reference ? "cpu" : target.backend;
   announce(fmt::format("starting {} {} client{}", clients, backend, clients == 1 ? "" : "s"));
   // The limit keeps the cube that `calibrate` makes small.
   const PrivateService service(
       {"--backend=" + backend, fmt::format("--clients={}", clients),
-       subject.is_card() ? "--memory-limit=200MB" : "--memory-limit=20MB"});
+       target.is_card() ? "--memory-limit=200MB" : "--memory-limit=20MB"});
   // On a command line, other users of the machine could read the token.
   ::setenv("TERAVOX_SERVER", service.url().text().c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
   for (const std::string_view line : split(command_lines, '\n')) {
-    const std::vector<std::string> words = words_of(line, subject);
+    const std::vector<std::string> words = words_of(line, target);
     if (is_reference && describes_the_machine(words.front())) {
       run.outcomes.emplace_back();
       continue;
@@ -111,13 +111,13 @@ std::string trouble_with(const ChildOutcome& outcome) {
 }
 
 std::string difference_for(const std::vector<std::string>& words, std::size_t index,
-                           const Subject& subject, const Run& tested, const Run& reference) {
+                           const Target& target, const Run& tested, const Run& reference) {
   const ChildOutcome& got = tested.outcomes[index];
   const ChildOutcome& wanted = reference.outcomes[index];
   if (!got.trouble.empty()) return "it " + trouble_with(got);
   if (!wanted.trouble.empty()) return "on the CPU it " + trouble_with(wanted);
   const JsonTree answer = JsonTree::parse(got.output);
-  if (answer.value("backend", subject.backend) != subject.backend) return "the CPU answered";
+  if (answer.value("backend", target.backend) != target.backend) return "the CPU answered";
   if (describes_the_machine(words.front())) return "";
   std::string difference = difference_in_reports(answer, JsonTree::parse(wanted.output));
   const auto option = std::ranges::find(words, "-o");
@@ -129,19 +129,19 @@ std::string difference_for(const std::vector<std::string>& words, std::size_t in
 
 }  // namespace
 
-JsonTree commands_part(const Subject& subject) {
+JsonTree commands_part(const Target& target) {
   const ChildOutcome made =
-      run_command({"make-cube", "--shape", "96,80,64", "-o", "cube.fits"}, subject.folder);
+      run_command({"make-cube", "--shape", "96,80,64", "-o", "cube.fits"}, target.folder);
   if (!made.trouble.empty()) throw Error("make-cube " + trouble_with(made));
   const auto lines = split(command_lines, '\n');
   JsonTree failures = JsonTree::array();
   const std::vector<int> client_counts{1, 3};
   for (const int clients : client_counts) {
-    const Run reference = run_all(subject, "reference", clients);
-    const Run tested = run_all(subject, "tested", clients);
+    const Run reference = run_all(target, "reference", clients);
+    const Run tested = run_all(target, "tested", clients);
     for (std::size_t index = 0; index < lines.size(); ++index) {
       const std::string difference =
-          difference_for(words_of(lines[index], subject), index, subject, tested, reference);
+          difference_for(words_of(lines[index], target), index, target, tested, reference);
       if (!difference.empty())
         failures.push_back(
             as_utf8(fmt::format("{}, on {}: {}", lines[index], clients, difference)));

@@ -11,7 +11,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
-#include "common/files/fits_header.hpp"
+#include "common/astro/header_cards.hpp"
 
 namespace teravox::card_check {
 namespace {
@@ -61,7 +61,7 @@ std::string contents_of(const std::string& path) {
 std::vector<double> values_in_fits(std::string_view bytes) {
   std::vector<double> values;
   while (!bytes.empty()) {
-    const FitsHeader header(bytes);
+    const HeaderCards header(bytes);
     bytes.remove_prefix(std::min(bytes.size(), header.bytes().size()));
     const std::string_view data = bytes.substr(0, data_length(header));
     for (std::size_t at = 0; header.integer("BITPIX") == -32 && at + 4 <= data.size(); at += 4) {

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "viewer/text/json_file.hpp"
+#include "viewer/files/json_file.hpp"
 
 namespace teravox::card_check {
 

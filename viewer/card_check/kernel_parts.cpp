@@ -57,11 +57,11 @@ JsonTree check_kernels(const std::string& backend, const std::vector<std::string
   return report_of(run_child(launcher, {.watch = announce}));
 }
 
-JsonTree conformance_part(const Subject& subject) {
-  return check_kernels(subject.backend, {"--cube-size=0"});
+JsonTree conformance_part(const Target& target) {
+  return check_kernels(target.backend, {"--cube-size=0"});
 }
 
-JsonTree sanitizer_part(const Subject& subject) {
+JsonTree sanitizer_part(const Target& target) {
   const std::string program = sanitizer_program();
   if (program.empty()) return {{"passed", true}, {"skipped", "compute-sanitizer was not found"}};
   JsonTree report{{"passed", true}};
@@ -71,19 +71,19 @@ JsonTree sanitizer_part(const Subject& subject) {
     if (tool == "racecheck") options.emplace_back("--only=tiny");
     // On a CPU there is no CUDA call to watch, which would otherwise be an error.
     report[tool] =
-        check_kernels(subject.backend, options,
+        check_kernels(target.backend, options,
                       {program, "--tool", tool, "--error-exitcode", "9", "--log-file",
-                       "/dev/stderr", "--require-cuda-init", subject.is_card() ? "yes" : "no"});
+                       "/dev/stderr", "--require-cuda-init", target.is_card() ? "yes" : "no"});
     if (!report[tool].value("passed", false)) report["passed"] = false;
   }
   return report;
 }
 
-JsonTree kernels_part(const Subject& subject) {
+JsonTree kernels_part(const Target& target) {
   return check_kernels(
-      subject.backend,
-      {"--quick", fmt::format("--cube-size={:.0f}", subject.cube_bytes(timed_share)),
-       fmt::format("--frame={}", subject.frame_pixels())});
+      target.backend,
+      {"--quick", fmt::format("--cube-size={:.0f}", target.cube_bytes(timed_share)),
+       fmt::format("--frame={}", target.frame_pixels())});
 }
 
 }  // namespace teravox::card_check

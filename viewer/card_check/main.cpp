@@ -12,7 +12,7 @@
 
 #include "common/base/stopwatch.hpp"
 #include "common/base/text.hpp"
-#include "common/command_line/options.hpp"
+#include "common/options/options.hpp"
 #include "common/host/identity.hpp"
 #include "common/host/output_file.hpp"
 #include "common/host/scratch_folder.hpp"
@@ -26,7 +26,7 @@ namespace {
 
 struct Part {
   const char* name;
-  JsonTree (*run)(const Subject& subject);
+  JsonTree (*run)(const Target& target);
   double limit_s;
 };
 
@@ -65,15 +65,15 @@ class Check {
                   [this](const std::string& text) { gpu_ = read_integer(text, 0, 1023); });
     options.choice<std::string>("--backend", {{"cuda", "cuda"}, {"cpu", "cpu"}},
                                 "cpu runs the same parts at a small size, without a card",
-                                [this](const std::string& name) { subject_.backend = name; });
+                                [this](const std::string& name) { target_.backend = name; });
     options.value("--time-limit", "SECONDS", "For each part, in place of its own limit",
                   [this](const std::string& text) { limit_s_ = read_integer(text, 1, 86400); });
     options.heading("");
     options.value("--part", "NAME", "",
                   [this](const auto& name) { own_part_ = &part_named(name); });
-    options.value("--folder", "FOLDER", "", store_text(subject_.folder));
+    options.value("--folder", "FOLDER", "", store_text(target_.folder));
     options.value("--free-bytes", "N", "",
-                  [this](const std::string& text) { subject_.free_bytes = read_number(text); });
+                  [this](const std::string& text) { target_.free_bytes = read_number(text); });
     return command_line.parse(argc, argv).has_value();
   }
 
@@ -83,7 +83,7 @@ class Check {
   [[nodiscard]] int be_part() const {
     JsonTree report;
     try {
-      report = own_part_->run(subject_);
+      report = own_part_->run(target_);
     } catch (...) {
       report = {{"passed", false}, {"error", as_utf8(current_error().what())}};
     }
@@ -97,7 +97,7 @@ class Check {
       const std::string name = fmt::format("teravox-report-{}.json", number);
       if (!std::filesystem::exists(name)) report_path_ = name;
     }
-    report_ = {{"passed", false}, {"software", software_version()}, {"backend", subject_.backend}};
+    report_ = {{"passed", false}, {"software", software_version()}, {"backend", target_.backend}};
     write_report();
     const TerminationWatch watch([this] { is_interrupted_ = true; });
     bool has_passed = open_device();
@@ -127,7 +127,7 @@ class Check {
   bool open_device() {
     choose_card();
     JsonTree device = report_of(
-        run_child({kernel_program(subject_.backend), "--describe"}, {.limit_s = opening_limit_s}));
+        run_child({kernel_program(target_.backend), "--describe"}, {.limit_s = opening_limit_s}));
     if (device.contains("error")) {
       report_["error"] = device["error"];
       std::cerr << "check: " << printable(device["error"].get<std::string>())
@@ -153,7 +153,7 @@ class Check {
                                shown_at, printable(activity), is_terminal ? "" : "\n");
     };
     JsonTree result = report_of(
-        run_child({"/proc/self/exe", "--part", part.name, "--backend", subject_.backend, "--folder",
+        run_child({"/proc/self/exe", "--part", part.name, "--backend", target_.backend, "--folder",
                    folder.path(), "--free-bytes", report_["free_bytes"].dump()},
                   {.limit_s = limit_s_ > 0 ? static_cast<double>(limit_s_) : part.limit_s,
                    .watch = show,
@@ -191,10 +191,10 @@ class Check {
                                text(mark["kernel_reads"]), text(mark["request_reads"]),
                                mark.value("met", false) ? "met" : "missed");
     }
-    if (!subject_.is_card()) std::cout << "The marks are for a card, and say nothing of a CPU.\n";
+    if (!target_.is_card()) std::cout << "The marks are for a card, and say nothing of a CPU.\n";
   }
 
-  Subject subject_{"cuda", ""};
+  Target target_{"cuda", ""};
   std::vector<Part> parts_;
   const Part* own_part_ = nullptr;
   std::string report_path_;

@@ -1,7 +1,7 @@
 // The speeds that a card is held to, in reads of the cube, so that they hold on any card.
 #pragma once
 
-#include "viewer/text/json_file.hpp"
+#include "viewer/files/json_file.hpp"
 
 namespace teravox::card_check {
 

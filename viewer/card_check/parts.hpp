@@ -6,12 +6,12 @@
 #include <vector>
 
 #include "viewer/card_check/child.hpp"
-#include "viewer/text/json_file.hpp"
+#include "viewer/files/json_file.hpp"
 
 namespace teravox::card_check {
 
 /// What is checked.
-struct Subject {
+struct Target {
   std::string backend;  ///< "cuda", or "cpu" to try the check itself.
   std::string folder;   ///< For files, which are removed afterwards.
   double free_bytes = 0;
@@ -36,11 +36,11 @@ std::string kernel_program(const std::string& backend);
 JsonTree check_kernels(const std::string& backend, const std::vector<std::string>& options,
                        std::vector<std::string> launcher = {});
 
-JsonTree conformance_part(const Subject& subject);
-JsonTree sanitizer_part(const Subject& subject);
-JsonTree commands_part(const Subject& subject);
-JsonTree kernels_part(const Subject& subject);
-JsonTree requests_part(const Subject& subject);
+JsonTree conformance_part(const Target& target);
+JsonTree sanitizer_part(const Target& target);
+JsonTree commands_part(const Target& target);
+JsonTree kernels_part(const Target& target);
+JsonTree requests_part(const Target& target);
 
 /// A program's output as a report. If it did not end well, `passed` is false, `error` says why, and
 /// `last_lines` has the end of its messages.

@@ -32,23 +32,23 @@ double seconds_of(const bench::Case& one) {
 
 class Timer {
  public:
-  Timer(const Subject& subject, JsonTree& report)
-      : subject_(subject),
+  Timer(const Target& target, JsonTree& report)
+      : target_(target),
         report_(report),
-        service_({"--backend=" + subject.backend, "--clients=1"}),
+        service_({"--backend=" + target.backend, "--clients=1"}),
         connection_(service_.url()),
         other_(service_.url()) {}
 
   /// Times the requests that need a second cube's memory, or else all the others.
   void time_on_a_cube(double share, bool needs_a_copy) {
-    const auto side = static_cast<Index>(std::cbrt(subject_.cube_bytes(share) / sizeof(float)));
+    const auto side = static_cast<Index>(std::cbrt(target_.cube_bytes(share) / sizeof(float)));
     const double bytes = make_cube(side);
     const double read_seconds = bytes / (1e9 * report_["copy_gb_per_s"].get<double>());
     wire::CubeRef cube;
     cube.set_path("@noise");
     cube.set_no_cache(true);
     for (const bench::Case& one : bench::make_cases(connection_, other_, cube, {side, side, side},
-                                                    subject_.frame_pixels())) {
+                                                    target_.frame_pixels())) {
       if (one.needs_a_copy != needs_a_copy) continue;
       announce("timing " + one.name);
       try {
@@ -76,7 +76,7 @@ class Timer {
     return static_cast<double>(reply.bytes());
   }
 
-  const Subject& subject_;
+  const Target& target_;
   JsonTree& report_;
   PrivateService service_;
   Connection connection_;
@@ -85,18 +85,18 @@ class Timer {
 
 }  // namespace
 
-JsonTree requests_part(const Subject& subject) {
+JsonTree requests_part(const Target& target) {
   // The card's own speed is measured here too, so that this part can run alone.
   JsonTree baselines = check_kernels(
-      subject.backend,
-      {"--only=cub_", fmt::format("--cube-size={:.0f}", std::min(8e9, subject.cube_bytes(0.5)))});
+      target.backend,
+      {"--only=cub_", fmt::format("--cube-size={:.0f}", std::min(8e9, target.cube_bytes(0.5)))});
   if (!baselines.value("passed", false)) return baselines;
   JsonTree report{{"passed", false},
                   {"copy_gb_per_s", baselines["copy_gb_per_s"]},
                   {"baselines", baselines["timings"]},
                   {"timings", JsonTree::object()},
                   {"failures", JsonTree::array()}};
-  Timer timer(subject, report);
+  Timer timer(target, report);
   timer.time_on_a_cube(timed_share, false);
   // Replacing a smoothed cube holds three at once.
   timer.time_on_a_cube(timed_share / 3, true);

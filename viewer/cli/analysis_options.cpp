@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "viewer/text/quantities.hpp"
+#include "viewer/options/quantities.hpp"
 
 namespace teravox {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "common/command_line/options.hpp"
+#include "common/options/options.hpp"
 #include "common/protocol/noise_settings.pb.h"
 
 namespace teravox {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "common/command_line/options.hpp"
+#include "common/options/options.hpp"
 #include "viewer/cli/report.hpp"
 
 namespace teravox {

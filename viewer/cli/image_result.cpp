@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "viewer/text/quantities.hpp"
+#include "viewer/options/quantities.hpp"
 
 namespace teravox {
 

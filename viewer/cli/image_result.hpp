@@ -7,7 +7,7 @@
 #include "viewer/cli/command.hpp"
 #include "viewer/cli/output_options.hpp"
 #include "viewer/cli/service_link.hpp"
-#include "viewer/connection/image_file.hpp"
+#include "viewer/files/image_file.hpp"
 
 namespace teravox {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "common/command_line/options.hpp"
+#include "common/options/options.hpp"
 #include "common/host/output_file.hpp"
 #include "viewer/cli/command.hpp"
 

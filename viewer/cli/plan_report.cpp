@@ -30,7 +30,7 @@ void report_card(const Card& card, Report& report) {
                                    {"host_link_bytes_per_s", card.host_link_bytes_per_s},
                                    {"mip_instructions", per_sample(maximum_instructions)},
                                    {"tf_instructions", per_sample(colour_instructions)},
-                                   {"stats_instructions", voxel_instructions.moments},
+                                   {"stats_instructions", voxel_instructions.summary},
                                    {"histogram_instructions", voxel_instructions.histogram},
                                    {"median_instructions", voxel_instructions.bracket}}));
   report.line("card", "priced from counts of instructions and bytes, and not from a measured GPU");

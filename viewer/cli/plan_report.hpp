@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "common/model/forecast.hpp"
+#include "common/performance/forecast.hpp"
 #include "viewer/cli/report.hpp"
 
 namespace teravox {

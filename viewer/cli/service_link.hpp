@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "common/command_line/service_shape.hpp"
+#include "common/options/service_shape.hpp"
 #include "viewer/cli/report.hpp"
 #include "viewer/connection/connection.hpp"
 #include "viewer/connection/private_service.hpp"

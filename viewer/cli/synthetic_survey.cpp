@@ -51,7 +51,7 @@ SyntheticSurvey::SyntheticSurvey(Voxel shape, std::uint64_t seed)
   }
 }
 
-FitsHeader SyntheticSurvey::cards() const {
+HeaderCards SyntheticSurvey::cards() const {
   struct Axis {
     const char* type;
     const char* unit;
@@ -64,7 +64,7 @@ FitsHeader SyntheticSurvey::cards() const {
   const std::array<Axis, 3> axes{{{"RA---SIN", "deg", 180, -pixel_deg},
                                   {"DEC--SIN", "deg", -30, pixel_deg},
                                   {"FREQ", "Hz", 1.415e9, -channel_hz}}};
-  FitsHeader cards;
+  HeaderCards cards;
   for (const int axis : memory_order) {
     cards.set_text(axis_key("CTYPE", axis), axes[axis].type);
     cards.set_text(axis_key("CUNIT", axis), axes[axis].unit);

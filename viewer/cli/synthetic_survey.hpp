@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "common/files/fits_header.hpp"
+#include "common/astro/header_cards.hpp"
 #include "common/geometry/box.hpp"
 
 namespace teravox {
@@ -13,7 +13,7 @@ class SyntheticSurvey {
  public:
   SyntheticSurvey(Voxel shape, std::uint64_t seed);
 
-  [[nodiscard]] FitsHeader cards() const;
+  [[nodiscard]] HeaderCards cards() const;
   [[nodiscard]] Index galaxy_count() const { return std::ssize(galaxies_); }
 
   /// Writes the voxels of a box, x fastest.

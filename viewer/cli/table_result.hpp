@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "common/files/table_writer.hpp"
+#include "common/formats/tables/table_writer.hpp"
 #include "viewer/cli/command.hpp"
 #include "viewer/cli/output_options.hpp"
 

@@ -7,7 +7,7 @@
 #include "common/protocol/operations/export.pb.h"
 #include "viewer/cli/progress_bar.hpp"
 #include "viewer/connection/connection.hpp"
-#include "viewer/connection/image_file.hpp"
+#include "viewer/files/image_file.hpp"
 #include "viewer/connection/private_service.hpp"
 
 namespace teravox {
@@ -15,7 +15,7 @@ namespace teravox {
 namespace {
 
 /// Tables of beams and wavelengths would not fit the repeated channels.
-FitsHeader without_tables(FitsHeader cards) {
+HeaderCards without_tables(HeaderCards cards) {
   if (cards.text("CTYPE3").ends_with("-TAB")) {
     for (const char* key : {"CTYPE3", "CUNIT3"}) cards.set_text(key, "");
   }
@@ -61,7 +61,7 @@ Voxel write_tiled(const std::string& tile_path, Voxel times, FitsWriter& fits, O
       file.require_room(bytes_of(shape));
       fits.begin_image(
           {shape.x, shape.y, shape.z},
-          with_history(without_tables(FitsHeader(part.start().cards())), invocation.command_line));
+          with_history(without_tables(HeaderCards(part.start().cards())), invocation.command_line));
     }
     if (!part.has_values()) return;
     write_planes(pending += part.values(), size, times, fits);

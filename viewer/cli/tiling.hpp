@@ -2,7 +2,7 @@
 // time that every other command takes to start.
 #pragma once
 
-#include "common/files/fits_writer.hpp"
+#include "common/formats/images/fits_writer.hpp"
 #include "common/geometry/box.hpp"
 #include "viewer/cli/command.hpp"
 

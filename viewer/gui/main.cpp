@@ -13,7 +13,7 @@
 #include "viewer/gui/model/view_file.hpp"
 #include "viewer/gui/output/figures.hpp"
 #include "viewer/gui/window/main_window.hpp"
-#include "viewer/text/viewer_options.hpp"
+#include "viewer/options/viewer_options.hpp"
 
 namespace teravox::gui {
 namespace {

@@ -8,7 +8,7 @@
 #include "common/protocol/operations/calibrate.pb.h"
 #include "viewer/cli/output_options.hpp"
 #include "viewer/cli/service_link.hpp"
-#include "viewer/text/machine_file.hpp"
+#include "viewer/files/machine_file.hpp"
 
 namespace teravox {
 

@@ -2,7 +2,7 @@
 
 #include "common/protocol/operations/export.pb.h"
 #include "viewer/cli/image_result.hpp"
-#include "viewer/text/cube_options.hpp"
+#include "viewer/options/cube_options.hpp"
 
 namespace teravox {
 namespace {

@@ -4,8 +4,8 @@
 #include "viewer/cli/analysis_options.hpp"
 #include "viewer/cli/image_result.hpp"
 #include "viewer/cli/table_result.hpp"
-#include "viewer/text/cube_options.hpp"
-#include "viewer/text/quantities.hpp"
+#include "viewer/options/cube_options.hpp"
+#include "viewer/options/quantities.hpp"
 
 namespace teravox {
 namespace {

@@ -9,8 +9,8 @@
 #include "common/geometry/box.hpp"
 #include "viewer/cli/command.hpp"
 #include "viewer/cli/service_link.hpp"
-#include "viewer/text/cube_options.hpp"
-#include "viewer/text/quantities.hpp"
+#include "viewer/options/cube_options.hpp"
+#include "viewer/options/quantities.hpp"
 
 namespace teravox {
 namespace {

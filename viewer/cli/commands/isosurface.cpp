@@ -2,8 +2,8 @@
 #include "viewer/cli/command.hpp"
 #include "viewer/cli/output_options.hpp"
 #include "viewer/cli/service_link.hpp"
-#include "viewer/connection/mesh_file.hpp"
-#include "viewer/text/cube_options.hpp"
+#include "viewer/files/mesh_file.hpp"
+#include "viewer/options/cube_options.hpp"
 
 namespace teravox {
 namespace {

@@ -5,14 +5,14 @@
 #include "common/base/raw_vector.hpp"
 
 #include "common/base/text.hpp"
-#include "common/files/fits_writer.hpp"
-#include "common/host/thread_team.hpp"
+#include "common/formats/images/fits_writer.hpp"
+#include "common/host/thread_pool.hpp"
 #include "viewer/cli/output_options.hpp"
 #include "viewer/cli/progress_bar.hpp"
 #include "viewer/cli/synthetic_survey.hpp"
 #include "viewer/cli/tiling.hpp"
-#include "viewer/connection/image_file.hpp"
-#include "viewer/text/quantities.hpp"
+#include "viewer/files/image_file.hpp"
+#include "viewer/options/quantities.hpp"
 
 namespace teravox {
 namespace {
@@ -58,7 +58,7 @@ class MakeCube final : public Command {
     const SyntheticSurvey survey(box.end, static_cast<std::uint64_t>(seed_.value_or(1)));
     fits.begin_image({box.end.x, box.end.y, box.end.z},
                      with_history(survey.cards(), invocation.command_line));
-    ThreadTeam team(usable_cores());
+    ThreadPool team(usable_cores());
     RawVector<float> voxels;
     ProgressBar bar;
     for (const Box& chunk : cut_into_pieces(box, chunk_voxels)) {

@@ -6,7 +6,7 @@
 #include "common/protocol/operations/make_noise.pb.h"
 #include "viewer/cli/command.hpp"
 #include "viewer/cli/service_link.hpp"
-#include "viewer/text/quantities.hpp"
+#include "viewer/options/quantities.hpp"
 
 namespace teravox {
 namespace {

@@ -3,7 +3,7 @@
 #include "common/protocol/operations/moment.pb.h"
 #include "viewer/cli/analysis_options.hpp"
 #include "viewer/cli/image_result.hpp"
-#include "viewer/text/cube_options.hpp"
+#include "viewer/options/cube_options.hpp"
 
 namespace teravox {
 namespace {

@@ -3,11 +3,11 @@
 #include <array>
 #include <cmath>
 
-#include "common/catalogues/column_roles.hpp"
+#include "common/formats/catalogues/column_roles.hpp"
 #include "common/protocol/operations/query.pb.h"
 #include "viewer/cli/service_link.hpp"
 #include "viewer/cli/table_result.hpp"
-#include "viewer/text/cube_options.hpp"
+#include "viewer/options/cube_options.hpp"
 
 namespace teravox {
 namespace {

@@ -7,8 +7,8 @@
 #include <algorithm>
 
 #include "common/base/stopwatch.hpp"
-#include "common/files/fits_writer.hpp"
-#include "common/files/png_writer.hpp"
+#include "common/formats/images/fits_writer.hpp"
+#include "common/formats/images/png_writer.hpp"
 #include "common/protocol/colour_points.hpp"
 #include "common/protocol/compression.hpp"
 #include "common/rendering/colour_map.hpp"
@@ -17,9 +17,9 @@
 #include "viewer/cli/output_options.hpp"
 #include "viewer/cli/progress_bar.hpp"
 #include "viewer/cli/service_link.hpp"
-#include "viewer/connection/image_file.hpp"
-#include "viewer/text/cube_options.hpp"
-#include "viewer/text/transfer_function_file.hpp"
+#include "viewer/files/image_file.hpp"
+#include "viewer/options/cube_options.hpp"
+#include "viewer/files/transfer_function_file.hpp"
 
 namespace teravox {
 namespace {
@@ -56,7 +56,7 @@ void write_frame(OutputFile& file, Format format, const wire::RenderReply& frame
   }
   FitsWriter fits(file);
   fits.begin_image({width, height},
-                   with_history(FitsHeader(frame.fits_cards()), invocation.command_line));
+                   with_history(HeaderCards(frame.fits_cards()), invocation.command_line));
   fits.write_native(frame.pixels());
   fits.commit();
 }

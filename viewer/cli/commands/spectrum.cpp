@@ -7,9 +7,9 @@
 #include "common/base/text.hpp"
 #include "viewer/cli/analysis_options.hpp"
 #include "viewer/cli/image_result.hpp"
-#include "viewer/connection/spectrum_file.hpp"
-#include "viewer/text/cube_options.hpp"
-#include "viewer/text/quantities.hpp"
+#include "viewer/files/spectrum_file.hpp"
+#include "viewer/options/cube_options.hpp"
+#include "viewer/options/quantities.hpp"
 
 namespace teravox {
 namespace {

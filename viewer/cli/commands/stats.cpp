@@ -5,7 +5,7 @@
 #include "viewer/cli/analysis_options.hpp"
 #include "viewer/cli/command.hpp"
 #include "viewer/cli/service_link.hpp"
-#include "viewer/text/cube_options.hpp"
+#include "viewer/options/cube_options.hpp"
 
 namespace teravox {
 namespace {

@@ -5,7 +5,7 @@
 #include "common/host/identity.hpp"
 
 #include "viewer/cli/command.hpp"
-#include "viewer/text/viewer_options.hpp"
+#include "viewer/options/viewer_options.hpp"
 
 namespace teravox {
 namespace {

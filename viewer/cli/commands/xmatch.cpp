@@ -6,7 +6,7 @@
 #include "common/protocol/tables.hpp"
 #include "viewer/cli/service_link.hpp"
 #include "viewer/cli/table_result.hpp"
-#include "viewer/text/quantities.hpp"
+#include "viewer/options/quantities.hpp"
 
 namespace teravox {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "common/base/text.hpp"
 #include "common/protocol/colour_points.hpp"
-#include "viewer/text/transfer_function_file.hpp"
+#include "viewer/files/transfer_function_file.hpp"
 
 namespace teravox::gui {
 namespace {

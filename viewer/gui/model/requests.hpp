@@ -9,7 +9,7 @@
 #include "common/protocol/operations/slice.pb.h"
 #include "common/protocol/operations/smooth.pb.h"
 #include "common/protocol/operations/spectrum.pb.h"
-#include "viewer/gui/model/cube_facts.hpp"
+#include "viewer/figures/cube_facts.hpp"
 #include "viewer/gui/model/view_state.hpp"
 
 namespace teravox::gui {

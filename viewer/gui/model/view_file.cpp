@@ -7,8 +7,8 @@
 #include <limits>
 
 #include "common/base/error.hpp"
-#include "viewer/text/json_file.hpp"
-#include "viewer/text/transfer_function_file.hpp"
+#include "viewer/files/json_file.hpp"
+#include "viewer/files/transfer_function_file.hpp"
 
 namespace teravox::gui {
 namespace {

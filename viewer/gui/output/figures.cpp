@@ -10,7 +10,7 @@
 
 #include "common/base/text.hpp"
 #include "viewer/gui/output/saving.hpp"
-#include "viewer/gui/volume/volume_view.hpp"
+#include "viewer/gui/panels/volume_view.hpp"
 
 namespace teravox::gui {
 namespace {

@@ -4,7 +4,7 @@
 #include <QPainter>
 
 #include "viewer/gui/service/workspace.hpp"
-#include "viewer/gui/volume/volume_painter.hpp"
+#include "viewer/figures/volume_painter.hpp"
 
 namespace teravox::gui {
 

@@ -6,7 +6,7 @@
 #include <QGuiApplication>
 #include <QSettings>
 
-#include "viewer/connection/image_file.hpp"
+#include "viewer/files/image_file.hpp"
 #include "viewer/gui/output/figures.hpp"
 
 namespace teravox::gui {

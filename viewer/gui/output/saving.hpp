@@ -1,10 +1,10 @@
 // Asks where to save, writes whole files, and gives plots their Save and Copy actions.
 #pragma once
 
-#include "common/files/table.hpp"
+#include "common/formats/tables/table.hpp"
 #include "common/host/output_file.hpp"
 #include "viewer/gui/model/command_lines.hpp"
-#include "viewer/gui/plot/plot.hpp"
+#include "viewer/gui/panels/plot.hpp"
 #include "viewer/gui/service/session.hpp"
 
 namespace teravox::gui {

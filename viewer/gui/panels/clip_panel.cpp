@@ -69,7 +69,7 @@ void add_mini_map(QFormLayout& form, Workspace& workspace) {
                   }));
   QLabel* grid = plain_label("grid");
   bind.follow(grid, [grid](const View& view) {
-    grid->setText(shown(shape_text(CellGrid::of(view.box, to_point(view.state.clip.cell)).counts))
+    grid->setText(shown(shape_text(NoiseCellGrid::of(view.box, to_point(view.state.clip.cell)).counts))
                       .replace('x', "×") +
                   " cells");
   });

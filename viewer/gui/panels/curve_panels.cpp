@@ -1,7 +1,7 @@
 // The spectrum, and the noise in each channel.
 
 #include "common/statistics/mini_map.hpp"
-#include "viewer/connection/spectrum_file.hpp"
+#include "viewer/files/spectrum_file.hpp"
 #include "viewer/gui/output/saving.hpp"
 #include "viewer/gui/panels/controls.hpp"
 #include "viewer/gui/panels/curve_plot.hpp"

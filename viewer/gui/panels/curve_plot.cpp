@@ -3,7 +3,7 @@
 #include <QPainter>
 #include <cmath>
 
-#include "viewer/gui/plot/layers.hpp"
+#include "viewer/figures/plot_content.hpp"
 
 namespace teravox::gui {
 

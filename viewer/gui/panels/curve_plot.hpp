@@ -1,7 +1,7 @@
 // Values against the channel or along a line, with a read-out, that follow and move the crosshair.
 #pragma once
 
-#include "viewer/gui/plot/plot.hpp"
+#include "viewer/gui/panels/plot.hpp"
 #include "viewer/gui/service/session.hpp"
 
 namespace teravox::gui {

@@ -10,7 +10,7 @@
 #include "viewer/gui/panels/controls.hpp"
 #include "viewer/gui/panels/panels.hpp"
 #include "viewer/gui/panels/transfer_editor.hpp"
-#include "viewer/text/transfer_function_file.hpp"
+#include "viewer/files/transfer_function_file.hpp"
 
 namespace teravox::gui {
 namespace {
@@ -48,7 +48,7 @@ class DisplayPanel : public QWidget {
       file.commit();
     });
     connect(&session_, &Session::changed, this, &DisplayPanel::refresh);
-    connect(&workspace.frames, &FrameSource::arrived, this, &DisplayPanel::refresh);
+    connect(&workspace.frames, &FrameFeed::arrived, this, &DisplayPanel::refresh);
     connect(&workspace.levels, &Levels::arrived, this, &DisplayPanel::refresh);
     refresh();
   }

@@ -22,7 +22,7 @@ QWidget* make_header_panel(Workspace& workspace) {
   const auto shown_facts = std::make_shared<std::shared_ptr<const CubeFacts>>();
   const auto fill = [=] {
     QStringList lines;
-    const FitsHeader header(*shown_facts ? (*shown_facts)->header().cards() : "");
+    const HeaderCards header(*shown_facts ? (*shown_facts)->header().cards() : "");
     for (const std::string& card : header.cards())
       lines << shown(card.substr(0, card.find_last_not_of(' ') + 1));
     text->setPlainText(lines.filter(filter->text(), Qt::CaseInsensitive).join('\n'));

@@ -5,7 +5,7 @@
 #include "viewer/gui/output/saving.hpp"
 #include "viewer/gui/panels/controls.hpp"
 #include "viewer/gui/panels/panels.hpp"
-#include "viewer/gui/plot/layers.hpp"
+#include "viewer/figures/plot_content.hpp"
 
 namespace teravox::gui {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "viewer/gui/output/saving.hpp"
-#include "viewer/gui/plot/mark_painter.hpp"
+#include "viewer/figures/mark_painter.hpp"
 
 namespace teravox::gui {
 

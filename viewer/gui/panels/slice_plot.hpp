@@ -1,7 +1,7 @@
 // One plane through the crosshair. It fetches only what is in sight, at the screen's resolution.
 #pragma once
 
-#include "viewer/gui/plot/layers.hpp"
+#include "viewer/figures/plot_content.hpp"
 #include "viewer/gui/service/workspace.hpp"
 
 namespace teravox::gui {

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include <QFileInfo>
-#include "common/files/table_writer.hpp"
+#include "common/formats/tables/table_writer.hpp"
 #include "viewer/gui/output/saving.hpp"
 #include "viewer/gui/panels/controls.hpp"
 #include "viewer/gui/panels/panels.hpp"

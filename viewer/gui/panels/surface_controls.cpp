@@ -83,7 +83,7 @@ void add_surface_controls(QFormLayout& form, Workspace& workspace) {
   QLabel* size = plain_label("surface_size");
   size->setWordWrap(true);
   QObject::connect(
-      &workspace.surface, &SurfaceSource::arrived, size, [size, &surface = workspace.surface] {
+      &workspace.surface, &SurfaceFeed::arrived, size, [size, &surface = workspace.surface] {
         size->setText(
             surface.mesh()
                 ? QLocale(QLocale::English).toString(qlonglong{surface.mesh()->triangles()}) +

@@ -8,7 +8,7 @@
 #include <numbers>
 
 #include "common/protocol/colour_points.hpp"
-#include "viewer/gui/plot/layers.hpp"
+#include "viewer/figures/plot_content.hpp"
 
 namespace teravox::gui {
 namespace {
@@ -38,7 +38,7 @@ TransferEditor::TransferEditor(Workspace& workspace)
   addAction("Remove the selected point", this, &TransferEditor::remove_point);
   connect(&workspace.session, &Session::changed, this, &TransferEditor::refresh);
   connect(&workspace.levels, &Levels::arrived, this, &TransferEditor::refresh);
-  connect(&workspace.frames, &FrameSource::arrived, this, &TransferEditor::refresh);
+  connect(&workspace.frames, &FrameFeed::arrived, this, &TransferEditor::refresh);
   connect(this, &Plot::pressed, this, &TransferEditor::take_hold);
   connect(this, &Plot::dragged, this, &TransferEditor::drag);
   connect(this, &Plot::double_clicked, this, &TransferEditor::add_or_recolour);

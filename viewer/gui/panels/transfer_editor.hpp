@@ -1,7 +1,7 @@
 // The histogram, with the noise's Gaussian, and over it the range or the opacity points to drag.
 #pragma once
 
-#include "viewer/gui/plot/plot.hpp"
+#include "viewer/gui/panels/plot.hpp"
 #include "viewer/gui/service/workspace.hpp"
 
 namespace teravox::gui {

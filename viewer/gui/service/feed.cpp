@@ -12,7 +12,7 @@ void add_part(std::vector<Image>& images, const std::string& bytes) {
     throw Error("the service sent a damaged image");
   if (part.has_start())
     images.push_back({{part.start().shape().begin(), part.start().shape().end()},
-                      FitsHeader(part.start().cards()),
+                      HeaderCards(part.start().cards()),
                       {}});
   if (!part.has_values()) return;
   std::vector<float>& values = images.back().values;

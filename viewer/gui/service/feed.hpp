@@ -4,14 +4,14 @@
 #include <optional>
 
 #include "common/base/stopwatch.hpp"
-#include "common/files/fits_header.hpp"
+#include "common/astro/header_cards.hpp"
 #include "viewer/gui/service/session.hpp"
 
 namespace teravox::gui {
 
 struct Image {
   std::vector<Index> shape;
-  FitsHeader cards;
+  HeaderCards cards;
   std::vector<float> values;
 };
 

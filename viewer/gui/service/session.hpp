@@ -5,7 +5,7 @@
 #include <QObject>
 #include <optional>
 
-#include "common/model/machine.hpp"
+#include "common/performance/machine.hpp"
 #include "common/protocol/operations/stats.pb.h"
 #include "viewer/gui/model/requests.hpp"
 #include "viewer/gui/service/service_client.hpp"

@@ -4,7 +4,7 @@
 #include <QThreadPool>
 #include <map>
 
-#include "viewer/gui/model/marks.hpp"
+#include "viewer/figures/marks.hpp"
 #include "viewer/gui/service/session.hpp"
 
 namespace teravox::gui {

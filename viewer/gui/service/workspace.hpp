@@ -1,10 +1,10 @@
 // The session, and the results that more than one panel needs. It outlives the window.
 #pragma once
 
-#include "viewer/gui/service/frame_source.hpp"
+#include "viewer/gui/service/frame_feed.hpp"
 #include "viewer/gui/service/levels.hpp"
 #include "viewer/gui/service/sources.hpp"
-#include "viewer/gui/service/surface_source.hpp"
+#include "viewer/gui/service/surface_feed.hpp"
 #include "viewer/gui/service/view_sharing.hpp"
 
 namespace teravox::gui {
@@ -25,17 +25,17 @@ class Workspace : public QObject {
       request.set_summary_only(true);
       mini_map.want(request);
     });
-    connect(&frames, &FrameSource::arrived, this, [this] {
+    connect(&frames, &FrameFeed::arrived, this, [this] {
       if (frames.frame() && frames.frame()->is_clipped && mini_map.result() == nullptr)
         Q_EMIT session.changed();
     });
   }
 
   Session session;
-  FrameSource frames{session};
+  FrameFeed frames{session};
   Levels levels{session};
   ViewSharing sharing{session};
-  SurfaceSource surface{session};
+  SurfaceFeed surface{session};
   Sources sources{session};
   Feed<wire::NoiseRequest, wire::NoiseReply> mini_map{session,
                                                       [this] { Q_EMIT mini_map_arrived(); }};

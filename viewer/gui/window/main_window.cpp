@@ -14,12 +14,12 @@
 #include "viewer/gui/model/view_file.hpp"
 #include "viewer/gui/panels/controls.hpp"
 #include "viewer/gui/panels/panels.hpp"
-#include "viewer/gui/volume/volume_view.hpp"
+#include "viewer/gui/panels/volume_view.hpp"
 #include "viewer/gui/window/navigation.hpp"
 #include "viewer/gui/window/notices.hpp"
 #include "viewer/gui/window/theme.hpp"
-#include "viewer/text/json_file.hpp"
-#include "viewer/text/transfer_function_file.hpp"
+#include "viewer/files/json_file.hpp"
+#include "viewer/files/transfer_function_file.hpp"
 
 namespace teravox::gui {
 namespace {

@@ -13,7 +13,7 @@
 #include "viewer/gui/model/view_file.hpp"
 #include "viewer/gui/output/figures.hpp"
 #include "viewer/gui/output/saving.hpp"
-#include "viewer/gui/volume/volume_view.hpp"
+#include "viewer/gui/panels/volume_view.hpp"
 #include "viewer/gui/window/dialogs.hpp"
 #include "viewer/gui/window/main_window.hpp"
 #include "viewer/gui/window/notices.hpp"

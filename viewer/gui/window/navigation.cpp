@@ -7,7 +7,7 @@
 
 #include "common/protocol/operations/info.pb.h"
 #include "viewer/gui/panels/controls.hpp"
-#include "viewer/text/quantities.hpp"
+#include "viewer/options/quantities.hpp"
 
 namespace teravox::gui {
 namespace {

@@ -110,7 +110,7 @@ StatusLine::StatusLine(QMainWindow& window, Workspace& workspace) : QObject(&win
   QLabel* rate = plain_label("frame_rate");
   rate->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   rate->setMinimumWidth(window.fontMetrics().horizontalAdvance("8888 frames/s"));
-  connect(&workspace.frames, &FrameSource::arrived, rate, [rate, &frames = workspace.frames] {
+  connect(&workspace.frames, &FrameFeed::arrived, rate, [rate, &frames = workspace.frames] {
     const double per_second = frames.frames_per_second();
     rate->setText(frames.frame()
                       ? QString::number(per_second, 'f', per_second < 10 ? 1 : 0) + " frames/s"

@@ -1,0 +1,159 @@
+#include "common/astro/header_cards.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/base/text.hpp"
+
+namespace teravox {
+namespace {
+
+constexpr std::size_t key_bytes = 8;
+constexpr std::size_t value_start = 10;
+
+std::string as_card(std::string_view text) {
+  std::string card(text.substr(0, fits_card_bytes));
+  for (char& letter : card) {
+    if (letter == '\0' || letter == '\t') letter = ' ';
+    if (letter < ' ' || letter > '~') letter = '?';
+  }
+  card.resize(fits_card_bytes, ' ');
+  return card;
+}
+
+bool has_value(std::string_view card) {
+  const std::string_view key = HeaderCards::key_of(card);
+  return card[key_bytes] == '=' && key != "HISTORY" && key != "COMMENT";
+}
+
+std::string unquoted(std::string_view value) {
+  std::string text;
+  for (std::size_t at = 1; at < value.size(); ++at) {
+    if (value[at] == '\'' && value.substr(++at, 1) != "'") break;
+    text += value[at];
+  }
+  return std::string(trimmed(text));
+}
+
+}  // namespace
+
+std::string axis_key(std::string_view stem, int axis) {
+  return fmt::format("{}{}", stem, axis + 1);
+}
+
+std::optional<double> parse_fits_number(std::string_view text) {
+  std::string digits = upper_case(text);
+  std::ranges::replace(digits, 'D', 'E');
+  return parse_number(digits);
+}
+
+HeaderCards::HeaderCards(std::string_view cards) {
+  for (std::size_t at = 0; at < cards.size(); at += fits_card_bytes) {
+    std::string card = as_card(cards.substr(at));
+    if (key_of(card) == "END") break;
+    cards_.push_back(std::move(card));
+  }
+}
+
+std::string_view HeaderCards::key_of(std::string_view card) {
+  return trimmed(card.substr(0, key_bytes));
+}
+
+std::string HeaderCards::text(std::string_view key) const {
+  const auto card = std::ranges::find_if(cards_, [key](const std::string& one) {
+    return one.starts_with(key) && key_of(one) == key && has_value(one);
+  });
+  if (card == cards_.end()) return {};
+  const std::string_view value = trimmed(std::string_view(*card).substr(key_bytes + 1));
+  return value.starts_with('\'') ? unquoted(value)
+                                 : std::string(trimmed(value.substr(0, value.find('/'))));
+}
+
+std::optional<double> HeaderCards::number(std::string_view key) const {
+  return parse_fits_number(text(key));
+}
+
+std::optional<Index> HeaderCards::integer(std::string_view key) const {
+  if (const auto exact = parse_integer(text(key))) return exact;
+  const auto real = number(key);
+  if (!real || std::trunc(*real) != *real || std::abs(*real) > 0x1p53) return std::nullopt;
+  return static_cast<Index>(*real);
+}
+
+void HeaderCards::set_text(std::string_view key, std::string_view value, std::string_view comment) {
+  std::string escaped;
+  for (const char letter : value) {
+    const std::size_t copies = letter == '\'' ? 2 : 1;
+    if (escaped.size() + copies > fits_card_bytes - value_start - 2) break;
+    escaped.append(copies, letter);
+  }
+  set_value(key, fmt::format("{:<20}", fmt::format("'{:<8}'", escaped)), comment);
+}
+
+void HeaderCards::set_number(std::string_view key, double value, std::string_view comment) {
+  std::string digits = upper_case(fmt::format("{}", value));
+  if (digits.find('.') == std::string::npos)
+    digits.insert(std::min(digits.find('E'), digits.size()), ".0");
+  set_value(key, fmt::format("{:>20}", digits), comment);
+}
+
+void HeaderCards::set_integer(std::string_view key, Index value, std::string_view comment) {
+  set_value(key, fmt::format("{:>20}", value), comment);
+}
+
+void HeaderCards::set_flag(std::string_view key, bool value, std::string_view comment) {
+  set_value(key, fmt::format("{:>20}", value ? 'T' : 'F'), comment);
+}
+
+void HeaderCards::add_history(std::string_view text) {
+  constexpr std::size_t room = fits_card_bytes - key_bytes;
+  for (std::size_t at = 0; at < text.size(); at += room) {
+    cards_.push_back(as_card(fmt::format("HISTORY {}", text.substr(at, room))));
+  }
+}
+
+void HeaderCards::append(const HeaderCards& other) {
+  for (const std::string& card : other.cards_) set_card(card);
+}
+
+void HeaderCards::erase(std::string_view key) {
+  std::erase_if(cards_, [key](const std::string& card) { return key_of(card) == key; });
+}
+
+std::string HeaderCards::bytes() const {
+  std::string bytes;
+  for (const std::string& card : cards_) bytes += card;
+  bytes += "END";
+  bytes.resize(static_cast<std::size_t>(padded_to_blocks(std::ssize(bytes))), ' ');
+  return bytes;
+}
+
+void HeaderCards::set_card(std::string card) {
+  const auto old = has_value(card) ? std::ranges::find(cards_, key_of(card), key_of) : cards_.end();
+  if (old == cards_.end()) {
+    cards_.push_back(std::move(card));
+  } else {
+    *old = std::move(card);
+  }
+}
+
+void HeaderCards::set_value(std::string_view key, const std::string& value,
+                           std::string_view comment) {
+  set_card(
+      as_card(fmt::format("{:<8}= {}{}{}", key, value, comment.empty() ? "" : " / ", comment)));
+}
+
+Index data_length(const HeaderCards& header) {
+  const Index axes = std::clamp<Index>(header.integer("NAXIS").value_or(0), 0, 999);
+  double values = axes > 0 ? 1 : 0;
+  for (int axis = 0; axis < axes; ++axis)
+    values *= clamped(header.number(axis_key("NAXIS", axis)).value_or(0), 0.0, 0x1p60);
+  const double bytes = std::abs(header.number("BITPIX").value_or(8)) / 8 *
+                       header.number("GCOUNT").value_or(1) *
+                       (values + header.number("PCOUNT").value_or(0));
+  return bytes >= 0 ? static_cast<Index>(lesser(bytes, 0x1p60)) : 0;
+}
+
+}  // namespace teravox

@@ -1,0 +1,82 @@
+#include "common/formats/catalogues/byte_stream.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+#include <utility>
+
+#include "common/base/text.hpp"
+#include "common/host/descriptor.hpp"
+
+namespace teravox {
+
+void ByteStream::Close::operator()(gzFile_s* file) const { gzclose(file); }
+
+ByteStream::ByteStream(const std::string& path, std::string name) : name_(std::move(name)) {
+  // Opening a pipe would otherwise wait for a writer.
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if (!file.is_open() || fstat(file.number(), &status) != 0) throw error(errno_text());
+  if (!S_ISREG(status.st_mode)) throw error("this is not a regular file");
+  file_.reset(gzdopen(fcntl(file.number(), F_DUPFD_CLOEXEC, 0), "rb"));
+  if (!file_) throw error(errno_text());
+
+  const std::string_view start = peek(3);
+  if (start.starts_with("\xef\xbb\xbf")) consume(3);
+  if (!start.starts_with("\xff\xfe") && !start.starts_with("\xfe\xff")) return;
+  low_byte_ = start.front() == '\xff' ? 0 : 1;
+  untranscoded_ = std::exchange(buffer_, {}).substr(2);
+  transcode();
+}
+
+void ByteStream::read_into(std::string& bytes) {
+  constexpr unsigned batch = 1U << 18U;
+  const std::size_t before = bytes.size();
+  bytes.resize(before + batch);
+  const int count = gzread(file_.get(), &bytes[before], batch);
+  int status = Z_OK;
+  gzerror(file_.get(), &status);
+  if (status == Z_ERRNO) throw error(errno_text());
+  if (status != Z_OK) throw error("the gzip data are damaged or cut short; fetch the file again");
+  bytes.resize(before + static_cast<std::size_t>(count));
+  has_ended_ = count == 0;
+}
+
+void ByteStream::transcode() {
+  const std::size_t whole = untranscoded_.size() / 2;
+  std::u16string units(whole, u' ');
+  for (std::size_t index = 0; index < whole; ++index) {
+    const auto byte = [&](int place) {
+      return static_cast<unsigned char>(untranscoded_[2 * index + place]);
+    };
+    units[index] = static_cast<char16_t>(byte(low_byte_) + 256 * byte(1 - low_byte_));
+  }
+  // The first half of a pair waits for the second.
+  if (!has_ended_ && whole > 0 && units.back() >> 10U == 0x36) units.pop_back();
+  buffer_ += as_utf8(units);
+  untranscoded_.erase(0, 2 * units.size());
+}
+
+void ByteStream::refill() {
+  buffer_.erase(0, std::exchange(start_, 0));
+  read_into(was_utf16() ? untranscoded_ : buffer_);
+  if (was_utf16()) transcode();
+}
+
+std::string_view ByteStream::peek(std::size_t bytes) {
+  while (buffer_.size() - start_ < bytes && !has_ended_) refill();
+  return std::string_view(buffer_).substr(start_);
+}
+
+bool ByteStream::skip(Index bytes) {
+  while (bytes > 0) {
+    const Index some = lesser(bytes, std::ssize(peek(1)));
+    if (some == 0) return false;
+    consume(static_cast<std::size_t>(some));
+    bytes -= some;
+  }
+  return true;
+}
+
+}  // namespace teravox

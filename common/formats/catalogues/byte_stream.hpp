@@ -1,0 +1,50 @@
+// A file's bytes from first to last, through a buffer: inflated if it is gzipped, and as UTF-8 if
+// it starts with the byte-order mark of UTF-16.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "common/base/error.hpp"
+#include "common/base/host_device.hpp"
+
+struct gzFile_s;
+
+namespace teravox {
+
+class ByteStream {
+ public:
+  /// `name` is what errors call the file.
+  ByteStream(const std::string& path, std::string name);
+
+  /// At least this many of the next bytes, unless the file ends first. They last until the next
+  /// call.
+  std::string_view peek(std::size_t bytes);
+  /// Passes bytes that were peeked at.
+  void consume(std::size_t bytes) { start_ += bytes; }
+  /// Passes any number. False if the file ends first.
+  bool skip(Index bytes);
+
+  [[nodiscard]] bool was_utf16() const { return low_byte_ >= 0; }
+  [[nodiscard]] Error error(const std::string& cause) const { return Error(name_ + ": " + cause); }
+
+ private:
+  struct Close {
+    void operator()(gzFile_s* file) const;
+  };
+
+  void read_into(std::string& bytes);
+  void refill();
+  void transcode();
+
+  std::string name_;
+  std::unique_ptr<gzFile_s, Close> file_;
+  std::string buffer_;
+  std::size_t start_ = 0;
+  bool has_ended_ = false;
+  int low_byte_ = -1;  ///< Its place in a unit of UTF-16.
+  std::string untranscoded_;
+};
+
+}  // namespace teravox

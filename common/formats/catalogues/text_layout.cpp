@@ -1,0 +1,220 @@
+#include "common/formats/catalogues/text_layout.hpp"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include <cctype>
+#include <functional>
+#include "common/base/text.hpp"
+#include "common/astro/angles.hpp"
+#include "common/formats/catalogues/column_roles.hpp"
+
+namespace teravox {
+namespace {
+
+constexpr std::array separators{'\t', ';', ',', '|', ' '};
+constexpr std::size_t most_lines = 2000;
+constexpr std::size_t most_candidates = 64;
+
+using Lines = std::span<const std::string_view>;
+
+bool has_digit(const std::string& text) {
+  return text.find_first_of("0123456789") != std::string::npos;
+}
+
+bool is_unit_word(const std::string& text) { return angle_unit(text) || text == "pix"; }
+
+/// Anywhere in a row, since sexagesimal positions show none. In "1,200" it may mark thousands.
+bool has_decimal_comma(const TextLayout& layout, const Record& record) {
+  const auto is_key = [&](int key) { return record.cells[key].find(',') != std::string::npos; };
+  const auto is_sure = [](const std::string& cell) {
+    return cell.find(',') != std::string::npos && cell.size() - cell.find(',') != 4 &&
+           parse_decimal(cell);
+  };
+  return std::ranges::any_of(layout.keys, is_key) ||
+         (layout.separator == ';' && std::ranges::any_of(record.cells, is_sure));
+}
+
+Record record_in(std::string_view line, char separator) {
+  Record record;
+  record.read(uncommented(line), separator);
+  return record;
+}
+
+TextLayout header_in(std::string_view line, char separator) {
+  TextLayout layout{.separator = separator, .fields = {}, .keys = {}};
+  for (const std::string& name : record_in(line, separator).cells)
+    layout.fields.push_back({as_utf8(name)});
+  while (!layout.fields.empty() && layout.fields.back().name.empty()) layout.fields.pop_back();
+  return layout;
+}
+
+/// More than the first line if a quoted name has a line break in it.
+Lines header_lines(Lines lines, char separator) {
+  for (std::size_t count = 1;
+       count <= lesser<std::size_t>(lines.size(), 30) && !is_comment(lines[0]); ++count) {
+    const Record::State state =
+        record_in({lines[0].begin(), lines[count - 1].end()}, separator).state;
+    if (state != Record::State::open_quote)
+      return lines.first(state == Record::State::whole ? count : 1);
+  }
+  return lines.first(1);
+}
+
+/// What follows "key: " in a line, up to a comma or a brace.
+std::string value_in(std::string_view line, const std::string& key) {
+  const std::size_t start = line.find(key + ": ");
+  if (start == std::string_view::npos) return "";
+  line.remove_prefix(start + key.size() + 2);
+  return std::string(trimmed(line.substr(0, line.find_first_of(",}"))));
+}
+
+/// The units and frames that astropy's ECSV and VizieR declare in comments.
+void read_declarations(Lines comments, std::vector<Field>& fields) {
+  const bool is_ecsv = !comments.empty() && comments[0].starts_with("# %ECSV");
+  std::vector<std::string> frames;
+  std::optional<int> described;
+  for (const std::string_view line : comments) {
+    if (line.starts_with("#Coosys")) {
+      std::string frame(trimmed(line.substr(lesser(line.size() - 1, line.find(':')) + 1)));
+      std::ranges::replace(frame, '\t', ' ');
+      frames.push_back(frame);
+    }
+    if (!is_ecsv) continue;
+    if (line.starts_with("# - ") || line.starts_with("# meta"))
+      described = column_named(fields, value_in(line, "name"));
+    if (const std::string unit = value_in(line, "unit"); described && !unit.empty())
+      fields[*described].unit = unit;
+    if (const std::string frame = value_in(line, " frame"); !frame.empty()) frames.push_back(frame);
+  }
+  if (frames.empty() || std::ranges::any_of(frames, is_modern_equatorial)) return;
+  for (Field& field : fields) field.frame = frames.front();
+}
+
+/// A line that names the key columns, and might be the header.
+struct Candidate {
+  TextLayout layout;
+  std::size_t first_row = 0;   ///< The line after the header, its units and its rule.
+  std::size_t first_data = 0;  ///< The first line that reads as data.
+  bool is_followed_by_data = true;
+};
+
+Candidate follow(TextLayout layout, Lines lines, std::size_t header) {
+  Candidate candidate{{}, header + 1, lines.size()};
+  for (std::size_t index = header + 1; index < lines.size(); ++index) {
+    if (is_empty_line(lines[index])) continue;
+    const Record record = record_in(lines[index], layout.separator);
+    const bool fits = layout.has_room_for(record);
+    const auto all_keys = [&](auto test) {
+      return fits &&
+             std::ranges::all_of(layout.keys, [&](int key) { return test(record.cells[key]); });
+    };
+    const bool is_at_head = candidate.is_followed_by_data && candidate.first_data == lines.size();
+    const bool has_no_units = all_keys([](const std::string& cell) { return cell == "-"; }) &&
+                              std::ranges::all_of(record.cells, means_no_value);
+    if (is_at_head && (has_no_units || (all_keys(std::not_fn(has_digit)) &&
+                                        !all_keys(std::not_fn(is_unit_word))))) {
+      for (std::size_t field = 0; field < layout.fields.size(); ++field)
+        layout.fields[field].unit = means_no_value(record.cells[field]) ? "" : record.cells[field];
+      candidate.first_row = index + 1;
+    } else if (is_at_head &&
+               lines[index].find_first_not_of("-=+|;, \t\r\n") == std::string_view::npos &&
+               lines[index].find("---") != std::string_view::npos) {
+      candidate.first_row = index + 1;
+    } else if (is_comment(lines[index])) {
+      continue;
+    } else if (layout.is_data(record)) {
+      candidate.first_data = lesser(candidate.first_data, index);
+      layout.has_decimal_commas = layout.has_decimal_commas || has_decimal_comma(layout, record);
+    } else if (is_at_head && !all_keys(means_no_value) &&
+               record.state != Record::State::open_quote) {
+      candidate.is_followed_by_data = false;
+    }
+  }
+  candidate.layout = std::move(layout);
+  return candidate;
+}
+
+/// A title can name the keys too, but data do not follow it. No data may be passed over.
+std::optional<Candidate> best_candidate(Lines lines, std::span<const char> allowed,
+                                        const KeyFinder& find_keys) {
+  std::optional<Candidate> best;
+  std::size_t tried = 0;
+  for (std::size_t index = 0; index < (best ? best->first_data : lines.size()); ++index) {
+    for (const char separator : allowed) {
+      const Lines header = header_lines(lines.subspan(index), separator);
+      TextLayout layout = header_in({header.front().begin(), header.back().end()}, separator);
+      layout.keys = find_keys(layout.fields);
+      if (layout.keys.empty() || ++tried > most_candidates) continue;
+      Candidate candidate = follow(std::move(layout), lines, index + header.size() - 1);
+      const bool is_good = candidate.is_followed_by_data;
+      if (is_good && best && best->is_followed_by_data && is_comment(lines[index]) &&
+          best->layout.keys != candidate.layout.keys)
+        candidate.layout.rival_line = static_cast<Index>(best->first_row);
+      if (is_good || !best ||
+          (!best->is_followed_by_data && candidate.first_data < best->first_data))
+        best = std::move(candidate);
+      if (is_good && !is_comment(lines[index])) return best;
+      if (is_good) break;
+    }
+  }
+  return best;
+}
+
+/// The first of the lines with the most cells, for an error to list.
+TextLayout likeliest_header(Lines lines) {
+  TextLayout widest;
+  for (const char separator : separators) {
+    for (const std::string_view line : lines.first(lesser<std::size_t>(lines.size(), 100))) {
+      TextLayout layout = header_in(line, separator);
+      if (!is_comment(line) && layout.fields.size() > widest.fields.size())
+        widest = std::move(layout);
+    }
+    if (widest.fields.size() > 1) break;
+  }
+  return widest;
+}
+
+}  // namespace
+
+std::string_view uncommented(std::string_view line) {
+  return is_comment(line) ? line.substr(lesser(line.size(), line.find_first_not_of("# "))) : line;
+}
+
+bool TextLayout::has_room_for(const Record& record) const {
+  return record.cells.size() >= fields.size() &&
+         std::all_of(record.cells.begin() + std::ssize(fields), record.cells.end(),
+                     [](const std::string& cell) { return cell.empty(); });
+}
+
+bool TextLayout::is_data(const Record& record) const {
+  const auto is_number = [&](int key) {
+    const std::string& cell = record.cells[key];
+    return has_digit(cell) && std::isalpha(static_cast<unsigned char>(cell.front())) == 0 &&
+           cell.front() != '_';
+  };
+  return has_room_for(record) && std::ranges::any_of(keys, is_number);
+}
+
+TextLayout find_layout(std::string_view text, const KeyFinder& find_keys) {
+  std::vector<std::string_view> lines;
+  for (std::string_view rest = text; !rest.empty() && lines.size() < most_lines;
+       rest.remove_prefix(lines.back().size()))
+    lines.push_back(first_line(rest));
+
+  // Spreadsheets may state the separator in a line of its own.
+  const bool is_stated = text.size() > 5 && upper_case(text.substr(0, 4)) == "SEP=";
+  const std::optional<Candidate> best =
+      best_candidate(lines, is_stated ? std::span<const char>(&text[4], 1) : separators, find_keys);
+  if (!best) return likeliest_header(lines);
+
+  TextLayout layout = best->layout;
+  read_declarations(Lines(lines).first(best->first_row), layout.fields);
+  for (std::size_t index = 0; index < best->first_row; ++index)
+    layout.data_start += lines[index].size();
+  layout.data_line = static_cast<Index>(best->first_row) + 1;
+  return layout;
+}
+
+}  // namespace teravox

@@ -1,0 +1,30 @@
+// Finds the separator and the header of a table in text, among titles, comments and units.
+#pragma once
+
+#include "common/formats/catalogues/table_reader.hpp"
+#include "common/formats/catalogues/text_records.hpp"
+
+namespace teravox {
+
+struct TextLayout {
+  char separator = ',';
+  std::vector<Field> fields;
+  std::vector<int> keys;
+  std::size_t data_start = 0;
+  Index data_line = 1;
+  bool has_decimal_commas = false;
+  Index rival_line = 0;  ///< If not 0, another comment names the keys too, in other columns.
+
+  /// Empty cells beyond the last column do not count.
+  [[nodiscard]] bool has_room_for(const Record& record) const;
+  /// Whether it also has something like a number in a key column.
+  [[nodiscard]] bool is_data(const Record& record) const;
+};
+
+/// From the start of a file. It has no fields if there are no lines.
+TextLayout find_layout(std::string_view text, const KeyFinder& find_keys);
+
+/// What follows the marks that start a comment.
+std::string_view uncommented(std::string_view line);
+
+}  // namespace teravox

@@ -1,0 +1,173 @@
+#include "common/formats/cubes/fits_bytes.hpp"
+
+#include <endian.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+#include <array>
+#include <cerrno>
+#include <vector>
+
+#include "common/base/error.hpp"
+#include "common/astro/header_cards.hpp"
+
+namespace teravox {
+namespace {
+
+/// Deflate cannot do better than this.
+constexpr Index best_gzip_ratio = 1032;
+/// About half a second's work.
+constexpr Index most_bytes_to_inflate_in_doubt = Index{64} << 20;
+
+FileIdentity identity_from(const struct stat& status) {
+  return {status.st_size, status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec,
+          static_cast<Index>(status.st_ino)};
+}
+
+std::string_view what_it_is_instead(std::string_view start) {
+  if (start.empty()) return "the file is empty; copy it again";
+  if (start.starts_with("BZh") || start.starts_with("PK") ||
+      start.starts_with("\xfd"
+                        "7z") ||
+      start.starts_with("\x28\xb5") || start.starts_with("\x1f\x9d")) {
+    return "only gzip and FITS tile compression can be read; decompress the file first";
+  }
+  if (start.starts_with("\x89HDF")) return "this is HDF5, not FITS; export the cube as FITS";
+  return "not a FITS file, since it does not start with SIMPLE; check that it is the cube you "
+         "meant";
+}
+
+}  // namespace
+
+std::optional<FileIdentity> identity_of(const std::string& path) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0) return std::nullopt;
+  return identity_from(status);
+}
+
+void FitsBytes::CloseGzip::operator()(gzFile_s* stream) const { gzclose_r(stream); }
+
+FitsBytes::FitsBytes(const std::string& path, std::string name)
+    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+    : name_(std::move(name)), file_(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+  struct stat status{};
+  if (!file_.is_open() || ::fstat(file_.number(), &status) != 0) {
+    throw Error(fmt::format("{}: cannot open the file: {}; check the path", name_, errno_text()));
+  }
+  if (!S_ISREG(status.st_mode)) {
+    throw Error(fmt::format("{}: this is {}; name a FITS file", name_,
+                            S_ISDIR(status.st_mode) ? "a folder" : "not a regular file"));
+  }
+  identity_ = identity_from(status);
+
+  std::array<char, 8> first{};
+  const auto start = [&] {
+    return std::string_view(first.data(), static_cast<std::size_t>(read_some(
+                                              0, std::as_writable_bytes(std::span(first)))));
+  };
+  if (start().starts_with("\x1f\x8b")) {
+    gzip_.reset(gzopen(file_.path().c_str(), "rbe"));
+    if (!gzip_) throw Error(fmt::format("{}: cannot open the file: {}", name_, errno_text()));
+    gzbuffer(gzip_.get(), 1U << 17U);
+  }
+  if (start() != "SIMPLE  ") throw Error(fmt::format("{}: {}", name_, what_it_is_instead(start())));
+}
+
+Index FitsBytes::read_some(Index offset, std::span<std::byte> bytes) {
+  return is_gzip() ? read_inflated(offset, bytes) : read_stored(offset, bytes);
+}
+
+void FitsBytes::read(Index offset, std::span<std::byte> bytes) {
+  if (read_some(offset, bytes) < std::ssize(bytes)) {
+    throw Error(fmt::format("{}: the file is truncated: it ends before byte {}; copy it again",
+                            name_, offset + std::ssize(bytes)));
+  }
+}
+
+bool FitsBytes::seems_to_end_within(Range lengths) {
+  return lengths.contains(is_gzip() ? stated_length(lengths.begin) : identity_.bytes);
+}
+
+void FitsBytes::require_length(Index bytes) {
+  if (is_gzip()) {
+    // Where a file was cut, its last bytes are noise, which hardly ever passes for a FITS length.
+    const Index stated = stated_length(bytes);
+    const auto is_possible = [this](Index some) {
+      return some / best_gzip_ratio <= identity_.bytes;
+    };
+    if ((stated % fits_block_bytes == 0 || stated == bytes) && is_possible(stated)) return;
+    if (bytes > most_bytes_to_inflate_in_doubt &&
+        !(is_possible(bytes) && may_have_several_members()))
+      throw Error(
+          fmt::format("{}: the file is truncated: its header calls for {} bytes, and its {} bytes "
+                      "of gzip do not "
+                      "end with such a length; copy it again, or if gzip -t accepts it, gunzip it",
+                      name_, bytes, identity_.bytes));
+  }
+  if (length() >= bytes) return;
+  throw Error(fmt::format(
+      "{}: the file is truncated: its header calls for {} bytes, and it has {}{}; copy it again",
+      name_, bytes, length(), is_gzip() ? " once inflated" : ""));
+}
+
+Index FitsBytes::verify_to_end() {
+  const Index found = length();
+  if (ends_abruptly_)
+    throw Error(fmt::format("{}: the gzip stream is truncated after {} bytes; copy the file again",
+                            name_, found));
+  return found;
+}
+
+Index FitsBytes::length() {
+  if (!is_gzip()) return identity_.bytes;
+  if (!inflated_length_) {
+    std::vector<std::byte> scrap(std::size_t{1} << 18U);
+    Index done = gztell(gzip_.get());
+    while (const Index more = read_inflated(done, scrap)) done += more;
+    inflated_length_ = done;
+  }
+  return *inflated_length_;
+}
+
+Index FitsBytes::read_stored(Index offset, std::span<std::byte> bytes) {
+  Index done = 0;
+  while (done < std::ssize(bytes)) {
+    const ssize_t more =
+        ::pread(file_.number(), bytes.data() + done, bytes.size() - done, offset + done);
+    if (more == 0) break;
+    if (more > 0) {
+      done += more;
+    } else if (errno != EINTR) {
+      throw Error(fmt::format("{}: cannot read the file: {}", name_, errno_text()));
+    }
+  }
+  return done;
+}
+
+Index FitsBytes::read_inflated(Index offset, std::span<std::byte> bytes) {
+  const bool placed = gzseek(gzip_.get(), offset, SEEK_SET) == offset;
+  const auto done =
+      static_cast<Index>(placed ? gzfread(bytes.data(), 1, bytes.size(), gzip_.get()) : 0);
+  int status = Z_OK;
+  gzerror(gzip_.get(), &status);
+  ends_abruptly_ = ends_abruptly_ || status == Z_BUF_ERROR;
+  if (placed && (status == Z_OK || status == Z_BUF_ERROR)) return done;
+  throw Error(name_ + ": the gzip stream is damaged; copy the file again");
+}
+
+Index FitsBytes::stated_length(Index least) {
+  std::uint32_t modulo_32_bits = 0;
+  read_stored(identity_.bytes - 4, std::as_writable_bytes(std::span(&modulo_32_bits, 1)));
+  return least + static_cast<std::uint32_t>(le32toh(modulo_32_bits) - least);
+}
+
+/// If so, only the last member's length is stated. bgzip and its kind flag an extra field.
+bool FitsBytes::may_have_several_members() {
+  std::uint8_t flags = 0;
+  read_stored(3, std::as_writable_bytes(std::span(&flags, 1)));
+  return (flags & 4U) != 0;
+}
+
+}  // namespace teravox

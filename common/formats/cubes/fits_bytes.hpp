@@ -1,0 +1,75 @@
+// The bytes of a FITS file, inflated on the way if it is gzipped.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "common/geometry/box.hpp"
+#include "common/host/descriptor.hpp"
+
+struct gzFile_s;
+
+namespace teravox {
+
+/// Tells whether a file is still the one that was read.
+struct FileIdentity {
+  Index bytes = 0;
+  Index modified_ns = 0;
+  Index inode = 0;
+
+  friend bool operator==(const FileIdentity&, const FileIdentity&) = default;
+};
+
+/// Nothing if there is no such file.
+std::optional<FileIdentity> identity_of(const std::string& path);
+
+class FitsBytes {
+ public:
+  /// Throws unless this is a regular file that starts as FITS does, gzipped or not. `name` is what
+  /// errors call the file.
+  FitsBytes(const std::string& path, std::string name);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const Descriptor& file() const { return file_; }
+  [[nodiscard]] const FileIdentity& identity() const { return identity_; }
+  /// If so, only one thread may read, and going back means starting again.
+  [[nodiscard]] bool is_gzip() const { return gzip_ != nullptr; }
+
+  /// Returns how many bytes there were.
+  Index read_some(Index offset, std::span<std::byte> bytes);
+  void read(Index offset, std::span<std::byte> bytes);
+
+  /// Whether the content's length is one of these, by what can be known without inflating it.
+  [[nodiscard]] bool seems_to_end_within(Range lengths);
+
+  /// Throws, with both sizes, unless the content is at least this long.
+  void require_length(Index bytes);
+
+  /// Inflates the rest of a gzip file, since only its end says whether any of it was damaged.
+  /// Returns the length of the content.
+  Index verify_to_end();
+
+ private:
+  struct CloseGzip {
+    void operator()(gzFile_s* stream) const;
+  };
+
+  Index read_stored(Index offset, std::span<std::byte> bytes);
+  Index read_inflated(Index offset, std::span<std::byte> bytes);
+  /// The least length of the content, from this one on, that agrees with a gzip file's last bytes.
+  [[nodiscard]] Index stated_length(Index least);
+  [[nodiscard]] bool may_have_several_members();
+  Index length();
+
+  std::string name_;
+  Descriptor file_;
+  FileIdentity identity_;
+  std::unique_ptr<gzFile_s, CloseGzip> gzip_;
+  std::optional<Index> inflated_length_;
+  bool ends_abruptly_ = false;
+};
+
+}  // namespace teravox

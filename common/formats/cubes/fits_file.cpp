@@ -1,0 +1,98 @@
+#include "common/formats/cubes/fits_file.hpp"
+
+#include <fmt/core.h>
+
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
+#include "common/formats/cubes/fits_skeleton.hpp"
+
+namespace teravox {
+namespace {
+
+/// With these, neither a fixed-point position nor a count of bytes can overflow.
+constexpr Index longest_axis = Index{1} << 36;
+constexpr double most_values = 0x1p46;
+
+}  // namespace
+
+FitsFile::FitsFile(const CubeOrigin& choice, std::optional<int> known_hdu)
+    : source_(choice.path, printable(choice.name)),
+      skeleton_(make_skeleton(source_, known_hdu)),
+      fits_(skeleton_.is_open() ? skeleton_ : source_.file(), name()),
+      hdu_(known_hdu ? *known_hdu : find_hdu(choice.hdu)),
+      header_(fits().header()),
+      coordinates_(standard_coordinates(header_)) {
+  if (!known_hdu) check_length();
+  try {
+    axes_ = map_axes(coordinates_.cards, fits_.image_axes(), choice.stokes, warnings_);
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}: {}", name(), error.what()));
+  }
+}
+
+FitsHandle& FitsFile::fits() {
+  if (!fits_.move_to(hdu_))
+    throw Error(fmt::format("{}: HDU {} can no longer be read", name(), hdu_));
+  return fits_;
+}
+
+int FitsFile::find_default_hdu() {
+  int best = 0;
+  std::size_t best_axes = 0;
+  Range last_data;
+  for (int hdu = 0; fits_.move_to(hdu); ++hdu) {
+    const std::size_t axes = fits_.image_axes().size();
+    if (axes >= 3) return hdu;
+    if (axes > best_axes) {
+      best = hdu;
+      best_axes = axes;
+    }
+    last_data = fits_.data_bytes();
+  }
+  // The cube may lie in a part of the file that is missing or unreadable.
+  source_.require_length(last_data.end);
+  const bool has_more = source_.verify_to_end() > padded_to_blocks(last_data.end);
+  if (best_axes == 0) {
+    throw Error(fmt::format(
+        "{}: {}", name(),
+        has_more ? "an extension's header is damaged or cut short, and there is no image before "
+                   "it; copy the file again"
+                 : "the file has no image, only tables or empty headers; name a FITS cube"));
+  }
+  if (has_more)
+    warnings_.emplace_back(
+        "the end of the file cannot be read as FITS, so any cube there was passed over");
+  return best;
+}
+
+int FitsFile::find_hdu(const std::string& wanted) {
+  if (wanted.empty()) return find_default_hdu();
+  std::string images;
+  for (int hdu = 0; fits_.move_to(hdu); ++hdu) {
+    if (fits_.image_axes().empty()) continue;
+    const std::string label = fits_.keyword("EXTNAME");
+    const std::string key = upper_case(wanted);
+    if (parse_integer(wanted) == hdu || key == upper_case(label) || (hdu == 0 && key == "PRIMARY"))
+      return hdu;
+    images += fmt::format("{}{}{}", images.empty() ? "" : ", ", hdu,
+                          label.empty() ? "" : " (" + label + ")");
+  }
+  throw Error(fmt::format("{}: there is no image in HDU {}; {}", name(), printable(wanted),
+                          images.empty() ? "the file has none" : "--hdu can be " + images));
+}
+
+void FitsFile::check_length() {
+  const std::vector<Index> lengths = fits_.image_axes();
+  double values = 1;
+  for (const Index length : lengths)
+    values *= length > longest_axis ? most_values * 2 : static_cast<double>(length);
+  if (values > most_values) {
+    throw Error(
+        fmt::format("{}: the header claims an impossibly large image, in a file of {} bytes; check "
+                    "NAXIS1 to NAXIS{}",
+                    name(), source_.identity().bytes, lengths.size()));
+  }
+  source_.require_length(fits_.data_bytes().end);
+}
+
+}  // namespace teravox

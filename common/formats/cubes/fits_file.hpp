@@ -1,0 +1,59 @@
+// An open FITS file, and the cube chosen in it.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common/astro/axes.hpp"
+#include "common/formats/cubes/fits_bytes.hpp"
+#include "common/astro/coordinate_cards.hpp"
+#include "common/formats/cubes/fits_handle.hpp"
+
+namespace teravox {
+
+struct CubeOrigin {
+  std::string path;
+  std::string name;  ///< What errors call the file.
+  std::string hdu;  ///< A number from 0 or an EXTNAME. Empty: the first cube, else the first image.
+  std::string stokes;  ///< See map_axes().
+
+  void fields(auto& archive) { archive(path, name, hdu, stokes); }
+};
+
+class FitsFile {
+ public:
+  /// Reads headers only. Throws if the file has no such cube or is too short to hold it.
+  explicit FitsFile(const CubeOrigin& choice) : FitsFile(choice, std::nullopt) {}
+  /// For the voxels of a file that has been checked: a gzip file is inflated no further than this
+  /// HDU.
+  FitsFile(const CubeOrigin& choice, std::optional<int> known_hdu);
+
+  [[nodiscard]] const std::string& name() const { return source_.name(); }
+  [[nodiscard]] int hdu() const { return hdu_; }
+  [[nodiscard]] const HeaderCards& header() const { return header_; }
+  [[nodiscard]] const CoordinateCards& coordinates() const { return coordinates_; }
+  [[nodiscard]] const AxisMap& axes() const { return axes_; }
+  [[nodiscard]] Box box() const { return {{}, axes_.shape()}; }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+  [[nodiscard]] FitsBytes& source() { return source_; }
+  /// At the cube's HDU.
+  [[nodiscard]] FitsHandle& fits();
+
+ private:
+  int find_default_hdu();
+  int find_hdu(const std::string& wanted);
+  void check_length();
+
+  FitsBytes source_;
+  Descriptor skeleton_;
+  FitsHandle fits_;
+  std::vector<std::string> warnings_;
+  int hdu_;
+  HeaderCards header_;
+  CoordinateCards coordinates_;
+  AxisMap axes_;
+};
+
+}  // namespace teravox

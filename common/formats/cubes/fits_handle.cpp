@@ -1,0 +1,158 @@
+#include "common/formats/cubes/fits_handle.hpp"
+
+#include <fitsio.h>
+#include <fmt/core.h>
+#include <wcs.h>
+
+#include <array>
+
+#include "common/base/error.hpp"
+
+// Declared only in CFITSIO's private header.
+extern "C" int fits_init_randoms();
+
+namespace teravox {
+
+struct FitsHandle::File {
+  fitsfile* fits = nullptr;
+};
+
+FitsHandle::FitsHandle(const Descriptor& file, std::string name)
+    : name_(std::move(name)), file_(std::make_unique<File>()) {
+  // CFITSIO makes its table for undoing dither on first use, and other threads read it half made.
+  static const int initialised = fits_init_cfitsio() != 0 ? MEMORY_ALLOCATION : fits_init_randoms();
+  int status = initialised;
+  check(fits_open_diskfile(&file_->fits, file.path().c_str(), READONLY, &status),
+        "read the first header, which is damaged or cut short");
+}
+
+FitsHandle::~FitsHandle() {
+  int status = 0;
+  fits_close_file(file_->fits, &status);  // Nothing was written, so nothing can be lost.
+}
+
+bool FitsHandle::move_to(int hdu) {
+  int status = 0;
+  return fits_movabs_hdu(file_->fits, hdu + 1, nullptr, &status) == 0;
+}
+
+std::vector<Index> FitsHandle::image_axes() {
+  int status = 0;
+  int type = 0;
+  check(fits_get_hdu_type(file_->fits, &type, &status), "read a header");
+  if (type != IMAGE_HDU) return {};
+  int count = 0;
+  check(fits_get_img_dim(file_->fits, &count, &status), "read NAXIS");
+  std::vector<LONGLONG> lengths(static_cast<std::size_t>(count));
+  check(fits_get_img_sizell(file_->fits, count, lengths.data(), &status), "read the image's size");
+  for (const LONGLONG length : lengths) {
+    if (length <= 0) return {};
+  }
+  return {lengths.begin(), lengths.end()};
+}
+
+bool FitsHandle::is_tile_compressed() {
+  int status = 0;
+  const bool compressed = fits_is_compressed_image(file_->fits, &status) != 0;
+  check(status, "read a header");
+  return compressed;
+}
+
+HeaderCards FitsHandle::stored_header() {
+  int status = 0;
+  int count = 0;
+  char* cards = nullptr;
+  fits_hdr2str(file_->fits, 0, nullptr, 0, &cards, &count, &status);
+  const std::unique_ptr<char, void (*)(char*)> owner(cards, [](char* text) {
+    int ignored = 0;
+    fits_free_memory(text, &ignored);
+  });
+  check(status, "read the header");
+  return HeaderCards(cards);
+}
+
+HeaderCards FitsHandle::header() {
+  // fits_convert_hdr2str would do this conversion, but allocates the whole image to do it.
+  HeaderCards header = stored_header();
+  if (!is_tile_compressed()) return header;
+  const std::vector<Index> lengths = image_axes();
+  header.set_integer("BITPIX", header.integer("ZBITPIX").value_or(0));
+  header.set_integer("NAXIS", std::ssize(lengths));
+  for (int axis = 0; axis < std::ssize(lengths); ++axis)
+    header.set_integer(axis_key("NAXIS", axis), lengths[axis]);
+  return header;
+}
+
+std::string FitsHandle::keyword(const std::string& key) {
+  int status = 0;
+  std::array<char, FLEN_CARD> card{};
+  if (fits_read_card(file_->fits, key.c_str(), card.data(), &status) == KEY_NO_EXIST) return {};
+  check(status, "read a header");
+  return HeaderCards(card.data()).text(key);
+}
+
+Range FitsHandle::data_bytes() {
+  int status = 0;
+  LONGLONG begin = 0;
+  check(fits_get_hduaddrll(file_->fits, nullptr, &begin, nullptr, &status), "find the data");
+  return {begin, begin + data_length(stored_header())};
+}
+
+void FitsHandle::read_compressed(const std::vector<Range>& ranges, float* values) {
+  std::vector<long> first;
+  std::vector<long> last;
+  for (const Range range : ranges) {
+    first.push_back(range.begin + 1);
+    last.push_back(range.end);
+  }
+  std::vector<long> steps(ranges.size(), 1);
+  // Floats stored losslessly hold their own NaNs, and CFITSIO's search for nulls would turn their
+  // subnormals into zeros. A null value of zero switches that search off.
+  const bool lossless = keyword("ZBITPIX").starts_with('-') && keyword("ZSCALE").empty() &&
+                        column_number("ZSCALE") == 0;
+  float null = lossless ? 0 : blank;
+  int any_null = 0;
+  int status = 0;
+  check(fits_read_subset(file_->fits, TFLOAT, first.data(), last.data(), steps.data(), &null,
+                         values, &any_null, &status),
+        "decompress the image");
+}
+
+std::optional<FitsHandle::Column> FitsHandle::column(const std::string& name) {
+  const int number = column_number(name);
+  if (number == 0) return std::nullopt;
+  int status = 0;
+  LONGLONG rows = 0;
+  check(fits_get_num_rowsll(file_->fits, &rows, &status), "read a table");
+  Column column{{}, keyword(fmt::format("TUNIT{}", number))};
+  for (LONGLONG row = 1; row <= rows; ++row) {
+    check(fits_read_col(file_->fits, TDOUBLE, number, row, 1, 1, nullptr,
+                        &column.values.emplace_back(), nullptr, &status),
+          "read a table");
+  }
+  return column;
+}
+
+void FitsHandle::read_wcs_tables(wcsprm& wcs) {
+  int status = 0;
+  check(fits_read_wcstab(file_->fits, wcs.nwtb, reinterpret_cast<wtbarr*>(wcs.wtb), &status),
+        "read the table of a -TAB axis");
+}
+
+void FitsHandle::check(int status, const char* action) const {
+  if (status == 0) return;
+  std::array<char, FLEN_STATUS> cause{};
+  fits_get_errstatus(status, cause.data());
+  throw Error(fmt::format("{}: cannot {} ({}); check the file with fitsverify, or copy it again",
+                          name_, action, cause.data()));
+}
+
+int FitsHandle::column_number(const std::string& name) {
+  int status = 0;
+  int number = 0;
+  std::string pattern = name;
+  return fits_get_colnum(file_->fits, CASEINSEN, pattern.data(), &number, &status) == 0 ? number
+                                                                                        : 0;
+}
+
+}  // namespace teravox

@@ -1,0 +1,43 @@
+// Reads boxes of a cube as float32, with every kind of blank as NaN.
+#pragma once
+
+#include "common/base/raw_vector.hpp"
+#include "common/formats/cubes/fits_file.hpp"
+#include "common/formats/cubes/fits_decoding.hpp"
+#include "common/host/thread_pool.hpp"
+
+namespace teravox {
+
+/// Plain images bypass CFITSIO, which reads a row at a time through small buffers.
+class FitsVoxels {
+ public:
+  FitsVoxels(FitsFile& file, ThreadPool& pool);
+
+  /// Cuts a box into chunks in the order of the file, which is the order to read them in.
+  [[nodiscard]] std::vector<Box> chunks(const Box& box, Index max_voxels) const {
+    return cut_into_pieces(box, max_voxels, order_);
+  }
+
+  /// `first` is the place for the box's first voxel.
+  void read(const Box& box, float* first, Voxel strides);
+
+ private:
+  struct Scratch {
+    Bytes stored;
+    RawVector<float> decoded;
+  };
+
+  void read_plain(const Box& box, float* first, Voxel strides, Scratch& scratch);
+  void read_compressed(const Box& box, float* first, Voxel strides);
+
+  FitsFile& file_;
+  ThreadPool& pool_;
+  AxisOrder order_;
+  Voxel file_strides_;
+  bool tile_compressed_;
+  Encoding encoding_;
+  Index first_byte_;
+  std::vector<Scratch> scratch_;
+};
+
+}  // namespace teravox

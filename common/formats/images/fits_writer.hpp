@@ -1,0 +1,48 @@
+// Writes FITS as a stream, so that a cube need never be in memory and the file need have no name
+// until it is whole. CFITSIO can do neither.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "common/astro/header_cards.hpp"
+#include "common/host/output_file.hpp"
+
+namespace teravox {
+
+/// `cards` behind the structural keys of a float32 image.
+HeaderCards image_header(const std::vector<Index>& shape, const HeaderCards& cards,
+                        bool is_extension);
+
+class FitsWriter {
+ public:
+  explicit FitsWriter(OutputFile& file) : file_(file) {}
+
+  /// Starts a float32 image: the primary one first, then extensions. `cards` has no structural
+  /// keys.
+  void begin_image(const std::vector<Index>& shape, const HeaderCards& cards);
+  /// The next values of the current image.
+  void write(std::span<const float> values) {
+    write_native({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+  }
+  /// The same, from the bytes of floats as this machine stores them.
+  void write_native(std::string_view floats);
+  /// Whole extensions, after an image's last values.
+  void append_extensions(std::string_view bytes);
+  [[nodiscard]] double fraction_written() const {
+    return static_cast<double>(written_bytes_) / static_cast<double>(data_bytes_);
+  }
+  /// Throws unless every image got all its values.
+  void commit();
+
+ private:
+  void begin_unit(const HeaderCards& header, Index data_bytes);
+  void end_unit();
+
+  OutputFile& file_;
+  bool has_primary_ = false;
+  Index data_bytes_ = 0;
+  Index written_bytes_ = 0;
+};
+
+}  // namespace teravox

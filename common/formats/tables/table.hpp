@@ -1,0 +1,61 @@
+// Columns of numbers and text, and their forms as CSV, as a FITS extension and as a VOTable.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/astro/header_cards.hpp"
+
+namespace teravox {
+
+struct Column {
+  enum class Type : std::uint8_t { float64, float32, int32, int64, text };
+
+  std::string name;
+  std::string unit;
+  std::vector<double> values;  ///< NaN is blank.
+  Type type = Type::float64;
+  std::string ucd = {};
+  /// Instead of `values`: text, or numbers that must keep every digit. An empty one is blank.
+  std::vector<std::string> texts = {};
+  /// Of a table that comes in parts: the bytes of the longest text in any. Above 0, it also lets an
+  /// int64 column hold blanks.
+  Index width = 0;
+
+  [[nodiscard]] Index size() const { return std::ssize(values) + std::ssize(texts); }
+  /// Numbers read back exactly, and a blank is empty.
+  [[nodiscard]] std::string text_at(Index row) const;
+};
+
+/// All columns are equally long.
+using Table = std::vector<Column>;
+
+/// Null if there is none of this name.
+const Column* find_column(const Table& table, std::string_view name);
+
+// Each format has a head, which needs only the names and types, and then rows.
+
+std::string csv_head(const Table& table);
+/// Text that a spreadsheet would run as a formula gets an apostrophe before it.
+std::string csv_rows(const Table& table);
+inline std::string csv_text(const Table& table) { return csv_head(table) + csv_rows(table); }
+bool looks_like_a_formula(std::string_view text);
+
+/// The header of a BINTABLE extension. `cards` follow its own.
+std::string fits_table_head(const Table& table, Index rows, const std::string& name,
+                            const HeaderCards& cards);
+/// FITS text is ASCII, so any other byte becomes a question mark.
+std::string fits_table_rows(const Table& table);
+/// A whole BINTABLE extension. With `as_one_row`, each column is one array, as a -TAB axis needs.
+std::string fits_table(const Table& table, const std::string& name, const HeaderCards& cards,
+                       bool as_one_row = false);
+
+std::string votable_head(const Table& table, const std::string& name,
+                         const std::string& description);
+std::string votable_rows(const Table& table);
+inline constexpr std::string_view votable_end =
+    "</TABLEDATA></DATA></TABLE></RESOURCE></VOTABLE>\n";
+
+}  // namespace teravox

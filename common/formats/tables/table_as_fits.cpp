@@ -1,0 +1,128 @@
+#include <fmt/format.h>
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <limits>
+
+#include "common/base/text.hpp"
+#include "common/formats/tables/table.hpp"
+
+namespace teravox {
+namespace {
+
+using Type = Column::Type;
+constexpr Index null_integer = std::numeric_limits<Index>::min();
+
+template <class Bits, class T>
+void append_big_endian(std::string& bytes, T value) {
+  const auto bits = same_bits<Bits>(value);
+  for (std::size_t left = sizeof bits; left-- > 0;) bytes += static_cast<char>(bits >> (8 * left));
+}
+
+Index cell_bytes(const Column& column) {
+  if (column.type == Type::float32 || column.type == Type::int32) return 4;
+  if (column.type != Type::text) return 8;
+  Index width = greater<Index>(1, column.width);
+  for (const std::string& text : column.texts) width = greater(width, std::ssize(text));
+  return width;
+}
+
+void append_cell(std::string& bytes, const Column& column, Index row, Index width) {
+  if (column.type == Type::text) {
+    for (const char letter : column.texts[row])
+      bytes += letter >= ' ' && letter <= '~' ? letter : '?';
+    bytes.append(width - column.texts[row].size(), '\0');
+    return;
+  }
+  if (column.type == Type::int64 && !column.texts.empty())
+    return append_big_endian<std::uint64_t>(
+        bytes, parse_integer(column.texts[row]).value_or(null_integer));
+  const double value =
+      column.texts.empty() ? column.values[row] : parse_number(column.texts[row]).value_or(blank);
+  if (column.type == Type::float64) append_big_endian<std::uint64_t>(bytes, value);
+  if (column.type == Type::float32)
+    append_big_endian<std::uint32_t>(bytes, static_cast<float>(value));
+  if (column.type == Type::int32)
+    append_big_endian<std::uint32_t>(bytes, static_cast<std::int32_t>(value));
+  if (column.type == Type::int64)
+    append_big_endian<std::uint64_t>(bytes,
+                                     std::isnan(value) ? null_integer : static_cast<Index>(value));
+}
+
+/// FITS wants letters, digits and underscores, and no two names alike in any case.
+std::string legal_name(std::string name, std::vector<std::string>& taken) {
+  std::ranges::replace_if(
+      name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+  name.resize(lesser<std::size_t>(name.size(), 60));
+  if (std::ranges::count(taken, upper_case(name)) > 0) name += fmt::format("_{}", taken.size() + 1);
+  taken.push_back(upper_case(name));
+  return name;
+}
+
+/// Each cell is an array of `repeat` numbers, unless that is 0.
+HeaderCards table_header(const Table& table, Index rows, Index repeat, const std::string& name) {
+  Index row_bytes = 0;
+  for (const Column& column : table) row_bytes += cell_bytes(column) * greater<Index>(1, repeat);
+  HeaderCards header;
+  header.set_text("XTENSION", "BINTABLE");
+  header.set_integer("BITPIX", 8);
+  header.set_integer("NAXIS", 2);
+  header.set_integer("NAXIS1", row_bytes);
+  header.set_integer("NAXIS2", rows);
+  header.set_integer("PCOUNT", 0);
+  header.set_integer("GCOUNT", 1);
+  header.set_integer("TFIELDS", std::ssize(table));
+  std::vector<std::string> names;
+  for (int index = 0; index < std::ssize(table); ++index) {
+    const Column& column = table[index];
+    const Index count = column.type == Type::text ? cell_bytes(column) : greater<Index>(1, repeat);
+    header.set_text(axis_key("TTYPE", index), legal_name(column.name, names));
+    header.set_text(axis_key("TFORM", index),
+                    fmt::format("{}{}", count, "DEJKA"[static_cast<int>(column.type)]));
+    if (!column.unit.empty()) header.set_text(axis_key("TUNIT", index), column.unit);
+    if (!column.ucd.empty()) header.set_text(axis_key("TUCD", index), column.ucd);
+    if (repeat > 0) header.set_text(axis_key("TDIM", index), fmt::format("(1,{})", repeat));
+    if (column.type == Type::int64 && column.width > 0)
+      header.set_integer(axis_key("TNULL", index), null_integer);
+  }
+  header.set_text("EXTNAME", name);
+  return header;
+}
+
+}  // namespace
+
+std::string fits_table_head(const Table& table, Index rows, const std::string& name,
+                            const HeaderCards& cards) {
+  HeaderCards header = table_header(table, rows, 0, name);
+  header.append(cards);
+  return header.bytes();
+}
+
+std::string fits_table_rows(const Table& table) {
+  std::vector<Index> widths(table.size());
+  std::ranges::transform(table, widths.begin(), cell_bytes);
+  std::string bytes;
+  for (Index row = 0; row < table.front().size(); ++row) {
+    for (std::size_t index = 0; index < table.size(); ++index)
+      append_cell(bytes, table[index], row, widths[index]);
+  }
+  return bytes;
+}
+
+std::string fits_table(const Table& table, const std::string& name, const HeaderCards& cards,
+                       bool as_one_row) {
+  const Index length = table.front().size();
+  HeaderCards header =
+      as_one_row ? table_header(table, 1, length, name) : table_header(table, length, 0, name);
+  header.append(cards);
+  std::string data;
+  if (as_one_row) {
+    for (const Column& column : table) data += fits_table_rows({column});
+  } else {
+    data = fits_table_rows(table);
+  }
+  data.resize(static_cast<std::size_t>(padded_to_blocks(std::ssize(data))), '\0');
+  return header.bytes() + data;
+}
+
+}  // namespace teravox

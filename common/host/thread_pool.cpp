@@ -1,0 +1,53 @@
+#include "common/host/thread_pool.hpp"
+
+#include <tbb/info.h>
+#include <tbb/task_arena.h>
+#include <tbb/task_group.h>
+
+#include <algorithm>
+#include <atomic>
+
+namespace teravox {
+
+struct ThreadPool::Arena : tbb::task_arena {
+  using task_arena::task_arena;
+};
+
+ThreadPool::ThreadPool(int threads)
+    : size_(std::clamp(threads, 1, usable_cores())), arena_(std::make_unique<Arena>(size_)) {}
+
+ThreadPool::~ThreadPool() = default;
+
+void ThreadPool::for_each(Index count, const std::function<void(Index, int)>& task) {
+  std::atomic<Index> next = 0;
+  const auto work = [&](int worker) {
+    try {
+      for (Index index = next++; index < count; index = next++) task(index, worker);
+    } catch (...) {
+      next = count;
+      throw;
+    }
+  };
+  const auto workers = static_cast<int>(std::min<Index>(size_, count));
+  if (workers <= 1) {
+    work(0);
+    return;
+  }
+  arena_->execute([&] {
+    tbb::task_group group;
+    for (int worker = 1; worker < workers; ++worker) group.run([&work, worker] { work(worker); });
+    group.run_and_wait([&] { work(0); });
+  });
+}
+
+void ThreadPool::for_each_band(Range range, Index band_size,
+                               const std::function<void(Range)>& task) {
+  const Index bands = ceil_div(range.size(), band_size);
+  for_each(bands, [&](Index band, int /*worker*/) { task(range.share(band, bands)); });
+}
+
+void ThreadPool::run(const std::function<void()>& work) { arena_->execute(work); }
+
+int usable_cores() { return tbb::info::default_concurrency(); }
+
+}  // namespace teravox

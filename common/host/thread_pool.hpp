@@ -1,0 +1,40 @@
+// A share of the machine's cores, on oneTBB.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "common/geometry/box.hpp"
+
+namespace teravox {
+
+class ThreadPool {
+ public:
+  explicit ThreadPool(int threads);
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool();
+
+  [[nodiscard]] int size() const { return size_; }
+
+  /// Calls `task(index, worker)` for every index below `count`, handing them out in order. Calls
+  /// that run at once have different workers, all below size(). A task's exception ends the loop
+  /// and is thrown here.
+  void for_each(Index count, const std::function<void(Index index, int worker)>& task);
+
+  /// The same, over bands of a range that are `band_size` long at most.
+  void for_each_band(Range range, Index band_size, const std::function<void(Range band)>& task);
+
+  /// Runs work whose own parallel algorithms should keep to this pool.
+  void run(const std::function<void()>& work);
+
+ private:
+  struct Arena;
+  int size_;
+  std::unique_ptr<Arena> arena_;
+};
+
+/// The cores that this process may run on.
+int usable_cores();
+
+}  // namespace teravox

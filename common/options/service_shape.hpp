@@ -1,0 +1,23 @@
+// The options that teravox-server takes, and that teravox hands on to a private service.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/options/options.hpp"
+
+namespace teravox {
+
+struct ServiceShape {
+  std::string backend = "auto";
+  int clients = 0;         ///< 0: one for each GPU, or one without any.
+  int threads = 0;         ///< 0: the client's share of the cores.
+  int ranks_per_node = 0;  ///< 0: as the clients really lie.
+  Index memory_limit = 0;
+  std::string output_root;
+  std::vector<std::string> as_given;  ///< The options, to hand on.
+
+  void declare(Options& options);
+};
+
+}  // namespace teravox

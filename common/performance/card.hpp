@@ -1,0 +1,44 @@
+// Prices work on a GPU that has not been calibrated, from counts of its instructions and bytes.
+#pragma once
+
+#include "common/rendering/frame_plan.hpp"
+
+namespace teravox {
+
+/// The ray kernel's instructions for one sample, in its machine code for sm_90. They include a
+/// share of the work for each layer of bricks, and of copying to shared memory at the steepest
+/// slope. tests/bench/gpu_budget.py fails if they no longer match the code.
+struct SampleInstructions {
+  double sharing_rows;   ///< Rays along y or z that are a voxel apart.
+  double separate_rows;  ///< Rays along y or z that are not.
+  double staged;         ///< Rays along x, and samples between planes.
+};
+
+inline constexpr SampleInstructions maximum_instructions{15, 28, 62};
+inline constexpr SampleInstructions colour_instructions{57, 61, 98};
+
+/// The same for each voxel of the passes behind the statistics.
+inline constexpr struct {
+  double summary = 19;
+  double histogram = 38;
+  double bracket = 43;
+} voxel_instructions;
+
+struct Card {
+  /// The shares of their peaks that the memory and the instruction issue are taken to reach.
+  static constexpr double memory_efficiency = 0.85;
+  static constexpr double issue_efficiency = 0.8;
+  /// An H100 issues this many instructions, counted by thread, for each byte that it can read.
+  static constexpr double usual_instructions_per_byte = 9;
+  /// A strip of a frame takes two launches and one wait, which are taken to cost this much.
+  static constexpr double strip_s = 3e-5;
+
+  double memory_bytes_per_s = 0;
+  double instructions_per_s = 0;
+  double host_link_bytes_per_s = 25e9;  ///< PCIe 4.0 with 16 lanes.
+
+  /// From the first launch until the part's bundles are in the host's memory. Nothing is skipped.
+  [[nodiscard]] double cast_seconds(const FramePlan& plan, const Box& part, RenderMode mode) const;
+};
+
+}  // namespace teravox

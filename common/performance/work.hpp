@@ -1,0 +1,12 @@
+// Counts the work in a frame, from its geometry alone. Nothing is taken to be skipped.
+#pragma once
+
+#include "common/performance/machine.hpp"
+#include "common/rendering/frame_plan.hpp"
+
+namespace teravox {
+
+CastTerms cast_work(const Lattice& lattice, const Box& part);
+FinishTerms finish_work(const FramePlan& plan);
+
+}  // namespace teravox

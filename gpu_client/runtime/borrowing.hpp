@@ -1,0 +1,47 @@
+// Steps in which each client works on a box of voxels, wherever those are held: halos of any width.
+#pragma once
+
+#include <optional>
+
+#include "gpu_client/runtime/local_step.hpp"
+
+namespace teravox {
+
+/// Sends the others the voxels that they want of this client's, and says whose this one awaits.
+Exchange lend(const StepContext& context, const Loans& loans);
+
+/// The box that this client wanted. It is a copy only if the client does not hold all of it.
+class Borrowed {
+ public:
+  Borrowed(const StepContext& context, const Loans& loans, const std::vector<Bytes>& received);
+
+  [[nodiscard]] VoxelView view() const { return copy_ ? copy_->view() : cube_->view(); }
+
+ private:
+  std::shared_ptr<SubCube> cube_;
+  std::optional<DeviceVoxels> copy_;
+};
+
+/// For a step with `loans`. `Work` gets a view that holds the wanted box, and is not called if that
+/// is empty.
+template <class StepType,
+          typename StepType::Result (*Work)(const StepContext&, const StepType&, const VoxelView&)>
+class Borrowing final : public LocalStep {
+ public:
+  using Step = StepType;
+
+  explicit Borrowing(Step step) : step_(std::move(step)) {}
+
+  Outcome advance(const StepContext& context, std::vector<Bytes> received) override {
+    if (!std::exchange(has_lent_, true)) return lend(context, step_.loans);
+    if (step_.loans.wanted[context.client].empty()) return pack(typename Step::Result{});
+    const Borrowed borrowed(context, step_.loans, std::exchange(received, {}));
+    return pack(Work(context, step_, borrowed.view()));
+  }
+
+ private:
+  Step step_;
+  bool has_lent_ = false;
+};
+
+}  // namespace teravox

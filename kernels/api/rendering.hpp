@@ -1,0 +1,52 @@
+// The kernels that make a frame.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "common/rendering/lattice.hpp"
+#include "common/rendering/partial_image.hpp"
+#include "common/rendering/transfer_function.hpp"
+#include "kernels/api/kernel.hpp"
+#include "kernels/api/sigma_clip.hpp"
+#include "kernels/api/voxel_view.hpp"
+
+namespace teravox {
+
+struct RayCast {
+  VoxelView view;
+  const ValueRange* bricks =
+      nullptr;  ///< From summarize_bricks(), or with a clip, bound_significance().
+  Box part;     ///< Only the samples that these voxels own count. The view holds their halo too.
+  Lattice lattice;
+  Range rows;
+  const Shading* shading = nullptr;
+  const std::atomic<bool>* cancelled = nullptr;  ///< Once set, the result may be unfinished.
+  std::optional<SigmaClip> clip = {};
+  ScreenCellSize bundle = {};
+  bool is_finished = false;  ///< The rays will blend with no others, so rough bundles keep none.
+};
+
+/// Gives a image, after waiting for it if the device is still at work. Call it once at the most, on
+/// the device's thread. The cast's voxels, bricks and mini-map must outlive it.
+using PendingImage = std::function<PartialImage()>;
+
+namespace kernel {
+
+/// Sets a ValueRange for each brick of the view's BrickGrid.
+inline Kernel<void(const VoxelView& view, ValueRange* ranges)> summarize_bricks{"summarize bricks"};
+/// Casts rays and bundles them. Several casts may be pending at once.
+inline Kernel<PendingImage(const RayCast& cast)> cast_rays{"cast rays"};
+
+}  // namespace kernel
+
+inline DeviceMemory brick_ranges(Device& device, const VoxelView& view) {
+  DeviceMemory ranges =
+      device.allocate(BrickGrid{view.stored}.bricks().volume() * Index{sizeof(ValueRange)});
+  kernel::summarize_bricks(device, view, data_of<ValueRange>(ranges));
+  return ranges;
+}
+
+}  // namespace teravox

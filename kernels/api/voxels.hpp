@@ -1,0 +1,29 @@
+// The kernels that pick voxels out or copy them.
+#pragma once
+
+#include <vector>
+
+#include "common/base/raw_vector.hpp"
+#include "common/statistics/mask_rule.hpp"
+#include "kernels/api/kernel.hpp"
+#include "kernels/api/voxel_view.hpp"
+
+namespace teravox::kernel {
+
+inline Kernel<RawVector<float>(const VoxelView& view, const std::vector<Voxel>& positions)> gather{
+    "gather"};
+/// A copy in host memory.
+inline Kernel<RawVector<float>(const VoxelView& view, const Box& chunk)> read_box{"read box"};
+inline Kernel<void(const VoxelView& view, const Box& chunk, const VoxelTarget& target)> copy_box{
+    "copy box"};
+/// A copy that is blank where the mask leaves a voxel out.
+inline Kernel<void(const VoxelView& view, const Box& chunk, const VoxelView& mask, MaskRule rule,
+                   const VoxelTarget& target)>
+    copy_masked{"copy masked"};
+/// Trilinear samples at fixed-point positions, then at the same positions one channel further on,
+/// and so on for `layers` channels. The outer voxels of `bounds` are repeated.
+inline Kernel<RawVector<float>(const VoxelView& view, const Box& bounds,
+                               const std::vector<Voxel>& positions, Index layers)>
+    interpolate{"interpolate"};
+
+}  // namespace teravox::kernel

@@ -1,0 +1,29 @@
+// Cross-matching by zones: Lee and Budavári, "Faster catalog matching on Graphics
+// Processing Units".
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "common/geometry/sky_match.hpp"
+#include "kernels/api/kernel.hpp"
+
+namespace teravox {
+
+struct ZoneMatch {
+  std::span<const SkyRow> a;
+  std::span<const SkyRow> b;
+  MatchRule rule;
+  Index done = 0;  ///< By an earlier call with the same rows.
+  Index most_pairs =
+      0;  ///< It stops before the row that would pass this, unless that is its first.
+  std::function<void(double fraction)> checkpoint;
+};
+
+namespace kernel {
+
+inline Kernel<Matches(const ZoneMatch& request)> match_zones{"match zones"};
+
+}  // namespace kernel
+
+}  // namespace teravox

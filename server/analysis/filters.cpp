@@ -1,0 +1,74 @@
+#include "server/analysis/filters.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+namespace teravox {
+namespace {
+
+/// A client smooths whole planes of a piece, so this bounds its scratch memory.
+constexpr Index most_plane_voxels = Index{1} << 24;
+
+/// Halves the axis that is longest beside its halo, until a piece and its halo are small enough or
+/// the halo is most of them. Rows are cut last.
+void cut_for_halos(const Box& box, const Smoothing& smoothing, Index most_voxels,
+                   std::vector<Box>& pieces) {
+  const Box support = smoothing.support(box);
+  const bool is_too_large = support.volume() > most_voxels;
+  const auto slenderness = [&](int axis) {
+    if (axis == z_axis && !is_too_large) return 0.0;
+    return to_point(box.shape())[axis] /
+           static_cast<double>(2 * smoothing.reach()[axis] + (axis == x_axis ? 512 : 1));
+  };
+  const int axis = std::ranges::max(memory_order, {}, slenderness);
+  if ((!is_too_large && support.strides().z <= most_plane_voxels) || slenderness(axis) <= 1) {
+    pieces.push_back(box);
+    return;
+  }
+  for (const Index half : {0, 1})
+    cut_for_halos(box.with(axis, box.along(axis).share(half, 2)), smoothing, most_voxels, pieces);
+}
+
+}  // namespace
+
+Index boxcar_width(const Coordinates& coordinates, const wire::Quantity& width,
+                   const char* option) {
+  const double channels = std::min(coordinates.length_along(z_axis, width, option), 1e15 + 1);
+  const Index odd = 2 * static_cast<Index>(channels / 2) + 1;
+  if (width.unit() != wire::Quantity::VOXEL || channels == static_cast<double>(odd)) return odd;
+  const Index below = greater<Index>(1, static_cast<double>(odd) < channels ? odd : odd - 2);
+  throw Error(fmt::format(
+      "{} must be an odd number of channels, so that the boxcar is centred; use {} or {}", option,
+      below, below + 2));
+}
+
+Point sky_fwhm(const Coordinates& coordinates, const wire::Quantity& fwhm, const char* option) {
+  Point pixels;
+  if (fwhm.value() == 0) return pixels;
+  for (const int axis : {x_axis, y_axis})
+    pixels[axis] = std::min(1e9, coordinates.length_along(axis, fwhm, option));
+  return pixels;
+}
+
+Smoothing smoothing_of(const Box& bounds, Point widths) {
+  const Voxel shape = bounds.shape();
+  const std::vector ones(static_cast<std::size_t>(shape.z), 1.0F);
+  return {bounds,
+          gaussian_weights(widths.x, shape.x),
+          gaussian_weights(widths.y, shape.y),
+          lesser(static_cast<Index>(widths.z) / 2, shape.z - 1),
+          bounds.begin.z,
+          ones,
+          ones};
+}
+
+BorrowingWork smoothing_work(const Smoothing& smoothing, std::function<Box(int client)> share) {
+  return {std::move(share), [&](const Box& piece) { return smoothing.support(piece); },
+          [&](const Box& box, Index most_voxels) {
+            std::vector<Box> pieces;
+            cut_for_halos(box, smoothing, most_voxels, pieces);
+            return pieces;
+          }};
+}
+
+}  // namespace teravox

@@ -1,0 +1,41 @@
+// Measures a selection's mini-map, and leaves it with the clients for clipping.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "common/protocol/noise_settings.pb.h"
+#include "common/steps/noise.hpp"
+#include "server/cubes/placed_cube.hpp"
+
+namespace teravox {
+
+/// What a request asks of a mini-map, checked.
+struct NoisePlan {
+  NoisePlan(Job& job, const RequestedCube& requested, const wire::NoiseSettings& settings);
+
+  NoiseCellGrid grid;
+  Estimator estimator;
+};
+
+/// Each cell's own noise, which a mask does not affect. The service remembers it.
+std::shared_ptr<const std::vector<CellNoise>> measure_noise(Job& job, const PlacedCube& placed,
+                                                            const NoisePlan& plan);
+
+struct ClipPlan {
+  ClipPlan(Job& job, const RequestedCube& requested, const wire::ClipSettings& settings);
+
+  NoisePlan noise;
+  float threshold;
+};
+
+/// The clients keep the map for as long as this lives, or the service remembers it.
+struct Clipping {
+  std::shared_ptr<Holding> holding;
+  HeldClip clip;
+  double peak = 0;  ///< About the greatest significance in the selection.
+};
+
+Clipping prepare_clipping(Job& job, const PlacedCube& placed, const ClipPlan& plan);
+
+}  // namespace teravox

@@ -1,0 +1,31 @@
+// Measures detections in the original cube.
+#pragma once
+
+#include <vector>
+
+#include "server/cubes/placed_cube.hpp"
+#include "server/analysis/source_linking.hpp"
+
+namespace teravox {
+
+struct Source {
+  Detection detection;
+  Index voxels = 0;
+  double sum = 0;
+  float peak = -infinity;
+  double weight = 0;  ///< The sum of the positive values.
+  Point weighted;     ///< The same, each times its place.
+  bool touches_blank = false;
+  // For each channel of the box.
+  std::vector<double> spectrum = {};
+  std::vector<double> variances = {};
+
+  [[nodiscard]] Point centroid() const { return 1 / weight * weighted; }
+  /// The outermost places, in channels, where the spectrum reaches a fraction of its peak.
+  [[nodiscard]] std::pair<double, double> line_edges(double fraction) const;
+};
+
+std::vector<Source> measure(Job& job, const PlacedCube& placed, HoldingId mini_map,
+                            std::vector<Detection> detections);
+
+}  // namespace teravox

@@ -1,0 +1,12 @@
+// The catalogue of found sources, in voxels and in world units.
+#pragma once
+
+#include "common/formats/tables/table.hpp"
+#include "server/analysis/source_measurement.hpp"
+
+namespace teravox {
+
+/// Each source's id is its row, counted from 1. What the cube cannot give is blank.
+Table source_table(Job& job, const RequestedCube& requested, const std::vector<Source>& sources);
+
+}  // namespace teravox

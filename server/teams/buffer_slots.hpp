@@ -1,0 +1,35 @@
+// Lends the slots of the clients' shared windows to frames.
+#pragma once
+
+#include <array>
+#include <atomic>
+
+#include "common/steps/render.hpp"
+
+namespace teravox {
+
+using BufferSlots = std::array<std::atomic<bool>, buffer_slots>;
+
+/// Hold it until every client has answered, since peers read a window until then. A frame that
+/// finds no slot free sends messages instead.
+class BufferLease {
+ public:
+  explicit BufferLease(BufferSlots& taken) : taken_(taken) {
+    for (int slot = 0; slot < buffer_slots && slot_ == no_buffer_slot; ++slot) {
+      if (!taken[slot].exchange(true)) slot_ = slot;
+    }
+  }
+  BufferLease(const BufferLease&) = delete;
+  BufferLease& operator=(const BufferLease&) = delete;
+  ~BufferLease() {
+    if (slot_ != no_buffer_slot) taken_[slot_] = false;
+  }
+
+  [[nodiscard]] int slot() const { return slot_; }
+
+ private:
+  BufferSlots& taken_;
+  int slot_ = no_buffer_slot;
+};
+
+}  // namespace teravox

@@ -1,0 +1,49 @@
+#include "server/teams/memory_budget.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "common/geometry/partition.hpp"
+
+namespace teravox {
+
+Index bytes_needed(const Box& box, int clients) {
+  const Partition partition(box, clients);
+  Index bytes = 0;
+  for (int client = 0; client < clients; ++client) bytes += partition.bytes_needed(client);
+  return bytes;
+}
+
+std::optional<Shortfall> find_shortfall(const Box& box, const std::vector<Box>& promised,
+                                        const std::vector<ClientDescription>& clients,
+                                        std::optional<Index> under_limit) {
+  const Partition partition(box, static_cast<int>(clients.size()));
+  const Index total = bytes_needed(box, partition.clients());
+  if (under_limit && total > *under_limit)
+    return Shortfall{total, std::max<Index>(0, *under_limit), "under --memory-limit"};
+
+  std::map<std::pair<std::string, std::string>, Shortfall> pools;
+  std::map<std::pair<std::string, std::string>, Index> taken;
+  for (const Box& other : promised) {
+    const Partition shares(other, partition.clients());
+    for (int index = 0; index < partition.clients(); ++index)
+      taken[{clients[index].host, clients[index].memory_pool}] += shares.bytes_needed(index);
+  }
+  for (int index = 0; index < partition.clients(); ++index) {
+    const ClientDescription& client = clients[index];
+    const std::string where =
+        (client.backend == "cpu" ? "on " : "on " + client.device + " of ") + client.host;
+    Shortfall& pool =
+        pools.try_emplace({client.host, client.memory_pool}, Shortfall{0, client.free_bytes, where})
+            .first->second;
+    pool.needed += partition.bytes_needed(index);
+    pool.available = std::clamp<Index>(client.free_bytes - taken[{client.host, client.memory_pool}],
+                                       0, pool.available);
+  }
+  for (const auto& [name, pool] : pools) {
+    if (pool.needed > pool.available) return pool;
+  }
+  return std::nullopt;
+}
+
+}  // namespace teravox

@@ -1,0 +1,67 @@
+#include "server/teams/rounds.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "common/geometry/partition.hpp"
+#include "server/service.hpp"
+
+namespace teravox {
+namespace {
+
+/// The places that need no voxel beyond those held.
+Box places_within(const BorrowingWork& work, const Box& places, const Box& held) {
+  Box inner;
+  for (const int axis : memory_order) {
+    const auto wanted = [&](Index place) {
+      return work.wanted(places.with(axis, {place, place + 1})).along(axis);
+    };
+    const Range all = places.along(axis);
+    inner = inner.with(
+        axis, {first_where(all, [&](Index at) { return wanted(at).begin >= held.begin[axis]; }),
+               first_where(all, [&](Index at) { return wanted(at).end > held.end[axis]; })});
+  }
+  return inner;
+}
+
+}  // namespace
+
+std::vector<Box> pieces_for(const BorrowingWork& work, int client, const Box& held,
+                            Index loan_voxels) {
+  Box rest = work.share(client);
+  if (rest.empty()) return {};
+  const Box inner = places_within(work, rest, held);
+  if (inner.empty() || work.wanted(rest).volume() <= loan_voxels)
+    return work.cut(rest, loan_voxels);
+
+  std::vector<Box> pieces = work.cut(inner, std::numeric_limits<Index>::max());
+  // The slabs at the x faces have the shortest rows, so they get what the others leave.
+  for (const int axis : {z_axis, y_axis, x_axis}) {
+    for (const Range slab :
+         {Range{rest.begin[axis], inner.begin[axis]}, Range{inner.end[axis], rest.end[axis]}}) {
+      if (!slab.empty())
+        std::ranges::copy(work.cut(rest.with(axis, slab), loan_voxels), std::back_inserter(pieces));
+    }
+    rest = rest.with(axis, inner.along(axis));
+  }
+  return pieces;
+}
+
+std::vector<std::vector<Box>> plan_rounds(const Job& job, const Box& lent_box,
+                                          const BorrowingWork& work) {
+  const std::vector<ClientDescription>& clients = job.service().clients;
+  const Partition partition(lent_box, job.cluster().clients());
+  std::vector<std::vector<Box>> pieces;
+  pieces.reserve(clients.size());
+  for (int client = 0; client < partition.clients(); ++client) {
+    // A loan takes a quarter of the cube's working memory at the most, unless that is tiny.
+    constexpr Index least_loan = Index{1} << 24;
+    const Box held = partition.stored(client);
+    const Index affordable = greater(least_loan, working_bytes(held.volume()) / 4);
+    pieces.push_back(
+        pieces_for(work, client, held, lesser(affordable, clients[client].loan_voxels)));
+  }
+  return pieces;
+}
+
+}  // namespace teravox

@@ -1,0 +1,41 @@
+#include "viewer/figures/lettering.hpp"
+
+#include <QFontInfo>
+#include <QPainter>
+#include <algorithm>
+
+namespace teravox::gui {
+
+QFont label_font(const QFont& base) {
+  QFont font = base;
+  font.setPixelSize(std::max(10, QFontInfo(base).pixelSize() * 11 / 12));
+  return font;
+}
+
+double widest_label(const std::vector<Tick>& ticks, const QFontMetricsF& metrics) {
+  double widest = 0;
+  for (const Tick& tick : ticks) widest = std::max(widest, metrics.horizontalAdvance(tick.label));
+  return widest;
+}
+
+void paint_upright_title(QPainter& painter, const QString& title, QPointF middle,
+                         const QRectF& bounds) {
+  const QFontMetricsF metrics(painter.font());
+  QString text = title;
+  // "Radio velocity (km/s, LSRK)" can do without its frame, and then without its name, but not its
+  // unit.
+  if (metrics.horizontalAdvance(text) > bounds.height() && text.contains(", "))
+    text = text.section(", ", 0, 0) + ')';
+  if (metrics.horizontalAdvance(text) > bounds.height() && text.contains('('))
+    text = text.section('(', 1).chopped(1);
+  text = metrics.elidedText(text, Qt::ElideRight, bounds.height());
+  const double half = metrics.horizontalAdvance(text) / 2;
+  painter.save();
+  painter.translate(middle.x(),
+                    std::max(bounds.top() + half, std::min(middle.y(), bounds.bottom() - half)));
+  painter.rotate(-90);
+  painter.drawText(QPointF(-half, metrics.capHeight() / 2), text);
+  painter.restore();
+}
+
+}  // namespace teravox::gui

@@ -1,0 +1,119 @@
+#include "viewer/figures/marks.hpp"
+
+#include <QFileInfo>
+#include <algorithm>
+#include <cmath>
+
+#include "common/formats/catalogues/catalogue.hpp"
+
+namespace teravox::gui {
+namespace {
+
+constexpr std::size_t most_marks = 200'000;
+
+/// NaN for no velocity, and far outside the cube for one beyond its channels.
+double channel_of(double velocity, const std::string& convention, const CubeFacts& facts) {
+  if (std::isnan(velocity)) return velocity;
+  Interval channels = faces_of(facts.box().along(z_axis));
+  const auto lies_before = [&](double channel) {
+    return facts.spectral_at(channel, convention) < velocity;
+  };
+  const bool first = lies_before(channels.from);
+  if (first == lies_before(channels.to)) return -1e9;
+  while (channels.length() > 1e-3)
+    (lies_before(channels.at(0.5)) == first ? channels.from : channels.to) = channels.at(0.5);
+  return channels.from;
+}
+
+/// The convention in which both the catalogue and the cube have velocities, if there is one.
+std::string shared_convention(Catalogue& catalogue, const CubeFacts& facts,
+                              std::vector<std::string>& warnings) {
+  if (best_for(catalogue.table().fields, Role::velocity).empty()) return "";
+  try {
+    catalogue.find_velocity();
+  } catch (const Error& error) {
+    warnings.push_back(
+        std::string(error.what()) +
+        ", so its rows are not in the 3D view. Choose its velocities, and load it again.");
+    return "";
+  }
+  return std::ranges::count(facts.spectral_types(), catalogue.convention()) > 0
+             ? catalogue.convention()
+             : "";
+}
+
+}  // namespace
+
+std::vector<Mark> marks_of_sources(const Table& sources) {
+  std::vector<Mark> marks(static_cast<std::size_t>(sources.front().size()));
+  for (const int axis : memory_order) {
+    const auto column = [&](const char* suffix) -> const std::vector<double>& {
+      const Column* found = find_column(sources, "xyz"[axis] + std::string(suffix));
+      if (found == nullptr || found->values.size() != marks.size())
+        throw Error("the service sent a damaged table");
+      return found->values;
+    };
+    for (std::size_t row = 0; row < marks.size(); ++row) {
+      marks[row].label = QString::number(row + 1);
+      marks[row].place[axis] = column("")[row];
+      marks[row].extent = marks[row].extent.with(
+          axis, {std::llround(column("_min")[row]), std::llround(column("_max")[row]) + 1});
+    }
+  }
+  return marks;
+}
+
+PlacedCatalogue place_catalogue(const std::string& path, const std::string& convention,
+                                const CubeFacts& facts) {
+  const Wcs wcs(HeaderCards(facts.header().wcs_cards()));
+  const bool is_galactic = wcs.sky_frame() == "GALACTIC";
+  if (!is_galactic && (!wcs.has_sky() || !is_modern_equatorial(frame_text(wcs))))
+    throw Error(
+        "A catalogue needs a cube in ICRS, FK5 J2000 or Galactic coordinates, and this one has " +
+        (wcs.has_sky() ? frame_text(wcs) : "none") + '.');
+
+  Catalogue catalogue(path, path,
+                      {.velocity_unit = convention.empty() ? "" : "kms", .convention = convention});
+  PlacedCatalogue placed{{}, {{"ra", "deg", {}}, {"dec", "deg", {}}}, {}, {}};
+  const std::string velocities = shared_convention(catalogue, facts, placed.warnings);
+  const std::optional<int> names = catalogue.name_column();
+  // A counterpart may lie just outside the cube.
+  const Box near =
+      facts.box().grown(20 + greater(facts.box().shape().x, facts.box().shape().y) / 10);
+  Index skipped = 0;
+  while (catalogue.next()) {
+    const std::optional<SkyPosition> position = catalogue.position();
+    skipped += position ? 0 : 1;
+    const auto pixel = position
+                           ? wcs.pixel_at(is_galactic ? icrs_to_galactic(*position) : *position)
+                           : std::nullopt;
+    if (!position || !pixel ||
+        !near.contains(Voxel{std::llround(pixel->x), std::llround(pixel->y), near.begin.z}))
+      continue;
+    if (placed.marks.size() == most_marks)
+      throw Error(
+          path +
+          " has over 200,000 rows in this field, which is too many to show; use teravox xmatch.");
+    const std::string name = names ? catalogue.table().text(*names) : "";
+    placed.marks.push_back(
+        {{pixel->x, pixel->y,
+          velocities.empty() ? blank
+                             : channel_of(catalogue.velocity(velocities), velocities, facts)},
+         name.empty() ? QString("row %1").arg(catalogue.row()) : shown(name)});
+    placed.positions[0].values.push_back(position->longitude_deg);
+    placed.positions[1].values.push_back(position->latitude_deg);
+  }
+  const TableReader& table = catalogue.table();
+  placed.warnings.insert(placed.warnings.end(), table.warnings.begin(), table.warnings.end());
+  QStringList used;
+  for (const int column : catalogue.position_columns()) used << shown(table.fields[column].name);
+  if (const auto column = catalogue.velocity_column(); column && !velocities.empty())
+    used << shown(table.fields[*column].name);
+  placed.summary =
+      QString("%1: %2 of %3 rows lie near the cube, and %4 have no position. Using %5.")
+          .arg(QFileInfo(shown(path)).fileName(), QString::number(placed.marks.size()),
+               QString::number(catalogue.row()), QString::number(skipped), used.join(", "));
+  return placed;
+}
+
+}  // namespace teravox::gui

@@ -1,0 +1,47 @@
+// Paints a frame with its box, axes, colour bar and marks: in the window, and in figures.
+#pragma once
+
+#include <QPainter>
+
+#include "common/surfaces/shaded_mesh.hpp"
+#include "viewer/figures/marks.hpp"
+#include "viewer/gui/service/frame_feed.hpp"
+
+namespace teravox::gui {
+
+/// Between voxels and the place where a frame is painted, in the middle of some bounds.
+class Projection {
+ public:
+  Projection(const Camera& camera, const QRectF& bounds);
+
+  [[nodiscard]] QPointF to_screen(Point voxel) const;
+  /// Where the frame's picture goes.
+  [[nodiscard]] QRectF picture() const;
+  /// Whether the outside of a box's upper or lower face along an axis is seen.
+  [[nodiscard]] bool sees_face(int axis, bool upper) const {
+    return (basis_.forward[axis] < 0) == upper;
+  }
+
+ private:
+  Camera camera_;
+  ViewBasis basis_;
+  QPointF middle_;
+  double magnification_;
+};
+
+struct VolumeScene {
+  Frame frame;
+  std::shared_ptr<const CubeFacts> facts;
+  std::string spectral_type;
+  QString title;
+  std::optional<Point> crosshair = {};
+  std::optional<Segment> sight = {};
+  std::optional<NoiseCellGrid> grid = {};
+  std::vector<Box> client_boxes = {};
+  std::shared_ptr<const ShadedMesh> surface = {};
+  std::shared_ptr<const Marks> marks = {};
+};
+
+void paint_volume(QPainter& painter, const QRectF& bounds, const VolumeScene& scene);
+
+}  // namespace teravox::gui

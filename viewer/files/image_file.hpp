@@ -1,0 +1,37 @@
+// Writes a request's image parts to a FITS file as they arrive.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common/formats/images/fits_writer.hpp"
+
+namespace teravox {
+
+/// Adds the program and the command that made a file.
+HeaderCards with_history(HeaderCards cards, const std::string& command_line);
+
+class ImageFile {
+ public:
+  ImageFile(std::unique_ptr<OutputFile> file, std::string command_line)
+      : file_(std::move(file)), writer_(*file_), command_line_(std::move(command_line)) {}
+
+  /// Takes a serialised ImagePart.
+  void take(const std::string& bytes);
+  /// Throws unless the images are whole.
+  void commit() { writer_.commit(); }
+
+  /// Of the first image.
+  [[nodiscard]] const std::vector<Index>& shape() const { return shape_; }
+  [[nodiscard]] const HeaderCards& cards() const { return cards_; }
+
+ private:
+  std::unique_ptr<OutputFile> file_;
+  FitsWriter writer_;
+  std::string command_line_;
+  std::vector<Index> shape_;
+  HeaderCards cards_;
+};
+
+}  // namespace teravox

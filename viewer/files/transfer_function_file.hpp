@@ -1,0 +1,20 @@
+// Reads and writes {"points": [{"value": v, "color": [r, g, b], "opacity": a}, ...]}.
+#pragma once
+
+#include <string>
+
+#include "common/rendering/transfer_function.hpp"
+#include "viewer/files/json_file.hpp"
+
+namespace teravox {
+
+/// The points come back in ascending order. Errors name the file, the point and the cause.
+TransferFunction read_transfer_function(const std::string& path);
+
+std::string transfer_function_text(const TransferFunction& function);
+
+/// The same for a list of points within another file.
+TransferFunction points_in_tree(const JsonTree& list);
+JsonTree tree_of_points(const TransferFunction& function);
+
+}  // namespace teravox

@@ -1,0 +1,93 @@
+// The one plotting component: labelled axes around whatever a panel paints, with zooming and
+// panning.
+#pragma once
+
+#include <QWidget>
+#include <optional>
+
+#include "viewer/figures/colour_bar.hpp"
+
+namespace teravox::gui {
+
+/// Between data and the place where it is painted.
+struct PlotMap {
+  QRectF area;
+  Interval x;
+  Interval y;
+
+  [[nodiscard]] QPointF to_screen(QPointF data) const {
+    return {area.left() + area.width() * x.fraction_at(data.x()),
+            area.bottom() - area.height() * y.fraction_at(data.y())};
+  }
+  [[nodiscard]] QPointF to_data(QPointF screen) const {
+    return {x.at((screen.x() - area.left()) / area.width()),
+            y.at((area.bottom() - screen.y()) / area.height())};
+  }
+};
+
+struct PlotScene {
+  Axis x;
+  Axis y;
+  /// Clipped to the area. The painter's pen has the colour of the text.
+  std::function<void(QPainter&, const PlotMap&)> paint;
+  QString title = {};
+  std::optional<ColourBar> colour_bar = {};
+  bool has_square_pixels = false;
+  bool zooms_y = true;
+  std::shared_ptr<const void> keeps_alive = {};  ///< What the axes refer to.
+};
+
+/// The wheel zooms at the cursor, the middle button or Ctrl pans, and a double click zooms out.
+class Plot : public QWidget {
+  Q_OBJECT
+
+ public:
+  /// `placeholder` is shown while there is no scene.
+  Plot(const QString& name, QString placeholder);
+
+  /// The zoom stays, for each axis whose range does.
+  void set_scene(std::optional<PlotScene> scene);
+  [[nodiscard]] const std::optional<PlotScene>& scene() const { return scene_; }
+  [[nodiscard]] PlotMap map() const { return map_for(rect()); }
+  void zoom_out();
+  void keep_zoom_on_double_click() { double_click_zooms_out_ = false; }
+
+  void paint(QPainter& painter, const QRectF& bounds, const QColor& text) const;
+
+ Q_SIGNALS:
+  // All in data coordinates, for the left button.
+  void pressed(QPointF place, Qt::KeyboardModifiers keys);
+  void dragged(QPointF place);
+  void released();
+  void double_clicked(QPointF place);
+  void hovered(QPointF place);
+  void left();
+  /// By zooming, panning or resizing.
+  void view_changed();
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override;
+  void leaveEvent(QEvent* event) override;
+
+ private:
+  enum class Drag : std::uint8_t { none, data, view };
+
+  [[nodiscard]] PlotMap map_for(const QRectF& bounds) const;
+  void set_view(Interval x, Interval y);
+
+  QString placeholder_;
+  std::optional<PlotScene> scene_;
+  Interval x_;
+  Interval y_;
+  Drag drag_ = Drag::none;
+  QPointF grabbed_;
+  bool double_click_zooms_out_ = true;
+};
+
+}  // namespace teravox::gui

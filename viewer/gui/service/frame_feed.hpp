@@ -1,0 +1,64 @@
+// The frames of the 3D view: quick previews while the view is moving, then a full one.
+#pragma once
+
+#include <QImage>
+#include <QTimer>
+
+#include "viewer/gui/service/feed.hpp"
+#include "viewer/gui/service/preview_governor.hpp"
+
+namespace teravox::gui {
+
+/// A picture, with what it shows.
+struct Frame {
+  /// Throws if the pixels are damaged.
+  Frame(const wire::RenderRequest& request, const wire::RenderReply& reply, const Box& whole);
+
+  QImage image;
+  Camera camera;
+  Box box;
+  wire::Display display;  ///< With every default filled in.
+  std::string unit;
+  RenderMode mode;
+  bool is_clipped;
+  double threshold;
+  bool is_preview;
+
+  /// That of the display, or the span of its transfer function.
+  [[nodiscard]] Scale scale() const;
+};
+
+class FrameFeed : public QObject {
+  Q_OBJECT
+
+ public:
+  explicit FrameFeed(Session& session);
+
+  /// In device pixels.
+  void set_size(QSize size);
+  [[nodiscard]] QSize size() const { return size_; }
+  [[nodiscard]] const std::optional<Frame>& frame() const { return frame_; }
+  /// Over the last few frames.
+  [[nodiscard]] double frames_per_second() const { return 1 / seconds_; }
+
+ Q_SIGNALS:
+  void arrived();
+
+ private:
+  void refresh(Pace pace);
+  void take();
+  /// By the performance model.
+  [[nodiscard]] double predicted_seconds(const wire::RenderRequest& preview) const;
+
+  Session& session_;
+  Feed<wire::RenderRequest, wire::RenderReply> feed_;
+  QSize size_;
+  std::string last_view_;
+  QTimer rest_;
+  std::shared_ptr<void> busy_;
+  PreviewGovernor governor_;
+  std::optional<Frame> frame_;
+  double seconds_ = 1;
+};
+
+}  // namespace teravox::gui

@@ -1,0 +1,191 @@
+#include "viewer/options/quantities.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <numbers>
+
+#include "common/base/text.hpp"
+#include "common/options/options.hpp"
+
+namespace teravox {
+namespace {
+
+using wire::Quantity;
+
+struct Suffix {
+  std::string_view name;
+  Quantity::Unit unit;
+  double factor;
+};
+
+/// Case does not matter, so there is neither millihertz nor megametres.
+constexpr std::array<Suffix, 20> suffixes{{
+    {"", Quantity::VOXEL, 1},
+    {"PIX", Quantity::VOXEL, 1},
+    {"DEG", Quantity::DEGREE, 1},
+    {"ARCMIN", Quantity::DEGREE, 1.0 / 60},
+    {"ARCSEC", Quantity::DEGREE, 1.0 / 3600},
+    {"MAS", Quantity::DEGREE, 1.0 / 3600000},
+    {"RAD", Quantity::DEGREE, 180 / std::numbers::pi},
+    {"HZ", Quantity::HERTZ, 1},
+    {"KHZ", Quantity::HERTZ, 1e3},
+    {"MHZ", Quantity::HERTZ, 1e6},
+    {"GHZ", Quantity::HERTZ, 1e9},
+    {"THZ", Quantity::HERTZ, 1e12},
+    {"M/S", Quantity::METRE_PER_SECOND, 1},
+    {"KM/S", Quantity::METRE_PER_SECOND, 1e3},
+    {"M", Quantity::METRE, 1},
+    {"CM", Quantity::METRE, 1e-2},
+    {"MM", Quantity::METRE, 1e-3},
+    {"UM", Quantity::METRE, 1e-6},
+    {"NM", Quantity::METRE, 1e-9},
+    {"ANGSTROM", Quantity::METRE, 1e-10},
+}};
+
+Quantity quantity_of(double value, Quantity::Unit unit) {
+  Quantity quantity;
+  quantity.set_value(value);
+  quantity.set_unit(unit);
+  return quantity;
+}
+
+/// The sign is read apart from the first number, which may be a zero.
+std::optional<Quantity> read_sexagesimal(std::string text) {
+  const auto mark = text.find_first_of(":HD");
+  if (mark == std::string::npos) return std::nullopt;
+  const char style = text[mark];
+  if (style != ':') {
+    std::ranges::replace_if(
+        text, [&](char letter) { return letter == style || letter == 'M' || letter == 'S'; }, ':');
+    if (text.ends_with(':')) text.pop_back();
+  }
+  const double sign = text.starts_with('-') ? -1 : 1;
+  const auto parts = split(std::string_view(text).substr(text.starts_with('-') ? 1 : 0), ':');
+  double value = 0;
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    const auto part = parse_number(parts[index]);
+    if (!part || std::signbit(*part) || index > 2 || (index > 0 && *part >= 60))
+      return std::nullopt;
+    value += *part / std::pow(60.0, static_cast<double>(index));
+  }
+  if (style == 'H') return quantity_of(sign * value, Quantity::HOUR);
+  return quantity_of(sign * value, style == ':' ? Quantity::SEXAGESIMAL : Quantity::DEGREE);
+}
+
+std::string sexagesimal_text(double value, int decimals) {
+  const Index per_second = std::llround(std::pow(10, decimals));
+  const Index ticks = std::llround(value * 3600 * static_cast<double>(per_second));
+  const Index seconds = ticks / per_second;
+  return fmt::format("{:02}:{:02}:{:02}.{:0{}}", seconds / 3600, seconds / 60 % 60, seconds % 60,
+                     ticks % per_second, decimals);
+}
+
+}  // namespace
+
+Quantity read_quantity(std::string_view text) {
+  // Papers, and so pasted coordinates, have a true minus sign.
+  constexpr std::string_view minus = "\u2212";
+  std::string word = upper_case(trimmed(text));
+  if (word.starts_with(minus)) word.replace(0, minus.size(), "-");
+  for (const Suffix& suffix : suffixes) {
+    if (!word.ends_with(suffix.name)) continue;
+    if (const auto number =
+            parse_number(std::string_view(word).substr(0, word.size() - suffix.name.size()))) {
+      return quantity_of(*number * suffix.factor, suffix.unit);
+    }
+  }
+  if (const auto angle = read_sexagesimal(word)) return *angle;
+  throw usage_error(
+      fmt::format("cannot read '{}'; write a number of voxels, or a value such as 12:30:00, "
+                  "187.5deg, 30arcsec, 1200km/s or 1.41GHz",
+                  text));
+}
+
+wire::Position read_position(std::string_view text) {
+  wire::Position position;
+  for (const std::string_view part : split(text, ','))
+    *position.add_coordinates() = read_quantity(part);
+  return position;
+}
+
+Voxel read_counts(const std::string& text) {
+  const auto parts = split(text, ',');
+  if (parts.size() != 3)
+    throw usage_error("'" + text + "' is not three whole numbers with commas between them");
+  Voxel counts;
+  for (const int axis : memory_order)
+    counts[axis] = read_integer(std::string(parts[axis]), 1, Index{1} << 26);
+  return counts;
+}
+
+std::array<int, 2> read_picture_size(const std::string& text, Index least, Index most) {
+  const std::string upper = upper_case(text);
+  const auto sides = split(upper, 'X');
+  if (sides.size() > 2 || !parse_integer(sides.front()) || !parse_integer(sides.back()))
+    throw usage_error("'" + text + "' is not a size such as 1920x1080");
+  return {static_cast<int>(read_integer(std::string(sides.front()), least, most)),
+          static_cast<int>(read_integer(std::string(sides.back()), least, most))};
+}
+
+wire::Bounds read_bounds(std::string_view text) {
+  const bool in_world = text.find('~') != std::string_view::npos;
+  const auto ends = split(text, in_world ? '~' : ':');
+  const auto bound = [&](std::string_view end) {
+    if (!in_world && !parse_integer(end))
+      throw usage_error(
+          fmt::format("'{}' is not a range of voxels; write world bounds as lo~hi", text));
+    return read_quantity(end);
+  };
+  if (ends.size() != 2)
+    throw usage_error(
+        fmt::format("'{}' is not a range such as 10:20, 10:, : or 1200km/s~1300km/s", text));
+  wire::Bounds bounds;
+  if (!trimmed(ends[0]).empty()) *bounds.mutable_low() = bound(ends[0]);
+  if (!trimmed(ends[1]).empty()) *bounds.mutable_high() = bound(ends[1]);
+  return bounds;
+}
+
+std::string sky_text(double longitude_deg, double latitude_deg, const std::string& frame) {
+  if (std::isnan(longitude_deg)) return "unknown";
+  if (frame != "ICRS" && !frame.starts_with("FK"))
+    return fmt::format("{:.6f}deg,{:.6f}deg", longitude_deg, latitude_deg);
+  // What would be rounded to 24 hours is 0.
+  const double hours = longitude_deg / 15 < 24 - 0.0005 / 3600 ? longitude_deg / 15 : 0;
+  return fmt::format("{},{}{}", sexagesimal_text(hours, 3), latitude_deg < 0 ? '-' : '+',
+                     sexagesimal_text(std::abs(latitude_deg), 2));
+}
+
+DisplayUnit DisplayUnit::of(const std::string& spectral_type, double typical) {
+  if (spectral_type.starts_with('V')) return {"km/s", 1e3};
+  if (spectral_type == "FREQ")
+    return typical < 1e10 ? DisplayUnit{"MHz", 1e6} : DisplayUnit{"GHz", 1e9};
+  if (spectral_type == "WAVE" || spectral_type == "AWAV") {
+    if (typical < 1e-6) return {"nm", 1e-9};
+    return typical < 1e-3 ? DisplayUnit{"um", 1e-6} : DisplayUnit{"mm", 1e-3};
+  }
+  if (spectral_type == "ENER") return {"J"};
+  return {spectral_type == "WAVN" ? "/m" : ""};
+}
+
+std::string DisplayUnit::number(double si_value) const {
+  if (std::isnan(si_value)) return "unknown";
+  if (in_si == 1) return fmt::format("{:.9g}", si_value);
+  return fmt::format("{:.{}f}", si_value / in_si, name == "km/s" ? 3 : 6);
+}
+
+std::string convention_text(const std::string& spectral_type, const std::string& specsys) {
+  static const std::map<std::string, std::string> words{
+      {"FREQ", "frequency"},         {"VRAD", "radio velocity"},
+      {"VOPT", "optical velocity"},  {"VELO", "relativistic velocity"},
+      {"WAVE", "vacuum wavelength"}, {"AWAV", "air wavelength"},
+      {"ZOPT", "redshift"}};
+  const auto word = words.find(spectral_type);
+  return fmt::format("{}, {}", word == words.end() ? spectral_type : word->second,
+                     specsys.empty() ? "frame not stated" : specsys);
+}
+
+}  // namespace teravox

@@ -1,0 +1,28 @@
+// The options of teravox-viewer, which `teravox view` checks and hands on.
+#pragma once
+
+#include "common/options/service_shape.hpp"
+#include "common/protocol/cube.pb.h"
+
+namespace teravox {
+
+struct ViewerOptions {
+  std::vector<std::string> cubes;
+  wire::CubeRef cube;  ///< Without its path.
+  std::string server;
+  ServiceShape shape;
+  std::string view;
+  std::string screenshot;
+  std::string figure;
+  int width = 0;  ///< 0: the default.
+  int height = 0;
+  bool overwrite = false;
+
+  void declare(Options& options);
+  /// Throws a usage Error if the options do not go together.
+  void check() const;
+  /// Whether the viewer writes something and exits.
+  [[nodiscard]] bool is_batch() const { return !screenshot.empty() || !figure.empty(); }
+};
+
+}  // namespace teravox
