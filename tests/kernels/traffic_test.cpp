@@ -73,10 +73,10 @@ TEST_F(CudaTraffic, ABlockOfRaysFetchesLittleBeyondItsOwnVoxels) {
   const auto fetches_of_each_voxel = [&](double azimuth) {
     return 32 * frame(azimuth).block_sectors / (4 * static_cast<double>(box.volume()));
   };
-  EXPECT_LT(fetches_of_each_voxel(0), 0);
-  EXPECT_LT(fetches_of_each_voxel(30), 0);
-  EXPECT_LT(fetches_of_each_voxel(90), 0);
-  EXPECT_LT(fetches_of_each_voxel(50), 0);
+  EXPECT_LT(fetches_of_each_voxel(0), 1.3);
+  EXPECT_LT(fetches_of_each_voxel(30), 1.3);
+  EXPECT_LT(fetches_of_each_voxel(90), 1.8);
+  EXPECT_LT(fetches_of_each_voxel(50), 2.2);
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ Index rounds_to_smooth(Voxel shape, int clients, Point widths, Index loan_voxels
 
 TEST(Rounds, AreFewForATerabyteCubeOnCards) {
   const Index rounds = rounds_to_smooth({6884, 6884, 3072}, 8, {3, 3, 7}, Index{1} << 27);
-  EXPECT_LE(rounds, 0);
+  EXPECT_LE(rounds, 6);
 }
 
 TEST(Rounds, AreOneWhereNothingIsBorrowed) {
