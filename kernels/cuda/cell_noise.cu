@@ -69,7 +69,7 @@ __device__ __forceinline__ CellTotals summarize(const NoiseCell& cell) {
     zeros += value == 0 ? 1 : 0;
     max = greater(max, value);
   });
-  return merged_in_block(CellTotals{CellTotals::from_sums(count, pivot, sum, squares, max, max), zeros});
+  return merged_in_block(CellTotals{Summary::from_sums(count, pivot, sum, squares, max, max), zeros});
 }
 
 __device__ __forceinline__ float select(const NoiseCell& cell, Measure measure, unsigned rank) {
