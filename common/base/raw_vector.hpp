@@ -41,4 +41,11 @@ using RawVector = std::vector<T, RawAllocator<T>>;
 
 using Bytes = RawVector<std::byte>;
 
+/// The first list that is appended is moved, not copied.
+template <class T>
+void append(RawVector<T>& all, RawVector<T> some) {
+  if (all.empty()) return all.swap(some);
+  all.insert(all.end(), some.begin(), some.end());
+}
+
 }  // namespace teravox

@@ -103,6 +103,8 @@ TERAVOX_HOST_DEVICE constexpr Box overlap(const Box& a, const Box& b) {
   return {{x.begin, y.begin, z.begin}, {x.end, y.end, z.end}};
 }
 
+constexpr Box box_of_voxel(Voxel voxel) { return {voxel, voxel + Voxel{1, 1, 1}}; }
+
 constexpr Box hull(const Box& a, const Box& b) {
   if (a.empty()) return b;
   if (b.empty()) return a;

@@ -37,8 +37,6 @@ struct Matches {
   RawVector<Pair> pairs;
   Index count = 0;  ///< Of all the pairs within the radius, nearest or not.
   Index done = 0;   ///< Rows of A, in the kernel's own order.
-
-  void fields(auto& archive) { archive(pairs, count, done); }
 };
 
 }  // namespace teravox

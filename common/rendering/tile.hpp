@@ -30,7 +30,6 @@ struct Tile {
   [[nodiscard]] Index bytes() const {
     return static_cast<Index>(maxima.size() * sizeof(float) + colours.size() * sizeof(ScreenColour));
   }
-  void fields(auto& archive) { archive(columns, rows, maxima, colours); }
 };
 
 }  // namespace teravox

@@ -95,8 +95,6 @@ struct Shading {
   std::vector<Ramp> ramps;
   std::vector<VisibleValues> visible;
   StepOpacity step_opacity;
-
-  void fields(auto& archive) { archive(mode, ramps, visible, step_opacity); }
 };
 
 /// Throws, naming the point by its number from 1, unless all its fields are in range.

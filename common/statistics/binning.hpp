@@ -52,8 +52,6 @@ struct BinFinder {
 struct Binning {
   BinFinder finder;
   std::vector<float> thresholds;
-
-  void fields(auto& archive) { archive(finder, thresholds); }
 };
 
 /// The `bins` + 1 edges of numpy.linspace(low, high).

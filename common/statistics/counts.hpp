@@ -14,7 +14,6 @@ struct Counts {
     if (slots.size() < other.slots.size()) slots.resize(other.slots.size());
     for (std::size_t slot = 0; slot < other.slots.size(); ++slot) slots[slot] += other.slots[slot];
   }
-  void fields(auto& archive) { archive(slots); }
   friend bool operator==(const Counts&, const Counts&) = default;
 };
 

@@ -67,7 +67,6 @@ struct MiniMap {
   std::vector<float> sigmas;
 
   [[nodiscard]] MiniMap cut(const Box& some) const;
-  void fields(auto& archive) { archive(grid, cells, centers, sigmas); }
 };
 
 }  // namespace teravox

@@ -29,10 +29,6 @@ struct Smoothing {
   }
   /// The same with the gains of one box's support only.
   [[nodiscard]] Smoothing for_box(const Box& box) const;
-  void fields(auto& archive) {
-    archive(bounds, x_weights, y_weights, z_reach, first_channel, input_gains, output_gains,
-            renormalises);
-  }
 };
 
 inline constexpr double fwhm_per_sigma = 2.3548200450309493;

@@ -46,16 +46,14 @@ struct VoxelBins {
 struct SkySums {
   static constexpr int most_terms = 3;
 
-  SkySums() = default;
-  /// For the pixels of a box, before any value has counted.
-  SkySums(const Box& voxels, int term_count);
+  /// Returns the sums for the pixels of a box, before any value has counted.
+  static SkySums of(const Box& voxels, int terms);
 
   /// Its pixels must be among these.
   void merge(const SkySums& other);
   [[nodiscard]] double sum(int term, Index pixel) const {
     return sums[term * pixels.volume() + pixel];
   }
-  void fields(auto& archive) { archive(pixels, terms, peaks, sums); }
 
   Box pixels;  ///< With z from 0 to 1.
   int terms = 0;

@@ -16,8 +16,6 @@ struct ApertureStep {
 
   CubeBox input;
   std::vector<Range> spans;  ///< The x of the aperture, for each y of the region.
-
-  void fields(auto& archive) { archive(input, spans); }
 };
 
 }  // namespace teravox

@@ -51,8 +51,6 @@ struct TimeReadingStep {
 
   std::string disk_file;
   Index decoded_voxels = 0;
-
-  void fields(auto& archive) { archive(disk_file, decoded_voxels); }
 };
 
 /// Every client sends to the one so many further on, in a ring. Gives the seconds of one round.

@@ -38,8 +38,6 @@ struct SmoothedNoiseStep {
   Smoothing smoothing;
   Index channel_step = 1;
   Binning binning;
-
-  void fields(auto& archive) { archive(loans, piece, smoothing, channel_step, binning); }
 };
 
 struct SmoothAndClipStep {
@@ -51,8 +49,6 @@ struct SmoothAndClipStep {
   Smoothing smoothing;
   HoldingId mask = 0;
   float threshold = 0;
-
-  void fields(auto& archive) { archive(loans, piece, smoothing, mask, threshold); }
 };
 
 struct ReplaceDetectedStep {
@@ -66,8 +62,6 @@ struct ReplaceDetectedStep {
 struct FoundRuns {
   Index count = 0;
   std::vector<DetectedRun> runs;
-
-  void fields(auto& archive) { archive(count, runs); }
 };
 
 struct ListRunsStep {
@@ -85,8 +79,6 @@ struct SumRunsStep {
   CubeBox input;
   HoldingId mini_map = 0;
   std::vector<DetectedRun> runs;  ///< This client's.
-
-  void fields(auto& archive) { archive(input, mini_map, runs); }
 };
 
 /// Sets a cube that has been allocated to 0, and the runs to their labels.
@@ -96,8 +88,6 @@ struct PaintLabelsStep {
 
   HoldingId cube = 0;
   std::vector<LabelledRun> runs;
-
-  void fields(auto& archive) { archive(cube, runs); }
 };
 
 }  // namespace teravox

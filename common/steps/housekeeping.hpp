@@ -16,10 +16,6 @@ struct ClientDescription {
   Index loan_voxels = 0;   ///< The most that it should borrow at a time.
   bool is_pinned = false;  ///< To one core of several.
   std::string warning;     ///< Why it uses the CPU, if its machine has a GPU.
-
-  void fields(auto& archive) {
-    archive(host, backend, device, memory_pool, free_bytes, loan_voxels, is_pinned, warning);
-  }
 };
 
 struct DescribeStep {

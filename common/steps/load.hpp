@@ -14,8 +14,6 @@ struct LoadStep {
   CubeOrigin choice;
   int hdu = 0;
   FileIdentity identity;  ///< Of the file that the server saw.
-
-  void fields(auto& archive) { archive(input, choice, hdu, identity); }
 };
 
 }  // namespace teravox

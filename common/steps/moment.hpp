@@ -17,8 +17,6 @@ struct CollapseStep {
   HeldClip clip;
   int terms = 0;
   std::vector<double> weights;  ///< `terms` for each channel of the region.
-
-  void fields(auto& archive) { archive(input, above, clip, terms, weights); }
 };
 
 }  // namespace teravox

@@ -15,8 +15,6 @@ struct MeasureNoiseCellsStep {
   NoiseCellGrid grid;
   Box cells;  ///< This client's.
   Estimator estimator = Estimator::mad;
-
-  void fields(auto& archive) { archive(loans, grid, cells, estimator); }
 };
 
 struct KeepMiniMapStep {
@@ -26,8 +24,6 @@ struct KeepMiniMapStep {
   HoldingId id = 0;
   HoldingId cube = 0;
   MiniMap map;  ///< The cells around this client's voxels.
-
-  void fields(auto& archive) { archive(id, cube, map); }
 };
 
 /// Clipping by a mini-map that the clients keep.

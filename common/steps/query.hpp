@@ -24,8 +24,6 @@ struct QueryResult {
   Index bricks_read = 0;
   Index bricks = 0;
   double kernel_seconds = 0;
-
-  void fields(auto& archive) { archive(boxes, voxels, bricks_read, bricks, kernel_seconds); }
 };
 
 struct QueryStep {
@@ -37,8 +35,6 @@ struct QueryStep {
   float min = -infinity;
   float max = infinity;
   Index limit = 0;  ///< Of the voxels to list. Above 0, there is one box.
-
-  void fields(auto& archive) { archive(cube, boxes, min, max, limit); }
 };
 
 }  // namespace teravox

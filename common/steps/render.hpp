@@ -16,8 +16,6 @@ struct RenderedPart {
   Tile cells;
   double cast_seconds = 0;
   Index bytes_to_peers = 0;
-
-  void fields(auto& archive) { archive(image, cells, cast_seconds, bytes_to_peers); }
 };
 
 /// Each client's window has this many slots. A frame has the same one on all until it has ended.
@@ -35,8 +33,6 @@ struct RenderStep {
   int buffer_slot = no_buffer_slot;
   Shading shading;
   HeldClip clip;
-
-  void fields(auto& archive) { archive(cube, plan, rows, compositor, buffer_slot, shading, clip); }
 };
 
 }  // namespace teravox

@@ -14,8 +14,6 @@ struct SmoothStep {
   HoldingId target = 0;
   Box piece;  ///< This client's.
   Smoothing smoothing;
-
-  void fields(auto& archive) { archive(loans, target, piece, smoothing); }
 };
 
 }  // namespace teravox

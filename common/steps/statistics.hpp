@@ -32,8 +32,6 @@ struct HistogramStep {
 
   CubeBox input;
   Binning binning;
-
-  void fields(auto& archive) { archive(input, binning); }
 };
 
 }  // namespace teravox

@@ -30,16 +30,12 @@ struct CubeBox {
 struct Loans {
   HoldingId cube = 0;
   std::vector<Box> wanted;
-
-  void fields(auto& archive) { archive(cube, wanted); }
 };
 
 template <class State>
 struct PerChannel {
   Index first_channel = 0;
   std::vector<State> channels;
-
-  void fields(auto& archive) { archive(first_channel, channels); }
 };
 
 struct Nothing {};

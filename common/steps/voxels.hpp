@@ -13,8 +13,6 @@ namespace teravox {
 struct BoxValues {
   Box box;
   RawVector<float> values;
-
-  void fields(auto& archive) { archive(box, values); }
 };
 
 /// Each client returns its share of a small box. A mask is not applied.
@@ -28,8 +26,6 @@ struct ReadBoxStep {
 struct BinSums {
   Box bins;
   RawVector<Sum> sums;
-
-  void fields(auto& archive) { archive(bins, sums); }
 };
 
 /// Each client sums its share of some bins. A mask is not applied.
@@ -48,9 +44,7 @@ struct InterpolateStep {
 
   CubeBox input;
   std::vector<Voxel> positions;  ///< In fixed point.
-  Index layers = 1;              ///< As for the kernel. A mask needs 1.
-
-  void fields(auto& archive) { archive(input, positions, layers); }
+  Index channels = 1;              ///< As for the kernel. A mask needs 1.
 };
 
 /// Makes room for a cube. Later steps set its voxels.
@@ -71,8 +65,6 @@ struct MoveVoxelsStep {
   Loans loans;
   HoldingId target = 0;
   Voxel shift;
-
-  void fields(auto& archive) { archive(loans, target, shift); }
 };
 
 /// Each client writes its share into an image of the region's shape, in a file that exists.
@@ -83,8 +75,6 @@ struct WriteFileStep {
   CubeBox input;
   std::string path;
   Index first_byte = 0;
-
-  void fields(auto& archive) { archive(input, path, first_byte); }
 };
 
 }  // namespace teravox

@@ -14,8 +14,6 @@ struct MatchSegmentsStep {
   MatchRule rule;
   Index done = 0;
   Index most_pairs = 0;
-
-  void fields(auto& archive) { archive(a, b, rule, done, most_pairs); }
 };
 
 }  // namespace teravox

@@ -40,9 +40,6 @@ struct SpanTable {
     for (std::size_t index = 0; index < histograms.size(); ++index)
       histograms.at(index).merge(other.histograms.at(index));
   }
-  void fields(auto& archive) {
-    for (Counts& histogram : histograms) archive(histogram);
-  }
 
   [[nodiscard]] Index triangles_at(float level, LevelScale scale) const;
 };

@@ -42,7 +42,6 @@ struct Surface {
     cells.insert(cells.end(), other.cells.begin(), other.cells.end());
     crossings.insert(crossings.end(), other.crossings.begin(), other.crossings.end());
   }
-  void fields(auto& archive) { archive(size, cells, crossings); }
 };
 
 struct Mesh {

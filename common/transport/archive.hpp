@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstring>
+#include <tuple>
 #include <type_traits>
 
 #include "common/base/error.hpp"
@@ -10,8 +11,45 @@
 
 namespace teravox {
 
-/// A type travels as its bytes if it is trivially copyable, as a list if it can be resized, and
-/// otherwise as whatever its `fields(archive)` passes to the archive.
+/// Stands for any member when a struct's members are counted.
+struct AnyMember {
+  template <class T>
+  operator T() const;  // NOLINT(*-explicit-constructor)
+};
+
+template <class T, class... Members>
+consteval std::size_t member_count() {
+  if constexpr (requires { T{Members()..., AnyMember()}; }) {
+    return member_count<T, Members..., AnyMember>();
+  } else {
+    return sizeof...(Members);
+  }
+}
+
+/// Calls `visit` with all the members of a plain struct. None can be forgotten, since a structured
+/// binding of the wrong length does not compile.
+template <class T>
+void with_members(T& value, auto& visit) {
+  constexpr std::size_t count = member_count<T>();
+  static_assert(count <= 8, "group some of the members in a struct of their own");
+#define TERAVOX_BIND(length, ...)   \
+  if constexpr (count == (length)) { \
+    auto& [__VA_ARGS__] = value;    \
+    visit(__VA_ARGS__);             \
+  }
+  TERAVOX_BIND(1, a)
+  TERAVOX_BIND(2, a, b)
+  TERAVOX_BIND(3, a, b, c)
+  TERAVOX_BIND(4, a, b, c, d)
+  TERAVOX_BIND(5, a, b, c, d, e)
+  TERAVOX_BIND(6, a, b, c, d, e, f)
+  TERAVOX_BIND(7, a, b, c, d, e, f, g)
+  TERAVOX_BIND(8, a, b, c, d, e, f, g, h)
+#undef TERAVOX_BIND
+}
+
+/// A value travels as its bytes if it is trivially copyable. Otherwise a list travels element by
+/// element, and a plain struct member by member.
 template <class Derived>
 class Archive {
  public:
@@ -28,8 +66,12 @@ class Archive {
       return;
     } else if constexpr (std::is_trivially_copyable_v<T>) {
       self.transfer(&value, sizeof value);
-    } else if constexpr (requires { value.fields(*this); }) {
-      value.fields(*this);
+    } else if constexpr (std::is_aggregate_v<T>) {
+      if constexpr (requires { std::tuple_size<T>::value; }) {
+        std::apply(*this, value);
+      } else {
+        with_members(value, *this);
+      }
     } else {
       std::size_t size = value.size();
       visit(size);
@@ -68,7 +110,7 @@ struct Unpacker : Archive<Unpacker> {
 
 template <class T>
 Bytes pack(const T& value) {
-  // One `fields` serves both directions, and packing changes nothing.
+  // One walk over the members serves both directions, and packing changes nothing.
   T& fields = const_cast<T&>(value);  // NOLINT(*-const-cast)
   Packer measurer(nullptr);
   measurer(fields);

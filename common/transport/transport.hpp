@@ -46,15 +46,11 @@ struct StepOrder {
   std::string name;
   Bytes arguments;
   UserId user = 0;
-
-  void fields(auto& archive) { archive(name, arguments, user); }
 };
 
 struct Failure {
   Fault fault = Fault::refused;
   std::string message;
-
-  void fields(auto& archive) { archive(fault, message); }
 };
 
 /// Room for two frames of 2000 x 2000 pixels in colour. Only what is used takes memory.

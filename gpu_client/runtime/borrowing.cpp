@@ -18,7 +18,7 @@ Exchange lend(const StepContext& context, const Loans& loans) {
   for (int other = 0; other < context.clients; ++other) {
     if (const Box box = loan(context.client, other); !box.empty()) {
       exchange.send.emplace_back(
-          other, pack(BoxValues{box, kernel::read_box(context.device, cube->view(), box)}));
+          other, pack(BoxValues{box, cube->voxels().values_in(box)}));
     }
     if (!loan(other, context.client).empty()) exchange.expect.push_back(other);
   }
@@ -29,9 +29,11 @@ Borrowed::Borrowed(const StepContext& context, const Loans& loans,
                    const std::vector<Bytes>& received)
     : cube_(context.cube(loans.cube)) {
   const Box& wanted = loans.wanted[context.client];
-  if (cube_->view().stored.contains(wanted)) return;
-  const VoxelTarget target = copy_.emplace(context.device, wanted).target();
-  kernel::copy_box(context.device, cube_->view(), cube_->share_of(wanted), target);
+  if (cube_->stored().contains(wanted)) return;
+  const Pin<VoxelTarget> target =
+      copy_.emplace(context.device, DeviceVoxels(context.device, wanted)).write(wanted);
+  for (const Box& chunk : cube_->voxels().chunks(cube_->share_of(wanted)))
+    kernel::copy_box(context.device, cube_->voxels().read(chunk), chunk, target);
   for (const Bytes& bytes : received) {
     const auto loan = unpack<BoxValues>(bytes);
     upload(context.device, {loan.values.data(), loan.box}, target);

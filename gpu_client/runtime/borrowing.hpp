@@ -15,17 +15,17 @@ class Borrowed {
  public:
   Borrowed(const StepContext& context, const Loans& loans, const std::vector<Bytes>& received);
 
-  [[nodiscard]] VoxelView view() const { return copy_ ? copy_->view() : cube_->view(); }
+  [[nodiscard]] VoxelStore& voxels() { return copy_ ? *copy_ : cube_->voxels(); }
 
  private:
   std::shared_ptr<SubCube> cube_;
-  std::optional<DeviceVoxels> copy_;
+  std::optional<ResidentStore> copy_;
 };
 
-/// For a step with `loans`. `Work` gets a view that holds the wanted box, and is not called if that
+/// For a step with `loans`. `Work` gets a store that holds the wanted box, and is not called if that
 /// is empty.
 template <class StepType,
-          typename StepType::Result (*Work)(const StepContext&, const StepType&, const VoxelView&)>
+          typename StepType::Result (*Work)(const StepContext&, const StepType&, VoxelStore&)>
 class Borrowing final : public LocalStep {
  public:
   using Step = StepType;
@@ -35,8 +35,8 @@ class Borrowing final : public LocalStep {
   Outcome advance(const StepContext& context, std::vector<Bytes> received) override {
     if (!std::exchange(has_lent_, true)) return lend(context, step_.loans);
     if (step_.loans.wanted[context.client].empty()) return pack(typename Step::Result{});
-    const Borrowed borrowed(context, step_.loans, std::exchange(received, {}));
-    return pack(Work(context, step_, borrowed.view()));
+    Borrowed borrowed(context, step_.loans, std::exchange(received, {}));
+    return pack(Work(context, step_, borrowed.voxels()));
   }
 
  private:

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/api/device_list.hpp"
+#include "kernels/api/device_buffer.hpp"
 #include "kernels/api/voxels.hpp"
 
 namespace teravox {
@@ -13,9 +13,9 @@ namespace {
 std::vector<Box> parts_in_mask(Device& device, SubCube& mask, MaskRule rule, const Box& share) {
   std::vector<Box> parts;
   if (share.empty()) return parts;
-  const BrickGrid grid{mask.view().stored};
+  const BrickGrid grid{mask.stored()};
   const std::vector<ValueRange> ranges =
-      download_list(device, mask.bricks(), grid.bricks().volume());
+      download(device, mask.bricks(), grid.bricks().volume());
   const Box bricks = grid.bricks_of(share);
   for (Index z = bricks.begin.z; z < bricks.end.z; ++z) {
     Index needed = 0;
@@ -50,9 +50,10 @@ Box StepContext::share_of(const CubeBox& input) const {
 void StepContext::for_each_chunk(const CubeBox& input, const ChunkWork& work,
                                  const AxisOrder& order) const {
   const std::shared_ptr<SubCube> part = cube(input.cube);
+  VoxelStore& voxels = part->voxels();
   if (input.mask.labels == 0) {
-    for_each(cut_into_pieces(share_of(input), device.chunk_voxels(), order),
-             [&](const Box& chunk) { work(part->view(), chunk); });
+    for_each(voxels.chunks(share_of(input), device.chunk_voxels(), order),
+             [&](const Box& chunk) { work(voxels.read(chunk), chunk); });
     return;
   }
   // Blanking a copy of each chunk gives every kernel a mask, without any knowing of one.
@@ -60,16 +61,16 @@ void StepContext::for_each_chunk(const CubeBox& input, const ChunkWork& work,
   std::vector<Box> chunks;
   Index largest = 0;
   for (const Box& some : parts_in_mask(device, *mask, input.mask.rule, share_of(input))) {
-    for (const Box& chunk : cut_into_pieces(some, device.chunk_voxels() / 32, order)) {
+    for (const Box& chunk : voxels.chunks(some, device.chunk_voxels() / 32, order)) {
       chunks.push_back(chunk);
       largest = greater(largest, chunk.volume());
     }
   }
-  const DeviceMemory copy = device.allocate(largest * Index{sizeof(float)});
+  const DeviceBuffer<float> copy(device, largest);
   for_each(chunks, [&](const Box& chunk) {
-    kernel::copy_masked(device, part->view(), chunk, mask->view(), input.mask.rule,
-                        {data_of<float>(copy), chunk});
-    work({data_of<float>(copy), chunk}, chunk);
+    kernel::copy_masked(device, voxels.read(chunk), chunk, mask->voxels().read(chunk), input.mask.rule,
+                        {copy.data(), chunk});
+    work({copy.data(), chunk}, chunk);
   });
 }
 
@@ -80,7 +81,7 @@ void StepContext::apply_mask(const CubeBox& input, const std::vector<Voxel>& vox
   std::vector<Voxel> inside;
   std::ranges::copy_if(voxels, std::back_inserter(inside),
                        [&](Voxel voxel) { return share.contains(voxel); });
-  const RawVector<float> labels = kernel::gather(device, cube(input.mask.labels)->view(), inside);
+  const RawVector<float> labels = cube(input.mask.labels)->voxels().values_at(inside);
   auto label = labels.begin();
   for (std::size_t index = 0; index < voxels.size(); ++index) {
     if (!share.contains(voxels[index]) || !input.mask.rule.admits(*label++)) values[index] = blank;

@@ -16,16 +16,12 @@ namespace teravox {
 namespace {
 
 Nothing noise_cube(const StepContext& context, const NoiseCubeStep& step) {
-  const Box& whole = step.input.box;
-  const auto cube =
-      std::make_shared<SubCube>(context.device, whole, whole, context.client, context.clients);
-  const Box stored = cube->view().stored;
-  context.for_each(cut_into_pieces(stored, context.device.chunk_voxels() / 8),
-                   [&](const Box& chunk) {
-                     kernel::fill_with_noise(context.device, whole, chunk, cube->target());
-                   });
+  const auto cube = context.cube(step.input.cube);
+  VoxelStore& voxels = cube->voxels();
+  context.for_each(voxels.chunks(voxels.box(), context.device.chunk_voxels() / 8), [&](const Box& chunk) {
+    kernel::fill_with_noise(context.device, step.input.box, chunk, voxels.write(chunk));
+  });
   static_cast<void>(cube->bricks());
-  context.holdings.keep(step.input.cube, cube);
   return {};
 }
 
@@ -80,7 +76,7 @@ TimeCastStep::Result time_cast(const StepContext& context, const TimeCastStep& s
           ? Shading{}
           : colour_shading({{-6, {0, 0, 1}, 0}, {10, {0, 1, 0}, 0.002}, {20, {1, 0, 0}, 0.004}},
                            plan.lattice.step_length);
-  const RayCast cast{.view = cube->view(),
+  const RayCast cast{.view = {},
                      .bricks = cube->bricks(),
                      .part = part,
                      .lattice = plan.lattice,
@@ -90,7 +86,7 @@ TimeCastStep::Result time_cast(const StepContext& context, const TimeCastStep& s
                      .bundle = plan.bundle(),
                      .is_finished = true};
   const Stopwatch stopwatch;
-  kernel::cast_rays(context.device, cast)();
+  cube->cast_rays(cast, context.pool)();
   return {cast_work(plan.lattice, part), stopwatch.seconds()};
 }
 

@@ -5,7 +5,7 @@
 
 #include <span>
 #include "gpu_client/runtime/borrowing.hpp"
-#include "kernels/api/device_list.hpp"
+#include "kernels/api/device_buffer.hpp"
 #include "kernels/api/finder.hpp"
 #include "kernels/api/smooth.hpp"
 #include "kernels/api/statistics.hpp"
@@ -15,46 +15,45 @@ namespace {
 
 /// What a client keeps beside the scaled cube.
 struct Detected {
-  DeviceMemory words;
+  DeviceBuffer<std::uint32_t> words;
   BitMask mask;
-  /// For smoothed voxels. Fresh memory would cost as much as smoothing.
-  DeviceMemory chunk = nullptr;
-  Index chunk_room = 0;
+  /// This is kept for smoothed voxels, since fresh memory would cost as much as smoothing.
+  DeviceBuffer<float> smoothed = {};
 };
 
-std::vector<Box> chunks_of(const StepContext& context, const Box& box) {
-  return cut_into_pieces(box, context.device.chunk_voxels() / 8);
+std::vector<Box> chunks_of(const StepContext& context, const VoxelStore& store) {
+  return store.chunks(store.box(), context.device.chunk_voxels() / 8);
 }
 
-/// Whole rows, as the words of a mask need.
-std::vector<Box> rows_of(const StepContext& context, const Box& box) {
-  return cut_into_pieces(box, greater(box.shape().x, context.device.chunk_voxels()));
+/// Returns chunks of whole rows, as the words of a mask need.
+std::vector<Box> rows_of(const StepContext& context, const VoxelStore& store) {
+  const Index most = lesser(store.pin_voxels(), context.device.chunk_voxels());
+  return cut_into_pieces(store.box(), greater(store.box().shape().x, most));
 }
 
 Nothing begin_search(const StepContext& context, const BeginSearchStep& step) {
   const auto cube = context.cube(step.cube);
   const auto map = context.holdings.get<DeviceMiniMap>(step.mini_map);
   const auto scaled = context.cube(step.search.scaled);
-  const Box stored = scaled->view().stored;
-  context.for_each(chunks_of(context, stored), [&](const Box& chunk) {
-    kernel::divide_by_noise(context.device, cube->view(), chunk, map->view(), scaled->target());
+  context.for_each(chunks_of(context, scaled->voxels()), [&](const Box& chunk) {
+    kernel::divide_by_noise(context.device, cube->voxels().read(chunk), chunk, map->view(),
+                            scaled->voxels().write(chunk));
   });
-
-  const Box words = BitMask{nullptr, stored}.words_of(stored);
+  const Box words = BitMask{nullptr, scaled->stored()}.words_of(scaled->stored());
   const auto detected = std::make_shared<Detected>(
-      context.device.allocate(words.volume() * Index{sizeof(std::uint32_t)}), BitMask{});
-  detected->mask = {data_of<std::uint32_t>(detected->words), stored};
-  kernel::clear_box(context.device, words, {data_of<float>(detected->words), words});
+      DeviceBuffer<std::uint32_t>(context.device, words.volume()), BitMask{});
+  detected->mask = {detected->words.data(), scaled->stored()};
+  kernel::clear_box(context.device, words, {reinterpret_cast<float*>(detected->mask.words), words});
   context.holdings.keep(step.search.mask, detected);
   return {};
 }
 
-/// The chunk smoothed into `room`, or the view itself if the filter would change nothing.
-VoxelView smoothed(const StepContext& context, const VoxelView& view, const Box& chunk,
-                   const Smoothing& smoothing, float* room) {
-  if (smoothing.reach() == Voxel{}) return view;
-  kernel::smooth(context.device, view, chunk, smoothing, {room, chunk}, context.cancelled);
-  return {room, chunk};
+void smooth_into(const StepContext& context, VoxelStore& input, const Smoothing& smoothing,
+                 const VoxelTarget& target) {
+  for (const Box& chunk : input.chunks(target.stored)) {
+    kernel::smooth(context.device, input.read(smoothing.support(chunk)), chunk, smoothing, target,
+                   context.cancelled);
+  }
 }
 
 /// The voxels of a piece to hold smoothed: whole planes, within the cube's working memory.
@@ -65,7 +64,7 @@ Index smoothed_at_once(const StepContext& context, const Box& piece) {
 }
 
 Counts smoothed_noise(const StepContext& context, const SmoothedNoiseStep& step,
-                      const VoxelView& view) {
+                      VoxelStore& input) {
   const Index first = step.smoothing.bounds.begin.z + step.channel_step / 2;
   std::vector<Box> planes;
   for (Index z =
@@ -78,17 +77,16 @@ Counts smoothed_noise(const StepContext& context, const SmoothedNoiseStep& step,
   // Planes are smoothed one after another into the same memory, so one histogram serves many.
   Index count = 0;
   for (const Box& plane : planes) count += plane.volume();
-  const DeviceMemory memory = context.device.allocate(lesser(count, most) * Index{sizeof(float)});
+  const DeviceBuffer<float> memory(context.device, lesser(count, most));
   Counts counts;
   Index filled = 0;
   const auto count_filled = [&] {
-    const VoxelView list = VoxelView::of_list(data_of<float>(memory), std::exchange(filled, 0));
+    const VoxelView list = VoxelView::of_list(memory.data(), std::exchange(filled, 0));
     counts.merge(kernel::histogram(context.device, list, list.stored, step.binning));
   };
   context.for_each(planes, [&](const Box& plane) {
     if (filled + plane.volume() > most) count_filled();
-    kernel::smooth(context.device, view, plane, step.smoothing,
-                   {data_of<float>(memory) + filled, plane}, context.cancelled);
+    smooth_into(context, input, step.smoothing, {memory.data() + filled, plane});
     filled += plane.volume();
   });
   if (filled > 0) count_filled();
@@ -96,18 +94,20 @@ Counts smoothed_noise(const StepContext& context, const SmoothedNoiseStep& step,
 }
 
 Nothing smooth_and_clip(const StepContext& context, const SmoothAndClipStep& step,
-                        const VoxelView& view) {
+                        VoxelStore& input) {
   const auto detected = context.holdings.get<Detected>(step.mask);
   const Index most = smoothed_at_once(context, step.piece);
-  if (most > detected->chunk_room) {
-    detected->chunk = context.device.allocate(most * Index{sizeof(float)});
-    detected->chunk_room = most;
+  if (step.smoothing.reach() == Voxel{}) {
+    context.for_each(input.chunks(step.piece, most), [&](const Box& chunk) {
+      kernel::mark_beyond(context.device, input.read(chunk), chunk, step.threshold, detected->mask);
+    });
+    return {};
   }
+  if (most > detected->smoothed.size()) detected->smoothed = {context.device, most};
   context.for_each(cut_into_pieces(step.piece, most), [&](const Box& chunk) {
-    kernel::mark_beyond(
-        context.device,
-        smoothed(context, view, chunk, step.smoothing, data_of<float>(detected->chunk)), chunk,
-        step.threshold, detected->mask);
+    smooth_into(context, input, step.smoothing, {detected->smoothed.data(), chunk});
+    kernel::mark_beyond(context.device, {detected->smoothed.data(), chunk}, chunk, step.threshold,
+                        detected->mask);
   });
   return {};
 }
@@ -115,8 +115,8 @@ Nothing smooth_and_clip(const StepContext& context, const SmoothAndClipStep& ste
 Nothing replace_detected(const StepContext& context, const ReplaceDetectedStep& step) {
   const auto scaled = context.cube(step.search.scaled);
   const auto detected = context.holdings.get<Detected>(step.search.mask);
-  context.for_each(rows_of(context, detected->mask.voxels), [&](const Box& rows) {
-    kernel::replace_marked(context.device, detected->mask, rows, step.size, scaled->target());
+  context.for_each(rows_of(context, scaled->voxels()), [&](const Box& rows) {
+    kernel::replace_marked(context.device, detected->mask, rows, step.size, scaled->voxels().write(rows));
   });
   return {};
 }
@@ -143,14 +143,14 @@ void for_each_run(std::span<const std::uint32_t> row, Take take) {
 FoundRuns list_runs(const StepContext& context, const ListRunsStep& step) {
   const auto detected = context.holdings.get<Detected>(step.search.mask);
   const BitMask& mask = detected->mask;
-  const Box owned = context.cube(step.search.scaled)->share_of(mask.voxels);
+  const auto scaled = context.cube(step.search.scaled);
   FoundRuns found;
-  context.for_each(rows_of(context, mask.voxels), [&](const Box& rows) {
+  context.for_each(rows_of(context, scaled->voxels()), [&](const Box& rows) {
     const Box words = mask.words_of(rows);
-    const std::vector<std::uint32_t> copy = download_list(
+    const std::vector<std::uint32_t> copy = download(
         context.device, mask.words + mask.words_of(mask.voxels).offset_of(words.begin),
         words.volume());
-    const Box own = overlap(rows, owned);
+    const Box own = scaled->share_of(rows);
     for (Index z = own.begin.z; z < own.end.z; ++z) {
       for (Index y = own.begin.y; y < own.end.y; ++y) {
         for_each_run(
@@ -170,18 +170,24 @@ FoundRuns list_runs(const StepContext& context, const ListRunsStep& step) {
 }
 
 RawVector<RunSums> sum_runs(const StepContext& context, const SumRunsStep& step) {
-  if (step.runs.empty()) return {};
-  return kernel::sum_runs(context.device, context.cube(step.input.cube)->view(), step.input.box,
-                            context.holdings.get<DeviceMiniMap>(step.mini_map)->view(),
-                            step.runs);
+  const auto map = context.holdings.get<DeviceMiniMap>(step.mini_map);
+  RawVector<RunSums> sums;
+  context.cube(step.input.cube)->voxels().for_each_group(
+      step.runs, [](const DetectedRun& run) { return run.voxels().grown(1); },
+      [&](const VoxelView& view, const std::vector<DetectedRun>& runs) {
+        append(sums, kernel::sum_runs(context.device, view, step.input.box, map->view(), runs));
+      });
+  return sums;
 }
 
 Nothing paint_labels(const StepContext& context, const PaintLabelsStep& step) {
   const auto cube = context.cube(step.cube);
-  context.for_each(chunks_of(context, cube->view().stored), [&](const Box& chunk) {
-    kernel::clear_box(context.device, chunk, cube->target());
+  VoxelStore& labels = cube->voxels();
+  context.for_each(chunks_of(context, labels), [&](const Box& chunk) {
+    kernel::clear_box(context.device, chunk, labels.write(chunk));
   });
-  if (!step.runs.empty()) kernel::paint_runs(context.device, step.runs, cube->target());
+  for (const Box& chunk : labels.chunks(step.runs.empty() ? Box{} : labels.box()))
+    kernel::paint_runs(context.device, step.runs, labels.write(chunk));
   return {};
 }
 

@@ -21,7 +21,7 @@ void require_same_file(const LoadStep& step, const FitsFile& file) {
 Nothing load(const StepContext& context, const LoadStep& step) {
   const auto cube = std::make_shared<SubCube>(context.device, step.input.box, step.input.box,
                                               context.client, context.clients);
-  const Box stored = cube->view().stored;
+  const Box stored = cube->stored();
   if (!stored.empty()) {
     FitsFile file(step.choice, step.hdu);
     require_same_file(step, file);

@@ -9,7 +9,7 @@ namespace {
 
 SkySums collapse(const StepContext& context, const CollapseStep& step) {
   const auto cube = context.cube(step.input.cube);
-  VoxelChoice choice{.above = step.above, .grid = {cube->view().stored}};
+  VoxelChoice choice{.above = step.above, .grid = {cube->stored()}};
   std::shared_ptr<DeviceMiniMap> map;
   if (step.clip.map != 0) {
     map = context.holdings.get<DeviceMiniMap>(step.clip.map);

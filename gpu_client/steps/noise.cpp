@@ -8,14 +8,14 @@ namespace teravox {
 namespace {
 
 RawVector<CellNoise> measure_noise_cells(const StepContext& context, const MeasureNoiseCellsStep& step,
-                                   const VoxelView& view) {
+                                   VoxelStore& input) {
   const Index most_cells =
-      greater<Index>(1, context.device.chunk_voxels() / 4 / step.grid.largest_cell_voxels());
+      greater<Index>(1, lesser(input.pin_voxels(), context.device.chunk_voxels() / 4) /
+                            step.grid.largest_cell_voxels());
   RawVector<CellNoise> all;
   context.for_each(cut_into_pieces(step.cells, most_cells), [&](const Box& cells) {
-    const RawVector<CellNoise> some =
-        kernel::measure_noise_cells(context.device, view, step.grid, cells, step.estimator);
-    all.insert(all.end(), some.begin(), some.end());
+    append(all, kernel::measure_noise_cells(context.device, input.read(step.grid.voxels_of(cells)),
+                                            step.grid, cells, step.estimator));
   });
   return all;
 }
@@ -23,7 +23,7 @@ RawVector<CellNoise> measure_noise_cells(const StepContext& context, const Measu
 Nothing keep(const StepContext& context, const KeepMiniMapStep& step) {
   const auto cube = context.cube(step.cube);
   context.holdings.keep(
-      step.id, std::make_shared<DeviceMiniMap>(context.device, step.map, cube->view().stored,
+      step.id, std::make_shared<DeviceMiniMap>(context.device, step.map, cube->stored(),
                                                cube->bricks()));
   return {};
 }

@@ -15,7 +15,7 @@ void list_first(Device& device, const VoxelView& view, const QueryStep& step,
                 const std::vector<Box>& pieces, const RawVector<Tally>& tallies,
                 std::vector<FoundVoxel>& voxels) {
   const Index last_channel =
-      std::ssize(voxels) == step.limit ? voxels.back().place.z : view.stored.end.z;
+      std::ssize(voxels) == step.limit ? voxels.back().place.z : std::numeric_limits<Index>::max();
   std::vector<ListedPlane> planes;
   for (Index index = 0; index < std::ssize(tallies); ++index) {
     const Box& piece = pieces[index / BrickGrid::side];
@@ -67,12 +67,15 @@ QueryResult query(const StepContext& context, const QueryStep& step) {
       std::vector<Box> pieces(static_cast<std::size_t>(lesser(batch, std::ssize(hits) - start)));
       for (Index piece = 0; piece < std::ssize(pieces); ++piece)
         pieces[piece] = hits[start + piece].voxels;
-      const RawVector<Tally> tallies =
-          kernel::tally_planes(context.device, cube->view(), pieces, {step.min, step.max});
-      for (Index plane = 0; plane < std::ssize(tallies); ++plane)
-        result.boxes[first + hits[start + plane / BrickGrid::side].box].merge(tallies[plane]);
-      if (step.limit > 0)
-        list_first(context.device, cube->view(), step, pieces, tallies, result.voxels);
+      Index next_plane = start * BrickGrid::side;
+      const auto tally = [&](const VoxelView& view, const std::vector<Box>& group) {
+        const RawVector<Tally> tallies =
+            kernel::tally_planes(context.device, view, group, {step.min, step.max});
+        for (const Tally& plane : tallies)
+          result.boxes[first + hits[next_plane++ / BrickGrid::side].box].merge(plane);
+        if (step.limit > 0) list_first(context.device, view, step, group, tallies, result.voxels);
+      };
+      cube->voxels().for_each_group(pieces, std::identity(), tally);
     }
     first += shares.size();
     if (context.cancelled) throw cancellation();

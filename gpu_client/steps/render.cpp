@@ -61,7 +61,7 @@ class Render final : public LocalStep {
         return one.from != me && one.to != me;
       });
     }
-    RayCast request{cube->view(),      cube->bricks(), cube->share_of(lattice.bounds),
+    RayCast request{{},      cube->bricks(), cube->share_of(lattice.bounds),
                     lattice,           step_.rows,     &step_.shading,
                     &context.cancelled};
     request.bundle = bundle;
@@ -82,7 +82,7 @@ class Render final : public LocalStep {
       context.checkpoint(static_cast<double>(strip) / static_cast<double>(strips));
       const Range some = rows.share(strip, strips);
       request.rows = overlap({some.begin * bundle.rows, some.end * bundle.rows}, step_.rows);
-      const PendingImage before = std::exchange(last, kernel::cast_rays(context.device, request));
+      const PendingImage before = std::exchange(last, cube->cast_rays(request, context.pool));
       if (before) parts.push_back(before());
     }
     if (last) parts.push_back(last());

@@ -11,15 +11,14 @@ namespace teravox {
 namespace {
 
 struct Candidates {
-  DeviceMemory values;
+  DeviceBuffer<float> values;
   Index count = 0;
 };
 
 std::vector<float> sample(const StepContext& context, const SampleStep& step) {
   const std::vector<Voxel> positions =
       sample_positions(step.input.box, step.count, context.share_of(step.input));
-  RawVector<float> values =
-      kernel::gather(context.device, context.cube(step.input.cube)->view(), positions);
+  RawVector<float> values = context.cube(step.input.cube)->voxels().values_at(positions);
   context.apply_mask(step.input, positions, values);
   std::erase_if(values, is_blank);
   return {values.begin(), values.end()};
@@ -31,10 +30,10 @@ BracketOutcome bracket(const StepContext& context, const BracketStep& step) {
   const Index voxels = context.cube(step.input.cube)->share_of(step.input.box).volume();
   const Index room = greater(voxels / 16, lesser<Index>(voxels, 1 << 16));
   const auto kept =
-      std::make_shared<Candidates>(context.device.allocate(room * Index{sizeof(float)}), 0);
+      std::make_shared<Candidates>(DeviceBuffer<float>(context.device, room), 0);
   const auto counts =
       context.reduce<BracketCounts>(step.input, [&](const VoxelView& view, const Box& chunk) {
-        const CandidateSpace space{data_of<float>(kept->values) + kept->count, room - kept->count};
+        const CandidateSpace space{kept->values.data() + kept->count, room - kept->count};
         const BracketCounts found =
             kernel::bracket(context.device, view, chunk, step.measure, step.bracket, space);
         kept->count = lesser(room, kept->count + found.inside);
@@ -51,7 +50,7 @@ Counts count_keys(const StepContext& context, const CountKeysStep& step) {
     });
   }
   const auto kept = context.holdings.get<Candidates>(step.candidates);
-  const VoxelView list = VoxelView::of_list(data_of<float>(kept->values), kept->count);
+  const VoxelView list = VoxelView::of_list(kept->values.data(), kept->count);
   return kernel::count_keys(context.device, list, list.stored, Measure{}, step.key_range);
 }
 

@@ -7,18 +7,18 @@
 namespace teravox {
 namespace {
 
-Nothing smooth(const StepContext& context, const SmoothStep& step, const VoxelView& view) {
+Nothing smooth(const StepContext& context, const SmoothStep& step, VoxelStore& input) {
   const auto target = context.cube(step.target);
   // Cutting along z adds no work, since that axis is summed first.
   const Voxel reach = step.smoothing.reach();
   const Index chunk_voxels =
       context.device.chunk_voxels() / (2 + (reach.x + reach.y + reach.z) / 2);
   const Index least = step.piece.strides().z * context.pool.size();
-  context.for_each(cut_into_pieces(step.piece, greater(least, chunk_voxels)),
-                   [&](const Box& chunk) {
-                     kernel::smooth(context.device, view, chunk, step.smoothing, target->target(),
-                                    context.cancelled);
-                   });
+  const Index most = lesser(input.pin_voxels(), greater(least, chunk_voxels));
+  context.for_each(target->voxels().chunks(step.piece, most), [&](const Box& chunk) {
+    kernel::smooth(context.device, input.read(step.smoothing.support(chunk)), chunk, step.smoothing,
+                   target->voxels().write(chunk), context.cancelled);
+  });
   return {};
 }
 

@@ -31,7 +31,7 @@ Surface march(const StepContext& context, const MarchStep& step) {
   const auto batch =
       static_cast<std::size_t>(greater<Index>(1, context.device.chunk_voxels() >> 19));
   std::vector<BrickIndex::Piece> found = spanning(context, step.input, step.level);
-  std::ranges::sort(found, {}, [stored = cube->view().stored](const BrickIndex::Piece& piece) {
+  std::ranges::sort(found, {}, [stored = cube->stored()](const BrickIndex::Piece& piece) {
     return stored.offset_of(piece.voxels.begin);
   });
   std::vector<std::vector<Box>> batches;
@@ -43,8 +43,11 @@ Surface march(const StepContext& context, const MarchStep& step) {
   const bool wants_mesh = step.most_triangles > 0;
   context.for_each(batches, [&](const std::vector<Box>& pieces) {
     if (wants_mesh && surface.size.triangles > step.most_triangles) return;
-    surface.merge(kernel::march(context.device, cube->view(), step.input.box, pieces, step.level,
-                                wants_mesh));
+    cube->voxels().for_each_group(
+        pieces, [](const Box& piece) { return piece.grown(1); },
+        [&](const VoxelView& view, const std::vector<Box>& group) {
+          surface.merge(kernel::march(context.device, view, step.input.box, group, step.level, wants_mesh));
+        });
   });
   if (surface.size.triangles > step.most_triangles) return {surface.size, {}, {}};
   return surface;
@@ -55,13 +58,12 @@ SpanTable span_table(const StepContext& context, const SpanTableStep& step) {
   const Box cells = cube->share_of({step.input.box.begin, step.input.box.end - Voxel{1, 1, 1}});
   const Index most =
       lesser(cells.volume(), lesser<Index>(1 << 22, context.device.chunk_voxels() / 128));
-  const DeviceMemory places =
-      context.device.allocate(SpanTable::kinds * most * Index{sizeof(float)});
+  const DeviceBuffer<float> places(context.device, SpanTable::kinds * most);
   const Binning binning = make_binning(bin_edges(0, LevelScale::bins, LevelScale::bins));
   SpanTable table;
-  context.for_each(cut_into_pieces(cells, greater<Index>(1, most)), [&](const Box& chunk) {
-    kernel::place_spans(context.device, cube->view(), chunk, step.scale, data_of<float>(places));
-    const float* plane = data_of<float>(places);
+  context.for_each(cube->voxels().chunks(cells, greater<Index>(1, most)), [&](const Box& chunk) {
+    kernel::place_spans(context.device, cube->voxels().read(chunk.grown(1)), chunk, step.scale, places.data());
+    const float* plane = places.data();
     for (Counts& histogram : table.histograms) {
       histogram.merge(kernel::histogram(context.device, {plane, chunk}, chunk, binning));
       plane += chunk.volume();

@@ -12,20 +12,39 @@ namespace {
 BoxValues read_box(const StepContext& context, const ReadBoxStep& step) {
   const auto cube = context.cube(step.input.cube);
   const Box share = cube->share_of(step.input.box);
-  return {share, kernel::read_box(context.device, cube->view(), share)};
+  return {share, cube->voxels().values_in(share)};
 }
 
 BinSums sum_bins(const StepContext& context, const SumBinsStep& step) {
   const auto cube = context.cube(step.input.cube);
   const Box share = cube->share_of(step.input.box);
-  return {step.bins.touching(share),
-          kernel::sum_bins(context.device, cube->view(), share, step.bins)};
+  BinSums all{step.bins.touching(share), {}};
+  for (const Box& chunk : cube->voxels().chunks(share)) {
+    RawVector<Sum> sums = kernel::sum_bins(context.device, cube->voxels().read(chunk), chunk, step.bins);
+    if (chunk == share) return {all.bins, std::move(sums)};
+    all.sums.resize(static_cast<std::size_t>(all.bins.volume()), Sum{});
+    const Box bins = step.bins.touching(chunk);
+    for (Index index = 0; index < bins.volume(); ++index)
+      all.sums[all.bins.offset_of(bins.voxel_at(index))].merge(sums[index]);
+  }
+  return all;
 }
 
 RawVector<float> interpolate(const StepContext& context, const InterpolateStep& step) {
-  RawVector<float> samples =
-      kernel::interpolate(context.device, context.cube(step.input.cube)->view(), step.input.box,
-                          step.positions, step.layers);
+  const Index count = std::ssize(step.positions);
+  RawVector<float> samples(static_cast<std::size_t>(count * step.channels));
+  const auto needs = [&](Voxel position) {
+    return Box{owner_of(position), owner_of(position) + Voxel{1, 1, step.channels}}.grown(1);
+  };
+  Index done = 0;
+  const auto take = [&](const VoxelView& view, const std::vector<Voxel>& group) {
+    const RawVector<float> some =
+        kernel::interpolate(context.device, view, step.input.box, group, step.channels);
+    for (Index z = 0; z < step.channels; ++z)
+      std::copy_n(&some[z * group.size()], group.size(), &samples[z * count + done]);
+    done += std::ssize(group);
+  };
+  context.cube(step.input.cube)->voxels().for_each_group(step.positions, needs, take);
   std::vector<Voxel> nearest;
   nearest.reserve(step.positions.size());
   for (const Voxel& position : step.positions) nearest.push_back(owner_of(position));
@@ -39,12 +58,15 @@ Nothing allocate(const StepContext& context, const AllocateStep& step) {
   return {};
 }
 
-Nothing move_voxels(const StepContext& context, const MoveVoxelsStep& step, const VoxelView& view) {
-  VoxelTarget target = context.cube(step.target)->target();
-  target.stored = target.stored.moved(Voxel{} - step.shift);
-  context.for_each(
-      cut_into_pieces(step.loans.wanted[context.client], context.device.chunk_voxels() / 4),
-      [&](const Box& chunk) { kernel::copy_box(context.device, view, chunk, target); });
+Nothing move_voxels(const StepContext& context, const MoveVoxelsStep& step, VoxelStore& input) {
+  const auto moved = context.cube(step.target);
+  const Box& wanted = step.loans.wanted[context.client];
+  const Index most = lesser(moved->voxels().pin_voxels(), context.device.chunk_voxels() / 4);
+  context.for_each(input.chunks(wanted, most), [&](const Box& chunk) {
+    const Pin<VoxelTarget> target = moved->voxels().write(chunk.moved(step.shift));
+    kernel::copy_box(context.device, input.read(chunk), chunk,
+                     {target.voxels, target.stored.moved(Voxel{} - step.shift)});
+  });
   return {};
 }
 

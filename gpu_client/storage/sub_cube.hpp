@@ -1,46 +1,48 @@
-// A client's part of a resident cube.
+// A client's part of a cube: its voxels, and the summaries of its bricks.
 #pragma once
 
+#include <memory>
+
 #include "common/geometry/partition.hpp"
+#include "gpu_client/storage/voxel_store.hpp"
 #include "kernels/api/brick_index.hpp"
-#include "kernels/api/device.hpp"
 #include "kernels/api/rendering.hpp"
 
 namespace teravox {
 
 class SubCube {
  public:
-  /// Allocates what lies in `kept` of this client's part of `whole`, and leaves the voxels unset.
-  SubCube(Device& device, const Box& whole, const Box& kept, int client, int clients)
-      : device_(device),
-        partition_(whole, clients),
-        owned_(overlap(partition_.owned(client), kept)),
-        voxels_(DeviceVoxels::resident(device, overlap(partition_.stored(client), kept))) {}
+  /// Makes room for this client's part of `whole`, as far as that lies in `kept`.
+  SubCube(Device& device, const Box& whole, const Box& kept, int client, int clients);
 
   [[nodiscard]] const Partition& partition() const { return partition_; }
-  /// The voxels of a box that count as this client's.
+  /// Returns the voxels of a box that count as this client's.
   [[nodiscard]] Box share_of(const Box& box) const { return overlap(owned_, box); }
-  /// With the halo.
-  [[nodiscard]] VoxelView view() const { return voxels_.view(); }
-  [[nodiscard]] VoxelTarget target() { return voxels_.target(); }
+  /// The store holds the halo too.
+  [[nodiscard]] VoxelStore& voxels() const { return *voxels_; }
+  [[nodiscard]] const Box& stored() const { return voxels_->box(); }
 
-  /// Made when first wanted, so that a command that only counts does not pay for them.
-  [[nodiscard]] const ValueRange* bricks() {
-    if (!bricks_) bricks_ = brick_ranges(device_, view());
-    return data_of<ValueRange>(bricks_);
-  }
+  /// The summaries always stay on the device. They are made when first wanted, so that a command
+  /// that only counts does not pay for them.
+  [[nodiscard]] const ValueRange* bricks();
+  [[nodiscard]] const BrickIndex& index();
 
-  [[nodiscard]] const BrickIndex& index() {
-    if (!index_) index_ = std::make_unique<BrickIndex>(device_, view().stored, bricks());
-    return *index_;
-  }
+  /// Casts rays through `request.part`, and supplies the request's view. Its bricks must be those of
+  /// the whole sub-cube. Unless the store is resident, chunks are cast in turn and blended.
+  [[nodiscard]] PendingImage cast_rays(RayCast request, ThreadPool& pool) const;
 
  private:
+  /// Returns chunks of whole bricks that cover a box, in the bricks' own coordinates.
+  [[nodiscard]] std::vector<Box> brick_chunks(const Box& box) const;
+  /// Pins some bricks and a voxel around them. The view's own bricks line up with the sub-cube's.
+  [[nodiscard]] Pin<VoxelView> read_bricks(const Box& bricks) const;
+
   Device& device_;
   Partition partition_;
   Box owned_;
-  DeviceVoxels voxels_;
-  DeviceMemory bricks_;
+  std::unique_ptr<VoxelStore> voxels_;
+  BrickGrid grid_;
+  DeviceBuffer<ValueRange> bricks_;
   std::unique_ptr<BrickIndex> index_;
 };
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "kernels/api/device_list.hpp"
+#include "kernels/api/device_buffer.hpp"
 
 namespace teravox {
 namespace {
@@ -81,7 +81,7 @@ void add_levels(std::vector<KeyBox>& entries) {
 
 BrickIndex::BrickIndex(Device& device, const Box& stored, const ValueRange* ranges)
     : device_(device), grid_{stored} {
-  const std::vector<ValueRange> values = download_list(device, ranges, grid_.bricks().volume());
+  const std::vector<ValueRange> values = download(device, ranges, grid_.bricks().volume());
   bricks_ = packing_order(grid_.bricks(), values);
   std::vector<KeyBox> entries;
   entries.reserve(bricks_.size() + bricks_.size() / 64);
@@ -99,8 +99,8 @@ BrickIndex::BrickIndex(Device& device, const Box& stored, const ValueRange* rang
     for (std::size_t plane = 0; plane < bounds.size(); ++plane)
       planes[plane * entries.size() + entry] = bounds[plane];
   }
-  planes_ = upload_list(device, planes);
-  tree_ = {data_of<std::uint32_t>(planes_), std::ssize(entries),
+  planes_ = {device, planes};
+  tree_ = {planes_.data(), std::ssize(entries),
            ceil_div(std::ssize(bricks_), RangeTree::degree)};
 }
 

@@ -30,7 +30,7 @@ class BrickIndex {
   Device& device_;
   BrickGrid grid_;
   std::vector<std::uint32_t> bricks_;  ///< For each entry of level 0.
-  DeviceMemory planes_;
+  DeviceBuffer<std::uint32_t> planes_;
   RangeTree tree_;
 };
 

@@ -14,13 +14,8 @@ namespace gpu {
 struct Workspace;
 }
 
-/// Memory that only its device may read. It must not outlive the device.
+/// Bytes that only their device may read. Other code holds them in a DeviceBuffer, which has a type.
 using DeviceMemory = std::unique_ptr<void, std::function<void(void*)>>;
-
-template <class T>
-T* data_of(const DeviceMemory& memory) {
-  return static_cast<T*>(memory.get());
-}
 
 /// Writes a chunk's voxels to host memory, given the place of the first and the strides.
 using VoxelFiller = std::function<void(float* first, Voxel strides)>;
@@ -70,26 +65,5 @@ class Device {
 
 /// Copies voxels from host memory into a box that holds them.
 void upload(Device& device, const VoxelView& host, const VoxelTarget& target);
-
-/// A box of voxels in device memory, left unset.
-class DeviceVoxels {
- public:
-  DeviceVoxels(Device& device, const Box& box)
-      : DeviceVoxels(device.allocate(bytes_for(box)), box) {}
-  /// The same for a cube that is to stay.
-  static DeviceVoxels resident(Device& device, const Box& box) {
-    return {device.allocate_resident(bytes_for(box)), box};
-  }
-
-  [[nodiscard]] VoxelView view() const { return {data_of<float>(memory_), box_}; }
-  [[nodiscard]] VoxelTarget target() const { return {data_of<float>(memory_), box_}; }
-
- private:
-  DeviceVoxels(DeviceMemory memory, const Box& box) : memory_(std::move(memory)), box_(box) {}
-  static Index bytes_for(const Box& box) { return box.volume() * Index{sizeof(float)}; }
-
-  DeviceMemory memory_;
-  Box box_;
-};
 
 }  // namespace teravox

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "common/base/error.hpp"
-#include "kernels/api/device.hpp"
+#include "kernels/api/device_buffer.hpp"
 
 namespace teravox {
 

@@ -42,10 +42,9 @@ inline Kernel<PendingImage(const RayCast& cast)> cast_rays{"cast rays"};
 
 }  // namespace kernel
 
-inline DeviceMemory brick_ranges(Device& device, const VoxelView& view) {
-  DeviceMemory ranges =
-      device.allocate(BrickGrid{view.stored}.bricks().volume() * Index{sizeof(ValueRange)});
-  kernel::summarize_bricks(device, view, data_of<ValueRange>(ranges));
+inline DeviceBuffer<ValueRange> brick_ranges(Device& device, const VoxelView& view) {
+  DeviceBuffer<ValueRange> ranges(device, BrickGrid{view.stored}.bricks().volume());
+  kernel::summarize_bricks(device, view, ranges.data());
   return ranges;
 }
 

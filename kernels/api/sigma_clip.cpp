@@ -1,5 +1,5 @@
 #include "kernels/api/sigma_clip.hpp"
-#include "kernels/api/device_list.hpp"
+#include "kernels/api/device_buffer.hpp"
 
 namespace teravox {
 namespace {
@@ -17,15 +17,15 @@ std::vector<float> coordinates_of(const NoiseCellGrid& grid, const Box& voxels) 
 
 DeviceMiniMap::DeviceMiniMap(Device& device, const MiniMap& map, const Box& voxels,
                              const ValueRange* bricks)
-    : centers_(upload_list(device, map.centers)),
-      sigmas_(upload_list(device, map.sigmas)),
-      coordinates_(upload_list(device, coordinates_of(map.grid, voxels))),
-      bricks_(device.allocate(BrickGrid{voxels}.bricks().volume() * Index{sizeof(ValueRange)})),
-      view_{{data_of<float>(centers_), map.cells},
-            {data_of<float>(sigmas_), map.cells},
+    : centers_(device, map.centers),
+      sigmas_(device, map.sigmas),
+      coordinates_(device, coordinates_of(map.grid, voxels)),
+      bricks_(device, BrickGrid{voxels}.bricks().volume()),
+      view_{{centers_.data(), map.cells},
+            {sigmas_.data(), map.cells},
             voxels,
-            data_of<float>(coordinates_)} {
-  kernel::bound_significance(device, view_, bricks, data_of<ValueRange>(bricks_));
+            coordinates_.data()} {
+  kernel::bound_significance(device, view_, bricks, bricks_.data());
 }
 
 }  // namespace teravox

@@ -90,13 +90,13 @@ class DeviceMiniMap {
   DeviceMiniMap(Device& device, const MiniMap& map, const Box& voxels, const ValueRange* bricks);
 
   [[nodiscard]] const MiniMapView& view() const { return view_; }
-  [[nodiscard]] const ValueRange* bricks() const { return data_of<ValueRange>(bricks_); }
+  [[nodiscard]] const ValueRange* bricks() const { return bricks_.data(); }
 
  private:
-  DeviceMemory centers_;
-  DeviceMemory sigmas_;
-  DeviceMemory coordinates_;
-  DeviceMemory bricks_;
+  DeviceBuffer<float> centers_;
+  DeviceBuffer<float> sigmas_;
+  DeviceBuffer<float> coordinates_;
+  DeviceBuffer<ValueRange> bricks_;
   MiniMapView view_;
 };
 

@@ -21,9 +21,9 @@ inline Kernel<void(const VoxelView& view, const Box& chunk, const VoxelView& mas
                    const VoxelTarget& target)>
     copy_masked{"copy masked"};
 /// Trilinear samples at fixed-point positions, then at the same positions one channel further on,
-/// and so on for `layers` channels. The outer voxels of `bounds` are repeated.
+/// and so on for `channels` channels. The outer voxels of `bounds` are repeated.
 inline Kernel<RawVector<float>(const VoxelView& view, const Box& bounds,
-                               const std::vector<Voxel>& positions, Index layers)>
+                               const std::vector<Voxel>& positions, Index channels)>
     interpolate{"interpolate"};
 
 }  // namespace teravox::kernel

@@ -41,13 +41,13 @@ void compare_colour(const PartialImage& image, const SubFrame& rays, ScreenCellS
 void check_bundles(Device& device, Voxel shape) {
   const reference::Cube cube = speckled_cube(shape);
   const Uploaded uploaded(device, cube, cube.box);
-  const DeviceMemory bricks = brick_ranges(device, uploaded.view());
+  const DeviceBuffer<ValueRange> bricks = brick_ranges(device, uploaded.view());
   const Lattice lattice =
       plan_frame({25, 20, middle_of(cube.box), 900, 900, 0.5}, cube.box).lattice;
   const Shading colours = colour_shading({{0.5, {0, 0, 1}, 0}, {3, {1, 0, 0}, 0.3}}, 1);
   for (const Shading& shading : {Shading{}, colours}) {
     // The first row lies within a bundle, as it may where the server cuts a frame into strips.
-    RayCast cast{uploaded.view(), data_of<ValueRange>(bricks), cube.box,
+    RayCast cast{uploaded.view(), bricks.data(), cube.box,
                  lattice,         {5, lattice.rows.rays},      &shading};
     const SubFrame rays = kernel::cast_rays(device, cast)().bundles;
     for (const ScreenCellSize size : {ScreenCellSize{2, 3}, ScreenCellSize{1, 2}, ScreenCellSize{21, 7}}) {

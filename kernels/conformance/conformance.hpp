@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/api/device.hpp"
+#include "kernels/api/device_buffer.hpp"
 
 namespace teravox::conformance {
 

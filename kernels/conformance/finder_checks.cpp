@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "kernels/conformance/fixture.hpp"
-#include "kernels/api/device_list.hpp"
+#include "kernels/api/device_buffer.hpp"
 #include "kernels/api/finder.hpp"
 #include "kernels/api/rendering.hpp"
 #include "kernels/api/voxels.hpp"
@@ -27,8 +27,8 @@ void check_scaling(Device& device, Voxel shape) {
   const Box& box = cube.box;
   const Uploaded uploaded(device, cube, box);
   const MiniMap map = uneven_map(box, {9, 4, 3});
-  const DeviceMemory bricks = brick_ranges(device, uploaded.view());
-  const DeviceMiniMap held(device, map, box, data_of<ValueRange>(bricks));
+  const DeviceBuffer<ValueRange> bricks = brick_ranges(device, uploaded.view());
+  const DeviceMiniMap held(device, map, box, bricks.data());
   const DeviceVoxels scaled(device, box);
   kernel::divide_by_noise(device, uploaded.view(), box, held.view(), scaled.target());
   const RawVector<float> got = kernel::read_box(device, scaled.view(), box);

@@ -52,10 +52,10 @@ void add_at_two_sizes(std::vector<Check>& checks, const std::string& name,
 
 Uploaded::Uploaded(Device& device, const reference::Cube& cube, const Box& stored,
                    const AxisOrder& order)
-    : memory_(device.allocate(stored.volume() * Index{sizeof(float)})), stored_(stored) {
+    : DeviceVoxels(device, stored) {
   const Index chunk_voxels = lesser(stored.volume() / 5 + 1, Device::max_fill_voxels);
   for (const Box& chunk : cut_into_pieces(stored, chunk_voxels, order)) {
-    device.fill(data_of<float>(memory_), stored, chunk, [&](float* first, Voxel strides) {
+    device.fill(target().voxels, stored, chunk, [&](float* first, Voxel strides) {
       for (Index offset = 0; offset < chunk.volume(); ++offset) {
         const Voxel voxel = chunk.voxel_at(offset);
         first[dot(voxel - chunk.begin, strides)] = cube.at(voxel);

@@ -31,16 +31,10 @@ void add_at_two_sizes(std::vector<Check>& checks, const std::string& name,
                       void (*check)(Device&, Voxel shape), Voxel shape);
 
 /// A part of a cube, copied to a device in several chunks.
-class Uploaded {
+class Uploaded : public DeviceVoxels {
  public:
   Uploaded(Device& device, const reference::Cube& cube, const Box& stored,
            const AxisOrder& order = memory_order);
-
-  [[nodiscard]] VoxelView view() const { return {data_of<float>(memory_), stored_}; }
-
- private:
-  DeviceMemory memory_;
-  Box stored_;
 };
 
 void expect(bool holds, const char* what);

@@ -75,10 +75,10 @@ void compare_sums(const SkySums& got, const reference::Cube& cube, const Collaps
 void check_collapse(Device& device, Voxel shape) {
   const reference::Cube cube = speckled_cube(shape);
   const Uploaded uploaded(device, cube, cube.box);
-  const DeviceMemory bricks = brick_ranges(device, uploaded.view());
+  const DeviceBuffer<ValueRange> bricks = brick_ranges(device, uploaded.view());
   const Box chunk = cube.box.grown(-1);
   const MiniMap map = uneven_map(chunk, {5, 3, 11});
-  const DeviceMiniMap held(device, map, cube.box, data_of<ValueRange>(bricks));
+  const DeviceMiniMap held(device, map, cube.box, bricks.data());
   const auto significance = [&](Voxel voxel) {
     return reference::significance(map, to_point(voxel), cube.at(voxel));
   };
@@ -95,7 +95,7 @@ void check_collapse(Device& device, Voxel shape) {
     Collapse request{uploaded.view(), chunk, {.grid = {cube.box}}, terms, weights};
     compare_sums(kernel::collapse(device, request), cube, request,
                  [&](Voxel voxel) { return !is_blank(cube.at(voxel)); });
-    request.choice = {0.5F, {}, {cube.box}, data_of<ValueRange>(bricks)};
+    request.choice = {0.5F, {}, {cube.box}, bricks.data()};
     compare_sums(kernel::collapse(device, request), cube, request,
                  [&](Voxel voxel) { return cube.at(voxel) > 0.5F; });
     request.choice = {0, SigmaClip{held.view(), threshold}, {cube.box}, held.bricks()};

@@ -146,9 +146,9 @@ void check_rays(Device& device, const View& view, const Look& look,
     for (const int client : partition.front_to_back(lattice.direction())) {
       const Box stored = partition.stored(client);
       const Uploaded uploaded(device, cube, stored);
-      const DeviceMemory bricks = brick_ranges(device, uploaded.view());
+      const DeviceBuffer<ValueRange> bricks = brick_ranges(device, uploaded.view());
       RayCast cast{uploaded.view(),
-                   data_of<ValueRange>(bricks),
+                   bricks.data(),
                    overlap(partition.owned(client), box),
                    lattice,
                    {},

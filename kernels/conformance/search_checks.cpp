@@ -5,7 +5,7 @@
 
 #include "kernels/api/brick_index.hpp"
 #include "kernels/conformance/fixture.hpp"
-#include "kernels/api/device_list.hpp"
+#include "kernels/api/device_buffer.hpp"
 #include "kernels/api/query.hpp"
 #include "kernels/api/rendering.hpp"
 #include "kernels/api/surface.hpp"
@@ -22,8 +22,8 @@ void check_index(Device& device, Voxel bricks) {
     if (brick % 7 != 3)
       ranges[brick] = {noise_at(brick) - 2, noise_at(brick) + std::exp(noise_at(3 * brick + 1))};
   }
-  const DeviceMemory summaries = upload_list(device, ranges);
-  const BrickIndex index(device, grid.stored, data_of<ValueRange>(summaries));
+  const DeviceBuffer<ValueRange> summaries(device, ranges);
+  const BrickIndex index(device, grid.stored, summaries.data());
   const std::vector<Box> boxes{{{20, 0, 9}, {60, 40, 30}},
                                {},
                                grid.stored,
@@ -132,11 +132,10 @@ void check_spans(Device& device, Voxel shape) {
   const Uploaded uploaded(device, cube, cube.box);
   const Box cells{cube.box.begin, cube.box.end - Voxel{1, 1, 1}};
   const LevelScale scale{0.1F, 0.5F};
-  const DeviceMemory memory =
-      device.allocate(SpanTable::kinds * cells.volume() * Index{sizeof(float)});
-  kernel::place_spans(device, uploaded.view(), cells, scale, data_of<float>(memory));
+  const DeviceBuffer<float> memory(device, SpanTable::kinds * cells.volume());
+  kernel::place_spans(device, uploaded.view(), cells, scale, memory.data());
   const std::vector<float> places =
-      download_list(device, data_of<float>(memory), SpanTable::kinds * cells.volume());
+      download(device, memory.data(), SpanTable::kinds * cells.volume());
   for (Index offset = 0; offset < cells.volume(); ++offset) {
     const Box corners{cells.voxel_at(offset), cells.voxel_at(offset) + Voxel{2, 2, 2}};
     std::vector<float> values(8);

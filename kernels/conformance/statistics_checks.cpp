@@ -78,14 +78,12 @@ void check_bracket(const Subject& subject, Measure measure, const std::vector<fl
 
   // With too little room the counts must still be right, and nothing may be written beyond it.
   for (const Index room : {wanted.inside, wanted.inside / 2}) {
-    const Index bytes = room * Index{sizeof(float)};
-    const DeviceMemory space = subject.device.allocate(bytes);
+    const DeviceBuffer<float> space(subject.device, room);
     expect(kernel::bracket(subject.device, subject.view, subject.chunk, measure, bracket,
-                           {data_of<float>(space), room}) == wanted,
+                           {space.data(), room}) == wanted,
            "bracket counts");
     if (room == 0 || room < wanted.inside) continue;
-    std::vector<float> got(inside.size());
-    subject.device.copy_to_host(got.data(), space.get(), bytes);
+    std::vector<float> got = download(subject.device, space.data(), room);
     std::ranges::sort(got);
     expect(got == inside, "candidates");
   }

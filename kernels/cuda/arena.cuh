@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/cuda/handles.cuh"
-#include "kernels/api/device.hpp"
+#include "kernels/api/device_buffer.hpp"
 
 namespace teravox::gpu {
 
@@ -18,6 +18,10 @@ class Arena {
 
   /// A block for the work that is queued on `stream` from now until the block is dropped.
   [[nodiscard]] DeviceMemory allocate(Index bytes, cudaStream_t stream);
+  template <class T>
+  [[nodiscard]] DeviceBuffer<T> buffer(Index count, cudaStream_t stream) {
+    return {allocate(count * Index{sizeof(T)}, stream), count};
+  }
   /// Memory for a cube's voxels, outside the arena. The reserve is larger while this lives.
   [[nodiscard]] DeviceMemory allocate_resident(Index bytes);
   /// Gives back to the card what is neither in use nor reserved.

@@ -131,9 +131,8 @@ bool start_bundles(StripStream& strip, const RayCast& request, const FrameLayout
     start_rays(strip, request, rays, results);
     return false;
   }
-  const DeviceMemory ray_values =
-      strip.arena.allocate(rays.value_count() * Index{sizeof(float)}, strip.stream.get());
-  const Bundling bundling{start_rays(strip, request, rays, data_of<float>(ray_values)),
+  const auto ray_values = strip.arena.buffer<float>(rays.value_count(), strip.stream.get());
+  const Bundling bundling{start_rays(strip, request, rays, ray_values.data()),
                           {strip.bundle_layout.upload(bundles.layout()), results, bundles.rows()},
                           request.bundle,
                           ceil_div(bundles.columns(bundles.rows()).size(), block_threads)};

@@ -21,7 +21,7 @@ class Buffer {
   template <class T>
   T* reserve(Index count) {
     grow(count * Index{sizeof(T)});
-    return data_of<T>(device_);
+    return static_cast<T*>(device_.get());
   }
   template <class T>
   T* zeroed(Index count) {

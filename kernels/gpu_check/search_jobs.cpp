@@ -16,8 +16,8 @@ using conformance::expect;
 void add_searches(Workload& workload, std::vector<Job>& jobs) {
   Device& device = workload.device();
   const VoxelView view = workload.view();
-  const DeviceMemory bricks = brick_ranges(device, view);
-  const auto index = std::make_shared<BrickIndex>(device, view.stored, data_of<ValueRange>(bricks));
+  const DeviceBuffer<ValueRange> bricks = brick_ranges(device, view);
+  const auto index = std::make_shared<BrickIndex>(device, view.stored, bricks.data());
   const Box corner =
       overlap(view.stored, {view.stored.end - Voxel{128, 128, 128}, view.stored.end});
   const auto pieces_with = [=](ValueRange values) {

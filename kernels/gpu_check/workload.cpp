@@ -29,11 +29,10 @@ JobRegistration::JobRegistration(Adder add) { adders().push_back(add); }
 
 Workload::Workload(Device& device, Index side)
     : device_(device),
-      voxels_(device.allocate_resident(side * side * side * Index{sizeof(float)})),
-      view_{data_of<float>(voxels_), {{}, {side, side, side}}},
-      candidates_(device.allocate(view_.stored.volume() / 16 * Index{sizeof(float)})) {
-  kernel::fill_with_noise(device, view_.stored, view_.stored,
-                          {data_of<float>(voxels_), view_.stored});
+      voxels_(DeviceVoxels::resident(device, {{}, {side, side, side}})),
+      view_(voxels_.view()),
+      candidates_(device, view_.stored.volume() / 16) {
+  kernel::fill_with_noise(device, view_.stored, view_.stored, voxels_.target());
   bricks_ = brick_ranges(device, view_);
   take_totals();
 }
@@ -97,7 +96,7 @@ std::vector<Job> Workload::jobs(int frame_pixels) {
        }},
       {"bracket",
        [this, cube] {
-         const CandidateSpace space{data_of<float>(candidates_), cube.volume() / 16};
+         const CandidateSpace space{candidates_.data(), cube.volume() / 16};
          expect(kernel::bracket(device_, view_, cube, {}, {0, 0.04F}, space).below == negative_,
                 "counts");
        }},
@@ -141,11 +140,11 @@ Job Workload::frame_job(const std::string& name, int pixels, double azimuth, dou
   std::shared_ptr<DeviceMiniMap> map;
   if (clipped) {
     map = std::make_shared<DeviceMiniMap>(device_, conformance::uneven_map(cube, {30, 30, 30}),
-                                          cube, data_of<ValueRange>(bricks_));
+                                          cube, bricks_.data());
   }
   return {name, [=, this] {
             RayCast cast{.view = view_,
-                         .bricks = map ? map->bricks() : data_of<ValueRange>(bricks_),
+                         .bricks = map ? map->bricks() : bricks_.data(),
                          .part = cube,
                          .lattice = plan.lattice,
                          .rows = {0, plan.lattice.rows.rays},

@@ -1,7 +1,7 @@
 // A large cube of noise on a device, and a job for each kernel to time on it.
 #pragma once
 
-#include "kernels/api/device.hpp"
+#include "kernels/api/device_buffer.hpp"
 #include "kernels/gpu_check/backend.hpp"
 #include "kernels/api/rendering.hpp"
 
@@ -25,10 +25,10 @@ class Workload {
   void take_totals();
 
   Device& device_;
-  DeviceMemory voxels_;
+  DeviceVoxels voxels_;
   VoxelView view_;
-  DeviceMemory bricks_;
-  DeviceMemory candidates_;
+  DeviceBuffer<ValueRange> bricks_;
+  DeviceBuffer<float> candidates_;
   double sum_ = 0;
   Index negative_ = 0;
 };

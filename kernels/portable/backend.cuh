@@ -51,13 +51,13 @@ class DeviceArray {
   DeviceArray(Workspace& workspace, Index count)
       : stream_(workspace.stream.get()),
         count_(count),
-        memory_(workspace.arena.allocate(count * Index{sizeof(T)}, stream_)) {}
+        memory_(workspace.arena.buffer<T>(count, stream_)) {}
   DeviceArray(Workspace& workspace, std::span<const T> values)
       : DeviceArray(workspace, std::ssize(values)) {
     copy_to_card(data(), values.data(), count_ * Index{sizeof(T)}, stream_);
   }
 
-  [[nodiscard]] T* data() { return data_of<T>(memory_); }
+  [[nodiscard]] T* data() { return memory_.data(); }
   /// The values on the host. The array is of no more use.
   [[nodiscard]] RawVector<T> take() {
     RawVector<T> values(static_cast<std::size_t>(count_));
@@ -69,7 +69,7 @@ class DeviceArray {
  private:
   cudaStream_t stream_;
   Index count_;
-  DeviceMemory memory_;
+  DeviceBuffer<T> memory_;
 };
 
 #else

@@ -20,16 +20,15 @@ class ArenaAllocator {
   explicit ArenaAllocator(Workspace& workspace) : workspace_(workspace) {}
 
   char* allocate(std::ptrdiff_t bytes) {
-    return data_of<char>(
-        blocks_.emplace_back(workspace_.arena.allocate(bytes, workspace_.stream.get())));
+    return blocks_.emplace_back(workspace_.arena.buffer<char>(bytes, workspace_.stream.get())).data();
   }
   void deallocate(char* block, std::size_t /*bytes*/) {
-    std::erase_if(blocks_, [block](const DeviceMemory& own) { return own.get() == block; });
+    std::erase_if(blocks_, [block](const auto& own) { return own.data() == block; });
   }
 
  private:
   Workspace& workspace_;
-  std::vector<DeviceMemory> blocks_;
+  std::vector<DeviceBuffer<char>> blocks_;
 };
 
 }  // namespace

@@ -64,7 +64,7 @@ struct Interpolate {
   VoxelView view;
   Box bounds;
   const Voxel* positions;
-  VoxelTarget samples;  ///< Position by layer.
+  VoxelTarget samples;  ///< Position by channel.
 
   TERAVOX_HOST_DEVICE void operator()(Voxel place) const {
     const Voxel position = positions[place.x];
@@ -76,8 +76,8 @@ struct Interpolate {
 };
 
 RawVector<float> interpolate(Resources& resources, const VoxelView& view, const Box& bounds,
-                             const std::vector<Voxel>& positions, Index layers) {
-  const Box places{{}, {std::ssize(positions), layers, 1}};
+                             const std::vector<Voxel>& positions, Index channels) {
+  const Box places{{}, {std::ssize(positions), channels, 1}};
   return collect<float>(resources, places.volume(), [&](float* samples) {
     for_each_place(resources, places,
                    Interpolate{view, bounds, on_device(resources, positions), {samples, places}});

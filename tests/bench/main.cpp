@@ -10,6 +10,7 @@
 #include "common/base/text.hpp"
 #include "common/host/memory.hpp"
 #include "common/protocol/operations/info.pb.h"
+#include "kernels/api/device_buffer.hpp"
 #include "kernels/cpu/cpu_device.hpp"
 #include "tests/local_service.hpp"
 #include "viewer/card_check/timed_requests.hpp"
@@ -21,8 +22,8 @@ namespace {
 double seconds_to_read(Index bytes) {
   ThreadPool pool(usable_cores());
   const auto device = make_cpu_device(pool);
-  const DeviceMemory memory = device->allocate(bytes);
-  auto* const words = data_of<std::uint64_t>(memory);
+  const DeviceBuffer<std::uint64_t> memory(*device, bytes / 8);
+  auto* const words = memory.data();
   std::fill_n(words, bytes / 8, 1);
   double least = 1e9;
   for (int run = 0; run < 15; ++run) {

@@ -35,7 +35,7 @@ class Emulator : public testing::Test {
   static constexpr int count = 1001;
   std::unique_ptr<Workspace> workspace = std::make_unique<Workspace>(Card{0});
   DeviceMemory memory = allocate(count * Index{sizeof(int)});
-  int* values = data_of<int>(memory);
+  int* values = static_cast<int*>(memory.get());
 };
 
 __global__ void reverse(int* values, bool with_barrier) {

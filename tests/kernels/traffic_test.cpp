@@ -29,7 +29,7 @@ class CudaTraffic : public testing::Test {
     return traffic_of([&] {
       kernel::cast_rays(
           *device,
-          {view, data_of<ValueRange>(bricks), box, lattice, {0, lattice.rows.rays}, &fog})();
+          {view, bricks.data(), box, lattice, {0, lattice.rows.rays}, &fog})();
     });
   }
 
@@ -39,7 +39,7 @@ class CudaTraffic : public testing::Test {
       *device, conformance::make_cube(box, [](Voxel /*voxel*/, float noise) { return noise; }),
       box};
   VoxelView view = uploaded.view();
-  DeviceMemory bricks = brick_ranges(*device, view);
+  DeviceBuffer<ValueRange> bricks = brick_ranges(*device, view);
 };
 
 TEST_F(CudaTraffic, StreamingKernelsUseWideLoadsAndWholeSectors) {

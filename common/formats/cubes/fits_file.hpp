@@ -17,8 +17,6 @@ struct CubeOrigin {
   std::string name;  ///< What errors call the file.
   std::string hdu;  ///< A number from 0 or an EXTNAME. Empty: the first cube, else the first image.
   std::string stokes;  ///< See map_axes().
-
-  void fields(auto& archive) { archive(path, name, hdu, stokes); }
 };
 
 class FitsFile {
