@@ -46,7 +46,7 @@ def test_every_command_gives_the_cpus_answers_on_an_emulated_card(bundle):
     report, _ = check(bundle, "--only=commands", "--time-limit=600")
     part = report["parts"]["commands"]
     assert (part.get("error"), part["failures"], report["passed"]) == (None, [], True)
-    offered = set(re.findall(r"^  ([a-z-]+)  ", run("--help").stdout, re.MULTILINE))
+    offered = set(re.findall(r"^  ([a-z][a-z-]+)  ", run("--help").stdout, re.MULTILINE))
     assert offered - {line.split()[0] for line in part["commands"]} == {"view", "make-cube"}
 
 

@@ -317,7 +317,8 @@ def test_more_voxels_on_one_client_than_31_bits_count(tmp_path):
 
 def test_a_cube_beyond_the_gpu_is_refused(tmp_path):
     cube = sparse_cube(tmp_path / "c.fits", 700)
-    assert "on GPU 0" in error(1, "stats", cube, "--backend=cuda", env=ON_EMULATED_GPU)
+    words = ("stats", cube, "--backend=cuda", "--clients=1")
+    assert "on GPU 0" in error(1, *words, env=ON_EMULATED_GPU)
 
 
 def test_a_failed_allocation_is_a_message(tmp_path):

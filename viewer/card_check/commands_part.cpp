@@ -90,8 +90,7 @@ Run run_all(const Subject& subject, const std::string& role, int clients) {
   announce(fmt::format("starting {} {} client{}", clients, backend, clients == 1 ? "" : "s"));
   // The limit keeps the cube that `calibrate` makes small.
   const PrivateService service(
-      {"--backend=" + backend, fmt::format("--clients={}", clients),
-       subject.is_card() ? "--memory-limit=200MB" : "--memory-limit=20MB"});
+      {"--backend=" + backend, fmt::format("--clients={}", clients), "--memory-limit=20MB"});
   // On a command line, other users of the machine could read the token.
   ::setenv("TERAVOX_SERVER", service.url().text().c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
   for (const std::string_view line : split(command_lines, '\n')) {
