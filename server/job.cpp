@@ -1,8 +1,12 @@
 #include "server/job.hpp"
 
 #include <algorithm>
+#include "server/teams/team.hpp"
 
 namespace teravox {
+
+Job::Job(Service& service, CallerLink caller, std::shared_ptr<Team> team)
+    : service_(service), team_(std::move(team)), cluster_(team_->cluster), caller_(std::move(caller)) {}
 
 void Job::begin(const std::string& activity, Range stretch, Index total) {
   activity_ = activity;

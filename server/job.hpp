@@ -12,7 +12,10 @@
 
 namespace teravox {
 
+class Placement;
+struct CubeRecord;
 struct Service;
+struct Team;
 
 /// The way back to whoever asked.
 struct CallerLink {
@@ -24,13 +27,30 @@ struct CallerLink {
   User user = {};
 };
 
+/// What a request's recipe would be made of, if it turns out to make a derived cube.
+struct Derivation {
+  std::string request_type = {};
+  std::string_view request_body = {};
+  std::map<std::string, std::shared_ptr<const CubeRecord>> inputs = {};
+  /// If a recipe is being run again, this is its cube.
+  std::shared_ptr<const CubeRecord> remaking = nullptr;
+  std::shared_ptr<Placement> made = nullptr;
+};
+
 /// Lives on the request's own thread, so an operation is plain sequential code.
 class Job {
  public:
-  Job(Service& service, Cluster& cluster, CallerLink caller)
-      : service_(service), cluster_(cluster), caller_(std::move(caller)) {}
+  Job(Service& service, CallerLink caller, std::shared_ptr<Team> team);
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  /// What was made must be let go while its team is still there.
+  ~Job() { derivation.made = nullptr; }
+
+  Derivation derivation;
 
   [[nodiscard]] Service& service() const { return service_; }
+  [[nodiscard]] Team& team() const { return *team_; }
+  [[nodiscard]] const std::shared_ptr<Team>& shared_team() const { return team_; }
   [[nodiscard]] Cluster& cluster() const { return cluster_; }
   [[nodiscard]] const CallerLink& caller() const { return caller_; }
 
@@ -88,6 +108,7 @@ class Job {
   void report(double fraction_of_part);
 
   Service& service_;
+  std::shared_ptr<Team> team_;
   Cluster& cluster_;
   CallerLink caller_;
   std::string activity_ = "working";

@@ -30,6 +30,8 @@ class OperationRegistration {
       Request request;
       if (!request.ParseFromString(body))
         throw Error("the " + request.GetTypeName() + " is malformed");
+      job.derivation.request_type = request.GetTypeName();
+      job.derivation.request_body = body;
       return handle(job, request).SerializeAsString();
     };
     add(Request().GetTypeName(), {parse_and_handle, purpose});

@@ -17,10 +17,11 @@ namespace teravox {
 namespace {
 
 void prepare(Service& service, const ServerSettings& settings) {
-  Job job(service, service.cluster, {service.ending.get_token(), nullptr});
-  service.clients = job.run(DescribeStep{});
-  for (std::size_t index = 0; index < service.clients.size(); ++index) {
-    const ClientDescription& client = service.clients[index];
+  Job job(service, {service.ending.get_token(), nullptr}, service.team.get());
+  std::vector<ClientDescription>& clients = job.team().clients;
+  clients = job.run(DescribeStep{});
+  for (std::size_t index = 0; index < clients.size(); ++index) {
+    const ClientDescription& client = clients[index];
     log_info(fmt::format("client {} on {}: {}, {} free", index, client.host, client.device,
                          size_text(static_cast<double>(client.free_bytes))));
     if (client.is_pinned)
@@ -56,8 +57,8 @@ void wait_for_the_end(Service& service, double idle_timeout_s) {
 
 void direct(Cluster& cluster, const ServerSettings& settings, const std::stop_source& ending,
             const std::function<void(const ServiceUrls&)>& ready) {
-  Service service{cluster, Roots(settings.roots), OutputRoot(settings.output_root),
-                  CubeStore(settings.lifeline < 0, settings.memory_limit), ending};
+  Service service{Roots(settings.roots), OutputRoot(settings.output_root), ending};
+  service.team.set(std::make_shared<Team>(cluster, Residency::Rules{settings.lifeline < 0, settings.memory_limit}));
   RequestThreads requests;
   Listener listener(settings.address, settings.tls, service.ending, settings.lifeline);
   try {

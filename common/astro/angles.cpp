@@ -4,9 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include <fmt/format.h>
 #include "common/base/text.hpp"
-#include "common/formats/catalogues/table_reader.hpp"
 
 namespace teravox {
 namespace {
@@ -33,24 +31,6 @@ void take_mark(std::string_view& text, int part, WrittenAngle& angle) {
   else if (part == 0 || !take(text, {"m", "M", "'", "′"}))
     take(text, {":"});
   text = trimmed(text);
-}
-
-// The Galactic pole in ICRS, and the longitude of the celestial pole, as astropy has them.
-constexpr SkyPosition galactic_pole{192.85947789477606, 27.128252414968028};
-constexpr double pole_longitude_deg = 122.93192525541662;
-
-/// Either frame to the other, since each one's pole has the same latitude in the other.
-SkyPosition turned(SkyPosition from, double longitude_of_new_pole, double longitude_of_old_pole) {
-  const double tilt = galactic_pole.latitude_deg * radians_per_degree;
-  const double latitude = from.latitude_deg * radians_per_degree;
-  const double apart = (from.longitude_deg - longitude_of_new_pole) * radians_per_degree;
-  const double x =
-      std::cos(tilt) * std::sin(latitude) - std::sin(tilt) * std::cos(latitude) * std::cos(apart);
-  const double y = std::cos(latitude) * std::sin(apart);
-  const double z =
-      std::sin(tilt) * std::sin(latitude) + std::cos(tilt) * std::cos(latitude) * std::cos(apart);
-  return {std::fmod(longitude_of_old_pole - std::atan2(y, x) / radians_per_degree + 360, 360),
-          std::atan2(z, std::hypot(x, y)) / radians_per_degree};
 }
 
 }  // namespace
@@ -82,28 +62,6 @@ std::optional<WrittenAngle> parse_angle(std::string_view text) {
     if (digits.find_first_of(".,") != std::string_view::npos) break;
   }
   return std::nullopt;
-}
-
-bool is_modern_equatorial(const std::string& frame) {
-  const std::string declared = upper_case(frame);
-  if (declared.starts_with("ICRS")) return true;
-  return std::ranges::all_of(split(declared, ' '), [](std::string_view word) {
-    return word.empty() || word == "FK5" || word == "EQ_FK5" ||
-           parse_number(word.substr(word.starts_with('J') ? 1 : 0)) == 2000;
-  });
-}
-
-std::string frame_text(const Wcs& wcs) {
-  const std::optional<double> equinox = wcs.equinox();
-  return equinox ? fmt::format("{} {}", wcs.sky_frame(), *equinox) : wcs.sky_frame();
-}
-
-SkyPosition galactic_to_icrs(SkyPosition galactic) {
-  return turned(galactic, pole_longitude_deg, galactic_pole.longitude_deg);
-}
-
-SkyPosition icrs_to_galactic(SkyPosition icrs) {
-  return turned(icrs, galactic_pole.longitude_deg, pole_longitude_deg);
 }
 
 }  // namespace teravox

@@ -1,11 +1,11 @@
-// Angles as catalogues write them, and the frames that they are in.
+// Angles as people and catalogues write them.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <string_view>
+#include <cstdint>
 
-#include "common/astro/wcs.hpp"
 
 namespace teravox {
 
@@ -18,14 +18,5 @@ struct WrittenAngle {
 
 /// 187.5, 187,5, 187.5°, 12:30:00, 12 30 00, 12h30m00s, -00°30'00" and the like.
 std::optional<WrittenAngle> parse_angle(std::string_view text);
-
-/// Whether a declared frame is ICRS, or FK5 at J2000, which lies within 0.04 arcsec of it.
-bool is_modern_equatorial(const std::string& frame);
-
-/// Such as "FK4 1950".
-std::string frame_text(const Wcs& wcs);
-
-SkyPosition galactic_to_icrs(SkyPosition galactic);
-SkyPosition icrs_to_galactic(SkyPosition icrs);
 
 }  // namespace teravox

@@ -7,34 +7,11 @@
 
 #include "common/base/text.hpp"
 #include "common/astro/axes.hpp"
+#include "common/astro/units.hpp"
 
 namespace teravox {
 
 namespace {
-
-struct Unit {
-  const char* standard;
-  const char* spellings;      ///< In capitals, between commas.
-  const char* spectral_type;  ///< That it suggests.
-};
-
-constexpr std::array<Unit, 15> units{{
-    {"deg", "DEG,DEGREE,DEGREES", ""},
-    {"arcmin", "ARCMIN,ARCMINS", ""},
-    {"arcsec", "ARCSEC,ARCSECS", ""},
-    {"Hz", "HZ,HERTZ", "FREQ"},
-    {"kHz", "KHZ", "FREQ"},
-    {"MHz", "MHZ", "FREQ"},
-    {"GHz", "GHZ", "FREQ"},
-    {"m/s", "M/S,M/SEC,MS-1,M S-1,M.S-1,METERS/SEC,METRES/SEC", "VELOCITY"},
-    {"km/s", "KM/S,KM/SEC,KMS,KMS-1,KM S-1,KM.S-1", "VELOCITY"},
-    {"m", "M,METER,METERS,METRE,METRES", "WAVE"},
-    {"cm", "CM", "WAVE"},
-    {"mm", "MM", "WAVE"},
-    {"um", "UM,MICRON,MICRONS,MICROMETER,MICROMETERS", "WAVE"},
-    {"nm", "NM,NANOMETER,NANOMETERS", "WAVE"},
-    {"Angstrom", "A,AA,ANG,ANGSTROM,ANGSTROMS", "WAVE"},
-}};
 
 struct OldType {
   const char* spellings;
@@ -55,18 +32,16 @@ constexpr std::array<OldType, 10> old_types{{
     {"VOPT-HEL", "VOPT", "BARYCENT"},
 }};
 
-template <class Entry, std::size_t Size>
-const Entry* spelt_as(const std::array<Entry, Size>& entries, const std::string& text) {
-  const auto* const found =
-      std::ranges::find_if(entries, [word = upper_case(text)](const Entry& entry) {
-        return std::ranges::count(split(entry.spellings, ','), word) > 0;
-      });
-  return found == entries.end() ? nullptr : found;
+const OldType* old_type_named(const std::string& text) {
+  const auto* const found = std::ranges::find_if(old_types, [word = upper_case(text)](const OldType& old) {
+    return std::ranges::count(split(old.spellings, ','), word) > 0;
+  });
+  return found == old_types.end() ? nullptr : found;
 }
 
 void respell_type(HeaderCards& cards, int axis) {
   const std::string key = axis_key("CTYPE", axis);
-  if (const OldType* old = spelt_as(old_types, cards.text(key))) {
+  if (const OldType* old = old_type_named(cards.text(key))) {
     cards.set_text(key, old->standard);
     if (*old->specsys != '\0' && cards.text("SPECSYS").empty())
       cards.set_text("SPECSYS", old->specsys);
@@ -84,8 +59,9 @@ int count_of(AxisKind kind, const HeaderCards& cards, int axes) {
 void type_by_unit(CoordinateCards& coordinates, int axis, int axes) {
   HeaderCards& cards = coordinates.cards;
   const std::string key = axis_key("CTYPE", axis);
-  const Unit* const unit = spelt_as(units, cards.text(axis_key("CUNIT", axis)));
-  const std::string type = unit == nullptr ? "" : unit->spectral_type;
+  const auto unit = unit_named(cards.text(axis_key("CUNIT", axis)));
+  constexpr std::array types_by_kind{"", "FREQ", "VELOCITY", "WAVE", ""};
+  const std::string type = unit ? types_by_kind.at(static_cast<std::size_t>(unit->kind)) : "";
   const bool is_unnamed = cards.text(key).empty() || upper_case(cards.text(key)) == "LINEAR";
   // Without a sky, a length is as likely to be a side of a simulation.
   if (!is_unnamed || type.empty() || count_of(AxisKind::spectral, cards, axes) > 0 ||
@@ -94,7 +70,7 @@ void type_by_unit(CoordinateCards& coordinates, int axis, int axes) {
   cards.set_text(key, type);
   coordinates.warnings.push_back(
       fmt::format("{} names no quantity, so the axis is taken as {} from its unit, {}", key, type,
-                  unit->standard));
+                  unit->name));
 }
 
 }  // namespace
@@ -105,9 +81,9 @@ void standardise_names(CoordinateCards& coordinates, int axes) {
   std::vector<std::string> unnamed;
   for (int axis = 0; axis < axes; ++axis) {
     type_by_unit(coordinates, axis, axes);
-    const Unit* const unit = spelt_as(units, cards.text(axis_key("CUNIT", axis)));
-    if (unit != nullptr && kind_of_axis(cards, axis) != AxisKind::other)
-      cards.set_text(axis_key("CUNIT", axis), unit->standard);
+    const auto unit = unit_named(cards.text(axis_key("CUNIT", axis)));
+    if (unit && kind_of_axis(cards, axis) != AxisKind::other)
+      cards.set_text(axis_key("CUNIT", axis), unit->name);
     if (cards.text(axis_key("CTYPE", axis)).empty() && cards.integer(axis_key("NAXIS", axis)) > 1)
       unnamed.push_back(axis_key("CTYPE", axis));
   }

@@ -1,12 +1,13 @@
-// The restoring beam, wherever a file keeps it.
+// The restoring beam, which may differ from channel to channel.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
+#include "common/astro/sky_frames.hpp"
+#include "common/geometry/box.hpp"
+#include <array>
 
-#include "common/formats/cubes/fits_file.hpp"
-#include "common/astro/wcs.hpp"
 
 namespace teravox {
 
@@ -33,8 +34,5 @@ struct Beams {
   /// Of these channels' beams, the one of median area.
   [[nodiscard]] std::optional<Beam> typical_of(Range channels) const;
 };
-
-/// From a BEAMS table, else BMAJ and BMIN, else AIPS history.
-Beams read_beams(FitsFile& file, std::vector<std::string>& warnings);
 
 }  // namespace teravox

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "common/base/text.hpp"
+#include "common/astro/units.hpp"
 
 namespace teravox {
 namespace {
@@ -39,22 +40,14 @@ BrightnessUnit::BrightnessUnit(const std::string& bunit) : text(bunit) {
     return std::string_view(" .(){}[]").find(letter) != std::string_view::npos;
   });
   if (const std::string scale = kelvin_scale(word); !scale.empty()) text = scale;
-  if (const auto at = word.find("JANSKY"); at != std::string::npos)
-    word = word.substr(0, at) + "JY" + word.substr(at + 6);
   per_beam = take_per(word, "BEAM") || take_per(word, "BM");
   const bool per_pixel = !per_beam && (take_per(word, "PIXEL") || take_per(word, "PIX"));
   // MJy is per steradian in practice, so beside a beam an M is a milli in capitals.
   const bool is_mega = bunit.find("MJy") != std::string::npos;
-  struct Prefixed {
-    const char* spelling;
-    double janskys;
-  };
-  for (const Prefixed unit :
-       std::array<Prefixed, 4>{{{"Jy", 1}, {"mJy", 1e-3}, {"uJy", 1e-6}, {"nJy", 1e-9}}}) {
-    if (word != upper_case(unit.spelling) || is_mega || (!per_beam && !per_pixel)) continue;
-    janskys = unit.janskys;
-    text = std::string(unit.spelling) + (per_beam ? " beam-1" : " pixel-1");
-  }
+  const std::optional<Unit> flux = unit_named(word);
+  if (!flux || flux->kind != UnitKind::flux || is_mega || (!per_beam && !per_pixel)) return;
+  janskys = flux->in_base;
+  text = std::string(flux->name) + (per_beam ? " beam-1" : " pixel-1");
 }
 
 std::string BrightnessUnit::times(const std::string& spectral_unit) const {

@@ -14,9 +14,6 @@ namespace teravox {
 
 namespace {
 
-/// The standard allows 99 axes, and no cube has more than a few.
-constexpr int most_axes = 9;
-
 std::string matrix_key(const char* stem, int row, int column) {
   return fmt::format("{}{}_{}", stem, row + 1, column + 1);
 }

@@ -10,6 +10,9 @@
 
 namespace teravox {
 
+/// The standard allows 99 axes, but no cube has more than a few.
+inline constexpr int most_axes = 9;
+
 struct CoordinateCards {
   /// Without commentary, and with a CD matrix as PC and CDELT. A velocity of no stated convention
   /// has the type VELOCITY, or one of AIPS.

@@ -4,26 +4,12 @@
 
 namespace teravox {
 
-CubeMetadata describe_cube(FitsFile& file, const SpectralOverrides& overrides) {
-  CubeMetadata cube;
-  cube.name = file.name();
-  cube.hdu = file.hdu();
-  cube.box = file.box();
-  cube.grid = cube.box;
-  cube.unit = file.header().text("BUNIT");
-  cube.warnings = file.warnings();
-  cube.coordinate_warnings = file.coordinates().warnings;
-  cube.wcs = std::make_shared<Wcs>(file, overrides, cube.coordinate_warnings);
-  cube.beams = read_beams(file, cube.coordinate_warnings);
-  for (const char* key : {"OBJECT", "TELESCOP", "INSTRUME", "OBSERVER", "BTYPE"}) {
-    if (!file.header().text(key).empty()) cube.observation.set_text(key, file.header().text(key));
-  }
-  for (int axis = 0; axis < std::ssize(file.axes().planes); ++axis) {
-    const HeaderCards& cards = file.coordinates().cards;
-    if (kind_of_axis(cards, axis) == AxisKind::stokes)
-      cube.observation.set_text("STOKES", stokes_name(cards, axis, file.axes().planes[axis]));
-  }
-  return cube;
+void CubeMetadata::set_coordinates(std::shared_ptr<const WorldAxes> world_axes,
+                                   const SpectralOverrides& given) {
+  axes = std::move(world_axes);
+  overrides = given;
+  coordinate_warnings = axes->coordinates.warnings;
+  wcs = std::make_shared<Wcs>(*axes, overrides, coordinate_warnings);
 }
 
 HeaderCards brightness_cards(const CubeMetadata& cube, Range channels) {

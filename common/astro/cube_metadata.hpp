@@ -1,5 +1,9 @@
-// All that is known about a cube apart from its voxels.
+// All that is known about a cube apart from its voxels, whatever format it came from.
 #pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
 
 #include "common/astro/beam.hpp"
 #include "common/astro/wcs.hpp"
@@ -7,21 +11,27 @@
 namespace teravox {
 
 struct CubeMetadata {
-  std::string name;
-  int hdu = 0;
-  Box box;   ///< In the file's voxel coordinates.
-  Box grid;  ///< That file's whole cube, which a derived cube may be a part of.
+  std::string name;  ///< What messages call the cube.
+  Box box;           ///< The cube's voxels, in the coordinates of `grid`.
+  Box grid;          ///< The whole original cube. A derived cube may be only a part of it.
   std::string unit;
   Beams beams;
+  HeaderCards observation;            ///< OBJECT, TELESCOP, the history and the like.
+  std::vector<std::string> warnings;  ///< These say which of a file's voxels were left out.
+  /// The header as the file has it, for people to read. A derived cube has none.
+  std::shared_ptr<const HeaderCards> file_header;
+
+  /// Builds `wcs` and `coordinate_warnings`, and keeps the arguments so that it can be done again.
+  void set_coordinates(std::shared_ptr<const WorldAxes> world_axes, const SpectralOverrides& given);
+
+  std::shared_ptr<const WorldAxes> axes;
+  SpectralOverrides overrides;
   std::shared_ptr<const Wcs> wcs;
-  HeaderCards observation;                        ///< OBJECT, TELESCOP and the like.
-  std::vector<std::string> warnings;             ///< About which voxels are taken.
-  std::vector<std::string> coordinate_warnings;  ///< About the coordinates and the beam.
+  /// These say what was assumed about the coordinates and the beam.
+  std::vector<std::string> coordinate_warnings;
 };
 
-CubeMetadata describe_cube(FitsFile& file, const SpectralOverrides& overrides);
-
-/// The unit, the beam that is typical of some channels, and the observation.
+/// Returns the cards for the unit, for the typical beam of some channels, and for the observation.
 HeaderCards brightness_cards(const CubeMetadata& cube, Range channels);
 
 }  // namespace teravox

@@ -126,7 +126,7 @@ std::string HeaderCards::bytes() const {
   std::string bytes;
   for (const std::string& card : cards_) bytes += card;
   bytes += "END";
-  bytes.resize(static_cast<std::size_t>(padded_to_blocks(std::ssize(bytes))), ' ');
+  bytes.resize(static_cast<std::size_t>(ceil_div(std::ssize(bytes), block_bytes) * block_bytes), ' ');
   return bytes;
 }
 
@@ -143,17 +143,6 @@ void HeaderCards::set_value(std::string_view key, const std::string& value,
                            std::string_view comment) {
   set_card(
       as_card(fmt::format("{:<8}= {}{}{}", key, value, comment.empty() ? "" : " / ", comment)));
-}
-
-Index data_length(const HeaderCards& header) {
-  const Index axes = std::clamp<Index>(header.integer("NAXIS").value_or(0), 0, 999);
-  double values = axes > 0 ? 1 : 0;
-  for (int axis = 0; axis < axes; ++axis)
-    values *= clamped(header.number(axis_key("NAXIS", axis)).value_or(0), 0.0, 0x1p60);
-  const double bytes = std::abs(header.number("BITPIX").value_or(8)) / 8 *
-                       header.number("GCOUNT").value_or(1) *
-                       (values + header.number("PCOUNT").value_or(0));
-  return bytes >= 0 ? static_cast<Index>(lesser(bytes, 0x1p60)) : 0;
 }
 
 }  // namespace teravox

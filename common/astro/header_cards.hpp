@@ -1,4 +1,4 @@
-// The cards of a FITS header, as a value that can be read, edited and written.
+// Header cards as the FITS standard writes them. They describe a cube whatever its file's format.
 #pragma once
 
 #include <optional>
@@ -10,12 +10,7 @@
 
 namespace teravox {
 
-inline constexpr Index fits_block_bytes = 2880;
 inline constexpr std::size_t fits_card_bytes = 80;
-
-constexpr Index padded_to_blocks(Index bytes) {
-  return ceil_div(bytes, fits_block_bytes) * fits_block_bytes;
-}
 
 /// "CRPIX3" for the axis counted from 0 as 2.
 std::string axis_key(std::string_view stem, int axis);
@@ -25,6 +20,8 @@ std::optional<double> parse_fits_number(std::string_view text);
 
 class HeaderCards {
  public:
+  static constexpr Index block_bytes = 2880;
+
   HeaderCards() = default;
   /// Reads cards up to END. Bytes that FITS forbids become question marks.
   explicit HeaderCards(std::string_view cards);
@@ -58,8 +55,5 @@ class HeaderCards {
 
   std::vector<std::string> cards_;
 };
-
-/// Of the data after a header, without padding. A claim beyond any file's size is cut to 2^60.
-Index data_length(const HeaderCards& header);
 
 }  // namespace teravox

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cmath>
+#include <fmt/core.h>
 
 namespace teravox {
 namespace {
@@ -60,6 +61,11 @@ std::optional<double> Wcs::equinox() const {
   return sky_->equinox;
 }
 
+std::string Wcs::frame_text() const {
+  const std::optional<double> year = equinox();
+  return year ? fmt::format("{} {}", sky_frame(), *year) : sky_frame();
+}
+
 bool Wcs::is_equatorial() const { return sky_ && std::string_view(sky_->lngtyp) == "RA"; }
 
 bool Wcs::is_distorted() const {
@@ -98,14 +104,7 @@ std::array<SkyPosition, 2> Wcs::pixel_steps() const {
 std::optional<double> Wcs::separation_deg(PixelPosition from, PixelPosition to) const {
   const auto a = sky_at(from);
   const auto b = sky_at(to);
-  if (!a || !b) return std::nullopt;
-  // The haversine formula, which stays exact at small angles.
-  const double north = std::sin((b->latitude_deg - a->latitude_deg) * radians_per_degree / 2);
-  const double east = std::sin((b->longitude_deg - a->longitude_deg) * radians_per_degree / 2);
-  const double half_chord =
-      std::sqrt(north * north + std::cos(a->latitude_deg * radians_per_degree) *
-                                    std::cos(b->latitude_deg * radians_per_degree) * east * east);
-  return 2 * std::asin(std::min(1.0, half_chord)) / radians_per_degree;
+  return a && b ? std::optional(teravox::separation_deg(*a, *b)) : std::nullopt;
 }
 
 double Wcs::pixel_square_deg() const {

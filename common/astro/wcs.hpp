@@ -7,8 +7,11 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include "common/astro/world_axes.hpp"
+#include "common/astro/sky_frames.hpp"
 
-#include "common/formats/cubes/fits_file.hpp"
+
+struct wcsprm;
 
 namespace teravox {
 
@@ -16,11 +19,6 @@ namespace teravox {
 struct SpectralOverrides {
   std::optional<double> rest_frequency_hz;
   std::string native_velocity;  ///< "VRAD", "VOPT" or empty.
-};
-
-struct SkyPosition {
-  double longitude_deg = 0;  ///< From 0 to 360.
-  double latitude_deg = 0;
 };
 
 struct PixelPosition {
@@ -31,7 +29,7 @@ struct PixelPosition {
 /// Any thread may use one. Conversions give nothing where the projection or table ends.
 class Wcs {
  public:
-  Wcs(FitsFile& file, const SpectralOverrides& overrides, std::vector<std::string>& warnings);
+  Wcs(const WorldAxes& world, const SpectralOverrides& overrides, std::vector<std::string>& warnings);
 
   /// The sky alone, from what cards() gave.
   explicit Wcs(const HeaderCards& standard_cards);
@@ -40,6 +38,8 @@ class Wcs {
   /// ICRS, FK5, FK4, GALACTIC and so on. Empty without a sky.
   [[nodiscard]] std::string sky_frame() const;
   [[nodiscard]] std::optional<double> equinox() const;
+  /// Returns the frame with its equinox, such as "FK4 1950".
+  [[nodiscard]] std::string frame_text() const;
   [[nodiscard]] bool is_equatorial() const;
   [[nodiscard]] bool longitude_is_x() const;
   /// Whether the sky has SIP, TPV or other distortion terms.
@@ -78,10 +78,10 @@ class Wcs {
   using Handle = std::unique_ptr<wcsprm, Free>;
 
  private:
-  void adopt_sky(const FitsFile& file, const wcsprm& all, std::vector<std::string>& warnings);
-  void adopt_spectral(const FitsFile& file, const wcsprm& all, const SpectralOverrides& overrides,
+  void adopt_sky(const WorldAxes& world, const wcsprm& all, std::vector<std::string>& warnings);
+  void adopt_spectral(const WorldAxes& world, const wcsprm& all, const SpectralOverrides& overrides,
                       std::vector<std::string>& warnings);
-  void collect_cards(const FitsFile& file);
+  void collect_cards(const WorldAxes& world);
 
   mutable std::mutex mutex_;  ///< wcslib writes to its structs while it converts.
   Handle sky_;

@@ -17,6 +17,8 @@
 #include "common/base/text.hpp"
 #include "common/astro/spectral.hpp"
 #include "common/astro/wcs.hpp"
+#include <wtbarr.h>
+#include <span>
 
 namespace teravox {
 namespace {
@@ -34,6 +36,24 @@ Wcs::Handle blank_struct() {
   Wcs::Handle wcs(new wcsprm{});
   wcs->flag = -1;
   return wcs;
+}
+
+/// Gives wcslib one of the arrays that it asks for. Returns false if the table does not fit.
+bool supply(const wtbarr& wanted, const LookupTable& table) {
+  const bool is_index = wanted.kind != 'c';
+  std::vector<Index> shape = table.shape;
+  // The table of a single axis may leave out its first dimension, which is 1.
+  if (wanted.ndim == 2 && shape.size() == 1) shape.insert(shape.begin(), 1);
+  if (is_index ? std::ssize(table.index) != *wanted.dimlen
+               : std::ssize(shape) != wanted.ndim || shape.front() != wanted.ndim - 1)
+    return false;
+  if (!is_index) std::copy(shape.begin() + 1, shape.end(), wanted.dimlen);
+  const std::vector<double>& values = is_index ? table.index : table.coordinates;
+  // NOLINTNEXTLINE(*-no-malloc): wcslib frees it.
+  *wanted.arrayp = static_cast<double*>(std::calloc(values.size(), sizeof(double)));
+  if (*wanted.arrayp == nullptr) throw std::bad_alloc();
+  std::ranges::copy(values, *wanted.arrayp);
+  return true;
 }
 
 /// The header's primary description, with all its axes. Null if it has none.
@@ -120,8 +140,8 @@ std::optional<double> rest_frequency_in(const HeaderCards& header,
 }
 
 /// Empty if the header's numbers for these axes can be trusted.
-std::string fault_of(const FitsFile& file, const std::vector<int>& axes) {
-  for (const auto& [axis, fault] : file.coordinates().faults) {
+std::string fault_of(const WorldAxes& world, const std::vector<int>& axes) {
+  for (const auto& [axis, fault] : world.coordinates.faults) {
     if (std::ranges::count(axes, axis) > 0) return fault;
   }
   return "";
@@ -157,8 +177,8 @@ void name_velocity_convention(wcsprm& wcs, const SpectralOverrides& overrides,
   }
 }
 
-int axis_length(const FitsFile& file, int axis) {
-  return static_cast<int>(std::min<Index>(file.box().end[axis], 1 << 30));
+int axis_length(const WorldAxes& world, int axis) {
+  return static_cast<int>(std::min<Index>(world.map.shape()[axis], 1 << 30));
 }
 
 /// The cards of a struct, with its first axis numbered `first_axis` + 1.
@@ -184,29 +204,28 @@ void Wcs::Free::operator()(wcsprm* wcs) const {
   delete wcs;
 }
 
-Wcs::Wcs(FitsFile& file, const SpectralOverrides& overrides, std::vector<std::string>& warnings) {
+Wcs::Wcs(const WorldAxes& world, const SpectralOverrides& overrides, std::vector<std::string>& warnings) {
   bool has_its_tables = true;
   const auto read_tables = [&](wcsprm& wcs) {
-    try {
-      file.fits().read_wcs_tables(wcs);
-    } catch (const Error&) {
-      has_its_tables = false;
-    }
+    has_its_tables = std::ranges::all_of(std::span(wcs.wtb, wcs.nwtb), [&](const wtbarr& wanted) {
+      const auto table = world.tables.find(wanted.i - 1);
+      return table != world.tables.end() && supply(wanted, table->second);
+    });
   };
-  if (const Handle all = parse(file.coordinates().cards, read_tables)) {
+  if (const Handle all = parse(world.coordinates.cards, read_tables)) {
     rest_frequency_hz_ = overrides.rest_frequency_hz
                              ? overrides.rest_frequency_hz
-                             : rest_frequency_in(file.coordinates().cards, warnings);
-    adopt_sky(file, *all, warnings);
+                             : rest_frequency_in(world.coordinates.cards, warnings);
+    adopt_sky(world, *all, warnings);
     if (has_its_tables) {
-      adopt_spectral(file, *all, overrides, warnings);
+      adopt_spectral(world, *all, overrides, warnings);
     } else {
       warnings.emplace_back("the spectral axis cannot be used: its table is missing or damaged");
     }
   } else {
     warnings.emplace_back("the header's world coordinates cannot be read");
   }
-  collect_cards(file);
+  collect_cards(world);
 }
 
 Wcs::Wcs(const HeaderCards& standard_cards) : cards_(standard_cards) {
@@ -215,16 +234,16 @@ Wcs::Wcs(const HeaderCards& standard_cards) : cards_(standard_cards) {
   if (sky_ && (wcsset(sky_.get()) != 0 || sky_->lng < 0 || sky_->lat < 0)) sky_.reset();
 }
 
-void Wcs::adopt_sky(const FitsFile& file, const wcsprm& all, std::vector<std::string>& warnings) {
-  const std::vector<int> axes{file.axes().file_axes[x_axis], file.axes().file_axes[y_axis]};
+void Wcs::adopt_sky(const WorldAxes& world, const wcsprm& all, std::vector<std::string>& warnings) {
+  const std::vector<int> axes{world.map.file_axes[x_axis], world.map.file_axes[y_axis]};
   if (!std::ranges::all_of(axes, [&](int axis) {
-        return kind_of_axis(file.coordinates().cards, axis) == AxisKind::sky;
+        return kind_of_axis(world.coordinates.cards, axis) == AxisKind::sky;
       }))
     return;
   sky_ = extract(all, axes);
-  std::string fault = fault_of(file, axes);
+  std::string fault = fault_of(world, axes);
   if (fault.empty())
-    fault = make_ready(sky_.get(), {axis_length(file, x_axis), axis_length(file, y_axis)});
+    fault = make_ready(sky_.get(), {axis_length(world, x_axis), axis_length(world, y_axis)});
   if (fault.empty() && (sky_->lng < 0 || sky_->lat < 0))
     fault = "they are not a longitude and a latitude";
   if (fault.empty()) return;
@@ -232,13 +251,13 @@ void Wcs::adopt_sky(const FitsFile& file, const wcsprm& all, std::vector<std::st
   warnings.push_back(fmt::format("the sky coordinates cannot be used: {}", fault));
 }
 
-void Wcs::adopt_spectral(const FitsFile& file, const wcsprm& all,
+void Wcs::adopt_spectral(const WorldAxes& world, const wcsprm& all,
                          const SpectralOverrides& overrides, std::vector<std::string>& warnings) {
   int axis = 0;
-  while (axis < all.naxis && kind_of_axis(file.coordinates().cards, axis) != AxisKind::spectral)
+  while (axis < all.naxis && kind_of_axis(world.coordinates.cards, axis) != AxisKind::spectral)
     ++axis;
   if (axis == all.naxis) return;
-  const auto& file_axes = file.axes().file_axes;
+  const auto& file_axes = world.map.file_axes;
   const auto mapped = std::ranges::find(file_axes, axis);
   if (mapped == file_axes.end() && file_axes[z_axis] != AxisMap::none) return;
   spectral_axis_ =
@@ -250,8 +269,8 @@ void Wcs::adopt_spectral(const FitsFile& file, const wcsprm& all,
     spectral_->restwav = 0;
     name_velocity_convention(*spectral_, overrides, warnings);
   }
-  std::string fault = fault_of(file, {axis});
-  if (fault.empty()) fault = make_ready(spectral_.get(), {axis_length(file, spectral_axis_)});
+  std::string fault = fault_of(world, {axis});
+  if (fault.empty()) fault = make_ready(spectral_.get(), {axis_length(world, spectral_axis_)});
   if (fault.empty() && spectral_unit(spectral_type()) == nullptr)
     fault = "its type is not a standard one";
   if (fault.empty() && is_tabulated() && spectral_->cunit[0][0] != '\0') {
@@ -268,7 +287,7 @@ void Wcs::adopt_spectral(const FitsFile& file, const wcsprm& all,
   spectral_.reset();
   warnings.push_back(
       fmt::format("the spectral axis {} cannot be used: {}{}",
-                  file.coordinates().cards.text(axis_key("CTYPE", axis)), fault,
+                  world.coordinates.cards.text(axis_key("CTYPE", axis)), fault,
                   rest_frequency_hz_ ? "" : "; if it needs a rest frequency, give --rest-freq"));
 }
 
@@ -291,23 +310,23 @@ std::optional<HeaderCards> Wcs::cards_as(const std::string& type) const {
   return cards;
 }
 
-void Wcs::collect_cards(const FitsFile& file) {
+void Wcs::collect_cards(const WorldAxes& world) {
   cards_.set_integer("WCSAXES", 3);
   // An axis of no known kind, such as Faraday depth, keeps its linear description.
   for (const int axis : memory_order) {
-    const int file_axis = file.axes().file_axes[axis];
+    const int file_axis = world.map.file_axes[axis];
     const bool plain = file_axis != AxisMap::none &&
-                       kind_of_axis(file.coordinates().cards, file_axis) == AxisKind::other;
+                       kind_of_axis(world.coordinates.cards, file_axis) == AxisKind::other;
     const auto copy_number = [&](const char* stem, double fallback) {
       cards_.set_number(
           axis_key(stem, axis),
-          plain ? file.coordinates().cards.number(axis_key(stem, file_axis)).value_or(fallback)
+          plain ? world.coordinates.cards.number(axis_key(stem, file_axis)).value_or(fallback)
                 : fallback);
     };
     cards_.set_text(axis_key("CTYPE", axis),
-                    plain ? file.coordinates().cards.text(axis_key("CTYPE", file_axis)) : "");
+                    plain ? world.coordinates.cards.text(axis_key("CTYPE", file_axis)) : "");
     cards_.set_text(axis_key("CUNIT", axis),
-                    plain ? file.coordinates().cards.text(axis_key("CUNIT", file_axis)) : "");
+                    plain ? world.coordinates.cards.text(axis_key("CUNIT", file_axis)) : "");
     copy_number("CRPIX", 0);
     copy_number("CRVAL", 0);
     copy_number("CDELT", 1);

@@ -3,8 +3,20 @@
 #include <cerrno>
 #include <new>
 #include <system_error>
+#include <algorithm>
 
 namespace teravox {
+
+std::string flag_of(std::string field) {
+  std::ranges::replace(field, '_', '-');
+  return "--" + field;
+}
+
+std::string Error::calling_field(const std::string& name) const {
+  const std::string message = what();
+  const std::string flag = flag_of(field_);
+  return !field_.empty() && message.starts_with(flag) ? name + message.substr(flag.size()) : message;
+}
 
 Error current_error() {
   try {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 namespace teravox {
 
@@ -17,14 +18,27 @@ enum class Fault : std::uint8_t {
 /// The message names the file or option, the cause and the remedy.
 class Error : public std::runtime_error {
  public:
-  explicit Error(const std::string& message, Fault fault = Fault::refused)
-      : std::runtime_error(message), fault_(fault) {}
+  explicit Error(const std::string& message, Fault fault = Fault::refused, std::string field = "")
+      : std::runtime_error(message), fault_(fault), field_(std::move(field)) {}
 
   [[nodiscard]] Fault fault() const { return fault_; }
+  /// Returns the request's field that is at fault, such as "rest_freq", or nothing if no one field is.
+  [[nodiscard]] const std::string& field() const { return field_; }
+  /// Returns the message with a caller's own name for that field, in place of the flag that starts it.
+  [[nodiscard]] std::string calling_field(const std::string& name) const;
 
  private:
   Fault fault_;
+  std::string field_;
 };
+
+/// Spells a field as the command line does: "rest_freq" is "--rest-freq".
+std::string flag_of(std::string field);
+
+/// The message is the field's flag followed by `rest`, so it is complete for any caller.
+inline Error field_error(const std::string& field, const std::string& rest, Fault fault = Fault::refused) {
+  return Error(flag_of(field) + rest, fault, field);
+}
 
 inline Error cancellation() { return Error("the request was cancelled", Fault::cancelled); }
 

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstdio>
 #include <memory>
+#include <utf8.h>
+#include <endian.h>
 
 namespace teravox {
 namespace {
@@ -55,6 +56,18 @@ std::optional<double> parse_number(std::string_view text) {
 
 std::optional<Index> parse_integer(std::string_view text) { return parse_whole<Index>(text); }
 
+std::optional<double> parse_decimal(std::string_view text) {
+  if (const auto number = parse_number(text)) return number;
+  std::string plain(text);
+  for (const std::string_view minus : {"\u2212", "\u2013"}) {
+    if (!plain.starts_with(minus)) continue;
+    plain.erase(0, minus.size() - 1);
+    plain.front() = '-';
+  }
+  std::ranges::replace(plain, ',', '.');
+  return parse_number(plain);
+}
+
 std::string upper_case(std::string_view text) {
   std::string upper(text);
   for (char& letter : upper) {
@@ -68,6 +81,12 @@ std::string lower_case(std::string_view text) {
   for (char& letter : lower)
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return lower;
+}
+
+std::string letters_and_digits(std::string_view text) {
+  std::string plain = lower_case(text);
+  std::erase_if(plain, [](unsigned char letter) { return std::isalnum(letter) == 0; });
+  return plain;
 }
 
 bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
@@ -92,42 +111,29 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string as_utf8(std::string_view text) {
-  const auto byte = [&](std::size_t at) {
-    return at < text.size() ? static_cast<unsigned char>(text[at]) : 0U;
-  };
-  std::size_t at = 0;
-  while (at < text.size()) {
-    const auto length =
-        static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(text[at])));
-    const unsigned start = 256 * byte(at) + byte(at + 1);
-    // Overlong forms, halves of UTF-16 pairs, and what lies beyond Unicode.
-    bool is_valid = length == 0 || (start >= 0xc280 && start < 0xe000) ||
-                    (start >= 0xe0a0 && start < 0xeda0) || (start >= 0xee00 && start < 0xf000) ||
-                    (start >= 0xf090 && start < 0xf490);
-    for (std::size_t next = 1; next < length; ++next)
-      is_valid = is_valid && byte(at + next) >> 6U == 2;
-    if (!is_valid) break;
-    at += greater<std::size_t>(1, length);
-  }
-  if (at == text.size()) return std::string(text);
-  std::u16string latin;
-  for (const char letter : text) latin += static_cast<unsigned char>(letter);
-  return as_utf8(latin);
+  if (utf8::is_valid(text.begin(), text.end())) return std::string(text);
+  std::string converted;
+  for (const unsigned char latin : text) utf8::append(latin, std::back_inserter(converted));
+  return converted;
 }
 
 std::string as_utf8(std::u16string_view utf16) {
   std::string text;
-  for (std::size_t at = 0; at < utf16.size(); ++at) {
-    std::uint32_t point = utf16[at];
-    if (point >> 10U == 0x36 && at + 1 < utf16.size() && utf16[at + 1] >> 10U == 0x37)
-      point = 0x10000 + ((point & 0x3ffU) << 10U) + (utf16[++at] & 0x3ffU);
-    if (point >> 11U == 0x1b) point = 0xfffd;
-    unsigned more = 0;
-    for (const std::uint32_t limit : {0x80U, 0x800U, 0x10000U}) more += point >= limit ? 1 : 0;
-    text += static_cast<char>((more == 0 ? 0 : 0xff80U >> more) | point >> (6 * more));
-    while (more-- > 0) text += static_cast<char>(0x80U | (point >> (6 * more) & 0x3fU));
+  // The library throws for half of a pair, which becomes a replacement character.
+  for (auto rest = utf16; !rest.empty();) {
+    const bool is_pair = rest.size() > 1 && rest[0] >> 10U == 0x36 && rest[1] >> 10U == 0x37;
+    const std::u16string_view one = rest[0] >> 11U == 0x1b && !is_pair ? u"\ufffd" : rest.substr(0, is_pair ? 2 : 1);
+    utf8::utf16to8(one.begin(), one.end(), std::back_inserter(text));
+    rest.remove_prefix(one.size());
   }
   return text;
+}
+
+std::u16string utf16_units(std::string_view bytes, bool is_big_endian) {
+  std::u16string units(bytes.size() / 2, u' ');
+  std::copy_n(bytes.data(), 2 * units.size(), reinterpret_cast<char*>(units.data()));
+  for (char16_t& unit : units) unit = is_big_endian ? be16toh(unit) : le16toh(unit);
+  return units;
 }
 
 std::string shell_word(std::string_view word) {

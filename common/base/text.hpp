@@ -20,8 +20,13 @@ std::optional<Index> parse_size(std::string_view text);
 std::optional<double> parse_number(std::string_view text);
 std::optional<Index> parse_integer(std::string_view text);
 
+/// With a point or a comma, and a minus sign of any kind.
+std::optional<double> parse_decimal(std::string_view text);
+
 std::string upper_case(std::string_view text);
 std::string lower_case(std::string_view text);
+/// Returns only the letters and digits, in lower case.
+std::string letters_and_digits(std::string_view text);
 bool is_among(std::string_view word, std::initializer_list<std::string_view> words);
 std::string_view trimmed(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
@@ -29,6 +34,8 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 /// Text that is not UTF-8 already is taken as Latin-1.
 std::string as_utf8(std::string_view text);
 std::string as_utf8(std::u16string_view utf16);
+/// An odd byte at the end is left out.
+std::u16string utf16_units(std::string_view bytes, bool is_big_endian);
 
 /// In quotes, if a shell would otherwise take it apart.
 std::string shell_word(std::string_view word);

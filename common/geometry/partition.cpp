@@ -39,6 +39,12 @@ std::pair<Subtree, Subtree> Partition::near_and_far(Point direction, Subtree cli
   return direction[cut_axes_[upper.first]] >= 0 ? std::pair(lower, upper) : std::pair(upper, lower);
 }
 
+Index Partition::bytes_needed() const {
+  Index bytes = 0;
+  for (int client = 0; client < clients(); ++client) bytes += bytes_needed(client);
+  return bytes;
+}
+
 std::vector<int> Partition::front_to_back(Point direction, Subtree clients) const {
   std::vector<int> order;
   for (std::vector<Subtree> left{clients}; !left.empty();) {

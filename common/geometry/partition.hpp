@@ -25,6 +25,7 @@ class Partition {
 
   [[nodiscard]] int clients() const { return static_cast<int>(parts_.size()); }
 
+  [[nodiscard]] const Box& whole() const { return whole_; }
   /// The voxels that count as this client's. Parts are disjoint and cover the whole.
   [[nodiscard]] const Box& owned(int client) const {
     return parts_.at(static_cast<std::size_t>(client));
@@ -38,6 +39,8 @@ class Partition {
     return voxel_bytes + working_bytes(voxel_bytes);
   }
 
+  /// The same for all the clients together.
+  [[nodiscard]] Index bytes_needed() const;
   /// The clients in the order in which any ray of this direction meets their parts.
   [[nodiscard]] std::vector<int> front_to_back(Point direction) const {
     return front_to_back(direction, {0, clients()});

@@ -25,6 +25,7 @@ std::string framed(const google::protobuf::MessageLite& message) {
 wire::Failure to_failure(const Error& error) {
   wire::Failure failure;
   failure.set_message(error.what());
+  failure.set_field(error.field());
   if (error.fault() == Fault::usage) failure.set_code(wire::Failure::USAGE);
   if (error.fault() == Fault::unreachable) failure.set_code(wire::Failure::DENIED);
   if (error.fault() == Fault::cancelled) failure.set_code(wire::Failure::CANCELLED);
@@ -36,7 +37,7 @@ Error to_error(const wire::Failure& failure) {
   if (failure.code() == wire::Failure::USAGE) fault = Fault::usage;
   if (failure.code() == wire::Failure::DENIED) fault = Fault::unreachable;
   if (failure.code() == wire::Failure::CANCELLED) fault = Fault::cancelled;
-  return Error(printable(failure.message()), fault);
+  return Error(printable(failure.message()), fault, printable(failure.field()));
 }
 
 std::string software_version() { return "teravox " TERAVOX_VERSION; }

@@ -73,7 +73,7 @@ ColourMap::ColourMap(std::string_view name) {
     }
     known += (known.empty() ? "" : ", ") + std::string(map.name);
   }
-  throw Error("--colormap: there is no map '" + printable(name) + "'; choose from " + known,
+  throw field_error("colormap", ": there is no map '" + printable(name) + "'; choose from " + known,
               Fault::usage);
 }
 

@@ -2,11 +2,11 @@
 
 namespace teravox {
 
-SkySums::SkySums(const Box& voxels, int term_count)
-    : pixels(voxels.empty() ? Box{} : voxels.with(z_axis, {0, 1})),
-      terms(term_count),
-      peaks(static_cast<std::size_t>(pixels.volume()), -infinity),
-      sums(static_cast<std::size_t>(terms * pixels.volume()), 0.0) {}
+SkySums SkySums::of(const Box& voxels, int terms) {
+  const Box pixels = voxels.empty() ? Box{} : voxels.with(z_axis, {0, 1});
+  const auto count = static_cast<std::size_t>(pixels.volume());
+  return {pixels, terms, RawVector<float>(count, -infinity), RawVector<double>(terms * count, 0.0)};
+}
 
 void SkySums::merge(const SkySums& other) {
   const Voxel shape = other.pixels.shape();

@@ -67,14 +67,4 @@ struct MoveVoxelsStep {
   Voxel shift;
 };
 
-/// Each client writes its share into an image of the region's shape, in a file that exists.
-struct WriteFileStep {
-  static constexpr const char* name = "write file";
-  using Result = Nothing;
-
-  CubeBox input;
-  std::string path;
-  Index first_byte = 0;
-};
-
 }  // namespace teravox

@@ -18,7 +18,7 @@ SkySums collapse(const StepContext& context, const CollapseStep& step) {
   } else if (step.above > -infinity) {
     choice.bricks = cube->bricks();
   }
-  SkySums sums(context.share_of(step.input), step.terms);
+  SkySums sums = SkySums::of(context.share_of(step.input), step.terms);
   const auto add = [&](const VoxelView& view, const Box& chunk) {
     const auto weights = std::span(step.weights)
                              .subspan((chunk.begin.z - step.input.box.begin.z) * step.terms,

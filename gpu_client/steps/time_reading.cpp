@@ -6,9 +6,10 @@
 
 #include "common/base/timing.hpp"
 #include "common/formats/images/fits_writer.hpp"
-#include "common/formats/cubes/fits_voxels.hpp"
+#include "common/formats/cubes/cube_reader.hpp"
 #include "common/steps/calibration.hpp"
 #include "gpu_client/runtime/local_step.hpp"
+#include "common/host/descriptor.hpp"
 
 namespace teravox {
 
@@ -47,16 +48,15 @@ ReadRates time_reading(const StepContext& context, const TimeReadingStep& step) 
   writer.begin_image({box.end.x, box.end.y, box.end.z}, {});
   const std::vector<float> plane(static_cast<std::size_t>(box.end.x * box.end.y), 1);
   for (Index z = 0; z < box.end.z; ++z) writer.write(plane);
-  scratch.write(std::string(fits_block_bytes, '\0'));
+  writer.append_extensions("");  // This ends the image.
   const std::string& path = scratch.share();
 
-  FitsFile file({path, path, "", ""});
-  FitsVoxels reader(file, context.pool);
+  const auto reader = open_cube({path, path});
   const double decoding = typical_seconds(3, [&] {
     const DeviceVoxels voxels(context.device, box);
-    for (const Box& chunk : reader.chunks(box, Device::max_fill_voxels))
+    for (const Box& chunk : cut_into_pieces(box, Device::max_fill_voxels))
       context.device.fill(voxels.target().voxels, box, chunk,
-                          [&](float* first, Voxel strides) { reader.read(chunk, first, strides); });
+                          [&](float* first, Voxel strides) { reader->read(chunk, first, strides, context.pool); });
     float last = 0;
     context.device.copy_to_host(&last, voxels.view().voxels,
                                 sizeof last);  // Waits for the transfers.

@@ -179,7 +179,7 @@ namespace {
 HWY_EXPORT(collapse_band);
 
 SkySums collapse(ThreadPool& pool, const Collapse& request) {
-  SkySums result(request.chunk, request.terms);
+  SkySums result = SkySums::of(request.chunk, request.terms);
   const BrickGrid& grid = request.choice.grid;
   const Range rows = request.chunk.empty() ? Range{} : request.chunk.along(y_axis);
   const Range brick_rows = grid.bricks_of(y_axis, rows);

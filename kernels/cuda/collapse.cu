@@ -69,7 +69,7 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
 }
 
 SkySums collapse(Workspace& workspace, const Collapse& request) {
-  SkySums result(request.chunk, request.terms);
+  SkySums result = SkySums::of(request.chunk, request.terms);
   const Index pixels = result.pixels.volume();
   if (pixels == 0) return result;
   const VoxelChoice& choice = request.choice;

@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "common/geometry/partition.hpp"
 #include "common/statistics/rounding.hpp"
 #include "common/steps/selection.hpp"
 #include "common/steps/statistics.hpp"
@@ -50,7 +49,7 @@ std::vector<CellNoise> measure(Job& job, const Placement& cube, const NoisePlan&
     }
     return cells;
   }
-  const Partition partition(cube.loaded(), job.cluster().clients());
+  const Partition& partition = cube.partition();
   const BorrowingWork work{
       [&](int client) { return grid.cells_starting_in(partition.owned(client)); },
       [&](const Box& piece) { return grid.voxels_of(piece); },
@@ -59,7 +58,7 @@ std::vector<CellNoise> measure(Job& job, const Placement& cube, const NoisePlan&
             some, lesser(most_answered_cells, most_voxels / grid.largest_cell_voxels()));
       }};
   run_in_rounds(
-      job, "measuring noise", {cube.id(), cube.loaded()}, work,
+      job, "measuring noise", cube.lender(), work,
       [&](const Loans& loans, const Box& piece) {
         return MeasureNoiseCellsStep{loans, grid, piece, plan.estimator};
       },
@@ -90,7 +89,7 @@ Clipping hand_out(Job& job, const PlacedCube& placed, const NoisePlan& plan) {
     clipping.peak = greater(clipping.peak,
                             (double{(*cells)[index].max} - map.centers[index]) / map.sigmas[index]);
   }
-  const Partition partition(placed.cube->loaded(), job.cluster().clients());
+  const Partition& partition = placed.cube->partition();
   job.run_each([&](int client) {
     return KeepMiniMapStep{clipping.clip.map, placed.cube->id(),
                            map.cut(plan.grid.cells_around(partition.stored(client)))};
@@ -106,15 +105,15 @@ NoisePlan::NoisePlan(Job& job, const RequestedCube& requested, const wire::Noise
   if (!wire::NoiseSettings::Estimator_IsValid(settings.estimator()))
     throw Error("this service does not know that --estimator");
   if (settings.cell_size() != 0 && settings.cell_size() != 3)
-    throw Error("--cell takes three lengths, as in 30,30,30", Fault::usage);
+    throw field_error("cell", " takes three lengths, as in 30,30,30", Fault::usage);
   Point size{default_cell_size, default_cell_size, default_cell_size};
   for (int axis = 0; axis < settings.cell_size(); ++axis)
     size[axis] =
-        Coordinates(job, requested.metadata).length_along(axis, settings.cell(axis), "--cell");
+        Coordinates(job, requested.metadata).length_along(axis, settings.cell(axis), "cell");
   grid = NoiseCellGrid::of(requested.box, size);
   if (grid.cells().volume() > most_cells) {
-    throw Error(fmt::format(
-        "--cell gives {} cells, and a mini-map may have {}; use larger cells or a --box",
+    throw field_error("cell", fmt::format(
+        " gives {} cells, and a mini-map may have {}; use larger cells or a --box",
         shape_text(grid.counts), most_cells));
   }
 }
@@ -129,7 +128,7 @@ std::shared_ptr<const std::vector<CellNoise>> measure_noise(Job& job, const Plac
 ClipPlan::ClipPlan(Job& job, const RequestedCube& requested, const wire::ClipSettings& settings)
     : noise(job, requested, settings.noise()), threshold(float_at_or_above(settings.threshold())) {
   if (!std::isfinite(threshold))
-    throw Error("--sigma-clip must be a finite number of sigmas", Fault::usage);
+    throw field_error("sigma_clip", " must be a finite number of sigmas", Fault::usage);
 }
 
 Clipping prepare_clipping(Job& job, const PlacedCube& placed, const ClipPlan& plan) {

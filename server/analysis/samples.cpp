@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "common/geometry/partition.hpp"
 #include "common/rendering/lattice.hpp"
 #include "common/steps/voxels.hpp"
 #include "server/cubes/coordinates.hpp"
@@ -29,7 +28,7 @@ std::optional<Voxel> position_in(const Box& box, Point point) {
 /// With `channels`, each point stands for one on each of them.
 std::vector<float> sample(Job& job, const PlacedCube& placed, const std::vector<Point>& points,
                           std::optional<Range> channels) {
-  const Partition partition(placed.cube->loaded(), job.cluster().clients());
+  const Partition& partition = placed.cube->partition();
   std::vector<std::optional<Voxel>> positions;
   positions.reserve(points.size());
   for (Point point : points) {
@@ -70,8 +69,7 @@ std::vector<Point> points_between(Point start, Point end, std::optional<Index> c
   const Index samples = count.value_or(
       static_cast<Index>(std::ceil(std::sqrt(dot(end - start, end - start)) - 1e-9)) + 1);
   if ((count && samples < 2) || samples > most_line_samples) {
-    throw Error(
-        fmt::format("--samples must be from 2 to {}, and is {}", most_line_samples, samples));
+    throw field_error("samples", fmt::format(" must be from 2 to {}, and is {}", most_line_samples, samples));
   }
   std::vector<Point> points;
   points.reserve(static_cast<std::size_t>(samples));

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "common/geometry/partition.hpp"
 #include "common/statistics/selection.hpp"
 #include "common/steps/finder.hpp"
 #include "common/steps/voxels.hpp"
@@ -44,8 +43,8 @@ class Detector {
   Detector(Job& job, const PlacedCube& placed)
       : job_(job),
         placed_(placed),
-        partition_(placed.cube->loaded(), job.cluster().clients()),
-        reservation_(job.service().cubes.reserve(
+        partition_(placed.cube->partition()),
+        reservation_(job.team().residency.reserve(
             job, "the working copy of " + placed.metadata.name, placed.box)),
         scaled_(job.cluster()),
         mask_(job.cluster()),
@@ -83,7 +82,7 @@ class Detector {
       return overlap(with_halos ? partition_.stored(client) : partition_.owned(client),
                      placed_.box);
     };
-    run_in_rounds(job_, activity, {search_.scaled, placed_.cube->loaded()},
+    run_in_rounds(job_, activity, {search_.scaled, partition_},
                   smoothing_work(smoothing, share), step, take);
   }
 
@@ -142,8 +141,8 @@ class Detector {
 
   Job& job_;
   const PlacedCube& placed_;
-  Partition partition_;
-  CubeStore::Reservation reservation_;
+  const Partition& partition_;
+  Residency::Reservation reservation_;
   Holding scaled_;
   Holding mask_;
   Search search_;

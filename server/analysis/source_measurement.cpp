@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "common/geometry/partition.hpp"
 #include "common/steps/finder.hpp"
 
 namespace teravox {
@@ -39,7 +38,7 @@ std::pair<double, double> Source::line_edges(double fraction) const {
 
 std::vector<Source> measure(Job& job, const PlacedCube& placed, HoldingId mini_map,
                             std::vector<Detection> detections) {
-  const Partition partition(placed.cube->loaded(), job.cluster().clients());
+  const Partition& partition = placed.cube->partition();
   std::vector<Source> sources(detections.size());
   std::vector<std::vector<DetectedRun>> runs(static_cast<std::size_t>(partition.clients()));
   std::vector<std::vector<Source*>> owners(runs.size());

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <functional>
 
-#include "common/astro/angles.hpp"
+#include "common/astro/sky_frames.hpp"
 #include "common/astro/brightness.hpp"
 #include "server/cubes/spectral_axis.hpp"
 #include "server/analysis/flux.hpp"
@@ -91,7 +91,7 @@ class TableBuilder {
           [&](const Source& source) { return sky(source).latitude_deg; });
     }
     // CSV has no header to say it in, and nobody must take B1950 for J2000.
-    const std::string frame = frame_text(wcs);
+    const std::string frame = wcs.frame_text();
     if (wcs.has_sky() && !is_galactic && !is_modern_equatorial(frame))
       table_.push_back(
           {"frame", "", {}, Type::text, "pos.frame", std::vector(sources_.size(), frame)});

@@ -11,10 +11,10 @@ namespace teravox {
 
 Aperture circle_in(Job& job, const RequestedCube& requested, const wire::SpectrumRequest::Circle& circle) {
   const Coordinates coordinates(job, requested.metadata);
-  const Point center = coordinates.point_in(requested.box, circle.center(), 2, "--circle");
-  const SkyMetric metric = coordinates.metric_at(center, circle.radius(), "--circle");
+  const Point center = coordinates.point_in(requested.box, circle.center(), 2, "circle");
+  const SkyMetric metric = coordinates.metric_at(center, circle.radius(), "circle");
   if (circle.radius().value() < 0 || !std::isfinite(circle.radius().value()))
-    throw Error("--circle: the radius must be 0 or more", Fault::usage);
+    throw field_error("circle", ": the radius must be 0 or more", Fault::usage);
   // A voxel exactly on the circle is inside, whatever rounding does.
   const double slack = circle.radius().unit() == wire::Quantity::VOXEL ? 1e-12 : 1e-6;
   const double radius = std::min(circle.radius().value(), 1e12) * (1 + slack);
@@ -38,15 +38,14 @@ Aperture circle_in(Job& job, const RequestedCube& requested, const wire::Spectru
     columns = hull(columns, spans.back());
   }
   if (columns.empty())
-    throw Error("--circle holds no voxel's centre; use a radius of a pixel or more, or --at");
+    throw field_error("circle", " holds no voxel's centre; use a radius of a pixel or more, or --at");
   if (is_cut) job.warn("--circle reaches beyond the voxels, and only those inside count");
   return {requested.box.with(x_axis, columns).with(y_axis, rows), spans};
 }
 
 std::vector<Point> line_of_sight(const Camera& camera, double px, double py, const Box& box) {
   if (!(px >= -0.5 && px <= camera.width - 0.5 && py >= -0.5 && py <= camera.height - 0.5)) {
-    throw Error(
-        fmt::format("--pick is outside the picture; give px from 0 to {} and py from 0 to {}, or "
+    throw field_error("pick", fmt::format(" is outside the picture; give px from 0 to {} and py from 0 to {}, or "
                     "the picture's --size",
                     camera.width - 1, camera.height - 1));
   }
@@ -62,8 +61,7 @@ std::vector<Point> line_of_sight(const Camera& camera, double px, double py, con
   origin[axis] = plane;
   const auto [near, far] = crossing(origin, direction, box);
   if (near >= far)
-    throw Error(
-        fmt::format("--pick: the line of sight of pixel {},{} misses the cube; pick a pixel that "
+    throw field_error("pick", fmt::format(": the line of sight of pixel {},{} misses the cube; pick a pixel that "
                     "`teravox render` draws with the same camera options",
                     px, py));
   const double per_plane = std::ceil(std::sqrt(dot(direction, direction)) - 1e-12);

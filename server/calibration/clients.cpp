@@ -7,6 +7,7 @@
 #include "server/calibration/measurements.hpp"
 #include "server/analysis/quantiles.hpp"
 #include "server/service.hpp"
+#include "common/steps/voxels.hpp"
 
 namespace teravox {
 
@@ -29,11 +30,11 @@ double memory_of_a_client(const std::vector<ClientDescription>& clients) {
 /// Larger than any cache, and quick even where clients crowd one host's cores.
 Box sample_box(Job& job, const Machine& machine) {
   const double memory =
-      job.service().cubes.memory_limit() > 0
+      job.team().residency.memory_limit() > 0
           ? lesser(machine.client_memory_bytes,
-                   static_cast<double>(job.service().cubes.memory_limit()) / machine.clients)
+                   static_cast<double>(job.team().residency.memory_limit()) / machine.clients)
           : machine.client_memory_bytes;
-  const std::vector<ClientDescription>& clients = job.service().clients;
+  const std::vector<ClientDescription>& clients = job.team().clients;
   const auto on_one_host =
       std::ranges::count(clients, clients.front().host, &ClientDescription::host);
   const double wanted =
@@ -89,10 +90,10 @@ double median_rate(const std::vector<Rates>& clients, double Rates::* field) {
 }  // namespace
 
 void measure_clients(Job& job, const std::string& disk_file, Machine& machine) {
-  machine.client_memory_bytes = memory_of_a_client(job.service().clients);
+  machine.client_memory_bytes = memory_of_a_client(job.team().clients);
   const Box box = sample_box(job, machine);
-  const CubeStore::Reservation reservation =
-      job.service().cubes.reserve(job, "the cube to calibrate with", box);
+  const Residency::Reservation reservation =
+      job.team().residency.reserve(job, "the cube to calibrate with", box);
 
   job.begin("timing reads");
   const auto reading = job.run(
@@ -107,6 +108,7 @@ void measure_clients(Job& job, const std::string& disk_file, Machine& machine) {
 
   job.begin("timing statistics");
   const Holding cube(job.cluster());
+  job.run(AllocateStep{cube.id(), box, box});
   job.run(NoiseCubeStep{{cube.id(), box}});
   measure_statistics(job, {cube.id(), box}, machine);
   measure_casting(job, cube.id(), machine);

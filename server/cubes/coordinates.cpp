@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/astro/angles.hpp"
+#include "common/astro/sky_frames.hpp"
 #include "common/astro/spectral.hpp"
 #include "common/geometry/camera.hpp"
 
@@ -23,16 +23,16 @@ bool is_world(const wire::Bounds& bounds) {
   return is_world(bounds.low()) || is_world(bounds.high());
 }
 
-double finite(const Quantity& quantity, const char* option) {
+double finite(const Quantity& quantity, const char* field) {
   if (!std::isfinite(quantity.value()))
-    throw Error(fmt::format("{}: a coordinate is not a finite number", option));
+    throw field_error(field, ": a coordinate is not a finite number");
   return quantity.value();
 }
 
 Index voxel_bound(const Quantity& bound) {
-  const double value = finite(bound, "--box");
+  const double value = finite(bound, "box");
   if (value < 0 || value != std::floor(value)) {
-    throw Error(fmt::format("--box: {} is not a voxel; bounds are whole numbers from 0", value),
+    throw field_error("box", fmt::format(": {} is not a voxel; bounds are whole numbers from 0", value),
                 Fault::usage);
   }
   return static_cast<Index>(std::min(value, far_away));
@@ -52,52 +52,46 @@ void warn_of_regridding(Job& job, const CubeMetadata& cube) {
         "sky coordinates");
 }
 
-void Coordinates::require_unrotated(const char* option) const {
+void Coordinates::require_unrotated(const char* field) const {
   const SkyPosition step =
-      sky(option).pixel_steps()[sky(option).longitude_is_x() ? x_axis : y_axis];
+      sky(field).pixel_steps()[sky(field).longitude_is_x() ? x_axis : y_axis];
   if (std::abs(step.latitude_deg) < std::abs(step.longitude_deg)) return;
-  throw Error(
-      fmt::format("{}: the sky is turned by 45 degrees or more in {}, so one sky coordinate does "
-                  "not fix a pixel axis; give voxels",
-                  option, cube_.name));
+  throw field_error(field, fmt::format(": the sky is turned by 45 degrees or more in {}, so one sky coordinate does "
+                  "not fix a pixel axis; give voxels", cube_.name));
 }
 
-Point Coordinates::point(const wire::Position& position, int count, const char* option) const {
+Point Coordinates::point(const wire::Position& position, int count, const char* field) const {
   const auto& given = position.coordinates();
   if (given.size() != count)
-    throw Error(fmt::format("{} takes {}", option, count == 2 ? "x,y" : "x,y,z"), Fault::usage);
+    throw field_error(field, fmt::format(" takes {}", count == 2 ? "x,y" : "x,y,z"), Fault::usage);
   if (is_world(given[0]) != is_world(given[1])) {
-    throw Error(fmt::format("{}: give both sky coordinates in voxels or both as angles", option),
+    throw field_error(field, ": give both sky coordinates in voxels or both as angles",
                 Fault::usage);
   }
-  const auto z = [&] { return count == 3 ? channel(given[2], option) : 0; };
-  if (!is_world(given[0])) return {finite(given[0], option), finite(given[1], option), z()};
-  const SkyPosition place{degrees(given[0], true, option), degrees(given[1], false, option)};
-  const auto pixel = sky(option).pixel_at(place);
+  const auto z = [&] { return count == 3 ? channel(given[2], field) : 0; };
+  if (!is_world(given[0])) return {finite(given[0], field), finite(given[1], field), z()};
+  const SkyPosition place{degrees(given[0], true, field), degrees(given[1], false, field)};
+  const auto pixel = sky(field).pixel_at(place);
   if (!pixel) {
-    throw Error(fmt::format(
-        "{}: {:.6f}deg,{:.6f}deg is off the projection of {}; `teravox info` shows its centre",
-        option, place.longitude_deg, place.latitude_deg, cube_.name));
+    throw field_error(field, fmt::format(": {:.6f}deg,{:.6f}deg is off the projection of {}; `teravox info` shows its centre", place.longitude_deg, place.latitude_deg, cube_.name));
   }
   return {pixel->x, pixel->y, z()};
 }
 
-double Coordinates::channel(const Quantity& spectral, const char* option) const {
-  if (!is_world(spectral)) return finite(spectral, option);
+double Coordinates::channel(const Quantity& spectral, const char* field) const {
+  if (!is_world(spectral)) return finite(spectral, field);
   const Wcs& wcs = *cube_.wcs;
-  const std::string type = type_of(spectral, option);
+  const std::string type = type_of(spectral, field);
   const auto channel = wcs.channel_at(convert_spectral(
-      finite(spectral, option), type, wcs.spectral_type(), wcs.rest_frequency_hz()));
+      finite(spectral, field), type, wcs.spectral_type(), wcs.rest_frequency_hz()));
   if (!channel)
-    throw Error(
-        fmt::format("{}: the spectral value is off the axis of {}; `teravox info` shows its range",
-                    option, cube_.name));
+    throw field_error(field, fmt::format(": the spectral value is off the axis of {}; `teravox info` shows its range", cube_.name));
   return *channel;
 }
 
 Box Coordinates::box(const wire::CubeRef& reference) const {
   if (reference.box().empty()) return cube_.box;
-  if (reference.box_size() != 3) throw Error("--box takes x0:x1,y0:y1,z0:z1", Fault::usage);
+  if (reference.box_size() != 3) throw field_error("box", " takes x0:x1,y0:y1,z0:z1", Fault::usage);
   Box box = cube_.box;
   bool overhangs = false;
   for (const int axis : memory_order) {
@@ -106,7 +100,7 @@ Box Coordinates::box(const wire::CubeRef& reference) const {
     if (is_world(bounds)) {
       if (bounds.has_low() && bounds.has_high() &&
           is_world(bounds.low()) != is_world(bounds.high())) {
-        throw Error("--box: give both bounds of an axis a unit, or neither", Fault::usage);
+        throw field_error("box", ": give both bounds of an axis a unit, or neither", Fault::usage);
       }
       const auto [low, high] =
           axis == z_axis ? channel_interval(bounds) : sky_interval(reference, axis);
@@ -121,8 +115,8 @@ Box Coordinates::box(const wire::CubeRef& reference) const {
     }
     box = box.with(axis, overlap(range, box.along(axis)));
     if (box.empty()) {
-      throw Error(fmt::format(
-          "--box has no voxel of {} along {}; the cube spans {}, and a range leaves out its end",
+      throw field_error("box", fmt::format(
+          " has no voxel of {} along {}; the cube spans {}, and a range leaves out its end",
           cube_.name, "xyz"[axis], box_text(cube_.box)));
     }
   }
@@ -131,74 +125,67 @@ Box Coordinates::box(const wire::CubeRef& reference) const {
   return box;
 }
 
-const Wcs& Coordinates::sky(const char* option) const {
+const Wcs& Coordinates::sky(const char* field) const {
   if (!cube_.wcs->has_sky())
-    throw Error(fmt::format("{}: {} has no sky coordinates; give voxels", option, cube_.name));
+    throw field_error(field, fmt::format(": {} has no sky coordinates; give voxels", cube_.name));
   return *cube_.wcs;
 }
 
-double Coordinates::degrees(const Quantity& angle, bool is_longitude, const char* option) const {
+double Coordinates::degrees(const Quantity& angle, bool is_longitude, const char* field) const {
   const bool has_hours = angle.unit() == Quantity::HOUR;
   if (angle.unit() != Quantity::DEGREE && angle.unit() != Quantity::SEXAGESIMAL && !has_hours) {
-    throw Error(
-        fmt::format("{}: a sky coordinate must be an angle, such as 187.5deg or 12:30:00", option),
+    throw field_error(field, ": a sky coordinate must be an angle, such as 187.5deg or 12:30:00",
         Fault::usage);
   }
   const bool is_written_out = angle.unit() != Quantity::DEGREE;
-  const bool in_hours = is_written_out && is_longitude && sky(option).is_equatorial();
-  const std::string frame = frame_text(sky(option));
+  const bool in_hours = is_written_out && is_longitude && sky(field).is_equatorial();
+  const std::string frame = sky(field).frame_text();
   if (has_hours && !in_hours)
-    throw Error(
-        fmt::format("{}: only a right ascension is in hours, and {} is in the frame {}; give "
-                    "its own longitude and then its latitude",
-                    option, cube_.name, frame));
+    throw field_error(field, fmt::format(": only a right ascension is in hours, and {} is in the frame {}; give "
+                    "its own longitude and then its latitude", cube_.name, frame));
   // Such a position has most likely been copied from a modern catalogue.
   if (is_written_out && is_longitude && !is_modern_equatorial(frame))
-    job_.warn(fmt::format("{}: the position is taken in the cube's own frame, {}", option, frame));
-  const double value = finite(angle, option) * (in_hours ? 15 : 1);
+    job_.warn(fmt::format("{}: the position is taken in the cube's own frame, {}", flag_of(field), frame));
+  const double value = finite(angle, field) * (in_hours ? 15 : 1);
   if (std::abs(value) > (is_longitude ? 360 : 90)) {
-    throw Error(fmt::format("{}: {:g} degrees cannot be a {}; the longitude comes first", option,
+    throw field_error(field, fmt::format(": {:g} degrees cannot be a {}; the longitude comes first", 
                             value, is_longitude ? "longitude" : "latitude"));
   }
   return value;
 }
 
-std::string Coordinates::type_of(const Quantity& spectral, const char* option) const {
+std::string Coordinates::type_of(const Quantity& spectral, const char* field) const {
   warn_of_coordinates(job_, cube_);
   std::string native = cube_.wcs->channel_type();
   if (native.empty()) {
-    throw Error(
-        fmt::format("{}: {} has no usable spectral axis; give a channel", option, cube_.name));
+    throw field_error(field, fmt::format(": {} has no usable spectral axis; give a channel", cube_.name));
   }
   if (spectral.unit() == Quantity::AXIS_SI) return native;
   if (spectral.unit() == Quantity::HERTZ) return "FREQ";
   if (spectral.unit() == Quantity::METRE)
     return native == "AWAV" && spectral_type_ != "WAVE" ? "AWAV" : "WAVE";
   if (spectral.unit() != Quantity::METRE_PER_SECOND) {
-    throw Error(
-        fmt::format(
-            "{}: a spectral value must be a frequency, velocity or wavelength, such as 1200km/s",
-            option),
+    throw field_error(field, ": a spectral value must be a frequency, velocity or wavelength, such as 1200km/s",
         Fault::usage);
   }
   for (const std::string& type : {spectral_type_, native}) {
     if (type.starts_with('V')) return type;
   }
   std::string usual = usual_velocity_type(native);
-  job_.warn(fmt::format("{}: the velocity is taken as {}", option,
+  job_.warn(fmt::format("{}: the velocity is taken as {}", flag_of(field),
                         usual == "VOPT" ? "optical" : "radio"));
   return usual;
 }
 
 Coordinates::Interval Coordinates::channel_interval(const wire::Bounds& bounds) const {
-  const double first = channel(bounds.has_low() ? bounds.low() : bounds.high(), "--box");
+  const double first = channel(bounds.has_low() ? bounds.low() : bounds.high(), "box");
   if (bounds.has_low() && bounds.has_high()) {
-    const double second = channel(bounds.high(), "--box");
+    const double second = channel(bounds.high(), "box");
     return {std::min(first, second), std::max(first, second)};
   }
   // An open end goes on toward higher or lower world values, whichever way the channels run.
   const Wcs& wcs = *cube_.wcs;
-  const std::string type = type_of(bounds.has_low() ? bounds.low() : bounds.high(), "--box");
+  const std::string type = type_of(bounds.has_low() ? bounds.low() : bounds.high(), "box");
   const auto value_at = [&](double channel) {
     return convert_spectral(wcs.spectral_at(channel).value_or(0), wcs.spectral_type(), type,
                             wcs.rest_frequency_hz());
@@ -210,12 +197,12 @@ Coordinates::Interval Coordinates::channel_interval(const wire::Bounds& bounds) 
 /// The pixels that the outline of the box on the sky reaches. Where the other sky axis is bounded
 /// in voxels, the outline is a line through the middle of those.
 Coordinates::Interval Coordinates::sky_interval(const wire::CubeRef& reference, int axis) const {
-  const Wcs& wcs = sky("--box");
+  const Wcs& wcs = sky("box");
   Point middle = middle_of(cube_.box);
   for (const int other : {x_axis, y_axis}) {
     const wire::Bounds& bounds = reference.box(other);
     if (is_world(bounds)) continue;
-    require_unrotated("--box");
+    require_unrotated("box");
     const Range all = cube_.box.along(other);
     const Range range = overlap(all, {bounds.has_low() ? voxel_bound(bounds.low()) : 0,
                                       bounds.has_high() ? voxel_bound(bounds.high()) : all.end});
@@ -229,9 +216,9 @@ Coordinates::Interval Coordinates::sky_interval(const wire::CubeRef& reference, 
     const double fallback = is_longitude ? centre.longitude_deg : centre.latitude_deg;
     if (!is_world(bounds)) return Interval{fallback, fallback};
     if (!bounds.has_low() || !bounds.has_high())
-      throw Error("--box: a range on the sky needs both its ends", Fault::usage);
-    const double low = degrees(bounds.low(), is_longitude, "--box");
-    const double high = degrees(bounds.high(), is_longitude, "--box");
+      throw field_error("box", ": a range on the sky needs both its ends", Fault::usage);
+    const double low = degrees(bounds.low(), is_longitude, "box");
+    const double high = degrees(bounds.high(), is_longitude, "box");
     if (!is_longitude) return Interval{low, high};
     // Of the two arcs between the longitudes, take the short one, unless the cube is a long strip.
     const double arc = std::remainder(high - low, 360);

@@ -29,8 +29,8 @@ class Coordinates {
       : job_(job), cube_(cube), spectral_type_(std::move(spectral_type)) {}
 
   /// Takes x,y if `count` is 2, and x,y,z if it is 3. The point may lie outside the cube.
-  [[nodiscard]] Point point(const wire::Position& position, int count, const char* option) const;
-  [[nodiscard]] double channel(const wire::Quantity& spectral, const char* option) const;
+  [[nodiscard]] Point point(const wire::Position& position, int count, const char* field) const;
+  [[nodiscard]] double channel(const wire::Quantity& spectral, const char* field) const;
 
   /// The whole cube if the reference has no box. Throws if no voxel is left.
   [[nodiscard]] Box box(const wire::CubeRef& reference) const;
@@ -38,14 +38,14 @@ class Coordinates {
   /// These two throw unless the place lies in the box. With two coordinates, z is its first
   /// channel.
   [[nodiscard]] Point point_in(const Box& box, const wire::Position& position, int count,
-                               const char* option) const;
+                               const char* field) const;
   [[nodiscard]] Index plane_in(const Box& box, int axis, const wire::Quantity& place,
-                               const char* option) const;
+                               const char* field) const;
   /// In voxels, at the middle of the cube. Throws unless it is more than 0.
   [[nodiscard]] double length_along(int axis, const wire::Quantity& length,
-                                    const char* option) const;
+                                    const char* field) const;
   [[nodiscard]] SkyMetric metric_at(Point place, const wire::Quantity& length,
-                                    const char* option) const;
+                                    const char* field) const;
 
  private:
   struct Interval {
@@ -54,12 +54,12 @@ class Coordinates {
   };
 
   /// For one sky coordinate alone, which must run along its own axis.
-  void require_unrotated(const char* option) const;
-  [[nodiscard]] double within(const Box& box, int axis, double place, const char* option) const;
-  [[nodiscard]] const Wcs& sky(const char* option) const;
+  void require_unrotated(const char* field) const;
+  [[nodiscard]] double within(const Box& box, int axis, double place, const char* field) const;
+  [[nodiscard]] const Wcs& sky(const char* field) const;
   [[nodiscard]] double degrees(const wire::Quantity& angle, bool is_longitude,
-                               const char* option) const;
-  [[nodiscard]] std::string type_of(const wire::Quantity& spectral, const char* option) const;
+                               const char* field) const;
+  [[nodiscard]] std::string type_of(const wire::Quantity& spectral, const char* field) const;
   [[nodiscard]] Interval channel_interval(const wire::Bounds& bounds) const;
   [[nodiscard]] Interval sky_interval(const wire::CubeRef& reference, int axis) const;
 

@@ -5,79 +5,72 @@
 #include "common/steps/statistics.hpp"
 #include "server/cubes/coordinates.hpp"
 #include "server/service.hpp"
+#include "server/cubes/cube_builder.hpp"
 
 namespace teravox {
 namespace {
 
-std::shared_ptr<const CubeRecord> open_source(Service& service, const wire::CubeRef& reference) {
+std::shared_ptr<const CubeRecord> open_record(const Job& job, const wire::CubeRef& reference) {
+  Service& service = job.service();
   const std::string& path = reference.path();
   if (!path.starts_with('@'))
-    return service.cubes.open(
-        {service.roots.resolve(path), path, reference.hdu(), reference.stokes()});
+    return service.cubes.open(job, {service.roots.resolve(path), path, reference.hdu(), reference.stokes()});
   if (!reference.hdu().empty() || !reference.stokes().empty())
     throw Error("--hdu and --stokes choose within a file; leave them out for a derived cube",
                 Fault::usage);
   return service.cubes.open_derived(path);
 }
 
-void apply_overrides(const wire::CubeRef& reference, RequestedCube& requested) {
-  SpectralOverrides& overrides = requested.overrides = requested.source->overrides;
+void apply_overrides(const wire::CubeRef& reference, CubeMetadata& cube) {
+  SpectralOverrides overrides = cube.overrides;
   if (!reference.has_rest_frequency_hz() &&
       reference.native_velocity() == wire::CubeRef::AS_IN_HEADER)
     return;
   if (reference.has_rest_frequency_hz()) {
     if (reference.rest_frequency_hz() <= 0 || !std::isfinite(reference.rest_frequency_hz())) {
-      throw Error("--rest-freq must be a frequency above 0", Fault::usage);
+      throw field_error("rest_freq", " must be a frequency above 0", Fault::usage);
     }
     overrides.rest_frequency_hz = reference.rest_frequency_hz();
   }
   if (reference.native_velocity() == wire::CubeRef::RADIO) overrides.native_velocity = "VRAD";
   if (reference.native_velocity() == wire::CubeRef::OPTICAL) overrides.native_velocity = "VOPT";
-  if (requested.source->choice.path.empty())
-    throw Error(requested.metadata.name + " has no spectral axis, so there is none to override");
-  if (requested.source->is_derived() &&
-      identity_of(requested.source->choice.path) != requested.source->identity) {
-    throw Error(requested.metadata.name +
-                ": the file that it was made from has changed, so its header cannot be overridden; "
-                "give --rest-freq and --native-velocity when making it");
-  }
-
-  FitsFile file(requested.source->choice);
-  const CubeMetadata overridden = describe_cube(file, overrides);
-  requested.metadata.wcs = overridden.wcs;
-  requested.metadata.coordinate_warnings = overridden.coordinate_warnings;
+  cube.set_coordinates(cube.axes, overrides);
 }
 
 }  // namespace
 
 RequestedCube requested_cube(Job& job, const wire::CubeRef& reference, const std::string& spectral_type) {
   RequestedCube requested;
-  requested.source = open_source(job.service(), reference);
+  // A recipe that is run again finds its inputs here already.
+  auto& input = job.derivation.inputs[reference.path() + '\0' + reference.hdu() + '\0' + reference.stokes()];
+  if (!input) input = open_record(job, reference);
+  requested.record = input;
   requested.wants_mask = !reference.mask().empty() || reference.has_source();
-  requested.metadata = requested.source->description;
-  apply_overrides(reference, requested);
+  requested.metadata = input->metadata;
+  apply_overrides(reference, requested.metadata);
   for (const std::string& warning : requested.metadata.warnings) job.warn(warning);
   requested.box = Coordinates(job, requested.metadata, spectral_type).box(reference);
   requested.no_cache = reference.no_cache();
   return requested;
 }
 
-CubeRecord derived_from(const RequestedCube& requested, const std::string& name) {
-  CubeRecord source = *requested.source;
-  source.derived_name = '@' + name;
-  source.overrides = requested.overrides;
-  source.description = requested.metadata;
-  source.description.name = source.derived_name;
-  source.description.box = requested.box;
-  source.description.warnings.clear();
-  return source;
+std::shared_ptr<Placement> acquire(Job& job, const std::shared_ptr<const CubeRecord>& record, const Box& box) {
+  Residency& residency = job.team().residency;
+  std::shared_ptr<Placement> placement = residency.find(*record, box);
+  if (!placement) {
+    const Stopwatch waiting;
+    placement = record->is_derived() ? remake(job, record) : residency.load(job, record, box);
+    job.discount(waiting.seconds());
+  }
+  if (!record->is_derived()) job.service().cubes.note_use(job, record);
+  return placement;
 }
 
 PlacedCube place(Job& job, RequestedCube requested) {
   if (requested.wants_mask)
-    throw Error("--mask is for stats, histogram, median, spectrum and moment; leave it out here",
+    throw field_error("mask", " is for stats, histogram, median, spectrum and moment; leave it out here",
                 Fault::usage);
-  auto cube = job.service().cubes.acquire(job, requested.source, requested.box);
+  auto cube = acquire(job, requested.record, requested.box);
   return {std::move(requested), std::move(cube), {}};
 }
 

@@ -10,26 +10,31 @@ namespace teravox {
 
 /// What a request names, known from the header alone.
 struct RequestedCube {
-  std::shared_ptr<const CubeRecord> source;
-  CubeMetadata description;  ///< With the request's overrides.
+  std::shared_ptr<const CubeRecord> record;
+  CubeMetadata metadata;  ///< With the request's overrides.
   Box box;
   bool no_cache = false;
   bool wants_mask = false;
-  SpectralOverrides overrides;
 };
 
 /// `spectral_type` is as for Coordinates.
 RequestedCube requested_cube(Job& job, const wire::CubeRef& reference,
                      const std::string& spectral_type = "");
 
-/// The source of a new cube of the subject's box, which keeps its voxel coordinates.
-CubeRecord derived_from(const RequestedCube& requested, const std::string& name);
+/// Returns a placement that holds this box. The cube is loaded or made again if the team lacks it.
+std::shared_ptr<Placement> acquire(Job& job, const std::shared_ptr<const CubeRecord>& record, const Box& box);
 
-/// Keeps its cube and its mask in memory.
+/// A second input of a step, shared out as the first is.
+struct AlignedCube {
+  std::shared_ptr<Placement> cube;
+  std::shared_ptr<Holding> copy = nullptr;  ///< Null if the cube's own placement serves.
+
+  [[nodiscard]] HoldingId id() const { return copy ? copy->id() : cube->id(); }
+};
+
+/// A requested cube whose voxels, and those of its mask, stay with the clients while this lives.
 struct PlacedCube : RequestedCube {
-  struct Mask {
-    std::shared_ptr<Placement> cube;
-    std::shared_ptr<Holding> copy;  ///< Where the mask's own partition is not the cube's.
+  struct Mask : AlignedCube {
     HeldMask held;
     std::string key;
   };

@@ -16,12 +16,12 @@ SpectralAxis::SpectralAxis(Job& job, const CubeMetadata& cube, const std::string
   warn_of_coordinates(job, cube);
   if (type.empty()) return;
   if (spectral_unit(type) == nullptr)
-    throw Error(fmt::format("--spectral: '{}' is not a spectral type; use freq, vrad, vopt or wave",
+    throw field_error("spectral", fmt::format(": '{}' is not a spectral type; use freq, vrad, vopt or wave",
                             printable(type)),
                 Fault::usage);
   if (native_.empty())
-    throw Error(fmt::format(
-        "--spectral: {} has no usable spectral axis; leave the option out, and channels are used",
+    throw field_error("spectral", fmt::format(
+        ": {} has no usable spectral axis; leave the option out, and channels are used",
         cube.name));
   static_cast<void>(at(middle_of(cube.box).z));
 }

@@ -11,18 +11,14 @@
 #include "server/log.hpp"
 #include "server/operation.hpp"
 #include "server/service.hpp"
+#include <openssl/crypto.h>
 
 namespace teravox {
 namespace {
 
 /// Takes the same time wherever the two differ.
 bool is_same_secret(const std::string& given, const std::string& secret) {
-  if (given.size() != secret.size()) return false;
-  volatile unsigned difference = 0;
-  for (std::size_t index = 0; index < secret.size(); ++index) {
-    difference = difference | static_cast<unsigned char>(given[index] ^ secret[index]);
-  }
-  return difference == 0;
+  return given.size() == secret.size() && CRYPTO_memcmp(given.data(), secret.data(), secret.size()) == 0;
 }
 
 std::string failure_frame(std::uint64_t id, const Error& error) {
@@ -88,6 +84,7 @@ std::string serve(Service& service, const wire::Request& request, CallerLink cal
   const std::string entry =
       fmt::format("user {} ({}{}) {}", caller.user.id, caller.user.is_guest ? "guest, " : "",
                   caller.user.address, name);
+  const std::shared_ptr<Team> team = service.team.get();
   try {
     const Operation& operation = find_operation(request.type());
     Users::Work work(service.users, caller.user.id, name, operation.purpose == Purpose::work);
@@ -96,22 +93,22 @@ std::string serve(Service& service, const wire::Request& request, CallerLink cal
       work.report(activity, fraction);
       tell(activity, fraction);
     };
-    Job job(service, service.cluster, std::move(caller));
+    Job job(service, std::move(caller), team);
     for (const std::string& warning : service.standing_warnings) job.warn(warning);
     wire::ServiceMessage message;
     message.set_id(request.id());
     wire::Reply& reply = *message.mutable_reply();
     reply.set_body(operation.handle(job, request.body()));
     reply.set_seconds(job.seconds());
-    reply.set_backend(service.backend());
-    reply.set_clients(static_cast<std::uint32_t>(service.cluster.clients()));
+    reply.set_backend(team->backend());
+    reply.set_clients(static_cast<std::uint32_t>(team->cluster.clients()));
     for (const std::string& warning : job.warnings()) reply.add_warnings(warning);
     log_info(fmt::format("{} in {:.3f} s", entry, reply.seconds()));
     return framed(message);
   } catch (...) {
     Error error = current_error();
     if (service.ending.stop_requested()) {
-      error = service.cluster.fatal_error().value_or(
+      error = team->cluster.fatal_error().value_or(
           Error("the service was shut down", Fault::unreachable));
     }
     log_info(fmt::format("{} failed: {}", entry, error.what()));

@@ -23,17 +23,17 @@ wire::CalibrateReply calibrate(Job& job, const wire::CalibrateRequest& request) 
         "the disk's rate is that of the temporary folder; give --disk-file with a large cube to "
         "measure the one that holds your data");
   } else if (!std::filesystem::is_regular_file(disk_file)) {
-    throw Error("--disk-file: " + printable(request.disk_file()) +
+    throw field_error("disk_file", ": " + printable(request.disk_file()) +
                 " is not a file; name a large cube");
   }
   const std::vector<int>& nodes = job.cluster().nodes();
-  Machine machine{service.backend(), service.clients.front().device,
+  Machine machine{job.team().backend(), job.team().clients.front().device,
                   static_cast<double>(nodes.size()),
                   static_cast<double>(std::ranges::count(nodes, nodes.front()))};
   measure_links(job, machine);
   measure_clients(job, disk_file, machine);
   measure_server(job, machine);
-  service.machine.set(machine);
+  job.team().machine.set(machine);
   wire::CalibrateReply reply;
   *reply.mutable_machine() = to_wire(machine);
   return reply;

@@ -1,9 +1,8 @@
 // A cube or its box as a FITS file: streamed to the caller, or written by all the clients at once.
 
-#include "common/formats/images/fits_writer.hpp"
 #include "common/protocol/framing.hpp"
 #include "common/protocol/operations/export.pb.h"
-#include "common/steps/voxels.hpp"
+#include "common/steps/files.hpp"
 #include "server/cubes/coordinates.hpp"
 #include "server/cubes/placed_cube.hpp"
 #include "server/image_stream.hpp"
@@ -12,19 +11,6 @@
 
 namespace teravox {
 namespace {
-
-void write_in_parallel(Job& job, const CubeBox& input, const ImageHeader& header,
-                       OutputFile& file) {
-  const std::string start = image_header(header.shape, header.cards, false).bytes();
-  const Index bytes = padded_to_blocks(input.box.volume() * Index{sizeof(float)});
-  file.require_room(static_cast<double>(bytes));
-  file.write(start);
-  file.skip(bytes);
-  file.write(header.extensions);
-  job.begin("writing");
-  job.run(WriteFileStep{input, file.share(), std::ssize(start)});
-  file.commit();
-}
 
 wire::ExportReply export_cube(Job& job, const wire::ExportRequest& request) {
   wire::ExportReply reply;
@@ -40,7 +26,9 @@ wire::ExportReply export_cube(Job& job, const wire::ExportRequest& request) {
   if (file) {
     header.cards.set_text("ORIGIN", software_version());
     header.cards.add_history(request.history());
-    write_in_parallel(job, placed.cube_box(), header, *file);
+    job.begin("writing");
+    job.run(WriteFileStep{placed.cube->id(), SharedImage::lay_out(*file, header, placed.box)});
+    file->commit();
   } else {
     stream_voxels(job, placed.cube_box(), header);
   }

@@ -3,19 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/geometry/partition.hpp"
 #include "common/protocol/operations/find.pb.h"
 #include "common/protocol/tables.hpp"
 #include "common/steps/finder.hpp"
-#include "common/steps/voxels.hpp"
 #include "server/analysis/filters.hpp"
 #include "server/cubes/spectral_axis.hpp"
-#include "server/image_stream.hpp"
 #include "server/analysis/noise_map.hpp"
 #include "server/operation.hpp"
-#include "server/service.hpp"
 #include "server/analysis/source_detection.hpp"
 #include "server/analysis/source_table.hpp"
+#include "server/cubes/cube_builder.hpp"
 
 namespace teravox {
 namespace {
@@ -28,20 +25,20 @@ DetectionPlan plan_of(const Coordinates& coordinates, const wire::FindRequest& r
   DetectionPlan plan;
   if (request.has_threshold()) plan.threshold = request.threshold();
   if (!(plan.threshold > 0 && plan.threshold < 1e6))
-    throw Error("--threshold must be a number of sigmas above 0", Fault::usage);
+    throw field_error("threshold", " must be a number of sigmas above 0", Fault::usage);
   if (request.has_replacement() && !(request.replacement() >= 0 && request.replacement() < 1e6))
-    throw Error("--replace must be a number of sigmas from 0", Fault::usage);
+    throw field_error("replace", " must be a number of sigmas from 0", Fault::usage);
   if (request.has_replacement()) plan.replacement = static_cast<float>(request.replacement());
   if (request.fwhms_size() > most_widths || request.boxcars_size() > most_widths)
     throw Error(fmt::format("--fwhms and --boxcars take {} widths at the most", most_widths));
 
   std::vector<Point> fwhms;
   for (const wire::Quantity& fwhm : request.fwhms())
-    fwhms.push_back(sky_fwhm(coordinates, fwhm, "--fwhms"));
+    fwhms.push_back(sky_fwhm(coordinates, fwhm, "fwhms"));
   if (fwhms.empty()) fwhms = {{0, 0, 0}, {3, 3, 0}, {6, 6, 0}};
   std::vector<Index> boxcars;
   for (const wire::Quantity& width : request.boxcars())
-    boxcars.push_back(width.value() == 0 ? 1 : boxcar_width(coordinates, width, "--boxcars"));
+    boxcars.push_back(width.value() == 0 ? 1 : boxcar_width(coordinates, width, "boxcars"));
   if (boxcars.empty())
     boxcars = shape.z == 1 ? std::vector<Index>{1} : std::vector<Index>{1, 3, 7, 15};
   for (const Point& fwhm : fwhms) {
@@ -55,30 +52,20 @@ Voxel least_size_of(const wire::FindRequest& request, Voxel shape) {
   if (request.least_size().empty()) return overlap(Box{{}, {5, 5, 5}}, Box{{}, shape}).end;
   if (request.least_size_size() != 3 || std::ranges::min(request.least_size()) < 1 ||
       std::ranges::max(request.least_size()) > INT32_MAX)
-    throw Error("--min-size takes three numbers of voxels from 1, as in 5,5,5", Fault::usage);
+    throw field_error("min_size", " takes three numbers of voxels from 1, as in 5,5,5", Fault::usage);
   return {request.least_size(0), request.least_size(1), request.least_size(2)};
 }
 
 void make_mask(Job& job, const RequestedCube& requested, const std::vector<Source>& sources,
-               const wire::FindRequest& request) {
-  CubeRecord source = derived_from(requested, request.keep_as());
-  source.description.unit.clear();
-  source.description.beams = {};
-  const ImageHeader header = header_for(source.description, requested.box);
-  source.description.observation.add_history(request.history());
-  source.lineage += request.history() + '\n';
-
-  CubeStore& store = job.service().cubes;
-  const auto mask = std::make_shared<Placement>(
-      job.cluster(), std::make_shared<CubeRecord>(source), requested.box);
-  const auto reservation =
-      store.reserve(job, "the mask of " + requested.metadata.name, requested.box);
-  const Partition partition(requested.box, job.cluster().clients());
+               CubeBuilder& mask) {
+  CubeMetadata labels = requested.metadata;
+  labels.unit.clear();
+  labels.beams = {};
+  mask.start(requested, labels, "the mask of " + labels.name);
   job.begin("labelling");
-  job.run(AllocateStep{mask->id(), requested.box, requested.box});
   job.run_each([&](int client) {
-    PaintLabelsStep step{mask->id(), {}};
-    const Box stored = partition.stored(client);
+    PaintLabelsStep step{mask.id(), {}};
+    const Box stored = mask.partition().stored(client);
     for (std::size_t index = 0; index < sources.size(); ++index) {
       if (overlap(sources[index].detection.box, stored).empty()) continue;
       for (const DetectedRun& run : sources[index].detection.runs)
@@ -86,13 +73,11 @@ void make_mask(Job& job, const RequestedCube& requested, const std::vector<Sourc
     }
     return step;
   });
-  if (request.send_mask()) stream_voxels(job, {mask->id(), requested.box}, header);
-  if (!request.keep_as().empty()) store.keep_derived(job, mask, request.overwrite());
+  mask.finish();
 }
 
 wire::FindReply find(Job& job, const wire::FindRequest& request) {
-  if (!request.keep_as().empty())
-    job.service().cubes.check_name(job, request.keep_as(), request.overwrite());
+  CubeBuilder mask(job, request, request.send_mask());
   const RequestedCube requested = requested_cube(job, request.cube());
   const CubeMetadata& cube = requested.metadata;
   if (std::max({requested.box.end.x, requested.box.end.y, requested.box.end.z}) >= INT32_MAX)
@@ -121,7 +106,7 @@ wire::FindReply find(Job& job, const wire::FindRequest& request) {
   reply.set_sky_frame(cube.wcs->sky_frame());
   if (const std::string type = velocity_type_of(cube); !type.empty())
     *reply.mutable_velocity_frame() = SpectralAxis(job, cube, type).frame();
-  if (request.send_mask() || !request.keep_as().empty()) make_mask(job, requested, sources, request);
+  if (mask.is_wanted()) make_mask(job, requested, sources, mask);
   return reply;
 }
 

@@ -34,12 +34,12 @@ std::vector<double> edges_for(Job& job, const PlacedCube& placed,
 
 wire::HistogramReply histogram(Job& job, const wire::HistogramRequest& request) {
   if (request.bins() < 1 || request.bins() > most_bins) {
-    throw Error(fmt::format("--bins must be from 1 to {}, and is {}", most_bins, request.bins()));
+    throw field_error("bins", fmt::format(" must be from 1 to {}, and is {}", most_bins, request.bins()));
   }
   const auto& range = request.range();
   if (!range.empty() &&
       (range.size() != 2 || range[0] > range[1] || !std::isfinite(range[1] - range[0]))) {
-    throw Error("--range takes two finite numbers, the lower first", Fault::usage);
+    throw field_error("range", " takes two finite numbers, the lower first", Fault::usage);
   }
   const PlacedCube placed = place_masked(job, requested_cube(job, request.cube()), request.cube());
   const std::vector<double> edges = edges_for(job, placed, request);

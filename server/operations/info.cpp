@@ -45,7 +45,7 @@ wire::InfoReply info(Job& job, const wire::InfoRequest& request) {
   wire::InfoReply reply;
   for (const int axis : memory_order) reply.add_shape(requested.box.shape()[axis]);
   for (const int axis : memory_order) reply.add_first_voxel(requested.box.begin[axis]);
-  reply.set_hdu(static_cast<std::uint32_t>(cube.hdu));
+  reply.set_hdu(static_cast<std::uint32_t>(requested.record->identity.dataset));
   reply.set_unit(cube.unit);
   reply.set_bytes(requested.box.volume() * Index{sizeof(float)});
   reply.set_object(cube.observation.text("OBJECT"));
@@ -58,13 +58,13 @@ wire::InfoReply info(Job& job, const wire::InfoRequest& request) {
   describe_coordinates(*cube.wcs, requested.box, reply);
 
   const Coordinates coordinates(job, cube, request.spectral_type());
-  const auto point = [&](const wire::Position& position, const char* option) {
+  const auto point = [&](const wire::Position& position, const char* field) {
     return coordinates.point(
-        position, position.coordinates_size() == 2 && cube.box.shape().z == 1 ? 2 : 3, option);
+        position, position.coordinates_size() == 2 && cube.box.shape().z == 1 ? 2 : 3, field);
   };
-  if (request.has_at()) add_world(*cube.wcs, point(request.at(), "--at"), *reply.mutable_world());
+  if (request.has_at()) add_world(*cube.wcs, point(request.at(), "at"), *reply.mutable_world());
   if (request.has_world()) {
-    const Point voxel = point(request.world(), "--world");
+    const Point voxel = point(request.world(), "world");
     for (const int axis : memory_order) reply.add_voxel(voxel[axis]);
   }
   return reply;

@@ -74,11 +74,11 @@ void send_mesh(Job& job, const Mesh& mesh) {
 }
 
 wire::IsosurfaceReply isosurface(Job& job, const IsosurfaceRequest& request) {
-  if (!std::isfinite(request.level())) throw Error("--level must be a finite number", Fault::usage);
+  if (!std::isfinite(request.level())) throw field_error("level", " must be a finite number", Fault::usage);
   if (!IsosurfaceRequest::Work_IsValid(request.work()))
     throw Error("this service cannot do that with an isosurface");
   if (request.most_triangles() < 0 || request.most_triangles() > most_triangles)
-    throw Error(fmt::format("--max-triangles may be {} at the most", most_triangles));
+    throw field_error("max_triangles", fmt::format(" may be {} at the most", most_triangles));
   const RequestedCube requested = requested_cube(job, request.cube());
   const Voxel shape = requested.box.shape();
   if (std::min({shape.x, shape.y, shape.z}) < 2)

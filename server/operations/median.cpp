@@ -19,10 +19,10 @@ void check(const wire::MedianRequest& request) {
   if (!wire::MedianRequest::Method_IsValid(request.method()))
     throw Error("this service does not know that --method");
   if (request.percentiles_size() > most_percentiles)
-    throw Error(fmt::format("--percentiles takes {} at the most", most_percentiles));
+    throw field_error("percentiles", fmt::format(" takes {} at the most", most_percentiles));
   for (const double percent : request.percentiles()) {
     if (percent < 0 || percent > 100 || std::isnan(percent)) {
-      throw Error(fmt::format("--percentiles must be from 0 to 100, and one is {}", percent),
+      throw field_error("percentiles", fmt::format(" must be from 0 to 100, and one is {}", percent),
                   Fault::usage);
     }
   }

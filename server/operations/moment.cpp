@@ -93,7 +93,7 @@ ImageHeader header_of_map(const RequestedCube& requested, MomentRequest::Order o
 
 SkySums total_of(std::vector<SkySums> parts, const Box& voxels, int terms) {
   const bool first_has_all = parts.front().pixels == voxels.with(z_axis, {0, 1});
-  SkySums total = first_has_all ? std::exchange(parts.front(), {}) : SkySums(voxels, terms);
+  SkySums total = first_has_all ? std::exchange(parts.front(), {}) : SkySums::of(voxels, terms);
   for (const SkySums& part : parts) total.merge(part);
   return total;
 }
@@ -106,7 +106,7 @@ std::string type_for(const MomentRequest& request, const CubeMetadata& cube) {
 wire::MomentReply moment(Job& job, const MomentRequest& request) {
   const MomentRequest::Order order = request.order();
   if (!MomentRequest::Order_IsValid(order)) throw Error("this service does not know that --order");
-  if (!std::isfinite(request.above())) throw Error("--above must be a finite number", Fault::usage);
+  if (!std::isfinite(request.above())) throw field_error("above", " must be a finite number", Fault::usage);
   const RequestedCube requested = requested_cube(job, request.cube(), request.spectral_type());
   const SpectralAxis spectral(job, requested.metadata, type_for(request, requested.metadata));
   const Abscissa abscissa =

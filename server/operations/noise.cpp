@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "common/geometry/partition.hpp"
 #include "common/protocol/boxes.hpp"
 #include "common/protocol/operations/noise.pb.h"
 #include "server/cubes/coordinates.hpp"
@@ -62,7 +61,7 @@ wire::NoiseReply noise(Job& job, const wire::NoiseRequest& request) {
   wire::NoiseReply reply;
   reply.set_unit(placed.metadata.unit);
   for (const int axis : memory_order) reply.add_grid(plan.grid.counts[axis]);
-  const Partition partition(placed.cube->loaded(), job.cluster().clients());
+  const Partition& partition = placed.cube->partition();
   for (int client = 0; client < partition.clients(); ++client)
     *reply.add_client_boxes() = to_wire(overlap(partition.owned(client), placed.box));
   reply.set_borrowed(filled.borrowed);

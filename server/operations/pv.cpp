@@ -28,8 +28,8 @@ struct Path {
 
 Path lay_path(const Coordinates& coordinates, const Box& box, const wire::PvRequest& request) {
   Path path;
-  path.start = coordinates.point_in(box, request.start(), 2, "--from");
-  path.end = coordinates.point_in(box, request.end(), 2, "--to");
+  path.start = coordinates.point_in(box, request.start(), 2, "from");
+  path.end = coordinates.point_in(box, request.end(), 2, "to");
   const Point along = path.end - path.start;
   path.length = std::hypot(along.x, along.y);
   if (path.length == 0)
@@ -37,7 +37,7 @@ Path lay_path(const Coordinates& coordinates, const Box& box, const wire::PvRequ
   const Point normal{-along.y / path.length, along.x / path.length, 0};
   if (request.has_width()) {
     path.width = request.width().value() /
-                 coordinates.metric_at(path.start + 0.5 * along, request.width(), "--width")
+                 coordinates.metric_at(path.start + 0.5 * along, request.width(), "width")
                      .length(normal.x, normal.y);
   }
   const std::vector<Point> middles =
@@ -47,7 +47,7 @@ Path lay_path(const Coordinates& coordinates, const Box& box, const wire::PvRequ
   const double widest =
       std::floor(static_cast<double>(most_line_samples) / static_cast<double>(path.samples));
   if (path.width <= 0 || std::isnan(path.width) || path.width > widest) {
-    throw Error(fmt::format("--width must be above 0 and, with {} samples, at most {} pixels",
+    throw field_error("width", fmt::format(" must be above 0 and, with {} samples, at most {} pixels",
                             path.samples, widest));
   }
   path.across = static_cast<Index>(std::max(1.0, std::ceil(path.width - 1e-4)));

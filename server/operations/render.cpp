@@ -27,7 +27,7 @@ wire::Display checked_display(wire::Display display) {
   const auto& range = display.range();
   if (!range.empty() &&
       (range.size() != 2 || range[0] >= range[1] || !std::isfinite(range[1] - range[0]))) {
-    throw Error("--range takes two finite numbers, the lower first", Fault::usage);
+    throw field_error("range", " takes two finite numbers, the lower first", Fault::usage);
   }
   if (!wire::Display::Stretch_IsValid(display.stretch()))
     throw Error("this service does not know that --stretch");

@@ -55,11 +55,11 @@ void stream_means(Job& job, const CubeBox& plane, const VoxelBins& bins, const I
 }
 
 wire::SliceReply slice(Job& job, const wire::SliceRequest& request) {
-  if (request.axis() > z_axis) throw Error("--axis must be x, y or z", Fault::usage);
+  if (request.axis() > z_axis) throw field_error("axis", " must be x, y or z", Fault::usage);
   const auto axis = static_cast<int>(request.axis());
   RequestedCube requested = requested_cube(job, request.cube());
   const Index index =
-      Coordinates(job, requested.metadata).plane_in(requested.box, axis, request.index(), "--index");
+      Coordinates(job, requested.metadata).plane_in(requested.box, axis, request.index(), "index");
   requested.box = requested.box.with(axis, {index, index + 1});
   const VoxelBins bins{requested.box.begin, bin_size(request, requested.box)};
   const PlacedCube placed = place(job, std::move(requested));

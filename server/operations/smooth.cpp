@@ -5,17 +5,12 @@
 #include <cmath>
 
 #include "common/astro/brightness.hpp"
-#include "common/geometry/partition.hpp"
 #include "common/protocol/operations/smooth.pb.h"
 #include "common/steps/smooth.hpp"
-#include "common/steps/voxels.hpp"
 #include "server/cubes/coordinates.hpp"
 #include "server/analysis/filters.hpp"
-#include "server/cubes/placed_cube.hpp"
-#include "server/image_stream.hpp"
 #include "server/operation.hpp"
-#include "server/teams/rounds.hpp"
-#include "server/service.hpp"
+#include "server/cubes/cube_builder.hpp"
 
 namespace teravox {
 namespace {
@@ -52,20 +47,6 @@ void set_gains(Smoothing& smoothing, const CubeMetadata& before, const Beams& af
   }
 }
 
-/// Each client computes its own halo of the new cube too, so nothing is exchanged afterwards.
-void fill(Job& job, const PlacedCube& placed, const Smoothing& smoothing,
-          const Placement& target) {
-  const Partition partition(placed.box, job.cluster().clients());
-  job.run(AllocateStep{target.id(), placed.box, placed.box});
-  run_in_rounds(
-      job, "smoothing", {placed.cube->id(), placed.cube->loaded()},
-      smoothing_work(smoothing, [&](int client) { return partition.stored(client); }),
-      [&](const Loans& loans, const Box& piece) {
-        return SmoothStep{loans, target.id(), piece, smoothing.for_box(piece)};
-      },
-      ignore_result);
-}
-
 wire::SmoothReply reply_for(const CubeMetadata& before, const CubeMetadata& after,
                             Point widths) {
   wire::SmoothReply reply;
@@ -88,39 +69,33 @@ wire::SmoothReply reply_for(const CubeMetadata& before, const CubeMetadata& afte
 Point widths_of(const Coordinates& coordinates, const wire::SmoothRequest& request) {
   if (!request.has_fwhm_xy() && !request.has_width_z())
     throw Error("give --fwhm-xy, --width-z or both", Fault::usage);
-  Point widths = sky_fwhm(coordinates, request.fwhm_xy(), "--fwhm-xy");
+  Point widths = sky_fwhm(coordinates, request.fwhm_xy(), "fwhm_xy");
   widths.z = request.has_width_z()
-                 ? static_cast<double>(boxcar_width(coordinates, request.width_z(), "--width-z"))
+                 ? static_cast<double>(boxcar_width(coordinates, request.width_z(), "width_z"))
                  : 1;
   return widths;
 }
 
 wire::SmoothReply smooth(Job& job, const wire::SmoothRequest& request) {
-  CubeStore& store = job.service().cubes;
-  const bool keeps = !request.keep_as().empty();
-  if (!keeps && !request.send_cube())
-    throw Error("give --as NAME to keep the smoothed cube, or -o to write it", Fault::usage);
-  if (keeps) store.check_name(job, request.keep_as(), request.overwrite());
+  CubeBuilder result(job, request, request.send_cube());
+  result.require_wanted("smoothed");
   const RequestedCube requested = requested_cube(job, request.cube());
   const CubeMetadata& cube = requested.metadata;
   warn_of_coordinates(job, cube);
   const Point widths = widths_of(Coordinates(job, cube), request);
   Smoothing smoothing = smoothing_of(requested.box, widths);
-  CubeRecord source = derived_from(requested, request.keep_as());
-  source.description.beams = blurred_beams(job, cube, widths);
-  set_gains(smoothing, cube, source.description.beams);
-  const ImageHeader header = header_for(source.description, requested.box);
-  source.description.observation.add_history(request.history());
-  source.lineage += request.history() + '\n';
+  CubeMetadata smoothed = cube;
+  smoothed.box = requested.box;
+  smoothed.beams = blurred_beams(job, cube, widths);
+  set_gains(smoothing, cube, smoothed.beams);
 
-  const PlacedCube placed = place(job, requested);
-  const auto result = std::make_shared<Placement>(
-      job.cluster(), std::make_shared<CubeRecord>(source), requested.box);
-  const auto reservation = store.reserve(job, "the smoothed " + cube.name, requested.box);
-  fill(job, placed, smoothing, *result);
-  if (request.send_cube()) stream_voxels(job, {result->id(), requested.box}, header);
-  if (keeps) store.keep_derived(job, result, request.overwrite());
-  return reply_for(cube, source.description, widths);
+  const PlacedCube input = place(job, requested);
+  result.start(requested, smoothed, "the smoothed " + cube.name);
+  result.fill("smoothing", input, smoothing_work(smoothing), [&](const Loans& loans, const Box& piece) {
+    return SmoothStep{loans, result.id(), piece, smoothing.for_box(piece)};
+  });
+  result.finish();
+  return reply_for(cube, smoothed, widths);
 }
 
 const OperationRegistration smooth_operation(smooth);

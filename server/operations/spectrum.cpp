@@ -58,7 +58,7 @@ Aperture aperture_of(Job& job, const RequestedCube& requested, const SpectrumReq
   if (request.has_circle()) return circle_in(job, requested, request.circle());
   if (!request.has_at()) return Aperture::filling(requested.box);
   const Point place =
-      Coordinates(job, requested.metadata).point_in(requested.box, request.at(), 2, "--at");
+      Coordinates(job, requested.metadata).point_in(requested.box, request.at(), 2, "at");
   Box column = requested.box;
   for (const int axis : {x_axis, y_axis}) {
     const Index voxel = nearest_voxel(column.along(axis), place[axis]);
@@ -101,12 +101,12 @@ std::vector<Point> points_of(Job& job, const RequestedCube& requested, const Spe
   }
   const SpectrumRequest::Line& line = request.line();
   const Coordinates coordinates(job, requested.metadata, request.spectral_type());
-  const auto end = [&](const wire::Position& position, const char* option) {
+  const auto end = [&](const wire::Position& position, const char* field) {
     const bool is_flat = position.coordinates_size() == 2 && requested.box.shape().z == 1;
-    return coordinates.point_in(requested.box, position, is_flat ? 2 : 3, option);
+    return coordinates.point_in(requested.box, position, is_flat ? 2 : 3, field);
   };
-  const Point start = end(line.start(), "--from");
-  return points_between(start, end(line.end(), "--to"),
+  const Point start = end(line.start(), "from");
+  return points_between(start, end(line.end(), "to"),
                         line.has_samples() ? std::optional(line.samples()) : std::nullopt);
 }
 

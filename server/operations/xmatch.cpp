@@ -106,9 +106,9 @@ wire::CrossMatchReply::Side describe(Job& job, const Catalogue& catalogue,
 
 MatchRule rule_of(const wire::CrossMatchRequest& request) {
   if (!(request.radius_deg() > 0 && request.radius_deg() <= 90))
-    throw Error("--radius must be above 0, and 90deg at the most", Fault::usage);
+    throw field_error("radius", " must be above 0, and 90deg at the most", Fault::usage);
   if (request.has_velocity_tolerance() && !(request.velocity_tolerance() >= 0))
-    throw Error("--velocity-tolerance cannot be below 0", Fault::usage);
+    throw field_error("velocity_tolerance", " cannot be below 0", Fault::usage);
   return {request.radius_deg(),
           request.has_velocity_tolerance() ? request.velocity_tolerance() : HUGE_VAL,
           request.best()};
@@ -120,12 +120,12 @@ wire::CrossMatchReply cross_match(Job& job, const wire::CrossMatchRequest& reque
   Catalogue second = open_catalogue(job, request.b(), "-b", request.has_velocity_tolerance());
 
   // An eighth each for A, B and the pairs. Jobs on their way take up to a quarter.
-  const Index limit = job.service().cubes.memory_limit();
+  const Index limit = job.team().residency.memory_limit();
   const Index memory = limit > 0 ? lesser(limit, available_memory()) : available_memory();
   const Index bytes_per_segment_row = Index{32} * Index{sizeof(SkyRow)} * job.cluster().clients();
   // A CPU's segments fit its cache, and a GPU's take about 130 MB.
   const Index segment_rows = clamped<Index>(memory / 4 / bytes_per_segment_row, 256,
-                                            job.service().backend() == "cuda" ? 1 << 19 : 1 << 16);
+                                            job.team().backend() == "cuda" ? 1 << 19 : 1 << 16);
   const auto carried = [&](const Catalogue& catalogue, const CatalogueRef& given) {
     return request.send_pairs() ? carried_columns(job, catalogue, given) : std::vector<int>();
   };

@@ -43,16 +43,16 @@ CompositedFrame render_cells(Job& job, const Placement& cube, const FramePlan& p
                              std::optional<Compositor> compositor) {
   const Stopwatch stopwatch;
   Service& service = job.service();
-  const Partition partition(cube.loaded(), job.cluster().clients());
+  const Partition& partition = cube.partition();
   const Range rows = plan.lattice.rows_covered(plan.lattice.bounds);
   const Index strips = ceil_div(rows.size(), rows_per_strip(partition, plan.lattice));
   if (!compositor) {
     compositor =
-        predict_frame(service.machine.get(), partition, job.cluster().nodes(), plan, shading.mode)
+        predict_frame(job.team().machine.get(), partition, job.cluster().nodes(), plan, shading.mode)
             .compositor;
   }
   std::optional<BufferLease> lease;
-  if (compositor == Compositor::shared_memory) lease.emplace(service.buffer_slots);
+  if (compositor == Compositor::shared_memory) lease.emplace(job.team().buffer_slots);
 
   CompositedFrame frame{empty_frame(plan, shading.mode), *compositor};
   for (Index strip = 0; strip < strips; ++strip) {

@@ -3,29 +3,19 @@
 #include <algorithm>
 #include <map>
 
-#include "common/geometry/partition.hpp"
 
 namespace teravox {
 
-Index bytes_needed(const Box& box, int clients) {
-  const Partition partition(box, clients);
-  Index bytes = 0;
-  for (int client = 0; client < clients; ++client) bytes += partition.bytes_needed(client);
-  return bytes;
-}
-
-std::optional<Shortfall> find_shortfall(const Box& box, const std::vector<Box>& promised,
+std::optional<Shortfall> find_shortfall(const Partition& partition, const std::vector<Partition>& promised,
                                         const std::vector<ClientDescription>& clients,
                                         std::optional<Index> under_limit) {
-  const Partition partition(box, static_cast<int>(clients.size()));
-  const Index total = bytes_needed(box, partition.clients());
+  const Index total = partition.bytes_needed();
   if (under_limit && total > *under_limit)
     return Shortfall{total, std::max<Index>(0, *under_limit), "under --memory-limit"};
 
   std::map<std::pair<std::string, std::string>, Shortfall> pools;
   std::map<std::pair<std::string, std::string>, Index> taken;
-  for (const Box& other : promised) {
-    const Partition shares(other, partition.clients());
+  for (const Partition& shares : promised) {
     for (int index = 0; index < partition.clients(); ++index)
       taken[{clients[index].host, clients[index].memory_pool}] += shares.bytes_needed(index);
   }

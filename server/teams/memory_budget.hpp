@@ -6,6 +6,7 @@
 
 #include "common/steps/housekeeping.hpp"
 #include "common/steps/step.hpp"
+#include "common/geometry/partition.hpp"
 
 namespace teravox {
 
@@ -15,13 +16,10 @@ struct Shortfall {
   std::string where;  ///< Such as "on node7".
 };
 
-/// Of all the clients together.
-Index bytes_needed(const Box& box, int clients);
-
 /// Clients that draw on the same memory are counted together. `under_limit` is what is left of
 /// --memory-limit, if there is one.
 /// `promised` boxes are still being filled, and count as taken in full.
-std::optional<Shortfall> find_shortfall(const Box& box, const std::vector<Box>& promised,
+std::optional<Shortfall> find_shortfall(const Partition& partition, const std::vector<Partition>& promised,
                                         const std::vector<ClientDescription>& clients,
                                         std::optional<Index> under_limit);
 

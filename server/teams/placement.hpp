@@ -1,48 +1,38 @@
-// A cube in the clients' memory. They free it when the last user lets go.
+// A cube as it lies in a team's memory. The clients free it when its last user lets go.
 #pragma once
 
 #include <algorithm>
 #include <any>
-#include <atomic>
 #include <deque>
 #include <mutex>
 #include <string>
 
-#include "common/astro/cube_metadata.hpp"
 #include "server/teams/cluster.hpp"
+#include "server/cubes/cube_record.hpp"
+#include "common/geometry/partition.hpp"
 
 namespace teravox {
 
-/// A cube's header, and the file that it came from.
-struct CubeRecord {
-  CubeOrigin choice;
-  FileIdentity identity;
-  std::vector<Index> planes;  ///< With the HDU, these tell a file's cubes apart.
-  CubeMetadata description;
-  /// For a derived cube, which exists in memory only: "@NAME". The file is then its ancestor's.
-  std::string derived_name = {};
-  std::string lineage = {};          ///< The commands that made it, a line for each.
-  SpectralOverrides overrides = {};  ///< Those that the description has built in.
-
-  [[nodiscard]] bool is_derived() const { return !derived_name.empty(); }
-  /// What tells it from cubes of other files.
-  [[nodiscard]] const std::string& key() const { return is_derived() ? derived_name : choice.path; }
+/// A cube that lends its voxels to other clients, and how it is shared out.
+struct Lender {
+  HoldingId cube;
+  const Partition& partition;
 };
 
 class Placement {
  public:
-  Placement(Cluster& cluster, std::shared_ptr<const CubeRecord> source, const Box& loaded)
-      : holding_(cluster), source_(std::move(source)), loaded_(loaded) {}
+  Placement(Cluster& cluster, std::shared_ptr<const CubeRecord> record, Partition partition)
+      : holding_(cluster), record_(std::move(record)), partition_(std::move(partition)) {}
 
   [[nodiscard]] HoldingId id() const { return holding_.id(); }
-  [[nodiscard]] const std::shared_ptr<const CubeRecord>& source() const { return source_; }
-  /// The part that is in memory, and that the clients' partition divides.
-  [[nodiscard]] const Box& loaded() const { return loaded_; }
-  [[nodiscard]] Index bytes() const { return loaded_.volume() * Index{sizeof(float)}; }
+  [[nodiscard]] const std::shared_ptr<const CubeRecord>& record() const { return record_; }
+  [[nodiscard]] const Partition& partition() const { return partition_; }
+  /// Returns the part of the cube that the clients hold.
+  [[nodiscard]] const Box& loaded() const { return partition_.whole(); }
+  [[nodiscard]] Index bytes() const { return loaded().volume() * Index{sizeof(float)}; }
+  [[nodiscard]] Lender lender() const { return {id(), partition_}; }
 
-  /// A derived cube is its maker's. A file's cube is the owner's once the owner has used it.
-  std::atomic<bool> belongs_to_guests = false;
-  std::atomic<std::uint64_t> last_use = 0;  ///< On the store's count.
+  std::uint64_t last_use = 0;  ///< The Residency counts this, and guards it.
 
   /// The result remembered under this key, unless `afresh` or there is none. The newest few are
   /// kept.
@@ -66,8 +56,8 @@ class Placement {
   static constexpr std::size_t most_results = 32;
 
   Holding holding_;
-  std::shared_ptr<const CubeRecord> source_;
-  Box loaded_;
+  std::shared_ptr<const CubeRecord> record_;
+  Partition partition_;
   std::mutex mutex_;
   std::deque<Remembered> results_;
 };

@@ -1,69 +1,61 @@
-// The cubes that the service holds: one copy of each, whoever asked for it.
+// The cubes that a team holds, and the memory that they may take. Each is held once, whoever asked.
 #pragma once
 
 #include <condition_variable>
 #include <list>
-#include <memory>
-#include <mutex>
-#include <vector>
 
+#include "server/job.hpp"
 #include "server/teams/memory_budget.hpp"
 #include "server/teams/placement.hpp"
-#include "server/job.hpp"
 
 namespace teravox {
 
-class CubeStore {
+class Residency {
  public:
-  /// A shared service loads a whole cube if it fits, since the next request may want another part.
-  /// A private one loads only what is asked for. A `memory_limit` of 0 is none.
-  CubeStore(bool loads_whole_cubes, Index memory_limit)
-      : loads_whole_cubes_(loads_whole_cubes), memory_limit_(memory_limit) {}
+  struct Rules {
+    /// A shared service loads a whole cube if it fits, since the next request may want another part.
+    /// A private one loads only what is asked for.
+    bool loads_whole_cubes = true;
+    Index memory_limit = 0;  ///< 0 means that there is no limit.
+  };
 
-  /// Reads the header, unless a resident cube already has it. Forgets cubes whose file has changed.
-  std::shared_ptr<const CubeRecord> open(const CubeOrigin& choice);
+  explicit Residency(Rules rules) : rules_(rules) {}
 
-  /// A resident cube that has this box, loaded first if there is none.
-  std::shared_ptr<Placement> acquire(Job& job, const std::shared_ptr<const CubeRecord>& source,
-                                        const Box& box);
+  /// Returns null unless the team holds this box of the cube.
+  std::shared_ptr<Placement> find(const CubeRecord& record, const Box& box);
+  /// Loads a box of a file's cube, or waits for the request that is loading it already.
+  std::shared_ptr<Placement> load(Job& job, const std::shared_ptr<const CubeRecord>& record, const Box& box);
 
-  /// Memory that is promised to voxels which the store does not hold, for as long as this lives.
+  /// While this lives, memory is promised to voxels that have not been added yet.
   using Reservation = std::shared_ptr<const void>;
-  /// Throws if a box of voxels would not fit.
+  /// Throws if a box of voxels would not fit. `name` is what the message calls them.
   [[nodiscard]] Reservation reserve(Job& job, const std::string& name, const Box& box);
+  void add(const std::shared_ptr<Placement>& placement);
 
-  /// Takes "@NAME". Throws, listing those there are, if there is no such cube.
-  std::shared_ptr<const CubeRecord> open_derived(const std::string& name);
-  /// Throws unless a new derived cube may have this name, which is given without the @.
-  void check_name(const Job& job, const std::string& name, bool overwrite);
-  void keep_derived(const Job& job, const std::shared_ptr<Placement>& cube, bool overwrite);
+  /// Lets go of some cubes, and returns their bytes. Each is freed when its last request ends.
+  Index drop(const std::function<bool(const CubeRecord&)>& is_unwanted);
 
-  /// Forgets every cube with this CubeRecord::key(), and returns them.
-  std::vector<std::shared_ptr<Placement>> close(const Job& job, const std::string& key);
-  [[nodiscard]] Index memory_limit() const { return memory_limit_; }
-
+  [[nodiscard]] Index memory_limit() const { return rules_.memory_limit; }
   [[nodiscard]] std::vector<std::shared_ptr<Placement>> list();
 
  private:
   class Admission;
   struct Promise {
-    Box box;
+    Partition partition;
     std::shared_ptr<const CubeRecord> loading;  ///< Null unless it is for a file's cube.
   };
 
   Reservation promise(Promise made);
+  /// Drops idle cubes if that makes a new one fit under the limit. Otherwise says what is lacking.
+  std::optional<Shortfall> make_room(Job& job, const Partition& partition);
+  void require_room(Job& job, const std::string& name, const Partition& partition);
+  /// Returns what is then left under the limit. Call it with the mutex held.
+  Index evict_for(Index bytes);
 
-  std::shared_ptr<Placement> find(const CubeRecord& source, const Box& box);
-  /// Under the limit, drops idle cubes if that makes the box fit. Says what is lacking otherwise.
-  std::optional<Shortfall> make_room(Job& job, const Box& box);
-  void evict_for(Index bytes, int clients);
-  void note_use(const Job& job, Placement& cube);
-
-  bool loads_whole_cubes_;
-  Index memory_limit_;
+  Rules rules_;
   std::mutex mutex_;
-  std::vector<std::shared_ptr<Placement>> cubes_;
-  std::atomic<std::uint64_t> uses_ = 0;
+  std::vector<std::shared_ptr<Placement>> placements_;
+  std::uint64_t uses_ = 0;
   std::list<Promise> promises_;
   bool admitting_ = false;
   std::condition_variable_any admitted_;

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "common/geometry/partition.hpp"
-#include "server/service.hpp"
+#include "server/teams/team.hpp"
 
 namespace teravox {
 namespace {
@@ -25,6 +24,11 @@ Box places_within(const BorrowingWork& work, const Box& places, const Box& held)
 }
 
 }  // namespace
+
+BorrowingWork voxel_by_voxel(Voxel shift) {
+  return {nullptr, [shift](const Box& piece) { return piece.moved(Voxel{} - shift); },
+          [](const Box& voxels, Index most_voxels) { return cut_into_pieces(voxels, most_voxels); }};
+}
 
 std::vector<Box> pieces_for(const BorrowingWork& work, int client, const Box& held,
                             Index loan_voxels) {
@@ -47,10 +51,9 @@ std::vector<Box> pieces_for(const BorrowingWork& work, int client, const Box& he
   return pieces;
 }
 
-std::vector<std::vector<Box>> plan_rounds(const Job& job, const Box& lent_box,
+std::vector<std::vector<Box>> plan_rounds(const Job& job, const Partition& partition,
                                           const BorrowingWork& work) {
-  const std::vector<ClientDescription>& clients = job.service().clients;
-  const Partition partition(lent_box, job.cluster().clients());
+  const std::vector<ClientDescription>& clients = job.team().clients;
   std::vector<std::vector<Box>> pieces;
   pieces.reserve(clients.size());
   for (int client = 0; client < partition.clients(); ++client) {

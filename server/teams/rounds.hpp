@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "server/job.hpp"
+#include "server/teams/placement.hpp"
 
 namespace teravox {
 
@@ -20,27 +21,24 @@ struct BorrowingWork {
   std::function<std::vector<Box>(const Box& places, Index most_voxels)> cut;
 };
 
+/// Returns work in which each place needs one voxel, which lies `shift` before it. It has no share yet.
+BorrowingWork voxel_by_voxel(Voxel shift = {});
+
 /// A client's pieces. Whatever needs only the `held` voxels comes first, in as few pieces as the
 /// work allows. Only the slabs at the faces need loans, so only those are held to `loan_voxels`.
 std::vector<Box> pieces_for(const BorrowingWork& work, int client, const Box& held,
                             Index loan_voxels);
 
 /// The pieces of every client, with loans sized to the devices and to their working memory.
-std::vector<std::vector<Box>> plan_rounds(const Job& job, const Box& lent_box,
+std::vector<std::vector<Box>> plan_rounds(const Job& job, const Partition& partition,
                                           const BorrowingWork& work);
-
-/// The cube that lends its voxels, and the box that its partition divides.
-struct Lender {
-  HoldingId cube = 0;
-  Box loaded;
-};
 
 /// `step(loans, piece)` gives a client's step, and `take(piece, result)` gets its result. A client
 /// that has run out of pieces gets a step with an empty one, since it may still have to lend.
 template <class MakeStep, class Take>
 void run_in_rounds(Job& job, const std::string& activity, const Lender& lender,
                    const BorrowingWork& work, MakeStep step, Take take) {
-  const std::vector<std::vector<Box>> pieces = plan_rounds(job, lender.loaded, work);
+  const std::vector<std::vector<Box>> pieces = plan_rounds(job, lender.partition, work);
   Index rounds = 0;
   Index places = 0;
   for (const std::vector<Box>& own : pieces) {

@@ -73,10 +73,11 @@ struct RampStep {
 Nothing ramp(const StepContext& context, const RampStep& step) {
   const auto cube = std::make_shared<SubCube>(context.device, step.input.box, step.input.box,
                                               context.client, context.clients);
-  const Box stored = cube->view().stored;
+  const Box stored = cube->stored();
+  const Pin<VoxelTarget> target = cube->voxels().write(stored);
   for (Index offset = 0; offset < stored.volume(); ++offset) {
     const Index value = step.input.box.offset_of(stored.voxel_at(offset)) / step.repeat - 1000;
-    cube->target().voxels[offset] = static_cast<float>(value);
+    target.voxels[offset] = static_cast<float>(value);
   }
   context.holdings.keep(step.input.cube, cube);
   return {};

@@ -45,7 +45,7 @@ struct ProbedService::Parts {
   Cluster cluster{*transports[server_rank]};
   std::vector<std::jthread> ranks;
   std::unique_ptr<Service> service{
-      new Service{cluster, Roots({folder.path()}), OutputRoot(""), CubeStore(true, 1 << 20), {}}};
+      new Service{Roots({folder.path()}), OutputRoot(""), {}}};
   RequestThreads threads;
 };
 
@@ -59,7 +59,9 @@ ProbedService::ProbedService() : parts_(std::make_unique<Parts>()) {
     });
   }
   parts.ranks.emplace_back([&parts] { parts.cluster.receive_answers(); });
-  parts.service->clients = Job(*parts.service, parts.cluster, {}).run(DescribeStep{});
+  const auto team = std::make_shared<Team>(parts.cluster, Residency::Rules{true, 1 << 20});
+  team->clients = Job(*parts.service, {}, team).run(DescribeStep{});
+  parts.service->team.set(team);
 }
 
 ProbedService::~ProbedService() {

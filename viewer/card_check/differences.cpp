@@ -1,6 +1,5 @@
 #include "viewer/card_check/differences.hpp"
 
-#include <endian.h>
 #include <fmt/core.h>
 #include <png.h>
 
@@ -11,7 +10,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
-#include "common/astro/header_cards.hpp"
+#include "common/formats/cubes/cube_reader.hpp"
 
 namespace teravox::card_check {
 namespace {
@@ -57,21 +56,22 @@ std::string contents_of(const std::string& path) {
   return bytes.str();
 }
 
-/// The values of all the float32 images, one after another.
-std::vector<double> values_in_fits(std::string_view bytes) {
+/// Returns the values of all a file's images, one after another.
+std::vector<double> values_in_images(const std::string& path) {
+  ThreadPool pool(1);
   std::vector<double> values;
-  while (!bytes.empty()) {
-    const HeaderCards header(bytes);
-    bytes.remove_prefix(std::min(bytes.size(), header.bytes().size()));
-    const std::string_view data = bytes.substr(0, data_length(header));
-    for (std::size_t at = 0; header.integer("BITPIX") == -32 && at + 4 <= data.size(); at += 4) {
-      std::uint32_t word = 0;
-      std::memcpy(&word, &data[at], sizeof word);
-      values.push_back(same_bits<float>(be32toh(word)));
+  for (int dataset = 0;; ++dataset) {
+    std::unique_ptr<CubeReader> image;
+    try {
+      image = open_cube({path, path, std::to_string(dataset)});
+    } catch (const Error&) {
+      return values;
     }
-    bytes.remove_prefix(std::min<std::size_t>(bytes.size(), padded_to_blocks(data_length(header))));
+    const Box box = image->metadata().box;
+    std::vector<float> some(static_cast<std::size_t>(box.volume()));
+    image->read(box, some.data(), box.strides(), pool);
+    values.insert(values.end(), some.begin(), some.end());
   }
-  return values;
 }
 
 std::vector<double> levels_in_png(const std::string& bytes) {
@@ -125,11 +125,11 @@ std::string difference_in_files(const std::string& got_path, const std::string& 
   }
   if (!got_path.ends_with(".fits")) return got == wanted ? "" : "its bytes differ";
   // A value that is small by cancellation errs as much as a typical one.
-  const std::vector<double> values = values_in_fits(wanted);
+  const std::vector<double> values = values_in_images(wanted_path);
   double typical = 0;
   for (const double value : values)
     typical += std::isnan(value) ? 0 : std::abs(value) / static_cast<double>(values.size());
-  return difference_in(values_in_fits(got), values, [typical](double own, double other) {
+  return difference_in(values_in_images(got_path), values, [typical](double own, double other) {
     return is_close(own, other, std::max(typical, std::abs(other)));
   });
 }

@@ -6,7 +6,7 @@
 #include <numbers>
 
 #include "common/base/text.hpp"
-#include "common/astro/angles.hpp"
+#include "common/astro/sky_frames.hpp"
 #include "common/astro/spectral.hpp"
 #include "common/protocol/boxes.hpp"
 #include "viewer/gui/model/view_state.hpp"
@@ -133,7 +133,7 @@ QString CubeFacts::sky_text(Point place) const {
   const QString position =
       shown(teravox::sky_text(sky->longitude_deg, sky->latitude_deg, wcs_->sky_frame()))
           .replace(',', ' ');
-  return is_modern_equatorial(frame_text(*wcs_)) ? position : position + ' ' + frame_name(*wcs_);
+  return is_modern_equatorial(wcs_->frame_text()) ? position : position + ' ' + frame_name(*wcs_);
 }
 
 QString CubeFacts::spectral_text(double channel, const std::string& type) const {

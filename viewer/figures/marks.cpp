@@ -67,10 +67,10 @@ PlacedCatalogue place_catalogue(const std::string& path, const std::string& conv
                                 const CubeFacts& facts) {
   const Wcs wcs(HeaderCards(facts.header().wcs_cards()));
   const bool is_galactic = wcs.sky_frame() == "GALACTIC";
-  if (!is_galactic && (!wcs.has_sky() || !is_modern_equatorial(frame_text(wcs))))
+  if (!is_galactic && (!wcs.has_sky() || !is_modern_equatorial(wcs.frame_text())))
     throw Error(
         "A catalogue needs a cube in ICRS, FK5 J2000 or Galactic coordinates, and this one has " +
-        (wcs.has_sky() ? frame_text(wcs) : "none") + '.');
+        (wcs.has_sky() ? wcs.frame_text() : "none") + '.');
 
   Catalogue catalogue(path, path,
                       {.velocity_unit = convention.empty() ? "" : "kms", .convention = convention});

@@ -6,22 +6,18 @@
 #include <set>
 
 #include "common/base/error.hpp"
+#include "common/base/text.hpp"
 
 namespace teravox {
 namespace {
 
 constexpr std::size_t largest_file_bytes = 4U << 20U;
 
-/// Windows editors save UTF-16. All that matters here is ASCII, so the rest may be dropped.
+/// Windows editors save UTF-16, with a mark that gives its byte order.
 std::string narrowed(const std::string& bytes) {
-  const bool little = bytes.starts_with("\xff\xfe");
-  if (!little && !bytes.starts_with("\xfe\xff")) return bytes;
-  std::string text;
-  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
-    const char low = bytes[little ? at : at + 1];
-    text += bytes[little ? at + 1 : at] == 0 && static_cast<unsigned char>(low) < 0x80 ? low : '?';
-  }
-  return text;
+  const bool is_big_endian = bytes.starts_with("\xfe\xff");
+  if (!is_big_endian && !bytes.starts_with("\xff\xfe")) return bytes;
+  return as_utf8(utf16_units(std::string_view(bytes).substr(2), is_big_endian));
 }
 
 void append_text(std::string& text, const JsonTree& tree, const std::string& indent) {

@@ -6,74 +6,22 @@
 #include <array>
 #include <cmath>
 #include <map>
-#include <numbers>
 
 #include "common/base/text.hpp"
 #include "common/options/options.hpp"
+#include "common/astro/angles.hpp"
+#include "common/astro/units.hpp"
 
 namespace teravox {
 namespace {
 
 using wire::Quantity;
 
-struct Suffix {
-  std::string_view name;
-  Quantity::Unit unit;
-  double factor;
-};
-
-/// Case does not matter, so there is neither millihertz nor megametres.
-constexpr std::array<Suffix, 20> suffixes{{
-    {"", Quantity::VOXEL, 1},
-    {"PIX", Quantity::VOXEL, 1},
-    {"DEG", Quantity::DEGREE, 1},
-    {"ARCMIN", Quantity::DEGREE, 1.0 / 60},
-    {"ARCSEC", Quantity::DEGREE, 1.0 / 3600},
-    {"MAS", Quantity::DEGREE, 1.0 / 3600000},
-    {"RAD", Quantity::DEGREE, 180 / std::numbers::pi},
-    {"HZ", Quantity::HERTZ, 1},
-    {"KHZ", Quantity::HERTZ, 1e3},
-    {"MHZ", Quantity::HERTZ, 1e6},
-    {"GHZ", Quantity::HERTZ, 1e9},
-    {"THZ", Quantity::HERTZ, 1e12},
-    {"M/S", Quantity::METRE_PER_SECOND, 1},
-    {"KM/S", Quantity::METRE_PER_SECOND, 1e3},
-    {"M", Quantity::METRE, 1},
-    {"CM", Quantity::METRE, 1e-2},
-    {"MM", Quantity::METRE, 1e-3},
-    {"UM", Quantity::METRE, 1e-6},
-    {"NM", Quantity::METRE, 1e-9},
-    {"ANGSTROM", Quantity::METRE, 1e-10},
-}};
-
 Quantity quantity_of(double value, Quantity::Unit unit) {
   Quantity quantity;
   quantity.set_value(value);
   quantity.set_unit(unit);
   return quantity;
-}
-
-/// The sign is read apart from the first number, which may be a zero.
-std::optional<Quantity> read_sexagesimal(std::string text) {
-  const auto mark = text.find_first_of(":HD");
-  if (mark == std::string::npos) return std::nullopt;
-  const char style = text[mark];
-  if (style != ':') {
-    std::ranges::replace_if(
-        text, [&](char letter) { return letter == style || letter == 'M' || letter == 'S'; }, ':');
-    if (text.ends_with(':')) text.pop_back();
-  }
-  const double sign = text.starts_with('-') ? -1 : 1;
-  const auto parts = split(std::string_view(text).substr(text.starts_with('-') ? 1 : 0), ':');
-  double value = 0;
-  for (std::size_t index = 0; index < parts.size(); ++index) {
-    const auto part = parse_number(parts[index]);
-    if (!part || std::signbit(*part) || index > 2 || (index > 0 && *part >= 60))
-      return std::nullopt;
-    value += *part / std::pow(60.0, static_cast<double>(index));
-  }
-  if (style == 'H') return quantity_of(sign * value, Quantity::HOUR);
-  return quantity_of(sign * value, style == ':' ? Quantity::SEXAGESIMAL : Quantity::DEGREE);
 }
 
 std::string sexagesimal_text(double value, int decimals) {
@@ -91,14 +39,18 @@ Quantity read_quantity(std::string_view text) {
   constexpr std::string_view minus = "\u2212";
   std::string word = upper_case(trimmed(text));
   if (word.starts_with(minus)) word.replace(0, minus.size(), "-");
-  for (const Suffix& suffix : suffixes) {
-    if (!word.ends_with(suffix.name)) continue;
-    if (const auto number =
-            parse_number(std::string_view(word).substr(0, word.size() - suffix.name.size()))) {
-      return quantity_of(*number * suffix.factor, suffix.unit);
-    }
+  constexpr std::array base_units{Quantity::DEGREE, Quantity::HERTZ, Quantity::METRE_PER_SECOND, Quantity::METRE};
+  constexpr std::size_t longest_unit = 12;
+  for (std::size_t length = 0; length < lesser(word.size(), longest_unit); ++length) {
+    const std::string_view suffix = std::string_view(word).substr(word.size() - length);
+    const auto number = parse_number(std::string_view(word).substr(0, word.size() - length));
+    if (number && (suffix.empty() || suffix == "PIX")) return quantity_of(*number, Quantity::VOXEL);
+    if (const auto unit = unit_named(suffix); number && unit && unit->kind != UnitKind::flux)
+      return quantity_of(*number * unit->in_base, base_units.at(static_cast<std::size_t>(unit->kind)));
   }
-  if (const auto angle = read_sexagesimal(word)) return *angle;
+  constexpr std::array angle_units{Quantity::VOXEL, Quantity::SEXAGESIMAL, Quantity::HOUR, Quantity::DEGREE};
+  if (const auto angle = parse_angle(word); angle && angle->unit != WrittenAngle::Unit::unmarked)
+    return quantity_of(angle->value, angle_units.at(static_cast<std::size_t>(angle->unit)));
   throw usage_error(
       fmt::format("cannot read '{}'; write a number of voxels, or a value such as 12:30:00, "
                   "187.5deg, 30arcsec, 1200km/s or 1.41GHz",

@@ -44,16 +44,9 @@ void ByteStream::read_into(std::string& bytes) {
 }
 
 void ByteStream::transcode() {
-  const std::size_t whole = untranscoded_.size() / 2;
-  std::u16string units(whole, u' ');
-  for (std::size_t index = 0; index < whole; ++index) {
-    const auto byte = [&](int place) {
-      return static_cast<unsigned char>(untranscoded_[2 * index + place]);
-    };
-    units[index] = static_cast<char16_t>(byte(low_byte_) + 256 * byte(1 - low_byte_));
-  }
+  std::u16string units = utf16_units(untranscoded_, low_byte_ == 1);
   // The first half of a pair waits for the second.
-  if (!has_ended_ && whole > 0 && units.back() >> 10U == 0x36) units.pop_back();
+  if (!has_ended_ && !units.empty() && units.back() >> 10U == 0x36) units.pop_back();
   buffer_ += as_utf8(units);
   untranscoded_.erase(0, 2 * units.size());
 }

@@ -7,6 +7,7 @@
 
 #include "common/base/text.hpp"
 #include "common/astro/spectral.hpp"
+#include "common/astro/units.hpp"
 
 namespace teravox {
 namespace {
@@ -215,11 +216,12 @@ void Catalogue::find_velocity() {
     match.convention = "VOPT";
   } else {
     const std::string& unit = choice_.velocity_unit.empty() ? match.unit : choice_.velocity_unit;
-    if (!is_among(unit, {"kms", "kms1", "kmsec", "ms", "ms1"}))
+    const std::optional<Unit> known = unit_named(unit, UnitKind::velocity);
+    if (!known)
       throw Error(fmt::format(
           "{}: column '{}' does not say that it is in km/s or m/s{}", name_, column_name,
           advice("velocity-unit", "km/s or m/s") + advice("convention", "redshift if it is one")));
-    velocity_scale_ = unit.starts_with('k') ? 1000 : 1;
+    velocity_scale_ = known->in_base;
   }
   if (match.convention.empty() || match.convention == "ZOPT")
     throw Error(

@@ -8,6 +8,7 @@
 
 #include "common/astro/angles.hpp"
 #include "common/formats/catalogues/column_roles.hpp"
+#include "common/astro/sky_frames.hpp"
 
 namespace teravox {
 

@@ -5,7 +5,8 @@
 #include <cctype>
 
 #include "common/base/text.hpp"
-#include "common/astro/angles.hpp"
+#include "common/astro/sky_frames.hpp"
+#include "common/astro/units.hpp"
 
 namespace teravox {
 namespace {
@@ -35,12 +36,6 @@ const Signs& signs_of(Role role) {
       {{}, {"frame", "radesys", "equinox"}},
   }};
   return all.at(static_cast<std::size_t>(role));
-}
-
-std::string squeezed(const std::string& text) {
-  std::string plain = lower_case(text);
-  std::erase_if(plain, [](unsigned char letter) { return std::isalnum(letter) == 0; });
-  return plain;
 }
 
 /// Whether all that follows a stem is a frame and a unit, as in "j2000deg". It notes the unit.
@@ -76,7 +71,7 @@ std::optional<std::size_t> read_name(const std::string& written, const Words& st
   for (const std::string_view hours : {"(h)", "[h]"}) {
     if (name.ends_with(hours)) name.replace(name.size() - hours.size(), hours.size(), "hours");
   }
-  name = squeezed(name);
+  name = letters_and_digits(name);
   for (std::size_t place = 0; place < stems.size(); ++place) {
     if (name.starts_with(stems[place]) &&
         read_suffixes(std::string_view(name).substr(stems[place].size()), match))
@@ -87,7 +82,7 @@ std::optional<std::size_t> read_name(const std::string& written, const Words& st
 
 /// A frame that cannot be matched, if the name or the UCD tells of one.
 std::string other_frame_of(const Field& field) {
-  const std::string name = squeezed(field.name);
+  const std::string name = letters_and_digits(field.name);
   for (const std::string_view sign : {"fk4", "1950", "1900", "1875", "1855", "1975"}) {
     if (name.find(sign) != std::string::npos) return upper_case(sign);
   }
@@ -100,8 +95,8 @@ std::string other_frame_of(const Field& field) {
 std::string convention_of(const std::string& name, std::string_view ucd) {
   if (ucd.ends_with(".radio")) return "VRAD";
   if (ucd.ends_with(".opt")) return "VOPT";
-  if (ucd == "src.redshift" || squeezed(name) == "redshift") return "ZOPT";
-  const std::string plain = squeezed(name);
+  if (ucd == "src.redshift" || letters_and_digits(name) == "redshift") return "ZOPT";
+  const std::string plain = letters_and_digits(name);
   if (plain.starts_with("vradio")) return "VRAD";
   return plain.starts_with("vopt") || plain.starts_with("cz") ? "VOPT" : "";
 }
@@ -111,7 +106,7 @@ std::string convention_of(const std::string& name, std::string_view ucd) {
 RoleMatch match_role(const std::vector<Field>& fields, int column, Role role) {
   const Field& field = fields[column];
   const Signs& signs = signs_of(role);
-  RoleMatch match{column, 0, squeezed(field.unit), field.frame};
+  RoleMatch match{column, 0, letters_and_digits(field.unit), field.frame};
   const std::optional<std::size_t> stem = read_name(field.name, signs.stems, match);
   const std::string ucd = lower_case(field.ucd);
   const std::string_view first_word = trimmed(std::string_view(ucd).substr(0, ucd.find(';')));
@@ -160,10 +155,13 @@ std::vector<RoleMatch> best_for(const std::vector<Field>& fields, Role role) {
 }
 
 std::optional<AngleUnit> angle_unit(const std::string& written) {
-  const std::string unit = squeezed(written);
-  if (is_among(unit, {"deg", "degree", "degrees", "d"})) return AngleUnit::degrees;
+  const std::string unit = letters_and_digits(written);
+  const std::optional<Unit> known = unit_named(unit);
+  const std::string_view name = known ? known->name : "";
+  if (name == "deg" || unit == "d") return AngleUnit::degrees;
+  if (name == "rad") return AngleUnit::radians;
+  // The other words name a notation as well as a unit.
   if (is_among(unit, {"dms", "ddmmss"})) return AngleUnit::sexagesimal_degrees;
-  if (is_among(unit, {"rad", "radian", "radians"})) return AngleUnit::radians;
   if (is_among(unit, {"h", "hr", "hrs", "hour", "hours", "hourangle", "hms", "hhmmss"}))
     return AngleUnit::hours;
   return std::nullopt;

@@ -50,18 +50,6 @@ bool means_no_value(std::string_view text) {
   return text.size() <= 4 && std::ranges::count(words, upper_case(text)) > 0;
 }
 
-std::optional<double> parse_decimal(std::string_view text) {
-  if (const auto number = parse_number(text)) return number;
-  std::string plain(text);
-  for (const std::string_view minus : {"\u2212", "\u2013"}) {
-    if (!plain.starts_with(minus)) continue;
-    plain.erase(0, minus.size() - 1);
-    plain.front() = '-';
-  }
-  std::ranges::replace(plain, ',', '.');
-  return parse_number(plain);
-}
-
 TableValue decode_number(char letter, const char* bytes) {
   switch (letter) {
     case 'B':

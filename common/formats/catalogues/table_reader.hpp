@@ -70,8 +70,6 @@ std::unique_ptr<TableReader> open_votable(ByteStream stream, const KeyFinder& fi
 
 /// Empty, NaN, NULL, a dash and the like.
 bool means_no_value(std::string_view text);
-/// With a point or a comma, and a minus sign of any kind.
-std::optional<double> parse_decimal(std::string_view text);
 
 /// A big-endian number, by its letter in a FITS table: B, I, J, K, E or D.
 TableValue decode_number(char letter, const char* bytes);

@@ -7,8 +7,9 @@
 #include <cctype>
 #include <functional>
 #include "common/base/text.hpp"
-#include "common/astro/angles.hpp"
+#include "common/astro/sky_frames.hpp"
 #include "common/formats/catalogues/column_roles.hpp"
+#include "common/formats/catalogues/ecsv_header.hpp"
 
 namespace teravox {
 namespace {
@@ -62,31 +63,15 @@ Lines header_lines(Lines lines, char separator) {
   return lines.first(1);
 }
 
-/// What follows "key: " in a line, up to a comma or a brace.
-std::string value_in(std::string_view line, const std::string& key) {
-  const std::size_t start = line.find(key + ": ");
-  if (start == std::string_view::npos) return "";
-  line.remove_prefix(start + key.size() + 2);
-  return std::string(trimmed(line.substr(0, line.find_first_of(",}"))));
-}
-
 /// The units and frames that astropy's ECSV and VizieR declare in comments.
 void read_declarations(Lines comments, std::vector<Field>& fields) {
-  const bool is_ecsv = !comments.empty() && comments[0].starts_with("# %ECSV");
-  std::vector<std::string> frames;
-  std::optional<int> described;
+  std::vector<std::string> frames = read_ecsv_header(comments, fields);
   for (const std::string_view line : comments) {
     if (line.starts_with("#Coosys")) {
       std::string frame(trimmed(line.substr(lesser(line.size() - 1, line.find(':')) + 1)));
       std::ranges::replace(frame, '\t', ' ');
       frames.push_back(frame);
     }
-    if (!is_ecsv) continue;
-    if (line.starts_with("# - ") || line.starts_with("# meta"))
-      described = column_named(fields, value_in(line, "name"));
-    if (const std::string unit = value_in(line, "unit"); described && !unit.empty())
-      fields[*described].unit = unit;
-    if (const std::string frame = value_in(line, " frame"); !frame.empty()) frames.push_back(frame);
   }
   if (frames.empty() || std::ranges::any_of(frames, is_modern_equatorial)) return;
   for (Field& field : fields) field.frame = frames.front();

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "common/base/error.hpp"
-#include "common/astro/header_cards.hpp"
+#include "common/formats/fits_layout.hpp"
 
 namespace teravox {
 namespace {
@@ -20,11 +20,6 @@ namespace {
 constexpr Index best_gzip_ratio = 1032;
 /// About half a second's work.
 constexpr Index most_bytes_to_inflate_in_doubt = Index{64} << 20;
-
-FileIdentity identity_from(const struct stat& status) {
-  return {status.st_size, status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec,
-          static_cast<Index>(status.st_ino)};
-}
 
 std::string_view what_it_is_instead(std::string_view start) {
   if (start.empty()) return "the file is empty; copy it again";
@@ -40,12 +35,6 @@ std::string_view what_it_is_instead(std::string_view start) {
 }
 
 }  // namespace
-
-std::optional<FileIdentity> identity_of(const std::string& path) {
-  struct stat status{};
-  if (::stat(path.c_str(), &status) != 0) return std::nullopt;
-  return identity_from(status);
-}
 
 void FitsBytes::CloseGzip::operator()(gzFile_s* stream) const { gzclose_r(stream); }
 

@@ -9,22 +9,11 @@
 
 #include "common/geometry/box.hpp"
 #include "common/host/descriptor.hpp"
+#include "common/host/file_identity.hpp"
 
 struct gzFile_s;
 
 namespace teravox {
-
-/// Tells whether a file is still the one that was read.
-struct FileIdentity {
-  Index bytes = 0;
-  Index modified_ns = 0;
-  Index inode = 0;
-
-  friend bool operator==(const FileIdentity&, const FileIdentity&) = default;
-};
-
-/// Nothing if there is no such file.
-std::optional<FileIdentity> identity_of(const std::string& path);
 
 class FitsBytes {
  public:

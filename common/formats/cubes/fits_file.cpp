@@ -5,6 +5,7 @@
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "common/formats/cubes/fits_skeleton.hpp"
+#include "common/formats/fits_layout.hpp"
 
 namespace teravox {
 namespace {
@@ -15,16 +16,16 @@ constexpr double most_values = 0x1p46;
 
 }  // namespace
 
-FitsFile::FitsFile(const CubeOrigin& choice, std::optional<int> known_hdu)
-    : source_(choice.path, printable(choice.name)),
+FitsFile::FitsFile(const CubeOrigin& origin, std::optional<int> known_hdu)
+    : source_(origin.path, printable(origin.name)),
       skeleton_(make_skeleton(source_, known_hdu)),
       fits_(skeleton_.is_open() ? skeleton_ : source_.file(), name()),
-      hdu_(known_hdu ? *known_hdu : find_hdu(choice.hdu)),
+      hdu_(known_hdu ? *known_hdu : find_hdu(origin.dataset)),
       header_(fits().header()),
       coordinates_(standard_coordinates(header_)) {
   if (!known_hdu) check_length();
   try {
-    axes_ = map_axes(coordinates_.cards, fits_.image_axes(), choice.stokes, warnings_);
+    axes_ = map_axes(coordinates_.cards, fits_.image_axes(), origin.stokes, warnings_);
   } catch (const Error& error) {
     throw Error(fmt::format("{}: {}", name(), error.what()));
   }

@@ -9,23 +9,15 @@
 #include "common/formats/cubes/fits_bytes.hpp"
 #include "common/astro/coordinate_cards.hpp"
 #include "common/formats/cubes/fits_handle.hpp"
+#include "common/formats/cubes/cube_reader.hpp"
 
 namespace teravox {
 
-struct CubeOrigin {
-  std::string path;
-  std::string name;  ///< What errors call the file.
-  std::string hdu;  ///< A number from 0 or an EXTNAME. Empty: the first cube, else the first image.
-  std::string stokes;  ///< See map_axes().
-};
-
 class FitsFile {
  public:
-  /// Reads headers only. Throws if the file has no such cube or is too short to hold it.
-  explicit FitsFile(const CubeOrigin& choice) : FitsFile(choice, std::nullopt) {}
-  /// For the voxels of a file that has been checked: a gzip file is inflated no further than this
-  /// HDU.
-  FitsFile(const CubeOrigin& choice, std::optional<int> known_hdu);
+  /// Reads headers only. Without a known HDU, it finds one and checks that the file can hold it. With
+  /// one, a gzip file is inflated no further than that HDU.
+  FitsFile(const CubeOrigin& origin, std::optional<int> known_hdu);
 
   [[nodiscard]] const std::string& name() const { return source_.name(); }
   [[nodiscard]] int hdu() const { return hdu_; }

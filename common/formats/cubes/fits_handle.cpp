@@ -2,11 +2,11 @@
 
 #include <fitsio.h>
 #include <fmt/core.h>
-#include <wcs.h>
 
 #include <array>
 
 #include "common/base/error.hpp"
+#include "common/formats/fits_layout.hpp"
 
 // Declared only in CFITSIO's private header.
 extern "C" int fits_init_randoms();
@@ -34,6 +34,11 @@ FitsHandle::~FitsHandle() {
 bool FitsHandle::move_to(int hdu) {
   int status = 0;
   return fits_movabs_hdu(file_->fits, hdu + 1, nullptr, &status) == 0;
+}
+
+bool FitsHandle::move_to(std::string name, int version) {
+  int status = 0;
+  return fits_movnam_hdu(file_->fits, BINARY_TBL, name.data(), version, &status) == 0;
 }
 
 std::vector<Index> FitsHandle::image_axes() {
@@ -133,10 +138,23 @@ std::optional<FitsHandle::Column> FitsHandle::column(const std::string& name) {
   return column;
 }
 
-void FitsHandle::read_wcs_tables(wcsprm& wcs) {
+std::optional<FitsHandle::Array> FitsHandle::array(const std::string& name) {
+  constexpr double most_values = 1 << 24;
+  const int number = column_number(name);
   int status = 0;
-  check(fits_read_wcstab(file_->fits, wcs.nwtb, reinterpret_cast<wtbarr*>(wcs.wtb), &status),
-        "read the table of a -TAB axis");
+  int count = 0;
+  std::array<LONGLONG, 10> lengths{};
+  if (fits_read_tdimll(file_->fits, number, lengths.size(), &count, lengths.data(), &status) != 0 ||
+      count > std::ssize(lengths))
+    return std::nullopt;
+  Array found{{lengths.begin(), lengths.begin() + count}, {}};
+  double size = 1;
+  for (const Index length : found.shape) size *= static_cast<double>(length);
+  if (size < 1 || size > most_values) return std::nullopt;
+  found.values.resize(static_cast<std::size_t>(size));
+  fits_read_col(file_->fits, TDOUBLE, number, 1, 1, std::ssize(found.values), nullptr,
+                found.values.data(), nullptr, &status);
+  return status == 0 ? std::optional(found) : std::nullopt;
 }
 
 void FitsHandle::check(int status, const char* action) const {

@@ -10,8 +10,6 @@
 #include "common/geometry/box.hpp"
 #include "common/host/descriptor.hpp"
 
-struct wcsprm;
-
 namespace teravox {
 
 class FitsHandle {
@@ -25,6 +23,9 @@ class FitsHandle {
 
   /// HDUs count from 0. False if there is no such HDU, or it cannot be read.
   bool move_to(int hdu);
+
+  /// The same for a binary table with this EXTNAME and EXTVER.
+  bool move_to(std::string name, int version);
 
   // The rest is about the current HDU.
 
@@ -48,8 +49,12 @@ class FitsHandle {
   /// The first number in each row. Nothing if there is no such column.
   [[nodiscard]] std::optional<Column> column(const std::string& name);
 
-  /// Reads the tables that a -TAB axis refers to.
-  void read_wcs_tables(wcsprm& wcs);
+  struct Array {
+    std::vector<Index> shape;
+    std::vector<double> values;
+  };
+  /// Returns the array in the first row of a column, or nothing if it cannot be read.
+  [[nodiscard]] std::optional<Array> array(const std::string& name);
 
  private:
   struct File;

@@ -8,6 +8,7 @@
 
 #include "common/base/error.hpp"
 #include "common/astro/header_cards.hpp"
+#include "common/formats/fits_layout.hpp"
 
 namespace teravox {
 namespace {

@@ -52,27 +52,26 @@ void copy_box(Voxel shape, const float* source, Voxel from, float* target, Voxel
 
 }  // namespace
 
-FitsVoxels::FitsVoxels(FitsFile& file, ThreadPool& pool)
+FitsVoxels::FitsVoxels(FitsFile& file)
     : file_(file),
-      pool_(pool),
       order_(file.axes().order()),
       file_strides_(file.axes().strides(file.axes().lengths)),
       tile_compressed_(file.fits().is_tile_compressed()),
       encoding_(encoding_of(file)),
       first_byte_(file.fits().data_bytes().begin +
-                  file.axes().first_value() * encoding_.value_bytes()),
-      scratch_(static_cast<std::size_t>(pool.size())) {}
+                  file.axes().first_value() * encoding_.value_bytes()) {}
 
-void FitsVoxels::read(const Box& box, float* first, Voxel strides) {
+void FitsVoxels::read(const Box& box, float* first, Voxel strides, ThreadPool& pool) {
+  scratch_.resize(static_cast<std::size_t>(pool.size()));
   if (tile_compressed_) {
     read_compressed(box, first, strides);
     return;
   }
   // Threads take stretches far apart. In one huge page, all but one would wait while it is cleared.
-  const std::vector<Box> pieces = chunks(box, piece_voxels);
-  const Index stretches = file_.source().is_gzip() ? 1 : pool_.size();
-  pool_.for_each(stretches, [&](Index stretch, int worker) {
-    const Range mine = Range{0, std::ssize(pieces)}.share(stretch, stretches);
+  const std::vector<Box> pieces = cut_into_pieces(box, piece_voxels, order_);
+  const Index parts = file_.source().is_gzip() ? 1 : pool.size();
+  pool.for_each(parts, [&](Index part, int worker) {
+    const Range mine = Range{0, std::ssize(pieces)}.share(part, parts);
     for (Index index = mine.begin; index < mine.end; ++index) {
       read_plain(pieces[index], first + dot(pieces[index].begin - box.begin, strides), strides,
                  scratch_[worker]);
@@ -87,7 +86,7 @@ void FitsVoxels::read_plain(const Box& box, float* first, Voxel strides, Scratch
   const Index gaps = box.volume() / shape[order_[0]];
   if ((spanned - box.volume()) * value_bytes > gaps * cheap_gap_bytes ||
       spanned * value_bytes > longest_read_bytes) {
-    for (const Box& half : chunks(box, ceil_div(box.volume(), 2))) {
+    for (const Box& half : cut_into_pieces(box, ceil_div(box.volume(), 2), order_)) {
       read_plain(half, first + dot(half.begin - box.begin, strides), strides, scratch);
     }
     return;

@@ -11,15 +11,10 @@ namespace teravox {
 /// Plain images bypass CFITSIO, which reads a row at a time through small buffers.
 class FitsVoxels {
  public:
-  FitsVoxels(FitsFile& file, ThreadPool& pool);
-
-  /// Cuts a box into chunks in the order of the file, which is the order to read them in.
-  [[nodiscard]] std::vector<Box> chunks(const Box& box, Index max_voxels) const {
-    return cut_into_pieces(box, max_voxels, order_);
-  }
+  explicit FitsVoxels(FitsFile& file);
 
   /// `first` is the place for the box's first voxel.
-  void read(const Box& box, float* first, Voxel strides);
+  void read(const Box& box, float* first, Voxel strides, ThreadPool& pool);
 
  private:
   struct Scratch {
@@ -31,7 +26,6 @@ class FitsVoxels {
   void read_compressed(const Box& box, float* first, Voxel strides);
 
   FitsFile& file_;
-  ThreadPool& pool_;
   AxisOrder order_;
   Voxel file_strides_;
   bool tile_compressed_;

@@ -6,6 +6,7 @@
 
 #include "common/base/text.hpp"
 #include "common/formats/tables/table.hpp"
+#include "common/formats/fits_layout.hpp"
 
 namespace teravox {
 namespace {

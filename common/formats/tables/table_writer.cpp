@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/error.hpp"
+#include "common/formats/fits_layout.hpp"
 
 namespace teravox {
 

@@ -1,0 +1,59 @@
+// Reads a cube from a file of any format. No code outside this folder knows which format that is.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common/astro/cube_metadata.hpp"
+#include "common/host/file_identity.hpp"
+#include "common/host/thread_pool.hpp"
+
+namespace teravox {
+
+/// A cube as a user names it.
+struct CubeOrigin {
+  std::string path;
+  std::string name;  ///< What messages call the file.
+  /// An HDU's number from 0, or its name. If this is empty, the first cube or image is taken.
+  std::string dataset = {};
+  std::string stokes = {};  ///< See map_axes().
+
+  friend bool operator==(const CubeOrigin&, const CubeOrigin&) = default;
+};
+
+/// The cube that an origin turned out to mean.
+struct CubeIdentity {
+  FileIdentity file;
+  int dataset = 0;
+  std::vector<Index> planes;  ///< For each axis of the file, the plane taken if it is left out.
+
+  friend bool operator==(const CubeIdentity&, const CubeIdentity&) = default;
+};
+
+/// One thread uses a reader at a time.
+class CubeReader {
+ public:
+  CubeReader() = default;
+  CubeReader(const CubeReader&) = delete;
+  CubeReader& operator=(const CubeReader&) = delete;
+  virtual ~CubeReader() = default;
+
+  [[nodiscard]] virtual CubeIdentity identity() = 0;
+  [[nodiscard]] virtual CubeMetadata metadata() = 0;
+  /// Returns the cube's axes from the fastest in the file to the slowest. Chunks are read most
+  /// quickly if they are cut in this order.
+  [[nodiscard]] virtual AxisOrder order() const = 0;
+  /// Reads a box as float32, with NaN for every kind of blank. Its first voxel goes to `first`.
+  virtual void read(const Box& box, float* first, Voxel strides, ThreadPool& pool) = 0;
+  /// Throws if a checksum beyond the voxels that were read shows the file to be damaged.
+  virtual void verify_rest() = 0;
+};
+
+/// Reads headers only. Throws if the file has no such cube, or is too short to hold it.
+std::unique_ptr<CubeReader> open_cube(const CubeOrigin& origin);
+
+/// Opens a cube that open_cube() has checked already, and reads no more of it than is needed.
+std::unique_ptr<CubeReader> reopen_cube(const CubeOrigin& origin, const CubeIdentity& identity);
+
+}  // namespace teravox

@@ -1,0 +1,27 @@
+// The steps in which each client reads or writes its own part of a file.
+#pragma once
+
+#include "common/formats/cubes/cube_reader.hpp"
+#include "common/formats/images/shared_image.hpp"
+#include "common/steps/step.hpp"
+
+namespace teravox {
+
+struct LoadStep {
+  static constexpr const char* name = "load";
+  using Result = Nothing;
+
+  CubeBox input;  ///< The id that the cube gets, and the box to share out.
+  CubeOrigin origin;
+  CubeIdentity identity;  ///< What the server saw when it read the header.
+};
+
+struct WriteFileStep {
+  static constexpr const char* name = "write file";
+  using Result = Nothing;
+
+  HoldingId cube = 0;
+  SharedImage image;
+};
+
+}  // namespace teravox

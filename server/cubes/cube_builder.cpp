@@ -1,0 +1,86 @@
+#include "server/cubes/cube_builder.hpp"
+
+#include <fmt/core.h>
+
+#include "common/steps/voxels.hpp"
+#include "server/image_stream.hpp"
+#include "server/operation.hpp"
+#include "server/service.hpp"
+
+namespace teravox {
+namespace {
+
+/// A recipe keeps the records of all its ancestors, so a chain must end somewhere.
+constexpr int deepest_recipe = 64;
+
+std::optional<Recipe> recipe_of(const Derivation& derivation) {
+  Recipe recipe{derivation.request_type, std::string(derivation.request_body), derivation.inputs};
+  for (const auto& [words, input] : recipe.inputs) {
+    if (input->is_derived())
+      recipe.depth = greater(recipe.depth, 1 + (input->recipe ? input->recipe->depth : deepest_recipe));
+  }
+  return recipe.depth <= deepest_recipe ? std::optional(recipe) : std::nullopt;
+}
+
+}  // namespace
+
+CubeBuilder::CubeBuilder(Job& job, Output output) : job_(job), output_(std::move(output)) {
+  if (!output_.keep_as.empty() && !job.derivation.remaking)
+    job.service().cubes.check_name(job, output_.keep_as, output_.overwrite);
+}
+
+void CubeBuilder::require_wanted(const char* kind) const {
+  if (!is_wanted())
+    throw Error(fmt::format("give --as NAME to keep the {} cube, or -o to write it", kind), Fault::usage);
+}
+
+void CubeBuilder::start(const RequestedCube& parent, CubeMetadata metadata, const std::string& what) {
+  metadata.name = '@' + output_.keep_as;
+  metadata.box = parent.box;
+  metadata.warnings.clear();
+  metadata.file_header = nullptr;
+  sent_metadata_ = metadata;
+  metadata.observation.add_history(output_.history);
+  std::shared_ptr<const CubeRecord> record = job_.derivation.remaking;
+  if (!record) {
+    record = std::make_shared<CubeRecord>(
+        CubeRecord{metadata, parent.record->origin, parent.record->identity, metadata.name,
+                   parent.record->lineage + output_.history + '\n', recipe_of(job_.derivation)});
+  }
+  reservation_ = job_.team().residency.reserve(job_, what, parent.box);
+  placement_ = std::make_shared<Placement>(job_.cluster(), record, job_.team().partition_of(parent.box));
+  job_.run(AllocateStep{id(), parent.box, parent.box});
+}
+
+void CubeBuilder::finish() {
+  const Box& box = placement_->loaded();
+  const bool is_new = !job_.derivation.remaking;
+  if (output_.sends && is_new) stream_voxels(job_, {id(), box}, header_for(sent_metadata_, box));
+  if (output_.keep_as.empty()) return;
+  CubeRegistry& registry = job_.service().cubes;
+  const auto& record = placement_->record();
+  // The voxels are there before the name is, and go again if the name is refused or has gone.
+  job_.team().residency.add(placement_);
+  const std::shared_ptr<void> check(nullptr, [&](void* /*nothing*/) {
+    if (!registry.holds(record))
+      job_.team().residency.drop([&](const CubeRecord& one) { return &one == record.get(); });
+  });
+  if (is_new) registry.keep(job_, record, output_.overwrite);
+  job_.derivation.made = placement_;
+}
+
+std::shared_ptr<Placement> remake(Job& job, const std::shared_ptr<const CubeRecord>& record) {
+  if (!job.derivation.remaking && !job.service().cubes.holds(record))
+    throw Error(record->derived_name + " was closed or replaced just now; try again");
+  if (!record->recipe) {
+    throw Error(fmt::format("{} was lost with its clients, and over {} commands led to it; make it again",
+                            record->derived_name, deepest_recipe));
+  }
+  const Recipe& recipe = *record->recipe;
+  Job again(job.service(), job.caller(), job.shared_team());
+  again.derivation = {.inputs = recipe.inputs, .remaking = record};
+  find_operation(recipe.request_type).handle(again, recipe.request_body);
+  return again.derivation.made;
+}
+
+}  // namespace teravox

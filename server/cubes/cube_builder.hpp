@@ -1,0 +1,61 @@
+// Makes a derived cube: checks its name, reserves its memory, fills it, and sends or keeps it.
+#pragma once
+
+#include "server/cubes/placed_cube.hpp"
+#include "server/teams/residency.hpp"
+#include "server/teams/rounds.hpp"
+
+namespace teravox {
+
+/// An operation makes one, then calls start(), fill() or steps of its own, and finish(). The builder
+/// records the request as the cube's recipe. When a recipe is run again, it only restores the voxels.
+class CubeBuilder {
+ public:
+  /// Checks the name at once, so that a clash costs no time. `sends` says whether the caller wants
+  /// the voxels. The request has the fields keep_as, overwrite and history.
+  template <class Request>
+  CubeBuilder(Job& job, const Request& request, bool sends)
+      : CubeBuilder(job, {request.keep_as(), request.overwrite(), request.history(), sends}) {}
+
+  [[nodiscard]] bool is_wanted() const { return output_.sends || !output_.keep_as.empty(); }
+  /// Throws unless the cube is wanted. `kind` completes "the ... cube".
+  void require_wanted(const char* kind) const;
+
+  /// Allocates the parent's box, which keeps its voxel coordinates. `metadata` is the parent's with
+  /// whatever changes, and `what` names the new cube if it does not fit.
+  void start(const RequestedCube& parent, CubeMetadata metadata, const std::string& what);
+
+  [[nodiscard]] HoldingId id() const { return placement_->id(); }
+  [[nodiscard]] const Partition& partition() const { return placement_->partition(); }
+
+  /// Runs `step(loans, piece)` until every piece of the cube is set from the input. Each client sets
+  /// its own halo too, so nothing is exchanged afterwards. The work's `share` is supplied here.
+  template <class MakeStep>
+  void fill(const std::string& activity, const PlacedCube& input, BorrowingWork work, MakeStep step) {
+    work.share = [this](int client) { return partition().stored(client); };
+    run_in_rounds(job_, activity, input.cube->lender(), work, step, ignore_result);
+  }
+
+  void finish();
+
+ private:
+  struct Output {
+    std::string keep_as;
+    bool overwrite;
+    std::string history;
+    bool sends;
+  };
+
+  CubeBuilder(Job& job, Output output);
+
+  Job& job_;
+  Output output_;
+  CubeMetadata sent_metadata_;  ///< It lacks this command's history, which the caller adds.
+  Residency::Reservation reservation_;
+  std::shared_ptr<Placement> placement_;
+};
+
+/// Runs a derived cube's recipe again, and so those of any inputs that the team lacks too.
+std::shared_ptr<Placement> remake(Job& job, const std::shared_ptr<const CubeRecord>& record);
+
+}  // namespace teravox

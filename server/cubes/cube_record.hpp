@@ -1,0 +1,44 @@
+// What the service knows of a cube, whether or not any client holds its voxels.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "common/formats/cubes/cube_reader.hpp"
+
+namespace teravox {
+
+struct CubeRecord;
+
+/// A request and the cubes that it named. Running it again makes the same derived cube.
+struct Recipe {
+  std::string request_type;
+  std::string request_body;
+  /// Keyed by the request's words for each cube. Those names may have other meanings by now.
+  std::map<std::string, std::shared_ptr<const CubeRecord>> inputs;
+  int depth = 1;  ///< The longest chain of recipes that ends with this one.
+};
+
+struct CubeRecord {
+  CubeMetadata metadata;
+  // A derived cube keeps these from the file that it descends from.
+  CubeOrigin origin = {};
+  CubeIdentity identity = {};
+
+  std::string derived_name = {};      ///< "@NAME", or empty for a file's cube.
+  std::string lineage = {};           ///< The commands that made a derived cube, one on each line.
+  std::optional<Recipe> recipe = {};  ///< A derived cube has one unless its chain is very long.
+
+  [[nodiscard]] bool is_derived() const { return !derived_name.empty(); }
+  /// Returns the name by which a cube is closed. All the cubes of one file share it.
+  [[nodiscard]] const std::string& key() const { return is_derived() ? derived_name : origin.path; }
+  /// One file's cube has several records if users spell its name in several ways.
+  [[nodiscard]] bool has_voxels_of(const CubeRecord& other) const {
+    if (is_derived() || other.is_derived()) return this == &other;
+    return origin.path == other.origin.path && identity == other.identity;
+  }
+};
+
+}  // namespace teravox

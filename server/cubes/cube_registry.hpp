@@ -1,0 +1,46 @@
+// The names, owners and metadata of the service's cubes. These outlive any team of clients.
+#pragma once
+
+#include <mutex>
+#include <vector>
+
+#include "server/cubes/cube_record.hpp"
+#include "server/job.hpp"
+
+namespace teravox {
+
+class CubeRegistry {
+ public:
+  using Record = std::shared_ptr<const CubeRecord>;
+
+  /// Reads a file's header, unless it is known already. Forgets the file's cubes if it has changed.
+  Record open(const Job& job, const CubeOrigin& origin);
+  /// Takes "@NAME". If there is no such cube, it throws and lists those that there are.
+  Record open_derived(const std::string& name) const;
+
+  /// Notes that a request has used a file's cube, which is the owner's once the owner has used it.
+  void note_use(const Job& job, const Record& record);
+
+  /// Throws unless a new derived cube may have this name, which is given without the @.
+  void check_name(const Job& job, const std::string& name, bool overwrite) const;
+  /// Gives a derived cube its name, and frees any cube that had it. The cube is its maker's.
+  void keep(const Job& job, const Record& record, bool overwrite);
+  [[nodiscard]] bool holds(const Record& record) const;
+
+  /// Forgets and frees every cube with this CubeRecord::key(). Returns the bytes that were freed, or
+  /// nothing if the service did not hold such a cube.
+  std::optional<Index> close(const Job& job, const std::string& key);
+
+ private:
+  struct Entry {
+    Record record;
+    bool belongs_to_guests;
+  };
+
+  void check_may_replace(const Job& job, const std::string& name, bool overwrite) const;
+
+  mutable std::mutex mutex_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace teravox

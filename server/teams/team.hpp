@@ -1,0 +1,34 @@
+// The clients that serve a service at one time, and all that would end with them.
+#pragma once
+
+#include "common/base/guarded.hpp"
+#include "common/performance/machine.hpp"
+#include "server/teams/buffer_slots.hpp"
+#include "server/teams/residency.hpp"
+
+namespace teravox {
+
+/// A request keeps one team from start to end.
+struct Team {
+  Team(Cluster& own_cluster, Residency::Rules rules) : cluster(own_cluster), residency(rules) {}
+
+  Cluster& cluster;
+  std::vector<ClientDescription> clients;
+  Residency residency;
+  BufferSlots buffer_slots = {};
+  /// `--compositor auto` goes by these figures, which are typical ones until a calibration.
+  Guarded<Machine> machine;
+
+  /// This is the one place where the server decides how a box is shared out.
+  [[nodiscard]] Partition partition_of(const Box& box) const { return {box, cluster.clients()}; }
+
+  /// Returns "cpu" or "cuda", or "cpu+cuda" if the clients differ.
+  [[nodiscard]] std::string backend() const {
+    for (const ClientDescription& client : clients) {
+      if (client.backend != clients.front().backend) return "cpu+cuda";
+    }
+    return clients.front().backend;
+  }
+};
+
+}  // namespace teravox
