@@ -69,12 +69,7 @@ void Options::repeated(const std::string& name, const std::string& placeholder,
 
 void Options::word(const std::string& name, const std::vector<std::string>& words,
                    const std::string& help, const std::function<void(std::size_t)>& take) {
-  const std::string all = CLI::detail::join(words, "|");
-  value(name, all, help, [words, all, take](const std::string& text) {
-    const auto found = std::ranges::find(words, upper_case(text), upper_case);
-    if (found == words.end()) throw usage_error(fmt::format("'{}' is not one of {}", text, all));
-    take(static_cast<std::size_t>(found - words.begin()));
-  });
+  value(name, choice_placeholder(words), help, [words, take](const std::string& text) { take(read_choice(text, words)); });
 }
 
 CommandLine::CommandLine(const std::string& program, const std::string& summary,
@@ -122,6 +117,14 @@ std::optional<std::string> CommandLine::parse(int argc, char** argv) {
 
 Reader store_text(std::string& target) {
   return [&target](const std::string& text) { target = text; };
+}
+
+std::string choice_placeholder(const std::vector<std::string>& words) { return CLI::detail::join(words, "|"); }
+
+std::size_t read_choice(const std::string& text, const std::vector<std::string>& words) {
+  const auto found = std::ranges::find(words, upper_case(text), upper_case);
+  if (found == words.end()) throw usage_error(fmt::format("'{}' is not one of {}", text, choice_placeholder(words)));
+  return static_cast<std::size_t>(found - words.begin());
 }
 
 double read_number(const std::string& text) {

@@ -81,7 +81,10 @@ class CommandLine {
 inline Error usage_error(const std::string& message) { return Error(message, Fault::usage); }
 
 Reader store_text(std::string& target);
+std::string choice_placeholder(const std::vector<std::string>& words);
+
 /// These throw a usage Error that says what was expected.
+std::size_t read_choice(const std::string& text, const std::vector<std::string>& words);
 double read_number(const std::string& text);
 Index read_integer(const std::string& text, Index least, Index most);
 /// Comma-separated. A count of 0 allows any.

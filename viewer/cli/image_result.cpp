@@ -15,6 +15,12 @@ void report_image(const ImageFile& image, const OutputOptions& output, Report& r
                                    unit.empty() ? "" : ", in ", unit));
 }
 
+void report_kept(const std::string& name, Report& report) {
+  if (name.empty()) return;
+  report.set("name", '@' + name);
+  report.line("kept", '@' + name);
+}
+
 void report_frame(const wire::SpectralFrame& frame, Report& report) {
   report.set("spectral_type", Json::text_or_null(frame.type()));
   report.set("specsys", Json::text_or_null(frame.specsys()));

@@ -26,6 +26,9 @@ Reply fetch_image(ServiceLink& service, const google::protobuf::MessageLite& req
   return reply;
 }
 
+/// Says that a derived cube was kept, unless its name is empty.
+void report_kept(const std::string& name, Report& report);
+
 /// Names the convention and the frame.
 void report_frame(const wire::SpectralFrame& frame, Report& report);
 

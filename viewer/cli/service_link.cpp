@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "viewer/cli/progress_bar.hpp"
-#include "viewer/options/cube_options.hpp"
+#include "viewer/options/shared_options.hpp"
 
 namespace teravox {
 

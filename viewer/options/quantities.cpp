@@ -101,6 +101,32 @@ wire::Bounds read_bounds(std::string_view text) {
   return bounds;
 }
 
+std::string written_quantity(const Quantity& quantity) {
+  if (quantity.unit() < Quantity::SEXAGESIMAL) {
+    constexpr std::array suffixes{"", "deg", "Hz", "m/s", "m", ""};
+    return fmt::format("{}{}", quantity.value(), suffixes.at(quantity.unit()));
+  }
+  // The fewest decimals that give the same value again.
+  std::string text;
+  for (int decimals = 0; decimals <= 12 && (text.empty() || read_quantity(text).value() != quantity.value()); ++decimals)
+    text = (std::signbit(quantity.value()) ? "-" : "") + sexagesimal_text(std::abs(quantity.value()), decimals);
+  if (quantity.unit() == Quantity::HOUR) text[text.find(':')] = 'h';
+  return text;
+}
+
+std::string written_position(const wire::Position& position) {
+  std::string text;
+  for (const Quantity& one : position.coordinates()) text += (text.empty() ? "" : ",") + written_quantity(one);
+  return text;
+}
+
+std::string written_bounds(const wire::Bounds& bounds) {
+  const std::string low = bounds.has_low() ? written_quantity(bounds.low()) : "";
+  const std::string high = bounds.has_high() ? written_quantity(bounds.high()) : "";
+  const auto is_voxel = [](const std::string& end) { return end.empty() || parse_integer(end); };
+  return low + (is_voxel(low) && is_voxel(high) ? ':' : '~') + high;
+}
+
 std::string sky_text(double longitude_deg, double latitude_deg, const std::string& frame) {
   if (std::isnan(longitude_deg)) return "unknown";
   if (frame != "ICRS" && !frame.starts_with("FK"))

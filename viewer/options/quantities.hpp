@@ -26,6 +26,11 @@ std::array<int, 2> read_picture_size(const std::string& text, Index least, Index
 /// One axis of --box: `lo:hi` in voxels or `lo~hi` in any unit. Either bound may be left out.
 wire::Bounds read_bounds(std::string_view text);
 
+/// These give text that the readers above turn into the same values.
+std::string written_quantity(const wire::Quantity& quantity);
+std::string written_position(const wire::Position& position);
+std::string written_bounds(const wire::Bounds& bounds);
+
 /// Sexagesimal for equatorial frames, and degrees for others.
 std::string sky_text(double longitude_deg, double latitude_deg, const std::string& frame);
 

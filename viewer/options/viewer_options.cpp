@@ -1,7 +1,7 @@
 #include "viewer/options/viewer_options.hpp"
 
 #include "common/base/text.hpp"
-#include "viewer/options/cube_options.hpp"
+#include "viewer/options/shared_options.hpp"
 #include "viewer/options/quantities.hpp"
 
 namespace teravox {
@@ -23,7 +23,7 @@ void ViewerOptions::declare(Options& options) {
                   height = sides[1];
                 });
   options.flag("--overwrite", overwrite, "Replace what is already there");
-  declare_cube_choice(options, cube);
+  cube_choice_options().declare(options, cube);
   declare_server(options, server);
   options.heading("Private service, started when there is no --server");
   shape.declare(options);

@@ -7,8 +7,7 @@
 #include "common/protocol/operations/close.pb.h"
 #include "common/protocol/operations/shutdown.pb.h"
 #include "common/protocol/operations/status.pb.h"
-#include "viewer/cli/command.hpp"
-#include "viewer/cli/service_link.hpp"
+#include "viewer/cli/request_command.hpp"
 
 namespace teravox {
 namespace {
@@ -88,23 +87,14 @@ class Status final : public Command {
   ServiceLink service_;
 };
 
-class Close final : public Command {
- public:
-  void declare(Options& options) override {
-    options.value("cube", "CUBE", "A cube that the service holds",
-                  store_text(*request_.mutable_path()));
-    service_.declare_running_only(options);
-  }
+class Close final : public RequestCommand<wire::CloseRequest> {
+  [[nodiscard]] bool needs_a_running_service() const override { return true; }
 
-  void run(const Invocation& invocation) override {
-    const auto closed = service_.call<wire::CloseReply>(request_, invocation.report);
-    invocation.report.set("bytes", closed.bytes());
-    invocation.report.line("freed", size_text(static_cast<double>(closed.bytes())));
+  void answer(const Invocation& /*invocation*/, Report& report) override {
+    const auto closed = service_.call<wire::CloseReply>(request_, report);
+    report.set("bytes", closed.bytes());
+    report.line("freed", size_text(static_cast<double>(closed.bytes())));
   }
-
- private:
-  wire::CloseRequest request_;
-  ServiceLink service_;
 };
 
 class Shutdown final : public Command {

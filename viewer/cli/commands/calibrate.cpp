@@ -6,9 +6,8 @@
 #include "common/base/timing.hpp"
 #include "common/protocol/machine_figures.hpp"
 #include "common/protocol/operations/calibrate.pb.h"
-#include "viewer/cli/output_options.hpp"
-#include "viewer/cli/service_link.hpp"
 #include "viewer/files/machine_file.hpp"
+#include "viewer/cli/request_command.hpp"
 
 namespace teravox {
 
@@ -35,18 +34,12 @@ std::string link_text(const Link& link) {
   return fmt::format("{:.3g} ms, {}/s", 1e3 * link.latency_s, size_text(link.bytes_per_s));
 }
 
-class Calibrate final : public Command {
- public:
-  void declare(Options& options) override {
+class Calibrate final : public RequestCommand<wire::CalibrateRequest> {
+  void declare_own(Options& options) override {
     output_.declare(options, {Format::json}, "The machine file to write, for `teravox plan`");
-    options.value("--disk-file", "FILE",
-                  "A large file on the service's side, to time the disk with",
-                  store_text(*request_.mutable_disk_file()));
-    service_.declare(options);
   }
 
-  void run(const Invocation& invocation) override {
-    Report& report = invocation.report;
+  void answer(const Invocation& /*invocation*/, Report& report) override {
     const auto file = output_.open();
     Machine machine = machine_in(service_.call<wire::CalibrateReply>(request_, report).machine());
     machine.to_caller = measure_link(service_.connection(report));
@@ -75,11 +68,6 @@ class Calibrate final : public Command {
     output_.report_written(report);
     service_.add_timing(report);
   }
-
- private:
-  wire::CalibrateRequest request_;
-  OutputOptions output_;
-  ServiceLink service_;
 };
 
 const CommandRegistration<Calibrate> calibrate_command(

@@ -1,28 +1,19 @@
 // teravox export
 
 #include "common/protocol/operations/export.pb.h"
-#include "viewer/cli/image_result.hpp"
-#include "viewer/options/cube_options.hpp"
+#include "viewer/cli/request_command.hpp"
 
 namespace teravox {
 namespace {
 
-class Export final : public Command {
- public:
-  void declare(Options& options) override {
+class Export final : public RequestCommand<wire::ExportRequest> {
+  void declare_own(Options& options) override {
     output_.declare(options, {Format::fits}, "The .fits file to write on this machine");
-    options.value(
-        "--on-service", "FILE",
-        "Instead, have the clients write this file in parallel, under the service's --output-root",
-        store_text(*request_.mutable_service_path()));
-    declare_cube(options, *request_.mutable_cube());
-    service_.declare(options);
   }
 
-  void run(const Invocation& invocation) override {
+  void answer(const Invocation& invocation, Report& report) override {
     if (output_.path.empty() == request_.service_path().empty())
       throw usage_error("give either -o or --on-service, to name the file to write");
-    Report& report = invocation.report;
     if (request_.service_path().empty()) {
       fetch_image<wire::ExportReply>(service_, request_, output_, invocation);
     } else {
@@ -36,11 +27,6 @@ class Export final : public Command {
     }
     service_.add_timing(report);
   }
-
- private:
-  wire::ExportRequest request_;
-  OutputOptions output_;
-  ServiceLink service_;
 };
 
 const CommandRegistration<Export> export_command(

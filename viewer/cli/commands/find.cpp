@@ -1,54 +1,19 @@
 // teravox find
 #include "common/protocol/operations/find.pb.h"
 #include "common/protocol/tables.hpp"
-#include "viewer/cli/analysis_options.hpp"
-#include "viewer/cli/image_result.hpp"
 #include "viewer/cli/table_result.hpp"
-#include "viewer/options/cube_options.hpp"
-#include "viewer/options/quantities.hpp"
+#include "viewer/cli/request_command.hpp"
 
 namespace teravox {
 namespace {
 
-class Find final : public Command {
- public:
-  void declare(Options& options) override {
-    options.value("--threshold", "SIGMA", "Detect beyond this many times the noise (default 5)",
-                  [this](const std::string& text) { request_.set_threshold(read_number(text)); });
-    options.value("--fwhms", "W,...",
-                  "The Gaussians on the sky, in pixels or as angles (default 0,3,6)",
-                  [this](const std::string& text) {
-                    *request_.mutable_fwhms() = read_position(text).coordinates();
-                  });
-    options.value("--boxcars", "W,...",
-                  "The odd widths along z, in channels or spectral units (default 0,3,7,15)",
-                  [this](const std::string& text) {
-                    *request_.mutable_boxcars() = read_position(text).coordinates();
-                  });
-    options.value("--replace", "SIGMA",
-                  "The size that detected voxels take before the next filter (default 2)",
-                  [this](const std::string& text) { request_.set_replacement(read_number(text)); });
-    options.value("--min-size", "X,Y,Z",
-                  "Drop detections under this many voxels along any axis (default 5,5,5)",
-                  [this](const std::string& text) {
-                    const Voxel least = read_counts(text);
-                    for (const int axis : memory_order) request_.add_least_size(least[axis]);
-                  });
-    declare_noise(options, *request_.mutable_noise());
-    options.value("--mask-out", "FILE",
-                  "Write the mask, with each source's id as its label, to this .fits file",
-                  store_text(mask_path_));
-    options.value("--as", "NAME", "Keep that mask in the service, as @NAME",
-                  [this](const std::string& text) {
-                    request_.set_keep_as(text.substr(text.starts_with('@') ? 1 : 0));
-                  });
+class Find final : public RequestCommand<wire::FindRequest> {
+  void declare_own(Options& options) override {
+    options.value("--mask-out", "FILE", "Write the mask, with each source's id as its label, to this .fits file", store_text(mask_path_));
     output_.declare(options, table_formats, "Write the catalogue to this .csv, .fits or .vot file");
-    declare_cube(options, *request_.mutable_cube());
-    service_.declare(options);
   }
 
-  void run(const Invocation& invocation) override {
-    Report& report = invocation.report;
+  void answer(const Invocation& invocation, Report& report) override {
     if (!mask_path_.empty() && mask_path_ == output_.path)
       throw usage_error("-o and --mask-out name the same file");
     if (!request_.keep_as().empty() && service_.is_private())
@@ -75,17 +40,12 @@ class Find final : public Command {
       report.line("wrote", mask_path_);
     }
     commit_table_file(file, output_, report);
-    if (!request_.keep_as().empty()) {
-      report.set("name", '@' + request_.keep_as());
-      report.line("kept", '@' + request_.keep_as());
-    }
+    report_kept(request_.keep_as(), report);
     service_.add_timing(report);
   }
 
- private:
   void describe(const wire::FindReply& reply, const Table& sources,
                 const Invocation& invocation) const {
-    Report& report = invocation.report;
     if (invocation.wants_json) {
       report.set("sources", rows_as_json(sources));
     } else if (output_.path.empty()) {
@@ -102,10 +62,7 @@ class Find final : public Command {
     report_frame(reply.velocity_frame(), report);
   }
 
-  wire::FindRequest request_;
   std::string mask_path_;
-  OutputOptions output_;
-  ServiceLink service_;
 };
 
 const CommandRegistration<Find> find_command(

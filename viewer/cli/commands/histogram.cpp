@@ -4,11 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include "viewer/cli/request_command.hpp"
 
-#include "viewer/cli/analysis_options.hpp"
-#include "viewer/cli/command.hpp"
-#include "viewer/cli/service_link.hpp"
-#include "viewer/options/cube_options.hpp"
 
 namespace teravox {
 namespace {
@@ -29,24 +26,8 @@ std::vector<TextRow> bins_table(const wire::HistogramReply& histogram) {
   return rows;
 }
 
-class Histogram final : public Command {
- public:
-  void declare(Options& options) override {
-    request_.set_bins(1024);
-    options.value("--bins", "N", "Default 1024", [this](const std::string& text) {
-      request_.set_bins(read_integer(text, 1, 1 << 20));
-    });
-    options.value("--range", "LO,HI", "The last bin includes HI (default: minimum to maximum)",
-                  [this](const std::string& text) {
-                    for (const double end : read_numbers(text, 2)) request_.add_range(end);
-                  });
-    declare_cube(options, *request_.mutable_cube());
-    declare_mask(options, *request_.mutable_cube());
-    service_.declare(options);
-  }
-
-  void run(const Invocation& invocation) override {
-    Report& report = invocation.report;
+class Histogram final : public RequestCommand<wire::HistogramRequest> {
+  void answer(const Invocation& invocation, Report& report) override {
     const auto histogram = service_.call<wire::HistogramReply>(request_, report);
     report.set("unit", histogram.unit());
     report.set("edges", Json::list(histogram.edges()));
@@ -57,10 +38,6 @@ class Histogram final : public Command {
     report.count("above", histogram.above());
     service_.add_timing(report);
   }
-
- private:
-  wire::HistogramRequest request_;
-  ServiceLink service_;
 };
 
 const CommandRegistration<Histogram> histogram_command(

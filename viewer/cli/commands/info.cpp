@@ -7,10 +7,7 @@
 
 #include "common/base/text.hpp"
 #include "common/geometry/box.hpp"
-#include "viewer/cli/command.hpp"
-#include "viewer/cli/service_link.hpp"
-#include "viewer/options/cube_options.hpp"
-#include "viewer/options/quantities.hpp"
+#include "viewer/cli/request_command.hpp"
 
 namespace teravox {
 namespace {
@@ -81,36 +78,12 @@ void add_lines(const wire::InfoReply& info, Report& report) {
                 fmt::format("{:.3f},{:.3f},{:.3f}", info.voxel(0), info.voxel(1), info.voxel(2)));
 }
 
-class Info final : public Command {
- public:
-  void declare(Options& options) override {
-    options.value(
-        "--at", "X,Y,Z", "Also give the world coordinates of this voxel",
-        [this](const std::string& text) { *request_.mutable_at() = read_position(text); });
-    options.value(
-        "--world", "LON,LAT,SPECTRAL", "Also give the voxel here. Bare numbers are degrees and SI",
-        [this](const std::string& text) {
-          *request_.mutable_world() = read_position(text);
-          int index = 0;
-          for (wire::Quantity& coordinate : *request_.mutable_world()->mutable_coordinates()) {
-            if (coordinate.unit() == wire::Quantity::VOXEL)
-              coordinate.set_unit(index < 2 ? wire::Quantity::DEGREE : wire::Quantity::AXIS_SI);
-            ++index;
-          }
-        });
-    declare_cube(options, *request_.mutable_cube());
-    service_.declare(options);
+class Info final : public RequestCommand<wire::InfoRequest> {
+  void answer(const Invocation& /*invocation*/, Report& report) override {
+    const auto info = service_.call<wire::InfoReply>(request_, report);
+    add_json(info, report);
+    add_lines(info, report);
   }
-
-  void run(const Invocation& invocation) override {
-    const auto info = service_.call<wire::InfoReply>(request_, invocation.report);
-    add_json(info, invocation.report);
-    add_lines(info, invocation.report);
-  }
-
- private:
-  wire::InfoRequest request_;
-  ServiceLink service_;
 };
 
 const CommandRegistration<Info> info_command(

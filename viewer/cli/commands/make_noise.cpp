@@ -4,47 +4,24 @@
 
 #include "common/base/text.hpp"
 #include "common/protocol/operations/make_noise.pb.h"
-#include "viewer/cli/command.hpp"
-#include "viewer/cli/service_link.hpp"
-#include "viewer/options/quantities.hpp"
+#include "viewer/cli/request_command.hpp"
 
 namespace teravox {
 namespace {
 
-class MakeNoise final : public Command {
- public:
-  void declare(Options& options) override {
-    options.value("--shape", "X,Y,Z", "Default 256,256,256",
-                  [this](const std::string& text) { shape_ = read_counts(text); });
-    options.value(
-        "--as", "NAME", "Keep the cube in the service, as @NAME (default: noise)",
-        [this](const std::string& text) { name_ = text.substr(text.starts_with('@') ? 1 : 0); });
-    options.flag("--overwrite", overwrite_, "Replace a cube of that name");
-    service_.declare_running_only(options);
-  }
+class MakeNoise final : public RequestCommand<wire::MakeNoiseRequest> {
+  [[nodiscard]] bool needs_a_running_service() const override { return true; }
 
-  void run(const Invocation& invocation) override {
-    Report& report = invocation.report;
-    wire::MakeNoiseRequest request;
-    for (const int axis : memory_order) request.add_shape(shape_[axis]);
-    request.set_keep_as(name_);
-    request.set_overwrite(overwrite_);
-    request.set_history(invocation.command_line);
-    const Index bytes = service_.call<wire::MakeNoiseReply>(request, report).bytes();
-    report.set("shape", Json::list(request.shape()));
+  void answer(const Invocation& invocation, Report& report) override {
+    request_.set_history(invocation.command_line);
+    const Index bytes = service_.call<wire::MakeNoiseReply>(request_, report).bytes();
+    report.set("shape", Json::list(request_.shape()));
     report.set("bytes", bytes);
-    report.set("name", '@' + name_);
-    report.line("shape", fmt::format("{} voxels, {}", shape_text(shape_),
-                                     size_text(static_cast<double>(bytes))));
-    report.line("kept", '@' + name_);
+    const auto& shape = request_.shape();
+    report.line("shape", fmt::format("{} voxels, {}", shape_text({shape[0], shape[1], shape[2]}), size_text(static_cast<double>(bytes))));
+    report_kept(request_.keep_as(), report);
     service_.add_timing(report);
   }
-
- private:
-  Voxel shape_{256, 256, 256};
-  std::string name_ = "noise";
-  bool overwrite_ = false;
-  ServiceLink service_;
 };
 
 const CommandRegistration<MakeNoise> make_noise_command(

@@ -5,10 +5,7 @@
 #include <fmt/core.h>
 
 #include "common/statistics/selection.hpp"
-#include "viewer/cli/analysis_options.hpp"
-#include "viewer/cli/command.hpp"
-#include "viewer/cli/service_link.hpp"
-#include "viewer/options/cube_options.hpp"
+#include "viewer/cli/request_command.hpp"
 
 namespace teravox {
 namespace {
@@ -33,27 +30,12 @@ void add_trace(const wire::MedianReply& reply, Report& report) {
   report.table(rows);
 }
 
-class Median final : public Command {
- public:
-  void declare(Options& options) override {
-    options.choice<MedianRequest::Method>(
-        "--method", {{"select", MedianRequest::SELECT}, {"torben", MedianRequest::TORBEN}},
-        "Both are exact. select (default) takes about one pass",
-        [this](auto method) { request_.set_method(method); });
-    options.flag("--mad", [this] { request_.set_mad(true); }, "Also the median absolute deviation");
-    options.value("--percentiles", "P,...", "Also these, from 0 to 100",
-                  [this](const std::string& text) {
-                    for (const double percent : read_numbers(text, 0))
-                      request_.add_percentiles(percent);
-                  });
+class Median final : public RequestCommand<MedianRequest> {
+  void declare_own(Options& options) override {
     options.flag("--trace", trace_, "Show each iteration of Torben's method");
-    declare_cube(options, *request_.mutable_cube());
-    declare_mask(options, *request_.mutable_cube());
-    service_.declare(options);
   }
 
-  void run(const Invocation& invocation) override {
-    Report& report = invocation.report;
+  void answer(const Invocation& /*invocation*/, Report& report) override {
     if (trace_ && request_.method() != MedianRequest::TORBEN)
       report.warn("--trace is empty without --method torben");
     const auto reply = service_.call<wire::MedianReply>(request_, report);
@@ -74,10 +56,7 @@ class Median final : public Command {
     service_.add_timing(report);
   }
 
- private:
-  MedianRequest request_;
   bool trace_ = false;
-  ServiceLink service_;
 };
 
 const CommandRegistration<Median> median_command(

@@ -2,25 +2,18 @@
 
 #include "common/geometry/box.hpp"
 #include "common/protocol/operations/noise.pb.h"
-#include "viewer/cli/analysis_options.hpp"
-#include "viewer/cli/image_result.hpp"
-#include "viewer/options/cube_options.hpp"
+#include "viewer/cli/request_command.hpp"
 
 namespace teravox {
 namespace {
 
-class Noise final : public Command {
- public:
-  void declare(Options& options) override {
-    declare_noise(options, *request_.mutable_noise());
+class Noise final : public RequestCommand<wire::NoiseRequest> {
+  void declare_own(Options& options) override {
     output_.declare(options, {Format::fits},
                     "The map: sigma, then the extensions CENTER and COUNT");
-    declare_cube(options, *request_.mutable_cube());
-    service_.declare(options);
   }
 
-  void run(const Invocation& invocation) override {
-    Report& report = invocation.report;
+  void answer(const Invocation& invocation, Report& report) override {
     request_.set_summary_only(output_.path.empty());
     const auto noise = request_.summary_only()
                            ? service_.call<wire::NoiseReply>(request_, report)
@@ -34,11 +27,6 @@ class Noise final : public Command {
     report.quantity("sigma_max", noise.sigma_max(), noise.unit());
     service_.add_timing(report);
   }
-
- private:
-  wire::NoiseRequest request_;
-  OutputOptions output_;
-  ServiceLink service_;
 };
 
 const CommandRegistration<Noise> noise_command(

@@ -11,7 +11,7 @@
 #include "viewer/cli/plan_report.hpp"
 #include "viewer/cli/service_link.hpp"
 #include "viewer/cli/tiling.hpp"
-#include "viewer/options/cube_options.hpp"
+#include "viewer/options/shared_options.hpp"
 #include "viewer/files/machine_file.hpp"
 #include "viewer/options/quantities.hpp"
 
@@ -44,7 +44,7 @@ class Plan final : public Command {
                   [this](const std::string& text) { level_ = read_number(text); });
     declare_frames(options);
     declare_assumptions(options);
-    declare_cube_choice(options, *info_.mutable_cube());
+    cube_choice_options().declare(options, *info_.mutable_cube());
     service_.declare(options);
   }
 

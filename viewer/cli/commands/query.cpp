@@ -5,9 +5,8 @@
 
 #include "common/formats/catalogues/column_roles.hpp"
 #include "common/protocol/operations/query.pb.h"
-#include "viewer/cli/service_link.hpp"
 #include "viewer/cli/table_result.hpp"
-#include "viewer/options/cube_options.hpp"
+#include "viewer/cli/request_command.hpp"
 
 namespace teravox {
 namespace {
@@ -94,30 +93,17 @@ void describe_voxels(const wire::QueryReply& reply, Report& report) {
     report.line("listed", "the first " + count_text(reply.values_size()) + "; --limit gives more");
 }
 
-class Query final : public Command {
- public:
-  void declare(Options& options) override {
-    request_.set_limit(1000);
-    options.value("--min", "V", "The least value that counts",
-                  [this](const std::string& text) { request_.set_min(read_number(text)); });
-    options.value("--max", "V", "The greatest",
-                  [this](const std::string& text) { request_.set_max(read_number(text)); });
-    options.value("--limit", "N", "List the first N voxels (default 1000). All are counted",
-                  [this](const std::string& text) {
-                    request_.set_limit(read_integer(text, 0, std::numeric_limits<Index>::max()));
-                  });
+class Query final : public RequestCommand<wire::QueryRequest> {
+  void declare_own(Options& options) override {
     options.value("--boxes", "TABLE",
                   "Count, sum and peak in each box of this table on your machine: x0, x1, ... z1, "
                   "or a catalogue from find",
                   store_text(boxes_));
     output_.declare(options, table_formats,
                     "Write the voxels or boxes to this .csv, .fits or .vot file");
-    declare_cube(options, *request_.mutable_cube());
-    service_.declare(options);
   }
 
-  void run(const Invocation& invocation) override {
-    Report& report = invocation.report;
+  void answer(const Invocation& invocation, Report& report) override {
     std::optional<TableWriter> file = open_table_file(output_, "QUERY", invocation);
     if (!boxes_.empty()) read_boxes(boxes_, request_, report);
     const auto reply = service_.call<wire::QueryReply>(request_, report);
@@ -140,11 +126,7 @@ class Query final : public Command {
     service_.add_timing(report);
   }
 
- private:
-  wire::QueryRequest request_;
   std::string boxes_;
-  OutputOptions output_;
-  ServiceLink service_;
 };
 
 const CommandRegistration<Query> query_command({130, "query",

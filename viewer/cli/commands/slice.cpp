@@ -1,31 +1,17 @@
 // teravox slice
 
 #include "common/protocol/operations/slice.pb.h"
-#include "viewer/cli/image_result.hpp"
-#include "viewer/options/cube_options.hpp"
-#include "viewer/options/quantities.hpp"
+#include "viewer/cli/request_command.hpp"
 
 namespace teravox {
 namespace {
 
-class Slice final : public Command {
- public:
-  void declare(Options& options) override {
-    request_.set_axis(2);
-    options.choice<unsigned>("--axis", {{"x", 0}, {"y", 1}, {"z", 2}},
-                             "The axis that is held fixed (default z, for a channel map)",
-                             [this](unsigned axis) { request_.set_axis(axis); });
-    options.value(
-        "--index", "I", "The plane, or the world coordinate nearest to it",
-        [this](const std::string& text) { *request_.mutable_index() = read_quantity(text); });
+class Slice final : public RequestCommand<wire::SliceRequest> {
+  void declare_own(Options& options) override {
     output_.declare(options, {Format::fits}, "The .fits file to write");
-    declare_cube(options, *request_.mutable_cube());
-    service_.declare(options);
   }
 
-  void run(const Invocation& invocation) override {
-    if (!request_.has_index()) throw usage_error("--index is needed, to choose the plane");
-    Report& report = invocation.report;
+  void answer(const Invocation& invocation, Report& report) override {
     const auto slice = fetch_image<wire::SliceReply>(service_, request_, output_, invocation);
     report.count("index", slice.index());
     if (slice.has_spectral()) {
@@ -36,11 +22,6 @@ class Slice final : public Command {
     report_frame(slice.frame(), report);
     service_.add_timing(report);
   }
-
- private:
-  wire::SliceRequest request_;
-  OutputOptions output_;
-  ServiceLink service_;
 };
 
 const CommandRegistration<Slice> slice_command(

@@ -5,11 +5,8 @@
 #include <cmath>
 
 #include "common/base/text.hpp"
-#include "viewer/cli/analysis_options.hpp"
-#include "viewer/cli/image_result.hpp"
 #include "viewer/files/spectrum_file.hpp"
-#include "viewer/options/cube_options.hpp"
-#include "viewer/options/quantities.hpp"
+#include "viewer/cli/request_command.hpp"
 
 namespace teravox {
 namespace {
@@ -66,58 +63,13 @@ void describe(const SpectrumReply& spectrum, Report& report) {
                                                   spectrum.frame().specsys())));
 }
 
-class Spectrum final : public Command {
- public:
-  void declare(Options& options) override {
-    options.value("--at", "X,Y", "The spectrum of the nearest pixel",
-                  [this](const std::string& text) {
-                    *place(SpectrumRequest::kAt).mutable_at() = read_position(text);
-                  });
-    options.value(
-        "--circle", "X,Y,R", "The mean, sum and flux of the voxels whose centres lie within R",
-        [this](const std::string& text) {
-          wire::Position numbers = read_position(text);
-          if (numbers.coordinates_size() != 3)
-            throw usage_error("'" + text + "' is not a centre and a radius, as in 120,85,30arcsec");
-          SpectrumRequest::Circle& circle = *place(SpectrumRequest::kCircle).mutable_circle();
-          *circle.mutable_radius() = numbers.coordinates(2);
-          numbers.mutable_coordinates()->RemoveLast();
-          *circle.mutable_center() = numbers;
-        });
-    options.value(
-        "--from", "X,Y,Z", "Trilinear samples along a line from here",
-        [this](const std::string& text) { *line().mutable_start() = read_position(text); });
-    options.value("--to", "X,Y,Z", "to here, both ends included",
-                  [this](const std::string& text) { *line().mutable_end() = read_position(text); });
-    options.value("--samples", "N", "Along that line (default: at most one voxel apart)",
-                  [this](const std::string& text) {
-                    line().set_samples(read_integer(text, 2, Index{1} << 40));
-                  });
-    options.value("--pick", "PX,PY",
-                  "Samples along the line of sight of this pixel of a rendering, near to far",
-                  [this](const std::string& text) {
-                    const std::vector<double> pixel = read_numbers(text, 2);
-                    place(SpectrumRequest::kPick).mutable_pick()->set_px(pixel[0]);
-                    request_.mutable_pick()->set_py(pixel[1]);
-                  });
-    declare_spectral(options, *request_.mutable_spectral_type(), "the cube's own");
+class Spectrum final : public RequestCommand<SpectrumRequest> {
+  void declare_own(Options& options) override {
     output_.declare(options, {Format::csv, Format::fits},
                     "Save as .csv or .fits, instead of printing");
-    declare_camera(options, camera_);
-    declare_cube(options, *request_.mutable_cube());
-    declare_mask(options, *request_.mutable_cube());
-    service_.declare(options);
   }
 
-  void run(const Invocation& invocation) override {
-    if (request_.has_line() && !(request_.line().has_start() && request_.line().has_end()))
-      throw usage_error("a line needs both --from and --to");
-    if (request_.has_pick()) {
-      *request_.mutable_pick()->mutable_camera() = camera_;
-    } else if (camera_.ByteSizeLong() > 0) {
-      throw usage_error("the camera's options are for --pick");
-    }
-    Report& report = invocation.report;
+  void answer(const Invocation& invocation, Report& report) override {
     const auto file = output_.path.empty() ? nullptr : output_.open();
     const auto spectrum = service_.call<SpectrumReply>(request_, report);
     if (output_.format == Format::csv) write_spectrum_csv(*file, spectrum);
@@ -130,18 +82,6 @@ class Spectrum final : public Command {
     service_.add_timing(report);
   }
 
- private:
-  SpectrumRequest& place(SpectrumRequest::PlaceCase kind) {
-    if (request_.place_case() != SpectrumRequest::PLACE_NOT_SET && request_.place_case() != kind)
-      throw usage_error("give only one of --at, --circle, --pick, and --from with --to");
-    return request_;
-  }
-  SpectrumRequest::Line& line() { return *place(SpectrumRequest::kLine).mutable_line(); }
-
-  SpectrumRequest request_;
-  wire::CameraSettings camera_;
-  OutputOptions output_;
-  ServiceLink service_;
 };
 
 const CommandRegistration<Spectrum> spectrum_command(

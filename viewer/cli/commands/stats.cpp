@@ -1,11 +1,8 @@
 // teravox stats
 
 #include "common/protocol/operations/stats.pb.h"
+#include "viewer/cli/request_command.hpp"
 
-#include "viewer/cli/analysis_options.hpp"
-#include "viewer/cli/command.hpp"
-#include "viewer/cli/service_link.hpp"
-#include "viewer/options/cube_options.hpp"
 
 namespace teravox {
 namespace {
@@ -36,18 +33,8 @@ std::vector<TextRow> channels_table(const wire::StatsReply& stats) {
   return rows;
 }
 
-class Stats final : public Command {
- public:
-  void declare(Options& options) override {
-    options.flag(
-        "--per-channel", [this] { request_.set_per_channel(true); }, "Also for each channel");
-    declare_cube(options, *request_.mutable_cube());
-    declare_mask(options, *request_.mutable_cube());
-    service_.declare(options);
-  }
-
-  void run(const Invocation& invocation) override {
-    Report& report = invocation.report;
+class Stats final : public RequestCommand<wire::StatsRequest> {
+  void answer(const Invocation& invocation, Report& report) override {
     const auto stats = service_.call<wire::StatsReply>(request_, report);
     report.set("unit", stats.unit());
     report.count("count", stats.all().count());
@@ -61,10 +48,6 @@ class Stats final : public Command {
     if (request_.per_channel() && !invocation.wants_json) report.table(channels_table(stats));
     service_.add_timing(report);
   }
-
- private:
-  wire::StatsRequest request_;
-  ServiceLink service_;
 };
 
 const CommandRegistration<Stats> stats_command(

@@ -6,7 +6,7 @@
 #include "common/protocol/boxes.hpp"
 #include "common/protocol/cameras.hpp"
 #include "common/protocol/colour_points.hpp"
-#include "viewer/gui/model/command_lines.hpp"
+#include "viewer/options/option_table.hpp"
 
 namespace teravox::gui {
 namespace {

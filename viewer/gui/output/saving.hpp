@@ -3,7 +3,7 @@
 
 #include "common/formats/tables/table.hpp"
 #include "common/host/output_file.hpp"
-#include "viewer/gui/model/command_lines.hpp"
+#include "viewer/options/option_table.hpp"
 #include "viewer/gui/panels/plot.hpp"
 #include "viewer/gui/service/session.hpp"
 

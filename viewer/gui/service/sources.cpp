@@ -4,7 +4,7 @@
 
 #include "common/protocol/operations/xmatch.pb.h"
 #include "common/protocol/tables.hpp"
-#include "viewer/gui/model/command_lines.hpp"
+#include "viewer/options/option_table.hpp"
 
 namespace teravox::gui {
 

@@ -18,6 +18,9 @@
 #include "viewer/gui/window/main_window.hpp"
 #include "viewer/gui/window/notices.hpp"
 #include "viewer/gui/window/theme.hpp"
+#include "common/protocol/operations/export.pb.h"
+#include "common/protocol/operations/median.pb.h"
+#include "common/protocol/operations/stats.pb.h"
 
 namespace teravox::gui {
 namespace {
@@ -112,9 +115,11 @@ void MainWindow::add_output_menus() {
                                                        workspace_.frames.size().height())));
       });
   add_view_action(copy, "copy_statistics", "&Statistics", {}, [this](const View& view) {
+    auto median = view.request<wire::MedianRequest>();
+    median.set_mad(true);
     copy_command(session_, command_line(view.request<wire::StatsRequest>()) +
                                session_.server_option() + " && " +
-                               command_line(view.request<wire::MedianRequest>()));
+                               command_line(median));
   });
   for (const auto& [name, title] : plots) {
     QMenu* of_plot = save.addMenu(title);

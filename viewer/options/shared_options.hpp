@@ -1,0 +1,28 @@
+// The groups of options that several commands have.
+#pragma once
+
+#include "viewer/options/option_table.hpp"
+
+namespace teravox {
+
+/// These set a wire::CubeRef. The first has only the options that choose within a file.
+OptionList cube_choice_options();
+OptionList cube_options();
+OptionList masked_cube_options();
+
+/// These set a wire::CameraSettings, a wire::NoiseSettings and a wire::ClipSettings.
+OptionList camera_options();
+OptionList noise_options();
+OptionList clip_options(const char* help);
+
+template <class Request>
+void add_spectral_option(OptionTable<Request>& table, const std::string& fallback) {
+  table.add("--spectral", TERAVOX_FIELD(spectral_type),
+            syntax::choice<std::string>({{"freq", "FREQ"}, {"vrad", "VRAD"}, {"vopt", "VOPT"}, {"wave", "WAVE"}}),
+            "Frequency, radio or optical velocity, or vacuum wavelength (default: " + fallback + ')');
+}
+
+/// The server starts as TERAVOX_SERVER has it.
+void declare_server(Options& options, std::string& server);
+
+}  // namespace teravox

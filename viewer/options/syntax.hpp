@@ -1,0 +1,49 @@
+// The kinds of value that options take, each with its way to be read and its way to be written.
+#pragma once
+
+#include "common/options/options.hpp"
+#include "viewer/options/quantities.hpp"
+
+namespace teravox {
+
+template <class Value>
+struct Syntax {
+  std::string placeholder;
+  std::function<Value(const std::string&)> read;  ///< Throws a usage Error for what it cannot read.
+  /// Returns text that reads back as the same value, or nothing for a value that has no words.
+  std::function<std::optional<std::string>(const Value&)> write;
+};
+
+namespace syntax {
+
+Syntax<bool> flag();
+Syntax<std::string> text(const char* placeholder);
+/// The name of a derived cube, with or without its @.
+Syntax<std::string> cube_name();
+Syntax<double> number(const char* placeholder);
+Syntax<Index> whole_number(const char* placeholder, Index least, Index most);
+/// Numbers with commas between them. A count of 0 allows any count.
+Syntax<std::vector<double>> numbers(const char* placeholder, std::size_t count);
+/// Three whole numbers from 1, such as a shape.
+Syntax<std::vector<Index>> counts();
+Syntax<wire::Quantity> quantity(const char* placeholder);
+Syntax<std::vector<wire::Quantity>> quantities(const char* placeholder);
+Syntax<wire::Position> position(const char* placeholder);
+
+template <class Value>
+Syntax<Value> choice(const Options::Choices<Value>& choices) {
+  std::vector<std::string> words;
+  words.reserve(choices.size());
+  for (const auto& one : choices) words.push_back(one.first);
+  return {choice_placeholder(words),
+          [=](const std::string& given) { return choices[read_choice(given, words)].second; },
+          [=](const Value& value) -> std::optional<std::string> {
+            for (const auto& [word, meaning] : choices) {
+              if (meaning == value) return word;
+            }
+            return std::nullopt;
+          }};
+}
+
+}  // namespace syntax
+}  // namespace teravox
