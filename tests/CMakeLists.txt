@@ -39,9 +39,11 @@ teravox_tests(kernel_tests SOURCES kernels/*_test.cpp emulator/*_test.cpp
   LIBRARIES teravox_cpu teravox_emulated_cuda teravox_conformance)
 
 teravox_tests(common_tests SOURCES common/*_test.cpp
-  LIBRARIES teravox_files teravox_image teravox_protocol teravox_transport rapidcheck)
+  LIBRARIES teravox_cube_formats teravox_image teravox_protocol teravox_transport rapidcheck)
+teravox_tests(caller_tests SOURCES caller/*_test.cpp LIBRARIES teravox_caller)
 
-set(whole_service teravox_server teravox_gpu_client teravox_connection teravox_cpu teravox_cuda)
+set(whole_service teravox_server teravox_gpu_client teravox_connection teravox_cpu teravox_cuda
+                  teravox_resident_cubes)
 teravox_library(teravox_probe SOURCES server/probed_service.cpp server/sample_requests.cpp
   PUBLIC ${whole_service})
 teravox_tests(service_tests SOURCES server/*_test.cpp LIBRARIES teravox_probe)
@@ -50,7 +52,7 @@ teravox_tests(service_tests SOURCES server/*_test.cpp LIBRARIES teravox_probe)
 foreach(target requests catalogues)
   add_library(teravox_fuzz_${target} OBJECT fuzz/${target}.cpp)
   target_link_libraries(teravox_fuzz_${target}
-    PUBLIC $<IF:$<STREQUAL:${target},requests>,teravox_probe,teravox_catalogues>)
+    PUBLIC $<IF:$<STREQUAL:${target},requests>,teravox_probe,teravox_formats>)
   if(TERAVOX_SANITIZERS MATCHES fuzzer)
     add_executable(teravox-fuzz-${target})
     target_link_libraries(teravox-fuzz-${target} PRIVATE teravox_fuzz_${target})
@@ -59,7 +61,10 @@ foreach(target requests catalogues)
 endforeach()
 
 add_executable(teravox-server-emulated)
-target_link_libraries(teravox-server-emulated PRIVATE teravox_server_main teravox_emulated_cuda)
+target_link_libraries(teravox-server-emulated PRIVATE teravox_server_main teravox_emulated_cuda
+  teravox_resident_cubes)
+add_executable(teravox-server-few-boxes server/few_boxes_store.cpp)
+target_link_libraries(teravox-server-few-boxes PRIVATE teravox_server_main teravox_cuda)
 
 add_executable(teravox-bench bench/main.cpp)
 target_link_libraries(teravox-bench

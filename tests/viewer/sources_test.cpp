@@ -132,3 +132,4 @@ class SourcesTest : public QObject {
 
 QTEST_MAIN(teravox::gui::SourcesTest)
 #include "sources_test.moc"
+#include "viewer/gui/panels/plot.hpp"

@@ -262,3 +262,4 @@ class VolumeTest : public QObject {
 
 QTEST_MAIN(teravox::gui::VolumeTest)
 #include "volume_test.moc"
+#include "viewer/gui/panels/plot.hpp"

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace teravox::gui {
+namespace teravox::figures {
 namespace {
 
 constexpr double bar_width = 10;
@@ -70,4 +70,4 @@ void ColourBar::paint(QPainter& painter, QPointF top_left, double height,
                       bounds);
 }
 
-}  // namespace teravox::gui
+}  // namespace teravox::figures

@@ -4,12 +4,12 @@
 #include <QColor>
 #include <QFontMetricsF>
 
-#include "viewer/gui/model/view_state.hpp"
+#include "viewer/figures/results.hpp"
 #include "viewer/figures/lettering.hpp"
 
 class QPainter;
 
-namespace teravox::gui {
+namespace teravox::figures {
 
 QColor to_colour(const std::array<double, 3>& rgb);
 
@@ -28,4 +28,4 @@ struct ColourBar {
   void paint(QPainter& painter, QPointF top_left, double height, const QRectF& bounds) const;
 };
 
-}  // namespace teravox::gui
+}  // namespace teravox::figures

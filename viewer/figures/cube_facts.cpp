@@ -9,10 +9,9 @@
 #include "common/astro/sky_frames.hpp"
 #include "common/astro/spectral.hpp"
 #include "common/protocol/boxes.hpp"
-#include "viewer/gui/model/view_state.hpp"
 #include "viewer/options/quantities.hpp"
 
-namespace teravox::gui {
+namespace teravox::figures {
 namespace {
 
 QString frame_name(const Wcs& wcs) {
@@ -169,4 +168,4 @@ std::vector<QPointF> CubeFacts::beam_outline(Index channel) const {
   return outline;
 }
 
-}  // namespace teravox::gui
+}  // namespace teravox::figures

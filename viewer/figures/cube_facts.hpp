@@ -9,7 +9,10 @@
 #include "common/protocol/operations/header.pb.h"
 #include "viewer/figures/ticks.hpp"
 
-namespace teravox::gui {
+namespace teravox::figures {
+
+/// This stands for the spectral type when z is shown in channels.
+inline constexpr const char* channel_type = "CHANNEL";
 
 /// Text from a file or the service, with anything unprintable replaced.
 QString shown(const std::string& text);
@@ -60,4 +63,4 @@ class CubeFacts {
   std::vector<std::string> types_;
 };
 
-}  // namespace teravox::gui
+}  // namespace teravox::figures

@@ -4,7 +4,7 @@
 #include <QPainter>
 #include <algorithm>
 
-namespace teravox::gui {
+namespace teravox::figures {
 
 QFont label_font(const QFont& base) {
   QFont font = base;
@@ -38,4 +38,4 @@ void paint_upright_title(QPainter& painter, const QString& title, QPointF middle
   painter.restore();
 }
 
-}  // namespace teravox::gui
+}  // namespace teravox::figures

@@ -7,7 +7,7 @@
 
 class QPainter;
 
-namespace teravox::gui {
+namespace teravox::figures {
 
 /// A little smaller than the controls' font, and sized in pixels, so that a figure has the same
 /// layout on any device.
@@ -17,4 +17,4 @@ double widest_label(const std::vector<Tick>& ticks, const QFontMetricsF& metrics
 void paint_upright_title(QPainter& painter, const QString& title, QPointF middle,
                          const QRectF& bounds);
 
-}  // namespace teravox::gui
+}  // namespace teravox::figures

@@ -4,7 +4,7 @@
 
 #include "viewer/figures/plot_content.hpp"
 
-namespace teravox::gui {
+namespace teravox::figures {
 
 void paint_mark_sets(QPainter& painter, const QRectF& bounds, const Marks& marks,
                      const std::function<std::optional<QRectF>(const Mark&)>& place_of) {
@@ -42,4 +42,4 @@ void paint_mark_sets(QPainter& painter, const QRectF& bounds, const Marks& marks
   painter.restore();
 }
 
-}  // namespace teravox::gui
+}  // namespace teravox::figures

@@ -7,11 +7,11 @@
 
 #include "viewer/figures/marks.hpp"
 
-namespace teravox::gui {
+namespace teravox::figures {
 
 /// A source is a frame and a catalogue row a diamond. `place_of` gives a mark's rectangle on the
 /// screen, or nothing to leave it out. Labels that would overlap are left out too.
 void paint_mark_sets(QPainter& painter, const QRectF& bounds, const Marks& marks,
                      const std::function<std::optional<QRectF>(const Mark&)>& place_of);
 
-}  // namespace teravox::gui
+}  // namespace teravox::figures

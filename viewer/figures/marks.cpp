@@ -6,7 +6,7 @@
 
 #include "common/formats/catalogues/catalogue.hpp"
 
-namespace teravox::gui {
+namespace teravox::figures {
 namespace {
 
 constexpr std::size_t most_marks = 200'000;
@@ -116,4 +116,4 @@ PlacedCatalogue place_catalogue(const std::string& path, const std::string& conv
   return placed;
 }
 
-}  // namespace teravox::gui
+}  // namespace teravox::figures

@@ -7,7 +7,7 @@
 #include "common/formats/tables/table.hpp"
 #include "viewer/figures/cube_facts.hpp"
 
-namespace teravox::gui {
+namespace teravox::figures {
 
 struct Mark {
   Point place;  ///< z is NaN for a row without a velocity.
@@ -35,4 +35,4 @@ struct PlacedCatalogue {
 PlacedCatalogue place_catalogue(const std::string& path, const std::string& convention,
                                 const CubeFacts& facts);
 
-}  // namespace teravox::gui
+}  // namespace teravox::figures

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace teravox::gui {
+namespace teravox::figures {
 namespace {
 
 Range indexes_within(Interval visible, double first, double step, Index count) {
@@ -130,4 +130,4 @@ void paint_beam(QPainter& painter, const PlotMap& map, const std::vector<QPointF
   painter.restore();
 }
 
-}  // namespace teravox::gui
+}  // namespace teravox::figures

@@ -1,12 +1,12 @@
-// What panels paint inside a plot.
+// What is painted between the axes of a plot.
 #pragma once
 
 #include <QImage>
 #include <span>
 
-#include "viewer/gui/panels/plot.hpp"
+#include "viewer/figures/plot_scene.hpp"
 
-namespace teravox::gui {
+namespace teravox::figures {
 
 /// Colours that stand out from every colour map, and in both themes.
 namespace ink {
@@ -53,4 +53,4 @@ void paint_upright_line(QPainter& painter, const PlotMap& map, double x, const Q
 /// In the lower left corner.
 void paint_beam(QPainter& painter, const PlotMap& map, const std::vector<QPointF>& outline);
 
-}  // namespace teravox::gui
+}  // namespace teravox::figures

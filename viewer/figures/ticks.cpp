@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-namespace teravox::gui {
+namespace teravox::figures {
 namespace {
 
 double round_step(double least) {
@@ -123,4 +123,4 @@ std::vector<Tick> Axis::ticks(Interval visible, int most) const {
   return ticks;
 }
 
-}  // namespace teravox::gui
+}  // namespace teravox::figures

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-namespace teravox::gui {
+namespace teravox::figures {
 
 /// `from` is at the left or the bottom, and may be the larger.
 struct Interval {
@@ -47,4 +47,4 @@ struct Axis {
   [[nodiscard]] std::vector<Tick> ticks(Interval visible, int most) const;
 };
 
-}  // namespace teravox::gui
+}  // namespace teravox::figures

@@ -8,7 +8,7 @@
 #include "viewer/figures/plot_content.hpp"
 #include "viewer/figures/mark_painter.hpp"
 
-namespace teravox::gui {
+namespace teravox::figures {
 namespace {
 
 constexpr QColor text_colour{0xe6, 0xe6, 0xe6};
@@ -234,4 +234,4 @@ void paint_volume(QPainter& painter, const QRectF& bounds, const VolumeScene& sc
   painter.restore();
 }
 
-}  // namespace teravox::gui
+}  // namespace teravox::figures

@@ -5,9 +5,10 @@
 
 #include "common/surfaces/shaded_mesh.hpp"
 #include "viewer/figures/marks.hpp"
-#include "viewer/gui/service/frame_feed.hpp"
+#include "viewer/figures/results.hpp"
+#include "common/statistics/mini_map.hpp"
 
-namespace teravox::gui {
+namespace teravox::figures {
 
 /// Between voxels and the place where a frame is painted, in the middle of some bounds.
 class Projection {
@@ -44,4 +45,4 @@ struct VolumeScene {
 
 void paint_volume(QPainter& painter, const QRectF& bounds, const VolumeScene& scene);
 
-}  // namespace teravox::gui
+}  // namespace teravox::figures

@@ -36,14 +36,6 @@ wire::CubeRef cube_reference(const ViewState& state, const std::string& derived_
   return cube;
 }
 
-Box box_of(const wire::CubeRef& cube, const Box& whole) {
-  Box box = whole;
-  for (int axis = 0; axis < cube.box_size(); ++axis)
-    box = box.with(axis, {std::llround(cube.box(axis).low().value()),
-                          std::llround(cube.box(axis).high().value())});
-  return box;
-}
-
 std::string lineage_of(const ViewState& state, const std::string& derived_name) {
   const auto recipe = std::ranges::find(state.recipes, derived_name, &Recipe::name);
   return recipe == state.recipes.end()

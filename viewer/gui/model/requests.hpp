@@ -17,8 +17,6 @@ namespace teravox::gui {
 /// The file, or one of the view's derived cubes.
 wire::CubeRef cube_reference(const ViewState& state, const std::string& derived_name,
                              const std::optional<Box>& box = {});
-/// The voxels that a reference made by that function takes of a whole cube.
-Box box_of(const wire::CubeRef& cube, const Box& whole);
 wire::SmoothRequest smooth_request(const ViewState& state, const Recipe& recipe);
 
 /// What a service's status says of a cube that was made by this recipe of the view.

@@ -9,8 +9,12 @@
 #include "common/rendering/colour_map.hpp"
 #include "common/rendering/transfer_function.hpp"
 #include "common/statistics/mini_map.hpp"
+#include "viewer/figures/cube_facts.hpp"
+#include "viewer/figures/results.hpp"
 
 namespace teravox::gui {
+
+using namespace figures;
 
 struct CubeName {
   std::string path;
@@ -29,12 +33,6 @@ struct Recipe {
   std::optional<Box> box;
   double fwhm_pixels = 0;
   Index width_channels = 1;
-};
-
-struct Scale {
-  double low = 0;
-  double high = 1;
-  Stretch stretch = Stretch::linear;
 };
 
 /// The service chooses what is left out, from the noise.
@@ -60,13 +58,7 @@ struct Clip {
   bool shows_clients = false;
 };
 
-struct Segment {
-  Point start;
-  Point end;
-  Index samples = 2;
-};
 
-inline constexpr const char* channel_type = "CHANNEL";
 
 struct ViewState {
   CubeName file;

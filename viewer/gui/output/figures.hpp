@@ -1,23 +1,16 @@
-// Labelled figures as PNG, PDF or SVG: of the 3D view, of its orbit, and of any plot.
+// Saves labelled figures of the 3D view and of its orbit.
 #pragma once
 
 #include <QPainter>
 
 #include "viewer/gui/service/workspace.hpp"
 #include "viewer/figures/volume_painter.hpp"
+#include "viewer/figures/figure_file.hpp"
 
 namespace teravox::gui {
 
 inline constexpr int longest_figure_side = 8192;
 inline constexpr const char* figure_filter = "PNG (*.png);;PDF (*.pdf);;SVG (*.svg)";
-
-/// Throws a usage Error unless the name ends as one of those formats.
-void check_figure_name(const std::string& path);
-
-/// `paint` draws in bounds of the `layout` size, which are scaled to fill the figure. Any thread
-/// may call this.
-void write_figure(const std::string& path, bool overwrite, QSize pixels, QSizeF layout,
-                  const std::function<void(QPainter&, const QRectF&)>& paint);
 
 /// Renders the view afresh at a size and writes it, without holding up the window. It deletes
 /// itself when it has finished, failed or been cancelled.

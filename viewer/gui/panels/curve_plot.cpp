@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "viewer/figures/plot_content.hpp"
+#include "viewer/gui/panels/plot.hpp"
 
 namespace teravox::gui {
 
@@ -22,13 +23,8 @@ void CurvePlot::set_curve(std::optional<Curve> curve) {
   refresh();
 }
 
-double CurvePlot::step() const {
-  if (curve_.points.size() < 2 || curve_.points[0] == curve_.points[1]) return 1;
-  return std::sqrt(dot(curve_.points[1] - curve_.points[0], curve_.points[1] - curve_.points[0]));
-}
-
 Index CurvePlot::index_at(double place) const {
-  return clamped<Index>(std::llround((place - first()) / step()), 0, std::ssize(curve_.values) - 1);
+  return clamped<Index>(std::llround((place - curve_.first()) / curve_.step()), 0, std::ssize(curve_.values) - 1);
 }
 
 Voxel CurvePlot::voxel_of(const View& view, Index index) const {
@@ -40,39 +36,20 @@ Voxel CurvePlot::voxel_of(const View& view, Index index) const {
 void CurvePlot::refresh() {
   const std::optional<View> view = session_.view();
   if (!view || curve_.values.empty()) return set_scene(std::nullopt);
-  const Index count = std::ssize(curve_.values);
-  const Axis x =
-      curve_.points.empty()
-          ? view->facts.rising_z_axis({curve_.first_channel, curve_.first_channel + count},
-                                      view->spectral_type)
-          : Axis{"Depth along the line of sight (voxels)",
-                 {-0.5 * step(), (static_cast<double>(count) - 0.5) * step()}};
-  const Interval visible = scene() && scene()->x.range == x.range ? map().x : x.range;
-  PlotScene made{x,
-                 {curve_.quantity + (curve_.unit.empty() ? "" : " (" + shown(curve_.unit) + ')'),
-                  range_to_show(curve_.values, first(), visible, step())},
-                 [this](QPainter& painter, const PlotMap& map) { paint_content(painter, map); },
-                 curve_.title};
-  made.zooms_y = false;
-  made.keeps_alive = session_.facts();
+  PlotScene made = curve_scene(curve_, session_.facts(), view->spectral_type);
+  if (scene() && scene()->x.range == made.x.range)
+    made.y.range = range_to_show(curve_.values, curve_.first(), map().x, curve_.step());
+  made.overlay([this](QPainter& painter, const PlotMap& map) { paint_crosshair_line(painter, map); });
   set_scene(std::move(made));
 }
 
-void CurvePlot::paint_content(QPainter& painter, const PlotMap& map) const {
-  QColor faint = painter.pen().color();
-  faint.setAlpha(70);
-  painter.setPen(faint);
-  painter.drawLine(map.to_screen({map.x.from, 0}), map.to_screen({map.x.to, 0}));
-  if (const std::optional<View> view = session_.view()) {
-    auto place = static_cast<double>(view->crosshair.z);
-    if (curve_.points.size() > 1)
-      place =
-          dot(to_point(view->crosshair) - curve_.points[0], curve_.points[1] - curve_.points[0]) /
-          step();
-    paint_upright_line(painter, map, place, QPen(ink::crosshair));
-  }
-  painter.setPen(QPen(ink::curve, 1));
-  paint_steps(painter, map, curve_.values, first(), step());
+void CurvePlot::paint_crosshair_line(QPainter& painter, const PlotMap& map) const {
+  const std::optional<View> view = session_.view();
+  if (!view) return;
+  auto place = static_cast<double>(view->crosshair.z);
+  if (const auto& points = curve_.points; points.size() > 1)
+    place = dot(to_point(view->crosshair) - points[0], points[1] - points[0]) / curve_.step();
+  paint_upright_line(painter, map, place, QPen(ink::crosshair));
 }
 
 void CurvePlot::hover(QPointF place) {

@@ -3,18 +3,9 @@
 
 #include "viewer/gui/panels/plot.hpp"
 #include "viewer/gui/service/session.hpp"
+#include "viewer/figures/scenes.hpp"
 
 namespace teravox::gui {
-
-struct Curve {
-  std::vector<double> values;
-  QString quantity;
-  std::string unit;
-  QString title;
-  Index first_channel = 0;
-  std::vector<Point> points =
-      {};  ///< Along a line, evenly spaced. Empty for a value in each channel.
-};
 
 class CurvePlot : public Plot {
  public:
@@ -25,13 +16,9 @@ class CurvePlot : public Plot {
 
  private:
   void refresh();
-  [[nodiscard]] double first() const {
-    return curve_.points.empty() ? static_cast<double>(curve_.first_channel) : 0;
-  }
-  [[nodiscard]] double step() const;
   [[nodiscard]] Index index_at(double place) const;
   [[nodiscard]] Voxel voxel_of(const View& view, Index index) const;
-  void paint_content(QPainter& painter, const PlotMap& map) const;
+  void paint_crosshair_line(QPainter& painter, const PlotMap& map) const;
   void hover(QPointF place);
   void drag(QPointF place);
 

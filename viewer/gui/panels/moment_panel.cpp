@@ -5,7 +5,7 @@
 #include "viewer/gui/output/saving.hpp"
 #include "viewer/gui/panels/controls.hpp"
 #include "viewer/gui/panels/panels.hpp"
-#include "viewer/figures/plot_content.hpp"
+#include "viewer/figures/scenes.hpp"
 
 namespace teravox::gui {
 namespace {
@@ -32,7 +32,9 @@ class MomentPanel : public QWidget {
       const std::optional<View> view = session_.loaded_view();
       if (view && !view->moment()) feed_.clear();
       feed_.want(view ? view->moment() : std::nullopt);
-      if (session_.state().colour_map != colour_map_) take();
+      // The header has three numbers for each beam.
+      const bool has_new_beam = view && view->facts.header().beams_size() > 3 && view->crosshair.z != beam_channel_;
+      if (session_.state().colour_map != colour_map_ || has_new_beam) take();
       plot_->update();
     });
     connect(plot_, &Plot::view_changed, this, &MomentPanel::label_visible_edges);
@@ -53,30 +55,13 @@ class MomentPanel : public QWidget {
     unit_ = image.cards.text("BUNIT");
     raster_ = {image.values, image.shape.at(0), image.shape.at(1), faces_of(box.along(x_axis)),
                faces_of(box.along(y_axis))};
-    // Noise gives the mean and the dispersion wild values, where intensities have their signal.
-    const wire::MomentRequest::Order order = result->request.order();
-    const bool is_intensity =
-        order == wire::MomentRequest::INTEGRAL || order == wire::MomentRequest::PEAK;
-    const Scale scale = raster_.span(is_intensity ? 0.001 : 0.05);
-    const std::string colours = order == wire::MomentRequest::MEAN ? "coolwarm" : colour_map_;
-    const QImage coloured =
-        raster_.coloured(Palette(ColourMap(colours), scale.stretch, scale.low, scale.high));
-    PlotScene scene{{"", raster_.x},
-                    {"", raster_.y},
-                    [this, coloured](QPainter& painter, const PlotMap& map) {
-                      paint_content(painter, map, coloured);
-                    },
-                    moment_names[order + 1].section(" (", 0, 0)};
-    if (const std::string& type = result->reply.frame().type();
-        !type.empty() && order != wire::MomentRequest::PEAK)
-      scene.title += ", " + CubeFacts::name_of(type).toLower();
-    if (box.along(z_axis) != view->box.along(z_axis))
-      scene.title += QString(", channels %1–%2").arg(box.begin.z).arg(box.end.z - 1);
-    if (result->request.has_clip())
-      scene.title += QString(", above %1σ").arg(result->request.clip().threshold());
-    scene.colour_bar = ColourBar::of_map(colours, scale, shown(unit_));
-    scene.has_square_pixels = true;
-    scene.keeps_alive = session_.facts();
+    beam_channel_ = view->crosshair.z;
+    PlotScene scene = moment_scene(result->request, result->reply, raster_, {{}, colour_map_, unit_},
+                                   session_.facts(), view->box.along(z_axis), beam_channel_);
+    scene.overlay([this](QPainter& painter, const PlotMap& map) {
+      if (const std::optional<View> now = session_.view())
+        paint_crosshair(painter, map, {to_point(now->crosshair).x, to_point(now->crosshair).y});
+    });
     plot_->set_scene(std::move(scene));
     label_visible_edges();
   }
@@ -90,15 +75,6 @@ class MomentPanel : public QWidget {
     scene->x = view->facts.axis(x_axis, box.along(x_axis), corner, view->spectral_type);
     scene->y = view->facts.axis(y_axis, box.along(y_axis), corner, view->spectral_type);
     plot_->set_scene(std::move(scene));
-  }
-
-  void paint_content(QPainter& painter, const PlotMap& map, const QImage& image) const {
-    paint_raster(painter, map, raster_, image);
-    const std::optional<View> view = session_.view();
-    if (!view) return;
-    const Point crosshair = to_point(view->crosshair);
-    paint_crosshair(painter, map, {crosshair.x, crosshair.y});
-    paint_beam(painter, map, view->facts.beam_outline(view->crosshair.z));
   }
 
   void hover(QPointF place) {
@@ -128,6 +104,7 @@ class MomentPanel : public QWidget {
   Raster raster_;
   std::string unit_;
   std::string colour_map_;
+  Index beam_channel_ = 0;
 };
 
 }  // namespace

@@ -1,41 +1,14 @@
-// The one plotting component: labelled axes around whatever a panel paints, with zooming and
-// panning.
+// The widget that shows a plot, with zooming and panning.
 #pragma once
 
 #include <QWidget>
 #include <optional>
 
-#include "viewer/figures/colour_bar.hpp"
+#include "viewer/figures/plot_scene.hpp"
 
 namespace teravox::gui {
 
-/// Between data and the place where it is painted.
-struct PlotMap {
-  QRectF area;
-  Interval x;
-  Interval y;
-
-  [[nodiscard]] QPointF to_screen(QPointF data) const {
-    return {area.left() + area.width() * x.fraction_at(data.x()),
-            area.bottom() - area.height() * y.fraction_at(data.y())};
-  }
-  [[nodiscard]] QPointF to_data(QPointF screen) const {
-    return {x.at((screen.x() - area.left()) / area.width()),
-            y.at((area.bottom() - screen.y()) / area.height())};
-  }
-};
-
-struct PlotScene {
-  Axis x;
-  Axis y;
-  /// Clipped to the area. The painter's pen has the colour of the text.
-  std::function<void(QPainter&, const PlotMap&)> paint;
-  QString title = {};
-  std::optional<ColourBar> colour_bar = {};
-  bool has_square_pixels = false;
-  bool zooms_y = true;
-  std::shared_ptr<const void> keeps_alive = {};  ///< What the axes refer to.
-};
+using namespace figures;
 
 /// The wheel zooms at the cursor, the middle button or Ctrl pans, and a double click zooms out.
 class Plot : public QWidget {

@@ -5,7 +5,7 @@
 #include "viewer/gui/output/saving.hpp"
 #include "viewer/gui/panels/controls.hpp"
 #include "viewer/gui/panels/panels.hpp"
-#include "viewer/figures/plot_content.hpp"
+#include "viewer/figures/scenes.hpp"
 
 namespace teravox::gui {
 namespace {
@@ -55,22 +55,8 @@ class PvPanel : public QWidget {
     const std::optional<View> view = session_.view();
     const std::optional<Scale> scale = workspace_.levels.slice_scale();
     if (!view || !scale || raster_.values.empty()) return plot_->set_scene(std::nullopt);
-    const wire::PvReply& reply = feed_.result()->reply;
-    const double per_sample =
-        (reply.has_length_deg() ? 3600 * reply.length_deg() : reply.length_pixels()) /
-        static_cast<double>(std::max<Index>(1, raster_.width - 1));
-    const QImage image = raster_.coloured(
-        Palette(ColourMap(view->state.colour_map), scale->stretch, scale->low, scale->high));
-    PlotScene scene{{reply.has_length_deg() ? "Offset along the line (arcsec)"
-                                            : "Offset along the line (pixels)",
-                     raster_.x, [per_sample](double sample) { return sample * per_sample; }},
-                    view->facts.rising_z_axis(channels_, view->spectral_type),
-                    [this, image](QPainter& painter, const PlotMap& map) {
-                      paint_raster(painter, map, raster_, image);
-                    }};
-    scene.colour_bar = ColourBar::of_map(view->state.colour_map, *scale, shown(view->facts.unit()));
-    scene.keeps_alive = session_.facts();
-    plot_->set_scene(std::move(scene));
+    plot_->set_scene(pv_scene(feed_.result()->reply, raster_, {*scale, view->state.colour_map, view->facts.unit()},
+                              session_.facts(), channels_, view->spectral_type));
   }
 
   [[nodiscard]] Voxel voxel_at(const View& view, QPointF place) const {

@@ -3,6 +3,7 @@
 
 #include "viewer/figures/plot_content.hpp"
 #include "viewer/gui/service/workspace.hpp"
+#include "viewer/gui/panels/plot.hpp"
 
 namespace teravox::gui {
 

@@ -9,6 +9,7 @@
 
 #include "common/protocol/colour_points.hpp"
 #include "viewer/figures/plot_content.hpp"
+#include "viewer/gui/panels/plot.hpp"
 
 namespace teravox::gui {
 namespace {

@@ -4,19 +4,9 @@
 #include <optional>
 
 #include "common/base/stopwatch.hpp"
-#include "common/astro/header_cards.hpp"
 #include "viewer/gui/service/session.hpp"
 
 namespace teravox::gui {
-
-struct Image {
-  std::vector<Index> shape;
-  HeaderCards cards;
-  std::vector<float> values;
-};
-
-/// Adds a serialised ImagePart to the images received so far.
-void add_part(std::vector<Image>& images, const std::string& bytes);
 
 template <class Request, class Reply>
 class Feed : public QObject {

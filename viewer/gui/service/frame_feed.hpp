@@ -1,32 +1,12 @@
 // The frames of the 3D view: quick previews while the view is moving, then a full one.
 #pragma once
 
-#include <QImage>
 #include <QTimer>
 
 #include "viewer/gui/service/feed.hpp"
 #include "viewer/gui/service/preview_governor.hpp"
 
 namespace teravox::gui {
-
-/// A picture, with what it shows.
-struct Frame {
-  /// Throws if the pixels are damaged.
-  Frame(const wire::RenderRequest& request, const wire::RenderReply& reply, const Box& whole);
-
-  QImage image;
-  Camera camera;
-  Box box;
-  wire::Display display;  ///< With every default filled in.
-  std::string unit;
-  RenderMode mode;
-  bool is_clipped;
-  double threshold;
-  bool is_preview;
-
-  /// That of the display, or the span of its transfer function.
-  [[nodiscard]] Scale scale() const;
-};
 
 class FrameFeed : public QObject {
   Q_OBJECT

@@ -1,0 +1,60 @@
+// The service's images and frames, in the form in which figures are made from them.
+#pragma once
+
+#include <QImage>
+#include "common/astro/header_cards.hpp"
+#include "common/geometry/camera.hpp"
+#include "common/protocol/operations/render.pb.h"
+#include "common/rendering/colour_map.hpp"
+#include "common/rendering/transfer_function.hpp"
+
+namespace teravox::figures {
+
+/// The values at the two ends of a colour map, and the stretch between them.
+struct Scale {
+  double low = 0;
+  double high = 1;
+  Stretch stretch = Stretch::linear;
+};
+
+struct Segment {
+  Point start;
+  Point end;
+  Index samples = 2;
+};
+
+struct Image {
+  std::vector<Index> shape;
+  HeaderCards cards;
+  std::vector<float> values;
+};
+
+/// Adds a serialised ImagePart to the images received so far.
+void add_part(std::vector<Image>& images, const std::string& bytes);
+
+/// Returns the voxels that a reference takes of a whole cube. Its bounds must all be given, in voxels.
+Box box_of(const wire::CubeRef& cube, const Box& whole);
+/// The request must give the whole camera, and leave nothing to the service's defaults.
+Camera camera_of(const wire::RenderRequest& request);
+RenderMode mode_of(const wire::RenderRequest& request);
+
+/// A picture, with what it shows.
+struct Frame {
+  /// Throws if the pixels are damaged.
+  Frame(const wire::RenderRequest& request, const wire::RenderReply& reply, const Box& whole);
+
+  QImage image;
+  Camera camera;
+  Box box;
+  wire::Display display;  ///< With every default filled in.
+  std::string unit;
+  RenderMode mode;
+  bool is_clipped;
+  double threshold;
+  bool is_preview;
+
+  /// That of the display, or the span of its transfer function.
+  [[nodiscard]] Scale scale() const;
+};
+
+}  // namespace teravox::figures
