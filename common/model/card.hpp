@@ -15,13 +15,13 @@ struct SampleInstructions {
 };
 
 inline constexpr SampleInstructions maximum_instructions{15, 28, 62};
-inline constexpr SampleInstructions colour_instructions{57, 61, 98};
+inline constexpr SampleInstructions colour_instructions{52, 64, 98};
 
 /// The same for each voxel of the passes behind the statistics.
 inline constexpr struct {
-  double moments = 19;
-  double histogram = 38;
-  double bracket = 43;
+  double moments = 17;
+  double histogram = 36;
+  double bracket = 40;
 } voxel_instructions;
 
 struct Card {

@@ -12,7 +12,10 @@ namespace {
 
 /// A cube of few channels has nearly as many rays as voxels. Its frame is rendered in strips of
 /// rows, so that no client's rays take more than a small part of the memory that its voxels do.
-Index rows_per_strip(const Partition& partition, const Lattice& lattice) {
+/// A client keeps only bundles, unless rough ones must keep their rays to blend with another's.
+Index rows_per_strip(const Partition& partition, const FramePlan& plan, RenderMode mode) {
+  const Lattice& lattice = plan.lattice;
+  const bool may_keep_rays = mode == RenderMode::colour && partition.clients() > 1;
   Index rows = std::max<Index>(1, lattice.rows.rays);
   for (int client = 0; client < partition.clients(); ++client) {
     const Box part = overlap(partition.owned(client), lattice.bounds);
@@ -20,7 +23,8 @@ Index rows_per_strip(const Partition& partition, const Lattice& lattice) {
                               .rays_within(part.along(lattice.columns.axis),
                                            lattice.planes_of(part.along(lattice.depth_axis)))
                               .size();
-    const Index most_rays = std::max<Index>(1 << 20, partition.owned(client).volume() / 100);
+    const Index most_rays = std::max<Index>(1 << 20, partition.owned(client).volume() / 100) *
+                            (may_keep_rays ? 1 : plan.bundle().rays());
     if (columns * lattice.rows_covered(part).size() > most_rays)
       rows = std::min(rows, ceil_div(most_rays, columns));
   }
@@ -45,7 +49,7 @@ CompositedFrame render_cells(Job& job, const ResidentCube& cube, const FramePlan
   Service& service = job.service();
   const Partition partition(cube.loaded(), job.cluster().clients());
   const Range rows = plan.lattice.rows_covered(plan.lattice.bounds);
-  const Index strips = ceil_div(rows.size(), rows_per_strip(partition, plan.lattice));
+  const Index strips = ceil_div(rows.size(), rows_per_strip(partition, plan, shading.mode));
   if (!compositor) {
     compositor =
         predict_frame(service.machine.get(), partition, job.cluster().nodes(), plan, shading.mode)

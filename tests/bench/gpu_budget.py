@@ -72,9 +72,9 @@ REQUESTS = [
         [
             ("stats @cube --no-cache", (1, 1, 1, 0, 0, 4e3)),
             ("histogram @cube --range=-4,4", (2, 1, 1, 0, 8e3, 1e4)),
-            ("median @cube", (10, 6, 6, 0, 1e6, 2e5)),
+            ("median @cube", (8, 5, 5, 0, 3e5, 1e5)),
             ("moment @cube --order 0", (1, 2, 2, 0, 1e4, 1e6)),
-            ("smooth @cube --fwhm-xy 3 --width-z 3 --as soft --overwrite", (9, 6, 6, 3, 1e6, 1e6)),
+            ("smooth @cube --fwhm-xy 3 --width-z 3 --as soft --overwrite", (5, 3, 3, 3, 4e5, 4e5)),
         ],
     ),
     # With 6.8 million rays, these frames take two strips.
@@ -99,7 +99,7 @@ class Table:
 
     def __init__(self, title, *headings):
         self.width = 58
-        print(f"\n{title:<{self.width}}" + "".join(f"{one:>16}" for one in headings))
+        print(f"\n{title:<{self.width}}" + "".join(f"{one:>20}" for one in headings))
         self.headings = headings
 
     def add(self, label, *cells):
@@ -113,7 +113,7 @@ class Table:
             if (least is not None and figure < least) or (most is not None and figure > most):
                 Table.faults.append(f"{label}: {heading} is {text}")
                 text = "!" + text
-            texts.append(f"{text:>16}")
+            texts.append(f"{text:>20}")
         print(f"{label:<{self.width}.{self.width}}" + "".join(texts), flush=True)
 
 

@@ -9,6 +9,8 @@ from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
+OUTPUTS = {"moment": "map.fits", "render": "frame.png"}
+
 
 class CountedService:
     def __init__(self, build, folder):
@@ -18,6 +20,8 @@ class CountedService:
 
     def answer(self, *words):
         command = [self.teravox, *map(str, words), "--server", self.url_file, "--json"]
+        if words[0] in OUTPUTS:
+            command += ["-o", self.journal.with_name(OUTPUTS[words[0]]), "--overwrite"]
         return json.loads(subprocess.check_output(command))
 
     def costs(self, *words):
