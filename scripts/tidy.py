@@ -72,7 +72,9 @@ def write_units(units: list[Unit]) -> None:
     for unit in units:
         unit.files.sort()
         if len(unit.files) > 1:
-            includes = (f'#include "{one}"  // NOLINT(*-suspicious-include)\n' for one in unit.files)
+            includes = (
+                f'#include "{one}"  // NOLINT(*-suspicious-include)\n' for one in unit.files
+            )
             Path(unit.path).write_text("".join(includes))
         if unit.flags:
             command = f"{unit.flags} -x c++ -c {unit.path}"

@@ -6,7 +6,10 @@
 namespace teravox {
 
 Job::Job(Service& service, CallerLink caller, std::shared_ptr<Team> team)
-    : service_(service), team_(std::move(team)), cluster_(team_->cluster), caller_(std::move(caller)) {}
+    : service_(service),
+      team_(std::move(team)),
+      cluster_(team_->cluster),
+      caller_(std::move(caller)) {}
 
 void Job::begin(const std::string& activity, Range stretch, Index total) {
   activity_ = activity;

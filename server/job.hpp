@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "common/base/stopwatch.hpp"
-#include "server/teams/cluster.hpp"
 #include "server/network/users.hpp"
+#include "server/teams/cluster.hpp"
 
 namespace teravox {
 

@@ -14,10 +14,10 @@
 #include <thread>
 
 #include "common/base/text.hpp"
-#include "common/options/service_shape.hpp"
 #include "common/host/memory.hpp"
 #include "common/host/output_file.hpp"
 #include "common/host/termination_watch.hpp"
+#include "common/options/service_shape.hpp"
 #include "common/transport/in_process.hpp"
 #include "common/transport/mpi.hpp"
 #include "gpu_client/runtime/device_choice.hpp"

@@ -58,7 +58,8 @@ void wait_for_the_end(Service& service, double idle_timeout_s) {
 void direct(Cluster& cluster, const ServerSettings& settings, const std::stop_source& ending,
             const std::function<void(const ServiceUrls&)>& ready) {
   Service service{Roots(settings.roots), OutputRoot(settings.output_root), ending};
-  service.team.set(std::make_shared<Team>(cluster, Residency::Rules{settings.lifeline < 0, settings.memory_limit}));
+  service.team.set(std::make_shared<Team>(
+      cluster, Residency::Rules{settings.lifeline < 0, settings.memory_limit}));
   RequestThreads requests;
   Listener listener(settings.address, settings.tls, service.ending, settings.lifeline);
   try {

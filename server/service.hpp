@@ -6,9 +6,9 @@
 
 #include "common/base/guarded.hpp"
 #include "common/host/thread_pool.hpp"
+#include "server/cubes/cube_registry.hpp"
 #include "server/cubes/output_root.hpp"
 #include "server/cubes/roots.hpp"
-#include "server/cubes/cube_registry.hpp"
 #include "server/teams/team.hpp"
 
 namespace teravox {

@@ -1,11 +1,10 @@
 // Angles as people and catalogues write them.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <cstdint>
-
 
 namespace teravox {
 

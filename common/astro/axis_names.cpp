@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "common/base/text.hpp"
 #include "common/astro/axes.hpp"
 #include "common/astro/units.hpp"
+#include "common/base/text.hpp"
 
 namespace teravox {
 
@@ -33,9 +33,10 @@ constexpr std::array<OldType, 10> old_types{{
 }};
 
 const OldType* old_type_named(const std::string& text) {
-  const auto* const found = std::ranges::find_if(old_types, [word = upper_case(text)](const OldType& old) {
-    return std::ranges::count(split(old.spellings, ','), word) > 0;
-  });
+  const auto* const found =
+      std::ranges::find_if(old_types, [word = upper_case(text)](const OldType& old) {
+        return std::ranges::count(split(old.spellings, ','), word) > 0;
+      });
   return found == old_types.end() ? nullptr : found;
 }
 
@@ -68,9 +69,8 @@ void type_by_unit(CoordinateCards& coordinates, int axis, int axes) {
       (type == "WAVE" && count_of(AxisKind::sky, cards, axes) < 2))
     return;
   cards.set_text(key, type);
-  coordinates.warnings.push_back(
-      fmt::format("{} names no quantity, so the axis is taken as {} from its unit, {}", key, type,
-                  unit->name));
+  coordinates.warnings.push_back(fmt::format(
+      "{} names no quantity, so the axis is taken as {} from its unit, {}", key, type, unit->name));
 }
 
 }  // namespace

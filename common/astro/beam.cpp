@@ -1,11 +1,9 @@
 #include "common/astro/beam.hpp"
 
-
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <numbers>
-
 
 namespace teravox {
 std::optional<Beam> Beams::typical_of(Range channels) const {

@@ -1,13 +1,12 @@
 // The restoring beam, which may differ from channel to channel.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 #include "common/astro/sky_frames.hpp"
 #include "common/geometry/box.hpp"
-#include <array>
-
 
 namespace teravox {
 

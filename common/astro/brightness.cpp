@@ -3,8 +3,8 @@
 #include <array>
 #include <string_view>
 
-#include "common/base/text.hpp"
 #include "common/astro/units.hpp"
+#include "common/base/text.hpp"
 
 namespace teravox {
 namespace {

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "common/base/text.hpp"
 #include "common/astro/axes.hpp"
 #include "common/astro/axis_names.hpp"
+#include "common/base/text.hpp"
 
 namespace teravox {
 

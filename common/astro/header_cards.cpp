@@ -126,7 +126,8 @@ std::string HeaderCards::bytes() const {
   std::string bytes;
   for (const std::string& card : cards_) bytes += card;
   bytes += "END";
-  bytes.resize(static_cast<std::size_t>(ceil_div(std::ssize(bytes), block_bytes) * block_bytes), ' ');
+  bytes.resize(static_cast<std::size_t>(ceil_div(std::ssize(bytes), block_bytes) * block_bytes),
+               ' ');
   return bytes;
 }
 
@@ -140,7 +141,7 @@ void HeaderCards::set_card(std::string card) {
 }
 
 void HeaderCards::set_value(std::string_view key, const std::string& value,
-                           std::string_view comment) {
+                            std::string_view comment) {
   set_card(
       as_card(fmt::format("{:<8}= {}{}{}", key, value, comment.empty() ? "" : " / ", comment)));
 }

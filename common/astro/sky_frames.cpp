@@ -12,7 +12,8 @@ namespace {
 
 // NOLINTBEGIN(*-avoid-c-arrays): ERFA takes its vectors and matrices so.
 
-/// The Galactic frame is astropy's. ERFA's own, from Hipparcos, differs from it by some 0.02 arcsec.
+/// The Galactic frame is astropy's. ERFA's own, from Hipparcos, differs from it by some 0.02
+/// arcsec.
 struct GalacticRotation {
   GalacticRotation() {
     constexpr SkyPosition pole{192.85947789477606, 27.128252414968028};

@@ -58,7 +58,8 @@ const std::vector<Spellings>& known_units() {
         {{"mJy", flux}, "MJANSKY"},
         {{"uJy", flux}, "UJANSKY"},
         {{"nJy", flux}, "NJANSKY"}};
-    for (Spellings& one : units) one.unit.in_base = size_of(one.unit.name, one.unit.kind).value_or(0);
+    for (Spellings& one : units)
+      one.unit.in_base = size_of(one.unit.name, one.unit.kind).value_or(0);
     return units;
   }();
   return all;

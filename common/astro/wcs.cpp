@@ -5,9 +5,9 @@
 #include <wcs.h>
 #include <wcsmath.h>
 
+#include <fmt/core.h>
 #include <array>
 #include <cmath>
-#include <fmt/core.h>
 
 namespace teravox {
 namespace {

@@ -7,9 +7,8 @@
 #include <optional>
 #include <string>
 #include <vector>
-#include "common/astro/world_axes.hpp"
 #include "common/astro/sky_frames.hpp"
-
+#include "common/astro/world_axes.hpp"
 
 struct wcsprm;
 
@@ -29,7 +28,8 @@ struct PixelPosition {
 /// Any thread may use one. Conversions give nothing where the projection or table ends.
 class Wcs {
  public:
-  Wcs(const WorldAxes& world, const SpectralOverrides& overrides, std::vector<std::string>& warnings);
+  Wcs(const WorldAxes& world, const SpectralOverrides& overrides,
+      std::vector<std::string>& warnings);
 
   /// The sky alone, from what cards() gave.
   explicit Wcs(const HeaderCards& standard_cards);

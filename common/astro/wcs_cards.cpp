@@ -7,7 +7,7 @@
 namespace teravox {
 namespace {
 
-constexpr int most_axes = 3;
+constexpr int cube_axes = 3;
 
 std::string matrix_key(int world, int pixel) {
   return fmt::format("PC{}_{}", world + 1, pixel + 1);
@@ -37,7 +37,7 @@ void resample_axis(HeaderCards& cards, int axis, double first, double step) {
     if (const auto value = cards.number(key)) cards.set_number(key, *value * factor);
   };
   scale(axis_key("CDELT", axis), step);
-  for (int other = 0; other < most_axes; ++other) {
+  for (int other = 0; other < cube_axes; ++other) {
     if (other == axis) continue;
     scale(matrix_key(other, axis), step);
     scale(matrix_key(axis, other), 1 / step);

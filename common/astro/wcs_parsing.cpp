@@ -6,6 +6,7 @@
 #include <wcshdr.h>
 #include <wcsunits.h>
 #include <wcsutil.h>
+#include <wtbarr.h>
 
 #include <algorithm>
 #include <array>
@@ -13,12 +14,11 @@
 #include <cstdio>
 #include <functional>
 
-#include "common/base/error.hpp"
-#include "common/base/text.hpp"
+#include <span>
 #include "common/astro/spectral.hpp"
 #include "common/astro/wcs.hpp"
-#include <wtbarr.h>
-#include <span>
+#include "common/base/error.hpp"
+#include "common/base/text.hpp"
 
 namespace teravox {
 namespace {
@@ -39,7 +39,7 @@ Wcs::Handle blank_struct() {
 }
 
 /// Gives wcslib one of the arrays that it asks for. Returns false if the table does not fit.
-bool supply(const wtbarr& wanted, const LookupTable& table) {
+bool supply(const wtbarr_s& wanted, const LookupTable& table) {
   const bool is_index = wanted.kind != 'c';
   std::vector<Index> shape = table.shape;
   // The table of a single axis may leave out its first dimension, which is 1.
@@ -204,10 +204,11 @@ void Wcs::Free::operator()(wcsprm* wcs) const {
   delete wcs;
 }
 
-Wcs::Wcs(const WorldAxes& world, const SpectralOverrides& overrides, std::vector<std::string>& warnings) {
+Wcs::Wcs(const WorldAxes& world, const SpectralOverrides& overrides,
+         std::vector<std::string>& warnings) {
   bool has_its_tables = true;
   const auto read_tables = [&](wcsprm& wcs) {
-    has_its_tables = std::ranges::all_of(std::span(wcs.wtb, wcs.nwtb), [&](const wtbarr& wanted) {
+    has_its_tables = std::ranges::all_of(std::span(wcs.wtb, wcs.nwtb), [&](const wtbarr_s& wanted) {
       const auto table = world.tables.find(wanted.i - 1);
       return table != world.tables.end() && supply(wanted, table->second);
     });

@@ -1,9 +1,9 @@
 #include "common/base/error.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <new>
 #include <system_error>
-#include <algorithm>
 
 namespace teravox {
 
@@ -15,7 +15,8 @@ std::string flag_of(std::string field) {
 std::string Error::calling_field(const std::string& name) const {
   const std::string message = what();
   const std::string flag = flag_of(field_);
-  return !field_.empty() && message.starts_with(flag) ? name + message.substr(flag.size()) : message;
+  return !field_.empty() && message.starts_with(flag) ? name + message.substr(flag.size())
+                                                      : message;
 }
 
 Error current_error() {

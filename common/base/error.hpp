@@ -22,9 +22,11 @@ class Error : public std::runtime_error {
       : std::runtime_error(message), fault_(fault), field_(std::move(field)) {}
 
   [[nodiscard]] Fault fault() const { return fault_; }
-  /// Returns the request's field that is at fault, such as "rest_freq", or nothing if no one field is.
+  /// Returns the request's field that is at fault, such as "rest_freq", or nothing if no one field
+  /// is.
   [[nodiscard]] const std::string& field() const { return field_; }
-  /// Returns the message with a caller's own name for that field, in place of the flag that starts it.
+  /// Returns the message with a caller's own name for that field, in place of the flag that starts
+  /// it.
   [[nodiscard]] std::string calling_field(const std::string& name) const;
 
  private:
@@ -36,7 +38,8 @@ class Error : public std::runtime_error {
 std::string flag_of(std::string field);
 
 /// The message is the field's flag followed by `rest`, so it is complete for any caller.
-inline Error field_error(const std::string& field, const std::string& rest, Fault fault = Fault::refused) {
+inline Error field_error(const std::string& field, const std::string& rest,
+                         Fault fault = Fault::refused) {
   return Error(flag_of(field) + rest, fault, field);
 }
 

@@ -1,13 +1,13 @@
 #include "common/base/text.hpp"
 
+#include <endian.h>
+#include <utf8.h>
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdio>
 #include <memory>
-#include <utf8.h>
-#include <endian.h>
 
 namespace teravox {
 namespace {
@@ -122,7 +122,8 @@ std::string as_utf8(std::u16string_view utf16) {
   // The library throws for half of a pair, which becomes a replacement character.
   for (auto rest = utf16; !rest.empty();) {
     const bool is_pair = rest.size() > 1 && rest[0] >> 10U == 0x36 && rest[1] >> 10U == 0x37;
-    const std::u16string_view one = rest[0] >> 11U == 0x1b && !is_pair ? u"\ufffd" : rest.substr(0, is_pair ? 2 : 1);
+    const std::u16string_view one =
+        rest[0] >> 11U == 0x1b && !is_pair ? u"\ufffd" : rest.substr(0, is_pair ? 2 : 1);
     utf8::utf16to8(one.begin(), one.end(), std::back_inserter(text));
     rest.remove_prefix(one.size());
   }

@@ -13,8 +13,8 @@ constexpr Index padded_to_blocks(Index bytes) {
   return ceil_div(bytes, fits_block_bytes) * fits_block_bytes;
 }
 
-/// Returns the length in bytes of the data after this header, without padding. A length that no file
-/// could have is cut to 2^60.
+/// Returns the length in bytes of the data after this header, without padding. A length that no
+/// file could have is cut to 2^60.
 inline Index data_length(const HeaderCards& header) {
   const Index axes = clamped<Index>(header.integer("NAXIS").value_or(0), 0, 999);
   double values = axes > 0 ? 1 : 0;

@@ -69,7 +69,8 @@ void Options::repeated(const std::string& name, const std::string& placeholder,
 
 void Options::word(const std::string& name, const std::vector<std::string>& words,
                    const std::string& help, const std::function<void(std::size_t)>& take) {
-  value(name, choice_placeholder(words), help, [words, take](const std::string& text) { take(read_choice(text, words)); });
+  value(name, choice_placeholder(words), help,
+        [words, take](const std::string& text) { take(read_choice(text, words)); });
 }
 
 CommandLine::CommandLine(const std::string& program, const std::string& summary,
@@ -119,11 +120,14 @@ Reader store_text(std::string& target) {
   return [&target](const std::string& text) { target = text; };
 }
 
-std::string choice_placeholder(const std::vector<std::string>& words) { return CLI::detail::join(words, "|"); }
+std::string choice_placeholder(const std::vector<std::string>& words) {
+  return CLI::detail::join(words, "|");
+}
 
 std::size_t read_choice(const std::string& text, const std::vector<std::string>& words) {
   const auto found = std::ranges::find(words, upper_case(text), upper_case);
-  if (found == words.end()) throw usage_error(fmt::format("'{}' is not one of {}", text, choice_placeholder(words)));
+  if (found == words.end())
+    throw usage_error(fmt::format("'{}' is not one of {}", text, choice_placeholder(words)));
   return static_cast<std::size_t>(found - words.begin());
 }
 

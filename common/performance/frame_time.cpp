@@ -57,8 +57,9 @@ class Walk {
       loads[transfer.to].blended_bytes += bytes;
       ++loads[transfer.to].images;
       if (transfer.from == transfer.to) continue;
-      const double wire = machine_.message_s +
-                          (transfer.through_node_buffer ? 0 : bytes / link_of(transfer).bytes_per_s);
+      const double wire =
+          machine_.message_s +
+          (transfer.through_node_buffer ? 0 : bytes / link_of(transfer).bytes_per_s);
       loads[transfer.from].packing += bytes / machine_.copy_bytes_per_s;
       loads[transfer.from].sending += wire;
       loads[transfer.to].receiving += wire;

@@ -74,7 +74,7 @@ ColourMap::ColourMap(std::string_view name) {
     known += (known.empty() ? "" : ", ") + std::string(map.name);
   }
   throw field_error("colormap", ": there is no map '" + printable(name) + "'; choose from " + known,
-              Fault::usage);
+                    Fault::usage);
 }
 
 std::vector<std::string> ColourMap::names() {

@@ -28,7 +28,8 @@ struct Tile {
     return (row - rows.begin) * columns.size() + column - columns.begin;
   }
   [[nodiscard]] Index bytes() const {
-    return static_cast<Index>(maxima.size() * sizeof(float) + colours.size() * sizeof(ScreenColour));
+    return static_cast<Index>(maxima.size() * sizeof(float) +
+                              colours.size() * sizeof(ScreenColour));
   }
 };
 

@@ -44,7 +44,7 @@ struct InterpolateStep {
 
   CubeBox input;
   std::vector<Voxel> positions;  ///< In fixed point.
-  Index channels = 1;              ///< As for the kernel. A mask needs 1.
+  Index channels = 1;            ///< As for the kernel. A mask needs 1.
 };
 
 /// Makes room for a cube. Later steps set its voxels.

@@ -32,10 +32,10 @@ template <class T>
 void with_members(T& value, auto& visit) {
   constexpr std::size_t count = member_count<T>();
   static_assert(count <= 8, "group some of the members in a struct of their own");
-#define TERAVOX_BIND(length, ...)   \
+#define TERAVOX_BIND(length, ...)    \
   if constexpr (count == (length)) { \
-    auto& [__VA_ARGS__] = value;    \
-    visit(__VA_ARGS__);             \
+    auto& [__VA_ARGS__] = value;     \
+    visit(__VA_ARGS__);              \
   }
   TERAVOX_BIND(1, a)
   TERAVOX_BIND(2, a, b)

@@ -22,8 +22,8 @@ class Borrowed {
   std::optional<ResidentStore> copy_;
 };
 
-/// For a step with `loans`. `Work` gets a store that holds the wanted box, and is not called if that
-/// is empty.
+/// For a step with `loans`. `Work` gets a store that holds the wanted box, and is not called if
+/// that is empty.
 template <class StepType,
           typename StepType::Result (*Work)(const StepContext&, const StepType&, VoxelStore&)>
 class Borrowing final : public LocalStep {

@@ -14,8 +14,7 @@ std::vector<Box> parts_in_mask(Device& device, SubCube& mask, MaskRule rule, con
   std::vector<Box> parts;
   if (share.empty()) return parts;
   const BrickGrid grid{mask.stored()};
-  const std::vector<ValueRange> ranges =
-      download(device, mask.bricks(), grid.bricks().volume());
+  const std::vector<ValueRange> ranges = download(device, mask.bricks(), grid.bricks().volume());
   const Box bricks = grid.bricks_of(share);
   for (Index z = bricks.begin.z; z < bricks.end.z; ++z) {
     Index needed = 0;
@@ -68,8 +67,8 @@ void StepContext::for_each_chunk(const CubeBox& input, const ChunkWork& work,
   }
   const DeviceBuffer<float> copy(device, largest);
   for_each(chunks, [&](const Box& chunk) {
-    kernel::copy_masked(device, voxels.read(chunk), chunk, mask->voxels().read(chunk), input.mask.rule,
-                        {copy.data(), chunk});
+    kernel::copy_masked(device, voxels.read(chunk), chunk, mask->voxels().read(chunk),
+                        input.mask.rule, {copy.data(), chunk});
     work({copy.data(), chunk}, chunk);
   });
 }

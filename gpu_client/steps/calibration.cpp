@@ -6,10 +6,10 @@
 #include "common/performance/work.hpp"
 #include "common/steps/calibration.hpp"
 #include "gpu_client/runtime/local_step.hpp"
+#include "kernels/api/noise.hpp"
 #include "kernels/image/blend.hpp"
 #include "kernels/image/sample_image.hpp"
 #include "kernels/image/tiles.hpp"
-#include "kernels/api/noise.hpp"
 
 namespace teravox {
 
@@ -18,9 +18,10 @@ namespace {
 Nothing noise_cube(const StepContext& context, const NoiseCubeStep& step) {
   const auto cube = context.cube(step.input.cube);
   VoxelStore& voxels = cube->voxels();
-  context.for_each(voxels.chunks(voxels.box(), context.device.chunk_voxels() / 8), [&](const Box& chunk) {
-    kernel::fill_with_noise(context.device, step.input.box, chunk, voxels.write(chunk));
-  });
+  context.for_each(
+      voxels.chunks(voxels.box(), context.device.chunk_voxels() / 8), [&](const Box& chunk) {
+        kernel::fill_with_noise(context.device, step.input.box, chunk, voxels.write(chunk));
+      });
   static_cast<void>(cube->bricks());
   return {};
 }

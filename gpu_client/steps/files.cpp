@@ -26,7 +26,8 @@ Nothing load(const StepContext& context, const LoadStep& step) {
   if (!store.box().empty()) {
     const auto reader = reopen_cube(step.origin, step.identity);
     require_same_file(step);
-    const std::vector<Box> chunks = store.chunks(store.box(), Device::max_fill_voxels, reader->order());
+    const std::vector<Box> chunks =
+        store.chunks(store.box(), Device::max_fill_voxels, reader->order());
     context.for_each(chunks, [&](const Box& chunk) {
       const Pin<VoxelTarget> target = store.write(chunk);
       context.device.fill(target.voxels, target.stored, chunk, [&](float* first, Voxel strides) {
@@ -46,9 +47,8 @@ Nothing write_file(const StepContext& context, const WriteFileStep& step) {
   const Box share = cube->share_of(step.image.box);
   if (share.empty()) return {};
   SharedImageWriter file(step.image);
-  context.for_each(cut_into_pieces(share, Device::max_fill_voxels), [&](const Box& piece) {
-    file.write(piece, cube->voxels().values_in(piece));
-  });
+  context.for_each(cut_into_pieces(share, Device::max_fill_voxels),
+                   [&](const Box& piece) { file.write(piece, cube->voxels().values_in(piece)); });
   file.finish();
   return {};
 }

@@ -116,7 +116,8 @@ Nothing replace_detected(const StepContext& context, const ReplaceDetectedStep& 
   const auto scaled = context.cube(step.search.scaled);
   const auto detected = context.holdings.get<Detected>(step.search.mask);
   context.for_each(rows_of(context, scaled->voxels()), [&](const Box& rows) {
-    kernel::replace_marked(context.device, detected->mask, rows, step.size, scaled->voxels().write(rows));
+    kernel::replace_marked(context.device, detected->mask, rows, step.size,
+                           scaled->voxels().write(rows));
   });
   return {};
 }
@@ -147,9 +148,9 @@ FoundRuns list_runs(const StepContext& context, const ListRunsStep& step) {
   FoundRuns found;
   context.for_each(rows_of(context, scaled->voxels()), [&](const Box& rows) {
     const Box words = mask.words_of(rows);
-    const std::vector<std::uint32_t> copy = download(
-        context.device, mask.words + mask.words_of(mask.voxels).offset_of(words.begin),
-        words.volume());
+    const std::vector<std::uint32_t> copy =
+        download(context.device, mask.words + mask.words_of(mask.voxels).offset_of(words.begin),
+                 words.volume());
     const Box own = scaled->share_of(rows);
     for (Index z = own.begin.z; z < own.end.z; ++z) {
       for (Index y = own.begin.y; y < own.end.y; ++y) {
@@ -161,7 +162,7 @@ FoundRuns list_runs(const StepContext& context, const ListRunsStep& step) {
               ++found.count;
               if (!step.only_counts)
                 found.runs.push_back({static_cast<int>(run.begin), static_cast<int>(run.end),
-                                        static_cast<int>(y), static_cast<int>(z)});
+                                      static_cast<int>(y), static_cast<int>(z)});
             });
       }
     }
@@ -172,11 +173,13 @@ FoundRuns list_runs(const StepContext& context, const ListRunsStep& step) {
 RawVector<RunSums> sum_runs(const StepContext& context, const SumRunsStep& step) {
   const auto map = context.holdings.get<DeviceMiniMap>(step.mini_map);
   RawVector<RunSums> sums;
-  context.cube(step.input.cube)->voxels().for_each_group(
-      step.runs, [](const DetectedRun& run) { return run.voxels().grown(1); },
-      [&](const VoxelView& view, const std::vector<DetectedRun>& runs) {
-        append(sums, kernel::sum_runs(context.device, view, step.input.box, map->view(), runs));
-      });
+  context.cube(step.input.cube)
+      ->voxels()
+      .for_each_group(
+          step.runs, [](const DetectedRun& run) { return run.voxels().grown(1); },
+          [&](const VoxelView& view, const std::vector<DetectedRun>& runs) {
+            append(sums, kernel::sum_runs(context.device, view, step.input.box, map->view(), runs));
+          });
   return sums;
 }
 

@@ -7,8 +7,8 @@
 namespace teravox {
 namespace {
 
-RawVector<CellNoise> measure_noise_cells(const StepContext& context, const MeasureNoiseCellsStep& step,
-                                   VoxelStore& input) {
+RawVector<CellNoise> measure_noise_cells(const StepContext& context,
+                                         const MeasureNoiseCellsStep& step, VoxelStore& input) {
   const Index most_cells =
       greater<Index>(1, lesser(input.pin_voxels(), context.device.chunk_voxels() / 4) /
                             step.grid.largest_cell_voxels());
@@ -22,9 +22,8 @@ RawVector<CellNoise> measure_noise_cells(const StepContext& context, const Measu
 
 Nothing keep(const StepContext& context, const KeepMiniMapStep& step) {
   const auto cube = context.cube(step.cube);
-  context.holdings.keep(
-      step.id, std::make_shared<DeviceMiniMap>(context.device, step.map, cube->stored(),
-                                               cube->bricks()));
+  context.holdings.keep(step.id, std::make_shared<DeviceMiniMap>(context.device, step.map,
+                                                                 cube->stored(), cube->bricks()));
   return {};
 }
 

@@ -30,7 +30,8 @@ class Render final : public LocalStep {
     if (step_.compositor == Compositor::server) {
       result_.image = held_.packed();
     } else {
-      result_.cells = reduce_to_screen_cells(context.pool, held_.bundles, step_.plan.bundles_per_cell());
+      result_.cells =
+          reduce_to_screen_cells(context.pool, held_.bundles, step_.plan.bundles_per_cell());
     }
     return pack(result_);
   }
@@ -61,8 +62,12 @@ class Render final : public LocalStep {
         return one.from != me && one.to != me;
       });
     }
-    RayCast request{{},      cube->bricks(), cube->share_of(lattice.bounds),
-                    lattice,           step_.rows,     &step_.shading,
+    RayCast request{{},
+                    cube->bricks(),
+                    cube->share_of(lattice.bounds),
+                    lattice,
+                    step_.rows,
+                    &step_.shading,
                     &context.cancelled};
     request.bundle = bundle;
     request.is_finished = context.clients == 1;
@@ -101,7 +106,8 @@ class Render final : public LocalStep {
   Bytes message_for(const StepContext& context, const Transfer& transfer) {
     const PartialImage image = held_.cut(transfer.rows);
     result_.bytes_to_peers += image.packed_size();
-    if (!transfer.through_node_buffer || slot_of(context, transfer.to).empty()) return image.packed();
+    if (!transfer.through_node_buffer || slot_of(context, transfer.to).empty())
+      return image.packed();
     const std::span<std::byte> slot = slot_of(context, context.client);
     if (buffer_used_ + image.packed_size() > std::ssize(slot)) return image.packed();
     image.pack_into(&slot[buffer_used_]);

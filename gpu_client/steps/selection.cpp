@@ -29,8 +29,7 @@ BracketOutcome bracket(const StepContext& context, const BracketStep& step) {
   // all.
   const Index voxels = context.cube(step.input.cube)->share_of(step.input.box).volume();
   const Index room = greater(voxels / 16, lesser<Index>(voxels, 1 << 16));
-  const auto kept =
-      std::make_shared<Candidates>(DeviceBuffer<float>(context.device, room), 0);
+  const auto kept = std::make_shared<Candidates>(DeviceBuffer<float>(context.device, room), 0);
   const auto counts =
       context.reduce<BracketCounts>(step.input, [&](const VoxelView& view, const Box& chunk) {
         const CandidateSpace space{kept->values.data() + kept->count, room - kept->count};

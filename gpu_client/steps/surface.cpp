@@ -46,7 +46,8 @@ Surface march(const StepContext& context, const MarchStep& step) {
     cube->voxels().for_each_group(
         pieces, [](const Box& piece) { return piece.grown(1); },
         [&](const VoxelView& view, const std::vector<Box>& group) {
-          surface.merge(kernel::march(context.device, view, step.input.box, group, step.level, wants_mesh));
+          surface.merge(
+              kernel::march(context.device, view, step.input.box, group, step.level, wants_mesh));
         });
   });
   if (surface.size.triangles > step.most_triangles) return {surface.size, {}, {}};
@@ -62,7 +63,8 @@ SpanTable span_table(const StepContext& context, const SpanTableStep& step) {
   const Binning binning = make_binning(bin_edges(0, LevelScale::bins, LevelScale::bins));
   SpanTable table;
   context.for_each(cube->voxels().chunks(cells, greater<Index>(1, most)), [&](const Box& chunk) {
-    kernel::place_spans(context.device, cube->voxels().read(chunk.grown(1)), chunk, step.scale, places.data());
+    kernel::place_spans(context.device, cube->voxels().read(chunk.grown(1)), chunk, step.scale,
+                        places.data());
     const float* plane = places.data();
     for (Counts& histogram : table.histograms) {
       histogram.merge(kernel::histogram(context.device, {plane, chunk}, chunk, binning));

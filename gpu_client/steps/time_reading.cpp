@@ -5,11 +5,11 @@
 #include <filesystem>
 
 #include "common/base/timing.hpp"
-#include "common/formats/images/fits_writer.hpp"
 #include "common/formats/cubes/cube_reader.hpp"
+#include "common/formats/images/fits_writer.hpp"
+#include "common/host/descriptor.hpp"
 #include "common/steps/calibration.hpp"
 #include "gpu_client/runtime/local_step.hpp"
-#include "common/host/descriptor.hpp"
 
 namespace teravox {
 
@@ -55,8 +55,9 @@ ReadRates time_reading(const StepContext& context, const TimeReadingStep& step) 
   const double decoding = typical_seconds(3, [&] {
     const DeviceVoxels voxels(context.device, box);
     for (const Box& chunk : cut_into_pieces(box, Device::max_fill_voxels))
-      context.device.fill(voxels.target().voxels, box, chunk,
-                          [&](float* first, Voxel strides) { reader->read(chunk, first, strides, context.pool); });
+      context.device.fill(voxels.target().voxels, box, chunk, [&](float* first, Voxel strides) {
+        reader->read(chunk, first, strides, context.pool);
+      });
     float last = 0;
     context.device.copy_to_host(&last, voxels.view().voxels,
                                 sizeof last);  // Waits for the transfers.

@@ -20,7 +20,8 @@ BinSums sum_bins(const StepContext& context, const SumBinsStep& step) {
   const Box share = cube->share_of(step.input.box);
   BinSums all{step.bins.touching(share), {}};
   for (const Box& chunk : cube->voxels().chunks(share)) {
-    RawVector<Sum> sums = kernel::sum_bins(context.device, cube->voxels().read(chunk), chunk, step.bins);
+    RawVector<Sum> sums =
+        kernel::sum_bins(context.device, cube->voxels().read(chunk), chunk, step.bins);
     if (chunk == share) return {all.bins, std::move(sums)};
     all.sums.resize(static_cast<std::size_t>(all.bins.volume()), Sum{});
     const Box bins = step.bins.touching(chunk);

@@ -11,7 +11,9 @@ namespace {
 /// Copies the summaries of some bricks from one array to another. Each is two floats.
 void copy_summaries(Device& device, const ValueRange* from, const Box& from_bricks, const Box& some,
                     ValueRange* to, const Box& to_bricks) {
-  const auto floats = [](const Box& box) { return box.with(x_axis, {2 * box.begin.x, 2 * box.end.x}); };
+  const auto floats = [](const Box& box) {
+    return box.with(x_axis, {2 * box.begin.x, 2 * box.end.x});
+  };
   kernel::copy_box(device, {reinterpret_cast<const float*>(from), floats(from_bricks)},
                    floats(some), {reinterpret_cast<float*>(to), floats(to_bricks)});
 }
@@ -27,7 +29,8 @@ SubCube::SubCube(Device& device, const Box& whole, const Box& kept, int client, 
 
 const ValueRange* SubCube::bricks() {
   if (bricks_.data() != nullptr) return bricks_.data();
-  if (voxels_->is_resident()) return (bricks_ = brick_ranges(device_, voxels_->read(stored()))).data();
+  if (voxels_->is_resident())
+    return (bricks_ = brick_ranges(device_, voxels_->read(stored()))).data();
   DeviceBuffer<ValueRange> all(device_, grid_.bricks().volume());
   for (const Box& chunk : brick_chunks(stored())) {
     const Pin<VoxelView> view = read_bricks(chunk);
@@ -50,7 +53,9 @@ PendingImage SubCube::cast_rays(RayCast request, ThreadPool& pool) const {
   // The box is cut along z first, then along y and x, so this order runs from front to back.
   std::vector<Box> chunks = brick_chunks(request.part);
   std::ranges::sort(chunks, {}, [along = request.lattice.direction()](const Box& chunk) {
-    const auto depth = [&](int axis) { return along[axis] < 0 ? -chunk.begin[axis] : chunk.begin[axis]; };
+    const auto depth = [&](int axis) {
+      return along[axis] < 0 ? -chunk.begin[axis] : chunk.begin[axis];
+    };
     return std::tuple(depth(z_axis), depth(y_axis), depth(x_axis));
   });
   constexpr std::size_t most_unblended = 8;
@@ -78,7 +83,8 @@ std::vector<Box> SubCube::brick_chunks(const Box& box) const {
 }
 
 Pin<VoxelView> SubCube::read_bricks(const Box& bricks) const {
-  return voxels_->read({grid_.voxels_of(bricks.grown(1)).begin, grid_.voxels_of(bricks).grown(1).end});
+  return voxels_->read(
+      {grid_.voxels_of(bricks.grown(1)).begin, grid_.voxels_of(bricks).grown(1).end});
 }
 
 }  // namespace teravox

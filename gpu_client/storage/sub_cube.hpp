@@ -27,8 +27,8 @@ class SubCube {
   [[nodiscard]] const ValueRange* bricks();
   [[nodiscard]] const BrickIndex& index();
 
-  /// Casts rays through `request.part`, and supplies the request's view. Its bricks must be those of
-  /// the whole sub-cube. Unless the store is resident, chunks are cast in turn and blended.
+  /// Casts rays through `request.part`, and supplies the request's view. Its bricks must be those
+  /// of the whole sub-cube. Unless the store is resident, chunks are cast in turn and blended.
   [[nodiscard]] PendingImage cast_rays(RayCast request, ThreadPool& pool) const;
 
  private:

@@ -60,7 +60,8 @@ class VoxelStore {
   /// Returns a box's values in the host's memory, with x varying fastest.
   [[nodiscard]] RawVector<float> values_in(const Box& box) {
     RawVector<float> values;
-    for (const Box& chunk : chunks(box)) append(values, kernel::read_box(device_, read(chunk), chunk));
+    for (const Box& chunk : chunks(box))
+      append(values, kernel::read_box(device_, read(chunk), chunk));
     return values;
   }
 

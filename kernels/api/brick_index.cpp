@@ -100,8 +100,7 @@ BrickIndex::BrickIndex(Device& device, const Box& stored, const ValueRange* rang
       planes[plane * entries.size() + entry] = bounds[plane];
   }
   planes_ = {device, planes};
-  tree_ = {planes_.data(), std::ssize(entries),
-           ceil_div(std::ssize(bricks_), RangeTree::degree)};
+  tree_ = {planes_.data(), std::ssize(entries), ceil_div(std::ssize(bricks_), RangeTree::degree)};
 }
 
 std::vector<BrickIndex::Piece> BrickIndex::search(std::span<const Box> boxes,

@@ -14,7 +14,8 @@ namespace gpu {
 struct Workspace;
 }
 
-/// Bytes that only their device may read. Other code holds them in a DeviceBuffer, which has a type.
+/// Bytes that only their device may read. Other code holds them in a DeviceBuffer, which has a
+/// type.
 using DeviceMemory = std::unique_ptr<void, std::function<void(void*)>>;
 
 /// Writes a chunk's voxels to host memory, given the place of the first and the strides.

@@ -44,14 +44,14 @@ inline Kernel<void(const BitMask& mask, const Box& chunk, float size, const Voxe
 
 /// The view holds the voxels around the runs, as far as the bounds.
 inline Kernel<RawVector<RunSums>(const VoxelView& view, const Box& bounds, const MiniMapView& map,
-                                   const std::vector<DetectedRun>& runs)>
+                                 const std::vector<DetectedRun>& runs)>
     sum_runs{"sum runs"};
 
 inline Kernel<void(const Box& chunk, const VoxelTarget& target)> clear_box{"clear box"};
 
 /// What lies outside the target is left out.
-inline Kernel<void(const std::vector<LabelledRun>& runs, const VoxelTarget& target)>
-    paint_runs{"paint runs"};
+inline Kernel<void(const std::vector<LabelledRun>& runs, const VoxelTarget& target)> paint_runs{
+    "paint runs"};
 
 }  // namespace kernel
 

@@ -21,10 +21,8 @@ DeviceMiniMap::DeviceMiniMap(Device& device, const MiniMap& map, const Box& voxe
       sigmas_(device, map.sigmas),
       coordinates_(device, coordinates_of(map.grid, voxels)),
       bricks_(device, BrickGrid{voxels}.bricks().volume()),
-      view_{{centers_.data(), map.cells},
-            {sigmas_.data(), map.cells},
-            voxels,
-            coordinates_.data()} {
+      view_{
+          {centers_.data(), map.cells}, {sigmas_.data(), map.cells}, voxels, coordinates_.data()} {
   kernel::bound_significance(device, view_, bricks, bricks_.data());
 }
 

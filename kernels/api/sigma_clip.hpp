@@ -77,8 +77,8 @@ namespace kernel {
 inline Kernel<void(const MiniMapView& map, const ValueRange* values, ValueRange* significances)>
     bound_significance{"bound significance"};
 /// Measures each of a box of cells, x fastest. The view holds them whole.
-inline Kernel<RawVector<CellNoise>(const VoxelView& view, const NoiseCellGrid& grid, const Box& cells,
-                                   Estimator estimator)>
+inline Kernel<RawVector<CellNoise>(const VoxelView& view, const NoiseCellGrid& grid,
+                                   const Box& cells, Estimator estimator)>
     measure_noise_cells{"measure cells"};
 
 }  // namespace kernel

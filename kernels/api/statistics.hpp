@@ -5,8 +5,8 @@
 
 #include "common/statistics/binning.hpp"
 #include "common/statistics/counts.hpp"
-#include "common/statistics/summary.hpp"
 #include "common/statistics/selection.hpp"
+#include "common/statistics/summary.hpp"
 #include "kernels/api/kernel.hpp"
 #include "kernels/api/voxel_view.hpp"
 

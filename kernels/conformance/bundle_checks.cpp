@@ -4,14 +4,15 @@
 #include <cmath>
 
 #include "common/rendering/frame_plan.hpp"
-#include "kernels/conformance/fixture.hpp"
 #include "kernels/api/rendering.hpp"
+#include "kernels/conformance/fixture.hpp"
 
 namespace teravox::conformance {
 namespace {
 
 /// One channel of a bundle's rays, row after row.
-std::vector<float> rays_in(const SubFrame& rays, ScreenCellSize size, PartialImage::Place bundle, int channel) {
+std::vector<float> rays_in(const SubFrame& rays, ScreenCellSize size, PartialImage::Place bundle,
+                           int channel) {
   std::vector<float> values;
   for (Index row = 0; row < size.rows; ++row) {
     for (Index column = 0; column < size.columns; ++column)
@@ -21,7 +22,8 @@ std::vector<float> rays_in(const SubFrame& rays, ScreenCellSize size, PartialIma
   return values;
 }
 
-void compare_colour(const PartialImage& image, const SubFrame& rays, ScreenCellSize size, PartialImage::Place bundle) {
+void compare_colour(const PartialImage& image, const SubFrame& rays, ScreenCellSize size,
+                    PartialImage::Place bundle) {
   std::vector<float> all;
   double spread = 0;
   for (int channel = 0; channel < channel_count(RenderMode::colour); ++channel) {
@@ -47,10 +49,11 @@ void check_bundles(Device& device, Voxel shape) {
   const Shading colours = colour_shading({{0.5, {0, 0, 1}, 0}, {3, {1, 0, 0}, 0.3}}, 1);
   for (const Shading& shading : {Shading{}, colours}) {
     // The first row lies within a bundle, as it may where the server cuts a frame into strips.
-    RayCast cast{uploaded.view(), bricks.data(), cube.box,
-                 lattice,         {5, lattice.rows.rays},      &shading};
+    RayCast cast{uploaded.view(), bricks.data(),          cube.box,
+                 lattice,         {5, lattice.rows.rays}, &shading};
     const SubFrame rays = kernel::cast_rays(device, cast)().bundles;
-    for (const ScreenCellSize size : {ScreenCellSize{2, 3}, ScreenCellSize{1, 2}, ScreenCellSize{21, 7}}) {
+    for (const ScreenCellSize size :
+         {ScreenCellSize{2, 3}, ScreenCellSize{1, 2}, ScreenCellSize{21, 7}}) {
       cast.bundle = size;
       const PartialImage image = kernel::cast_rays(device, cast)();
       expect(std::ranges::is_sorted(image.rough), "order of the rough bundles");

@@ -1,11 +1,11 @@
 // The source finder's kernels, against loops over every voxel.
 #include <cmath>
 
-#include "kernels/conformance/fixture.hpp"
 #include "kernels/api/device_buffer.hpp"
 #include "kernels/api/finder.hpp"
 #include "kernels/api/rendering.hpp"
 #include "kernels/api/voxels.hpp"
+#include "kernels/conformance/fixture.hpp"
 
 namespace teravox::conformance {
 namespace {
@@ -39,10 +39,9 @@ void check_scaling(Device& device, Voxel shape) {
     expect_same(got[offset], cube.at(voxel) / sigma_at(map, voxel), 1e-4, "a value over its noise");
     if (voxel.x + 2 <= box.end.x && !is_blank(cube.at(voxel) + cube.at(voxel + Voxel{1, 0, 0})))
       runs.push_back({static_cast<int>(voxel.x), static_cast<int>(voxel.x + 2),
-                        static_cast<int>(voxel.y), static_cast<int>(voxel.z)});
+                      static_cast<int>(voxel.y), static_cast<int>(voxel.z)});
   }
-  const RawVector<RunSums> sums =
-      kernel::sum_runs(device, uploaded.view(), box, held.view(), runs);
+  const RawVector<RunSums> sums = kernel::sum_runs(device, uploaded.view(), box, held.view(), runs);
   for (std::size_t index = 0; index < runs.size(); ++index) {
     const Voxel first = runs[index].voxels().begin;
     const Voxel second = first + Voxel{1, 0, 0};
@@ -79,9 +78,8 @@ void check_marking(Device& device, Voxel shape) {
   kernel::copy_box(device, uploaded.view(), box, copy.target());
   kernel::replace_marked(device, mask, box, 9, copy.target());
   const DetectedRun run{static_cast<int>(box.begin.x - 2), static_cast<int>(box.begin.x + 2),
-                    static_cast<int>(box.begin.y), static_cast<int>(box.begin.z)};
-  kernel::paint_runs(device, {{run, 7}, {{run.x, run.x_end, run.y - 1, run.z}, 8}},
-                       copy.target());
+                        static_cast<int>(box.begin.y), static_cast<int>(box.begin.z)};
+  kernel::paint_runs(device, {{run, 7}, {{run.x, run.x_end, run.y - 1, run.z}, 8}}, copy.target());
   const RawVector<float> got = kernel::read_box(device, copy.view(), box);
   for (Index offset = 0; offset < box.volume(); ++offset) {
     const float value = cube.at(box.voxel_at(offset));

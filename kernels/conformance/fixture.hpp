@@ -1,9 +1,9 @@
 // Seeded cubes on a device, and comparisons that throw.
 #pragma once
 
+#include "kernels/api/noise.hpp"
 #include "kernels/conformance/conformance.hpp"
 #include "kernels/conformance/reference.hpp"
-#include "kernels/api/noise.hpp"
 
 namespace teravox::conformance {
 

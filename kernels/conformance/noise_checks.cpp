@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "kernels/api/collapse.hpp"
-#include "kernels/conformance/fixture.hpp"
 #include "kernels/api/rendering.hpp"
+#include "kernels/conformance/fixture.hpp"
 
 namespace teravox::conformance {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "common/geometry/partition.hpp"
 #include "common/rendering/frame_plan.hpp"
-#include "kernels/conformance/fixture.hpp"
 #include "kernels/api/rendering.hpp"
+#include "kernels/conformance/fixture.hpp"
 
 namespace teravox::conformance {
 namespace {
@@ -28,7 +28,7 @@ void check_bricks(Device& device, Voxel shape) {
   const Uploaded uploaded(device, cube, cube.box);
   const Box bricks = BrickGrid{cube.box}.bricks();
   std::vector<ValueRange> got(static_cast<std::size_t>(bricks.volume()));
-  device.copy_to_host(got.data(), brick_ranges(device, uploaded.view()).get(),
+  device.copy_to_host(got.data(), brick_ranges(device, uploaded.view()).data(),
                       bricks.volume() * Index{sizeof(ValueRange)});
   for (Index index = 0; index < bricks.volume(); ++index) {
     const Voxel first = cube.box.begin + 16 * bricks.voxel_at(index) - Voxel{1, 1, 1};
@@ -147,12 +147,9 @@ void check_rays(Device& device, const View& view, const Look& look,
       const Box stored = partition.stored(client);
       const Uploaded uploaded(device, cube, stored);
       const DeviceBuffer<ValueRange> bricks = brick_ranges(device, uploaded.view());
-      RayCast cast{uploaded.view(),
-                   bricks.data(),
-                   overlap(partition.owned(client), box),
-                   lattice,
-                   {},
-                   &shading};
+      RayCast cast{
+          uploaded.view(), bricks.data(), overlap(partition.owned(client), box), lattice, {},
+          &shading};
       const DeviceMiniMap held(device, map.cut(map.grid.cells_around(stored)), stored, cast.bricks);
       if (cell_size) {
         cast.clip = {held.view(), threshold};

@@ -4,12 +4,12 @@
 #include <map>
 
 #include "kernels/api/brick_index.hpp"
-#include "kernels/conformance/fixture.hpp"
 #include "kernels/api/device_buffer.hpp"
 #include "kernels/api/query.hpp"
 #include "kernels/api/rendering.hpp"
 #include "kernels/api/surface.hpp"
 #include "kernels/api/voxels.hpp"
+#include "kernels/conformance/fixture.hpp"
 
 namespace teravox::conformance {
 namespace {

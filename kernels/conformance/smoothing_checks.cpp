@@ -1,8 +1,8 @@
 // Smoothing, against the plain sum over a three-dimensional window.
 
-#include "kernels/conformance/fixture.hpp"
 #include "kernels/api/smooth.hpp"
 #include "kernels/api/voxels.hpp"
+#include "kernels/conformance/fixture.hpp"
 
 namespace teravox::conformance {
 namespace {

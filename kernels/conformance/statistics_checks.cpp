@@ -5,9 +5,9 @@
 
 #include "common/statistics/rounding.hpp"
 #include "common/statistics/sampling.hpp"
-#include "kernels/conformance/fixture.hpp"
 #include "kernels/api/statistics.hpp"
 #include "kernels/api/voxels.hpp"
+#include "kernels/conformance/fixture.hpp"
 
 namespace teravox::conformance {
 namespace {

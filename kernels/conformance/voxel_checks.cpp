@@ -5,8 +5,8 @@
 #include "common/rendering/lattice.hpp"
 #include "kernels/api/aperture.hpp"
 #include "kernels/api/binning.hpp"
-#include "kernels/conformance/fixture.hpp"
 #include "kernels/api/voxels.hpp"
+#include "kernels/conformance/fixture.hpp"
 
 namespace teravox::conformance {
 namespace {

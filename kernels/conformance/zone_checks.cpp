@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <numbers>
 
-#include "kernels/conformance/fixture.hpp"
 #include "kernels/api/zones.hpp"
+#include "kernels/conformance/fixture.hpp"
 
 namespace teravox::conformance {
 namespace {

@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "common/host/thread_pool.hpp"
-#include "common/statistics/summary.hpp"
 #include "common/statistics/selection.hpp"
+#include "common/statistics/summary.hpp"
 #include "kernels/api/sigma_clip.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -177,8 +177,9 @@ namespace {
 
 HWY_EXPORT(measure_cell);
 
-RawVector<CellNoise> measure_noise_cells(ThreadPool& pool, const VoxelView& view, const NoiseCellGrid& grid,
-                                   const Box& cells, Estimator estimator) {
+RawVector<CellNoise> measure_noise_cells(ThreadPool& pool, const VoxelView& view,
+                                         const NoiseCellGrid& grid, const Box& cells,
+                                         Estimator estimator) {
   RawVector<CellNoise> noise(static_cast<std::size_t>(cells.volume()));
   const Index pitch = grid.largest_cell_voxels() + 32;
   std::vector<RawVector<float>> scratch(static_cast<std::size_t>(pool.size()));

@@ -1,9 +1,9 @@
 // Bins are estimated a vector at a time, and checked against the exact thresholds only near an
 // edge.
 
+#include "kernels/api/statistics.hpp"
 #include "kernels/cpu/blocks.hpp"
 #include "kernels/cpu/pair_counts.hpp"
-#include "kernels/api/statistics.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/histogram.cpp"

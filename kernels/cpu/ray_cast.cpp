@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "common/host/thread_pool.hpp"
+#include "kernels/api/rendering.hpp"
 #include "kernels/cpu/noise_cell_rows.hpp"
 #include "kernels/cpu/sparse_rays.hpp"
 #include "kernels/image/bundles.hpp"
-#include "kernels/api/rendering.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/ray_cast.cpp"

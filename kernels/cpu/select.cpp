@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "kernels/cpu/blocks.hpp"
 #include "kernels/api/statistics.hpp"
+#include "kernels/cpu/blocks.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/select.cpp"

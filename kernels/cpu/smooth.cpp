@@ -201,8 +201,7 @@ void smooth(ThreadPool& pool, const VoxelView& view, const Box& chunk, const Smo
   pool.for_each(tiles.volume(), [&](Index index, int /*worker*/) {
     Box tile;
     for (const int axis : memory_order)
-      tile =
-          tile.with(axis, chunk.along(axis).share(tiles.voxel_at(index)[axis], tiles.end[axis]));
+      tile = tile.with(axis, chunk.along(axis).share(tiles.voxel_at(index)[axis], tiles.end[axis]));
     HWY_DYNAMIC_DISPATCH(smooth_tile)(view, tile, smoothing, target, cancelled);
   });
 }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/cpu/blocks.hpp"
 #include "kernels/api/statistics.hpp"
+#include "kernels/cpu/blocks.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/summary.cpp"

@@ -1,8 +1,8 @@
 // A client's memory on its card: its cubes, and the arena from which all else is allocated.
 #pragma once
 
-#include "kernels/cuda/handles.cuh"
 #include "kernels/api/device_buffer.hpp"
+#include "kernels/cuda/handles.cuh"
 
 namespace teravox::gpu {
 

@@ -1,7 +1,7 @@
 // The range of values in each brick and its rim: a warp to a brick, and a lane to each x.
 
-#include "kernels/cuda/streaming.cuh"
 #include "kernels/api/rendering.hpp"
+#include "kernels/cuda/streaming.cuh"
 
 namespace teravox::gpu {
 namespace {

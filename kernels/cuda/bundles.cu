@@ -55,7 +55,8 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
   bundling.bundles.values[row.index_of(0, bundle.column)] = maximum;
 }
 
-__device__ void keep_rays(const Bundling& bundling, PartialImage::Place bundle, const RoughList& rough) {
+__device__ void keep_rays(const Bundling& bundling, PartialImage::Place bundle,
+                          const RoughList& rough) {
   const ScreenCellSize size = bundling.size;
   const auto slot = static_cast<Index>(atomicAdd(rough.count, Counter{1}));
   rough.places[slot] = bundle;
@@ -143,9 +144,10 @@ bool start_bundles(StripStream& strip, const RayCast& request, const FrameLayout
   }
   RoughList rough;
   if (!request.is_finished) {
-    rough = {strip.rough_count.zeroed<Counter>(1),
-             strip.rough_places.reserve<PartialImage::Place>(bundles.value_count() / colour_channels),
-             strip.rough_rays.reserve<float>(bundles.value_count() * request.bundle.rays())};
+    rough = {
+        strip.rough_count.zeroed<Counter>(1),
+        strip.rough_places.reserve<PartialImage::Place>(bundles.value_count() / colour_channels),
+        strip.rough_rays.reserve<float>(bundles.value_count() * request.bundle.rays())};
   }
   launch(strip, bundle_colours, grid, bundling, rough);
   return !request.is_finished;

@@ -1,10 +1,10 @@
 // The noise in each cell of a mini-map, with a block to a cell. Medians come from radix selection
 // in shared memory, eight bits a pass, while the cell stays in the card's cache.
 
-#include "common/statistics/summary.hpp"
 #include "common/statistics/selection.hpp"
-#include "kernels/cuda/streaming.cuh"
+#include "common/statistics/summary.hpp"
 #include "kernels/api/sigma_clip.hpp"
+#include "kernels/cuda/streaming.cuh"
 
 namespace teravox::gpu {
 namespace {
@@ -69,7 +69,8 @@ __device__ __forceinline__ CellTotals summarize(const NoiseCell& cell) {
     zeros += value == 0 ? 1 : 0;
     max = greater(max, value);
   });
-  return merged_in_block(CellTotals{Summary::from_sums(count, pivot, sum, squares, max, max), zeros});
+  return merged_in_block(
+      CellTotals{Summary::from_sums(count, pivot, sum, squares, max, max), zeros});
 }
 
 __device__ __forceinline__ float select(const NoiseCell& cell, Measure measure, unsigned rank) {
@@ -112,8 +113,9 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
     measure(const VoxelView view, const NoiseCellGrid grid, const Box cells, Estimator estimator,
             CellNoise* results) {
   const Box box = grid.voxels_of_cell(cells.voxel_at(blockIdx.x));
-  const NoiseCell cell{view.at(box.begin), view.stored.strides(), static_cast<unsigned>(box.shape().x),
-                  static_cast<unsigned>(box.shape().y), static_cast<unsigned>(box.volume())};
+  const NoiseCell cell{view.at(box.begin), view.stored.strides(),
+                       static_cast<unsigned>(box.shape().x), static_cast<unsigned>(box.shape().y),
+                       static_cast<unsigned>(box.volume())};
   const CellTotals totals = summarize(cell);
   const Summary& summary = totals.summary;
   CellNoise noise;
@@ -132,7 +134,8 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
 }
 
 RawVector<CellNoise> measure_noise_cells(Workspace& workspace, const VoxelView& view,
-                                   const NoiseCellGrid& grid, const Box& cells, Estimator estimator) {
+                                         const NoiseCellGrid& grid, const Box& cells,
+                                         Estimator estimator) {
   if (cells.empty()) return {};
   static_assert(merge_bytes<Summary> <= digits * sizeof(unsigned));
   launch(workspace, measure, {cells.volume(), digits * sizeof(unsigned)}, view, grid, cells,

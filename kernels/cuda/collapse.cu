@@ -49,8 +49,7 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
     const Voxel brick{grid.brick_of(x_axis, first.x), grid.brick_of(y_axis, first.y), layer};
     if (columns.bricks != nullptr && rule.skips(columns.bricks[grid.bricks().offset_of(brick)]))
       continue;
-    const Range channels =
-        overlap(grid.voxels_of(z_axis, {layer, layer + 1}), chunk.along(z_axis));
+    const Range channels = overlap(grid.voxels_of(z_axis, {layer, layer + 1}), chunk.along(z_axis));
     for (Index z = channels.begin; z < channels.end; ++z) {
       const float value = __ldg(columns.view.at({first.x, first.y, z}));
       if (!rule.counts(value, {first.x, first.y, z})) continue;
@@ -77,7 +76,7 @@ SkySums collapse(Workspace& workspace, const Collapse& request) {
       std::ssize(request.weights),
       [&](double* pinned) { std::copy(request.weights.begin(), request.weights.end(), pinned); });
   const Columns columns{request.view,  request.chunk, choice.grid,
-                        choice.bricks, request.terms,  weights};
+                        choice.bricks, request.terms, weights};
   auto* const peaks = workspace.scratch.reserve<float>(pixels);
   auto* const sums = workspace.output.reserve<double>(pixels * request.terms);
   const Grid grid{ceil_div(pixels, block_threads)};

@@ -1,7 +1,7 @@
 // Counting into slots: the bins of a histogram, and the digits of a radix pass.
 
-#include "kernels/cuda/streaming.cuh"
 #include "kernels/api/statistics.hpp"
+#include "kernels/cuda/streaming.cuh"
 
 namespace teravox::gpu {
 namespace {

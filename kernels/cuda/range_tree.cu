@@ -1,6 +1,6 @@
 // MPRS with a block to a task, and a thread to each entry of a node.
-#include "kernels/cuda/streaming.cuh"
 #include "kernels/api/range_tree.hpp"
+#include "kernels/cuda/streaming.cuh"
 
 namespace teravox::gpu {
 namespace {

@@ -33,8 +33,8 @@ constexpr int block_rows = block_threads / Sampler::block_columns * Sampler::ray
 
 /// Blanks the samples that the part does not own, and clips the others.
 template <int Count, class Clipper>
-__device__ __forceinline__ void sift(const Scene& scene, const Leg& leg, RayNumber own,
-                                     int sample, const Clipper& clip, float least_passing,
+__device__ __forceinline__ void sift(const Scene& scene, const Leg& leg, RayNumber own, int sample,
+                                     const Clipper& clip, float least_passing,
                                      Samples<Count>& samples) {
   const Position column = leg.across.position(scene.across, own.column_offset(scene), sample);
   const bool owns_column = scene.across.part.contains(column.owner());
@@ -91,10 +91,9 @@ __global__ void __launch_bounds__(block_threads, resident_ray_blocks)
     if (plan == Plan::skip) continue;
     using OwnSamples = Samples<Sampler::rays>;
     if (Sampler::has_interior_loop && !Clipper::clips && plan == Plan::interior) {
-      sampler.template walk<Loop::interior>(leg,
-                                            [&](int /*sample*/, const OwnSamples& samples) {
-                                              rays.template add<Loop::interior>(samples);
-                                            });
+      sampler.template walk<Loop::interior>(leg, [&](int /*sample*/, const OwnSamples& samples) {
+        rays.template add<Loop::interior>(samples);
+      });
     } else {
       float least_passing = -infinity;
       if constexpr (Clipper::clips) least_passing = clip.least_passing(scene, leg, footprint);

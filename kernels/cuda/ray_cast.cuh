@@ -1,8 +1,8 @@
 // Starts the ray kernel for one strip of a frame.
 #pragma once
 
-#include "kernels/cuda/workspace.cuh"
 #include "kernels/api/rendering.hpp"
+#include "kernels/cuda/workspace.cuh"
 
 namespace teravox::gpu {
 

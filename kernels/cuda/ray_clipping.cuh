@@ -3,8 +3,8 @@
 
 #include <cfloat>
 
-#include "kernels/cuda/ray_shading.cuh"
 #include "kernels/api/interpolation.hpp"
+#include "kernels/cuda/ray_shading.cuh"
 
 namespace teravox::gpu {
 

@@ -6,8 +6,8 @@
 // leg, and its value on each of the thread's rays.
 #pragma once
 
-#include "kernels/cuda/ray_shading.cuh"
 #include "kernels/api/interpolation.hpp"
+#include "kernels/cuda/ray_shading.cuh"
 
 namespace teravox::gpu {
 

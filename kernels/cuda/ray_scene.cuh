@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "kernels/cuda/launch.cuh"
 #include "kernels/api/rendering.hpp"
+#include "kernels/cuda/launch.cuh"
 
 namespace teravox::gpu {
 
@@ -121,7 +121,7 @@ struct Scene {
   Index plane_step;    ///< In memory, from one sample to the next, if none lies between planes.
   bool mixes_planes;   ///< Whether some samples do lie between two planes of voxels.
   const Taps* depths;  ///< For each sample.
-  const Leg* legs;  ///< From the camera on.
+  const Leg* legs;     ///< From the camera on.
   int leg_count;
 };
 
@@ -147,7 +147,7 @@ struct Footprint {
   __device__ Footprint(const Scene& scene, const Leg& leg, RayNumber own, int rays)
       : across(leg.across.met(own.column_offset(scene), own.column_offset(scene))),
         down(leg.down.met(own.row_offset(scene),
-                              own.row_offset(scene) + (rays - 1) * scene.down.ray_step)) {}
+                          own.row_offset(scene) + (rays - 1) * scene.down.ray_step)) {}
 
   /// Whether every one of those voxels is the part's, so that all samples count and none is
   /// clamped.
@@ -169,8 +169,7 @@ struct Footprint {
     for (unsigned row = brick(rows.first); row <= brick(rows.last); ++row) {
       TERAVOX_NOT_UNROLLED
       for (unsigned column = brick(columns.first); column <= brick(columns.last); ++column) {
-        range.merge(
-            leg.bricks[column * scene.across.brick_stride + row * scene.down.brick_stride]);
+        range.merge(leg.bricks[column * scene.across.brick_stride + row * scene.down.brick_stride]);
       }
     }
     return range;

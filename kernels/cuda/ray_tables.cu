@@ -52,7 +52,7 @@ SceneAxis scene_axis(const RayCast& request, const LatticeAxis& rays) {
 }
 
 void add_legs(const RayCast& request, Index first_column, Index first_row, Scene& scene,
-                   Tables& tables) {
+              Tables& tables) {
   const Lattice& lattice = request.lattice;
   const int axis = lattice.depth_axis;
   const BrickGrid grid{request.view.stored};
@@ -73,8 +73,8 @@ void add_legs(const RayCast& request, Index first_column, Index first_row, Scene
       const Index at = rays.position(first_ray, plane) - grid.stored.begin[rays.axis] * one_voxel;
       return Course{at * position_scale, at * position_scale, at * position_scale};
     };
-    const Leg alone{course_of(lattice.columns, first_column),
-                        course_of(lattice.rows, first_row), bricks, static_cast<int>(sample), 1};
+    const Leg alone{course_of(lattice.columns, first_column), course_of(lattice.rows, first_row),
+                    bricks, static_cast<int>(sample), 1};
     if (legs.empty() || !legs.back().absorb(alone)) legs.push_back(alone);
   }
   scene.depth_stride = grid.stored.strides()[axis];
@@ -147,8 +147,7 @@ StripScene upload_scene(Buffer& buffer, const RayCast& request, const FrameLayou
   if (request.clip) strip.clip = clip_of(request);
   Tables tables;
   tables.add(layout.layout(), strip.layout);
-  add_legs(request, layout.columns(layout.rows()).begin, layout.rows().begin, strip.scene,
-                tables);
+  add_legs(request, layout.columns(layout.rows()).begin, layout.rows().begin, strip.scene, tables);
   if (layout.mode() == RenderMode::colour) add_colours(*request.shading, strip.colours, tables);
   tables.upload(buffer);
   return strip;

@@ -1,7 +1,7 @@
 // The passes behind exact medians: bracketing and Torben's method.
 
-#include "kernels/cuda/streaming.cuh"
 #include "kernels/api/statistics.hpp"
+#include "kernels/cuda/streaming.cuh"
 
 namespace teravox::gpu {
 namespace {

@@ -1,8 +1,8 @@
 // Smooths in three passes with one thread a voxel, through scratch memory that holds the sums of
 // values and of weights side by side.
 
-#include "kernels/cuda/launch.cuh"
 #include "kernels/api/smooth.hpp"
+#include "kernels/cuda/launch.cuh"
 
 namespace teravox::gpu {
 namespace {

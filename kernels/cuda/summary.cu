@@ -1,7 +1,7 @@
 // Count, mean, spread and extremes in one pass, with sums in double precision.
 
-#include "kernels/cuda/streaming.cuh"
 #include "kernels/api/statistics.hpp"
+#include "kernels/cuda/streaming.cuh"
 
 namespace teravox::gpu {
 namespace {
@@ -47,7 +47,7 @@ Summary summarize(Workspace& workspace, const VoxelView& view, const Box& chunk)
 }
 
 std::vector<Summary> summarize_channels(Workspace& workspace, const VoxelView& view,
-                                     const Box& chunk) {
+                                        const Box& chunk) {
   if (chunk.empty()) return std::vector<Summary>(static_cast<std::size_t>(chunk.shape().z));
   const Box first_plane = chunk.with(z_axis, {chunk.begin.z, chunk.begin.z + 1});
   return group_summary(workspace, {view, first_plane}, chunk.shape().z, view.stored.strides().z);

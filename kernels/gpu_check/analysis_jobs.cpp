@@ -3,10 +3,10 @@
 #include "kernels/api/aperture.hpp"
 #include "kernels/api/binning.hpp"
 #include "kernels/api/collapse.hpp"
-#include "kernels/conformance/fixture.hpp"
-#include "kernels/gpu_check/workload.hpp"
 #include "kernels/api/smooth.hpp"
 #include "kernels/api/voxels.hpp"
+#include "kernels/conformance/fixture.hpp"
+#include "kernels/gpu_check/workload.hpp"
 
 namespace teravox::gpu_check {
 namespace {

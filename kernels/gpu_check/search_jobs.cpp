@@ -1,12 +1,12 @@
 // Timed jobs for the kernels behind queries, isosurfaces, the source finder and cross-matching.
 #include "kernels/api/brick_index.hpp"
-#include "kernels/conformance/fixture.hpp"
 #include "kernels/api/finder.hpp"
-#include "kernels/gpu_check/workload.hpp"
 #include "kernels/api/query.hpp"
 #include "kernels/api/rendering.hpp"
 #include "kernels/api/surface.hpp"
 #include "kernels/api/zones.hpp"
+#include "kernels/conformance/fixture.hpp"
+#include "kernels/gpu_check/workload.hpp"
 
 namespace teravox::gpu_check {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "common/rendering/frame_plan.hpp"
 #include "common/statistics/sampling.hpp"
-#include "kernels/conformance/fixture.hpp"
 #include "kernels/api/statistics.hpp"
 #include "kernels/api/voxels.hpp"
+#include "kernels/conformance/fixture.hpp"
 
 namespace teravox::gpu_check {
 namespace {
@@ -113,7 +113,7 @@ std::vector<Job> Workload::jobs(int frame_pixels) {
       {"bricks",
        [this] {
          ValueRange first;
-         device_.copy_to_host(&first, brick_ranges(device_, view_).get(), sizeof first);
+         device_.copy_to_host(&first, brick_ranges(device_, view_).data(), sizeof first);
          expect(first.min < -1 && first.max > 1, "range of a brick");
        }},
       frame_job("maximum_near_z", frame_pixels, 30, 20, {}),

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/api/device_buffer.hpp"
-#include "kernels/gpu_check/backend.hpp"
 #include "kernels/api/rendering.hpp"
+#include "kernels/gpu_check/backend.hpp"
 
 namespace teravox::gpu_check {
 

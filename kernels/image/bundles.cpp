@@ -78,7 +78,8 @@ std::vector<Index> bundle_colours(const SubFrame& rays, ScreenCellSize bundle, I
   return rough;
 }
 
-void copy_rays(const SubFrame& rays, ScreenCellSize bundle, PartialImage::Place place, float* target) {
+void copy_rays(const SubFrame& rays, ScreenCellSize bundle, PartialImage::Place place,
+               float* target) {
   for (int channel = 0; channel < colour_channels; ++channel) {
     for (Index row = 0; row < bundle.rows; ++row) {
       for (Index column = 0; column < bundle.columns; ++column)
@@ -89,7 +90,8 @@ void copy_rays(const SubFrame& rays, ScreenCellSize bundle, PartialImage::Place 
 }
 
 /// `rays` has room for `count` rays in each channel.
-void blend_rough(const std::vector<PartialImage>& images, PartialImage::Place place, Index count, float* rays) {
+void blend_rough(const std::vector<PartialImage>& images, PartialImage::Place place, Index count,
+                 float* rays) {
   float* const clear = rays + transmittance_channel * count;
   std::fill(rays, clear, 0.0F);
   std::fill_n(clear, count, 1.0F);
@@ -109,7 +111,8 @@ void blend_rough(const std::vector<PartialImage>& images, PartialImage::Place pl
 
 }  // namespace
 
-PartialImage bundle_rays(ThreadPool& pool, SubFrame rays, ScreenCellSize bundle, bool are_finished) {
+PartialImage bundle_rays(ThreadPool& pool, SubFrame rays, ScreenCellSize bundle,
+                         bool are_finished) {
   if (bundle.rays() == 1) return {std::move(rays)};
   PartialImage image{SubFrame(rays.bundled(bundle))};
   const Range rows = image.bundles.rows();

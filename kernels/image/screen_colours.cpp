@@ -43,7 +43,8 @@ namespace teravox {
 HWY_EXPORT(quantise);
 HWY_EXPORT(add_levels);
 
-void to_screen_colours(const std::array<const float*, 3>& channels, Index count, ScreenColour* cells) {
+void to_screen_colours(const std::array<const float*, 3>& channels, Index count,
+                       ScreenColour* cells) {
   HWY_DYNAMIC_DISPATCH(quantise)(channels[0], channels[1], channels[2], count, cells);
 }
 

@@ -10,8 +10,8 @@ namespace {
 
 /// Folds one channel of the rays that belong to a row of cells into `cells`.
 template <class ScreenCell, class Fold>
-void fold_rays(const SubFrame& rays, int channel, ScreenCellSize cell, Index cell_row, Index first_cell,
-               ScreenCell* cells, Fold fold) {
+void fold_rays(const SubFrame& rays, int channel, ScreenCellSize cell, Index cell_row,
+               Index first_cell, ScreenCell* cells, Fold fold) {
   const Range rows = overlap({cell_row * cell.rows, (cell_row + 1) * cell.rows}, rays.rows());
   for (Index row = rows.begin; row < rows.end; ++row) {
     const Range columns = rays.row(row).columns;
@@ -69,7 +69,7 @@ void quantise_colours(const SubFrame& rays, ScreenCellSize /*cell*/, Range rows,
                 columns.size() < tile.columns.size() ? tile.columns.size() : 0, ScreenColour{});
     if (!columns.empty())
       to_screen_colours({rays.channel(row, 0), rays.channel(row, 1), rays.channel(row, 2)},
-                      columns.size(), &tile.colours[tile.index_of(columns.begin, row)]);
+                        columns.size(), &tile.colours[tile.index_of(columns.begin, row)]);
   }
 }
 

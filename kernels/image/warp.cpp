@@ -37,8 +37,8 @@ struct Corners {
 
 /// Calls `visit(px, corners)` for the pixels of a row that are near any cell.
 template <class ScreenCell, class Visit>
-void for_each_pixel(const FramePlan& plan, const Tile& tile, const ScreenCell* cells, ScreenCell outside,
-                    Index py, Visit visit) {
+void for_each_pixel(const FramePlan& plan, const Tile& tile, const ScreenCell* cells,
+                    ScreenCell outside, Index py, Visit visit) {
   const Index columns = tile.columns.end;
   const Index rows = tile.rows.end;
   if (columns == 0 || rows == 0) return;

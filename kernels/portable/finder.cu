@@ -181,7 +181,7 @@ struct SumRun {
 };
 
 RawVector<RunSums> sum_runs(Resources& resources, const VoxelView& view, const Box& bounds,
-                                const MiniMapView& map, const std::vector<DetectedRun>& runs) {
+                            const MiniMapView& map, const std::vector<DetectedRun>& runs) {
   return collect<RunSums>(resources, std::ssize(runs), [&](RunSums* results) {
     for_each_place(resources, list_of(std::ssize(runs)),
                    SumRun{view, bounds, map, on_device(resources, runs), results});
@@ -209,7 +209,7 @@ struct PaintRun {
 };
 
 void paint_runs(Resources& resources, const std::vector<LabelledRun>& runs,
-                  const VoxelTarget& target) {
+                const VoxelTarget& target) {
   for_each_place(resources, list_of(std::ssize(runs)),
                  PaintRun{on_device(resources, runs), target});
   finish(resources);

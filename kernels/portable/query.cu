@@ -1,5 +1,5 @@
-#include "kernels/portable/backend.cuh"
 #include "kernels/api/query.hpp"
+#include "kernels/portable/backend.cuh"
 
 namespace teravox::TERAVOX_BACKEND {
 namespace {

@@ -1,7 +1,7 @@
 // Bounds the significance in each brick by the extremes of the cells around it.
 
-#include "kernels/portable/backend.cuh"
 #include "kernels/api/sigma_clip.hpp"
+#include "kernels/portable/backend.cuh"
 
 namespace teravox::TERAVOX_BACKEND {
 namespace {

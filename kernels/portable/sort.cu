@@ -20,7 +20,8 @@ class ArenaAllocator {
   explicit ArenaAllocator(Workspace& workspace) : workspace_(workspace) {}
 
   char* allocate(std::ptrdiff_t bytes) {
-    return blocks_.emplace_back(workspace_.arena.buffer<char>(bytes, workspace_.stream.get())).data();
+    return blocks_.emplace_back(workspace_.arena.buffer<char>(bytes, workspace_.stream.get()))
+        .data();
   }
   void deallocate(char* block, std::size_t /*bytes*/) {
     std::erase_if(blocks_, [block](const auto& own) { return own.data() == block; });

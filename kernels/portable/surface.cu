@@ -2,9 +2,9 @@
 // give all the cells and edges that the surface crosses.
 #include <utility>
 #include "common/surfaces/cases.hpp"
-#include "kernels/portable/backend.cuh"
 #include "kernels/api/row_marks.hpp"
 #include "kernels/api/surface.hpp"
+#include "kernels/portable/backend.cuh"
 
 namespace teravox::TERAVOX_BACKEND {
 namespace {

@@ -1,7 +1,7 @@
 #include "kernels/api/interpolation.hpp"
 #include "kernels/api/noise.hpp"
-#include "kernels/portable/backend.cuh"
 #include "kernels/api/voxels.hpp"
+#include "kernels/portable/backend.cuh"
 
 namespace teravox::TERAVOX_BACKEND {
 namespace {
@@ -38,9 +38,8 @@ void copy_box(Resources& resources, const VoxelView& view, const Box& chunk,
 }
 
 RawVector<float> read_box(Resources& resources, const VoxelView& view, const Box& chunk) {
-  return collect<float>(resources, chunk.volume(), [&](float* values) {
-    copy_box(resources, view, chunk, {values, chunk});
-  });
+  return collect<float>(resources, chunk.volume(),
+                        [&](float* values) { copy_box(resources, view, chunk, {values, chunk}); });
 }
 
 struct CopyMasked {

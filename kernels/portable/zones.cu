@@ -2,8 +2,8 @@
 // zones within the radius, and in each at a window of right ascension.
 
 #include "common/base/stopwatch.hpp"
-#include "kernels/portable/sort.cuh"
 #include "kernels/api/zones.hpp"
+#include "kernels/portable/sort.cuh"
 
 namespace teravox::TERAVOX_BACKEND {
 namespace {

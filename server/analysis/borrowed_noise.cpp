@@ -67,7 +67,8 @@ Index spread(MiniMap& map) {
 /// The usable cells that have enough data, and blanks. Where none has enough, half as much as the
 /// fullest has must do.
 template <class Usable>
-MiniMap measured_cells(const NoiseCellGrid& grid, const std::vector<CellNoise>& cells, Usable usable) {
+MiniMap measured_cells(const NoiseCellGrid& grid, const std::vector<CellNoise>& cells,
+                       Usable usable) {
   Index most = 0;
   for (const CellNoise& cell : cells) most = usable(cell) ? greater(most, cell.count) : most;
   const Index needed = most >= enough_values ? enough_values : ceil_div(most, 2);

@@ -31,14 +31,15 @@ void cut_for_halos(const Box& box, const Smoothing& smoothing, Index most_voxels
 
 }  // namespace
 
-Index boxcar_width(const Coordinates& coordinates, const wire::Quantity& width,
-                   const char* field) {
+Index boxcar_width(const Coordinates& coordinates, const wire::Quantity& width, const char* field) {
   const double channels = std::min(coordinates.length_along(z_axis, width, field), 1e15 + 1);
   const Index odd = 2 * static_cast<Index>(channels / 2) + 1;
   if (width.unit() != wire::Quantity::VOXEL || channels == static_cast<double>(odd)) return odd;
   const Index below = greater<Index>(1, static_cast<double>(odd) < channels ? odd : odd - 2);
-  throw field_error(field, fmt::format(" must be an odd number of channels, so that the boxcar is centred; use {} or {}", 
-      below, below + 2));
+  throw field_error(
+      field,
+      fmt::format(" must be an odd number of channels, so that the boxcar is centred; use {} or {}",
+                  below, below + 2));
 }
 
 Point sky_fwhm(const Coordinates& coordinates, const wire::Quantity& fwhm, const char* field) {

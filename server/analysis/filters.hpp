@@ -17,6 +17,7 @@ Point sky_fwhm(const Coordinates& coordinates, const wire::Quantity& fwhm, const
 Smoothing smoothing_of(const Box& bounds, Point widths);
 
 /// `share` gives the voxels that a client smooths. The smoothing must outlive the result.
-BorrowingWork smoothing_work(const Smoothing& smoothing, std::function<Box(int client)> share = nullptr);
+BorrowingWork smoothing_work(const Smoothing& smoothing,
+                             std::function<Box(int client)> share = nullptr);
 
 }  // namespace teravox

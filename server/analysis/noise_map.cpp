@@ -7,9 +7,9 @@
 #include "common/statistics/rounding.hpp"
 #include "common/steps/selection.hpp"
 #include "common/steps/statistics.hpp"
-#include "server/cubes/coordinates.hpp"
 #include "server/analysis/borrowed_noise.hpp"
 #include "server/analysis/quantiles.hpp"
+#include "server/cubes/coordinates.hpp"
 #include "server/teams/rounds.hpp"
 
 namespace teravox {
@@ -112,9 +112,10 @@ NoisePlan::NoisePlan(Job& job, const RequestedCube& requested, const wire::Noise
         Coordinates(job, requested.metadata).length_along(axis, settings.cell(axis), "cell");
   grid = NoiseCellGrid::of(requested.box, size);
   if (grid.cells().volume() > most_cells) {
-    throw field_error("cell", fmt::format(
-        " gives {} cells, and a mini-map may have {}; use larger cells or a --box",
-        shape_text(grid.counts), most_cells));
+    throw field_error(
+        "cell",
+        fmt::format(" gives {} cells, and a mini-map may have {}; use larger cells or a --box",
+                    shape_text(grid.counts), most_cells));
   }
 }
 
@@ -132,9 +133,8 @@ ClipPlan::ClipPlan(Job& job, const RequestedCube& requested, const wire::ClipSet
 }
 
 Clipping prepare_clipping(Job& job, const PlacedCube& placed, const ClipPlan& plan) {
-  Clipping clipping =
-      placed.cube->remembered("clipping " + key_of(plan.noise), placed.no_cache,
-                                 [&] { return hand_out(job, placed, plan.noise); });
+  Clipping clipping = placed.cube->remembered("clipping " + key_of(plan.noise), placed.no_cache,
+                                              [&] { return hand_out(job, placed, plan.noise); });
   clipping.clip.threshold = plan.threshold;
   return clipping;
 }

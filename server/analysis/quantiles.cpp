@@ -100,7 +100,8 @@ QuantileFinder::Selected QuantileFinder::select(Index rank, Index before, KeyRan
     std::uint32_t slot = 0;
     for (; before + slots.at(slot) <= rank; ++slot) before += slots[slot];
     key_range = key_range.narrowed_to(slot);
-    if (key_range.first == key_range.last) return {value_of_key(key_range.first), before + slots[slot]};
+    if (key_range.first == key_range.last)
+      return {value_of_key(key_range.first), before + slots[slot]};
   }
 }
 

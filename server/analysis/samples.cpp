@@ -69,7 +69,8 @@ std::vector<Point> points_between(Point start, Point end, std::optional<Index> c
   const Index samples = count.value_or(
       static_cast<Index>(std::ceil(std::sqrt(dot(end - start, end - start)) - 1e-9)) + 1);
   if ((count && samples < 2) || samples > most_line_samples) {
-    throw field_error("samples", fmt::format(" must be from 2 to {}, and is {}", most_line_samples, samples));
+    throw field_error("samples",
+                      fmt::format(" must be from 2 to {}, and is {}", most_line_samples, samples));
   }
   std::vector<Point> points;
   points.reserve(static_cast<std::size_t>(samples));

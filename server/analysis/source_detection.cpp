@@ -8,8 +8,8 @@
 #include "common/steps/finder.hpp"
 #include "common/steps/voxels.hpp"
 #include "server/analysis/filters.hpp"
-#include "server/teams/rounds.hpp"
 #include "server/service.hpp"
+#include "server/teams/rounds.hpp"
 
 namespace teravox {
 namespace {
@@ -82,8 +82,8 @@ class Detector {
       return overlap(with_halos ? partition_.stored(client) : partition_.owned(client),
                      placed_.box);
     };
-    run_in_rounds(job_, activity, {search_.scaled, partition_},
-                  smoothing_work(smoothing, share), step, take);
+    run_in_rounds(job_, activity, {search_.scaled, partition_}, smoothing_work(smoothing, share),
+                  step, take);
   }
 
   void pass_over(Point filter, bool is_first) {
@@ -151,7 +151,7 @@ class Detector {
 }  // namespace
 
 std::vector<DetectedRun> detect(Job& job, const PlacedCube& placed, HoldingId mini_map,
-                          const DetectionPlan& plan) {
+                                const DetectionPlan& plan) {
   return Detector(job, placed).run(mini_map, plan);
 }
 

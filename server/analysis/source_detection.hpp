@@ -17,6 +17,6 @@ struct DetectionPlan {
 /// The runs in order of z, y and x. Each lies within one client's part. Throws if they are too
 /// many.
 std::vector<DetectedRun> detect(Job& job, const PlacedCube& placed, HoldingId mini_map,
-                          const DetectionPlan& plan);
+                                const DetectionPlan& plan);
 
 }  // namespace teravox

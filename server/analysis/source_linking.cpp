@@ -48,8 +48,7 @@ void join_back(const std::vector<DetectedRun>& runs, int rows, int channels, Gro
     while (std::tuple(runs[behind].z, runs[behind].y, runs[behind].x_end) <=
            std::tuple(z, y, run.x))
       ++behind;
-    for (std::uint32_t other = behind; runs[other].order() < std::tuple(z, y, run.x_end);
-         ++other)
+    for (std::uint32_t other = behind; runs[other].order() < std::tuple(z, y, run.x_end); ++other)
       groups.join(index, other);
   }
 }

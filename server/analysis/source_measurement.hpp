@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "server/cubes/placed_cube.hpp"
 #include "server/analysis/source_linking.hpp"
+#include "server/cubes/placed_cube.hpp"
 
 namespace teravox {
 

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <functional>
 
-#include "common/astro/sky_frames.hpp"
 #include "common/astro/brightness.hpp"
-#include "server/cubes/spectral_axis.hpp"
+#include "common/astro/sky_frames.hpp"
 #include "server/analysis/flux.hpp"
+#include "server/cubes/spectral_axis.hpp"
 
 namespace teravox {
 namespace {

@@ -9,7 +9,8 @@
 
 namespace teravox {
 
-Aperture circle_in(Job& job, const RequestedCube& requested, const wire::SpectrumRequest::Circle& circle) {
+Aperture circle_in(Job& job, const RequestedCube& requested,
+                   const wire::SpectrumRequest::Circle& circle) {
   const Coordinates coordinates(job, requested.metadata);
   const Point center = coordinates.point_in(requested.box, circle.center(), 2, "circle");
   const SkyMetric metric = coordinates.metric_at(center, circle.radius(), "circle");
@@ -38,16 +39,18 @@ Aperture circle_in(Job& job, const RequestedCube& requested, const wire::Spectru
     columns = hull(columns, spans.back());
   }
   if (columns.empty())
-    throw field_error("circle", " holds no voxel's centre; use a radius of a pixel or more, or --at");
+    throw field_error("circle",
+                      " holds no voxel's centre; use a radius of a pixel or more, or --at");
   if (is_cut) job.warn("--circle reaches beyond the voxels, and only those inside count");
   return {requested.box.with(x_axis, columns).with(y_axis, rows), spans};
 }
 
 std::vector<Point> line_of_sight(const Camera& camera, double px, double py, const Box& box) {
   if (!(px >= -0.5 && px <= camera.width - 0.5 && py >= -0.5 && py <= camera.height - 0.5)) {
-    throw field_error("pick", fmt::format(" is outside the picture; give px from 0 to {} and py from 0 to {}, or "
-                    "the picture's --size",
-                    camera.width - 1, camera.height - 1));
+    throw field_error(
+        "pick", fmt::format(" is outside the picture; give px from 0 to {} and py from 0 to {}, or "
+                            "the picture's --size",
+                            camera.width - 1, camera.height - 1));
   }
   Point direction = camera.ray_direction();
   const int axis =
@@ -61,9 +64,10 @@ std::vector<Point> line_of_sight(const Camera& camera, double px, double py, con
   origin[axis] = plane;
   const auto [near, far] = crossing(origin, direction, box);
   if (near >= far)
-    throw field_error("pick", fmt::format(": the line of sight of pixel {},{} misses the cube; pick a pixel that "
-                    "`teravox render` draws with the same camera options",
-                    px, py));
+    throw field_error(
+        "pick", fmt::format(": the line of sight of pixel {},{} misses the cube; pick a pixel that "
+                            "`teravox render` draws with the same camera options",
+                            px, py));
   const double per_plane = std::ceil(std::sqrt(dot(direction, direction)) - 1e-12);
   std::vector<Point> points;
   for (auto step = static_cast<Index>(std::ceil(near * per_plane));

@@ -19,7 +19,8 @@ struct Aperture {
 };
 
 /// The voxels whose centres lie within the circle. Throws if there are none.
-Aperture circle_in(Job& job, const RequestedCube& requested, const wire::SpectrumRequest::Circle& circle);
+Aperture circle_in(Job& job, const RequestedCube& requested,
+                   const wire::SpectrumRequest::Circle& circle);
 
 /// Points of a pixel's ray within a box, near to far and at most a voxel apart. They include its
 /// crossings of the voxel planes that it meets most often. Throws if the ray misses the box.

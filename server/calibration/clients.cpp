@@ -4,10 +4,10 @@
 #include "common/base/timing.hpp"
 #include "common/steps/calibration.hpp"
 #include "common/steps/statistics.hpp"
-#include "server/calibration/measurements.hpp"
-#include "server/analysis/quantiles.hpp"
-#include "server/service.hpp"
 #include "common/steps/voxels.hpp"
+#include "server/analysis/quantiles.hpp"
+#include "server/calibration/measurements.hpp"
+#include "server/service.hpp"
 
 namespace teravox {
 

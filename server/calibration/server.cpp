@@ -62,8 +62,9 @@ void measure_server(Job& job, Machine& machine) {
   machine.colour.finish = measure_finishing(pool, RenderMode::colour);
 
   const std::vector<SubFrame> images{sample_image().bundles, sample_image().bundles};
-  machine.server_blend_bytes_per_s = 2 * static_cast<double>(images.front().values().size_bytes()) /
-                                     typical_seconds(9, [&] { return blend_sub_frames(pool, images); });
+  machine.server_blend_bytes_per_s =
+      2 * static_cast<double>(images.front().values().size_bytes()) /
+      typical_seconds(9, [&] { return blend_sub_frames(pool, images); });
 
   const FramePlan plan = sample_plan(400, 900, 1.3);
   const std::string rgb =

@@ -14,7 +14,8 @@ std::optional<Voxel> shift_between(const CubeMetadata& input, const CubeMetadata
 
 AlignedCube align(Job& job, const RequestedCube& input, Voxel shift, const PlacedCube& other) {
   const Box shared = overlap(input.box.moved(shift), other.box);
-  AlignedCube aligned{acquire(job, input.record, shared.empty() ? input.box : shared.moved(Voxel{} - shift))};
+  AlignedCube aligned{
+      acquire(job, input.record, shared.empty() ? input.box : shared.moved(Voxel{} - shift))};
   if (shift == Voxel{} && aligned.cube->loaded() == other.cube->loaded()) return aligned;
 
   aligned.copy = std::make_shared<Holding>(job.cluster());
@@ -24,7 +25,9 @@ AlignedCube align(Job& job, const RequestedCube& input, Voxel shift, const Place
   job.run(AllocateStep{aligned.id(), other.cube->loaded(), shared});
   run_in_rounds(
       job, "aligning", aligned.cube->lender(), work,
-      [&](const Loans& loans, const Box& /*piece*/) { return MoveVoxelsStep{loans, aligned.id(), shift}; },
+      [&](const Loans& loans, const Box& /*piece*/) {
+        return MoveVoxelsStep{loans, aligned.id(), shift};
+      },
       ignore_result);
   return aligned;
 }

@@ -5,8 +5,8 @@
 
 namespace teravox {
 
-/// Returns what must be added to the input's voxel coordinates to give the other cube's. Two parts of
-/// one grid line up where they lie, and two other cubes of one shape line up corner to corner.
+/// Returns what must be added to the input's voxel coordinates to give the other cube's. Two parts
+/// of one grid line up where they lie, and two other cubes of one shape line up corner to corner.
 /// Returns nothing for cubes that are neither.
 std::optional<Voxel> shift_between(const CubeMetadata& input, const CubeMetadata& other);
 

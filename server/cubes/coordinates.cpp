@@ -32,8 +32,9 @@ double finite(const Quantity& quantity, const char* field) {
 Index voxel_bound(const Quantity& bound) {
   const double value = finite(bound, "box");
   if (value < 0 || value != std::floor(value)) {
-    throw field_error("box", fmt::format(": {} is not a voxel; bounds are whole numbers from 0", value),
-                Fault::usage);
+    throw field_error("box",
+                      fmt::format(": {} is not a voxel; bounds are whole numbers from 0", value),
+                      Fault::usage);
   }
   return static_cast<Index>(std::min(value, far_away));
 }
@@ -53,11 +54,13 @@ void warn_of_regridding(Job& job, const CubeMetadata& cube) {
 }
 
 void Coordinates::require_unrotated(const char* field) const {
-  const SkyPosition step =
-      sky(field).pixel_steps()[sky(field).longitude_is_x() ? x_axis : y_axis];
+  const SkyPosition step = sky(field).pixel_steps()[sky(field).longitude_is_x() ? x_axis : y_axis];
   if (std::abs(step.latitude_deg) < std::abs(step.longitude_deg)) return;
-  throw field_error(field, fmt::format(": the sky is turned by 45 degrees or more in {}, so one sky coordinate does "
-                  "not fix a pixel axis; give voxels", cube_.name));
+  throw field_error(
+      field,
+      fmt::format(": the sky is turned by 45 degrees or more in {}, so one sky coordinate does "
+                  "not fix a pixel axis; give voxels",
+                  cube_.name));
 }
 
 Point Coordinates::point(const wire::Position& position, int count, const char* field) const {
@@ -66,14 +69,18 @@ Point Coordinates::point(const wire::Position& position, int count, const char* 
     throw field_error(field, fmt::format(" takes {}", count == 2 ? "x,y" : "x,y,z"), Fault::usage);
   if (is_world(given[0]) != is_world(given[1])) {
     throw field_error(field, ": give both sky coordinates in voxels or both as angles",
-                Fault::usage);
+                      Fault::usage);
   }
   const auto z = [&] { return count == 3 ? channel(given[2], field) : 0; };
   if (!is_world(given[0])) return {finite(given[0], field), finite(given[1], field), z()};
   const SkyPosition place{degrees(given[0], true, field), degrees(given[1], false, field)};
   const auto pixel = sky(field).pixel_at(place);
   if (!pixel) {
-    throw field_error(field, fmt::format(": {:.6f}deg,{:.6f}deg is off the projection of {}; `teravox info` shows its centre", place.longitude_deg, place.latitude_deg, cube_.name));
+    throw field_error(
+        field,
+        fmt::format(
+            ": {:.6f}deg,{:.6f}deg is off the projection of {}; `teravox info` shows its centre",
+            place.longitude_deg, place.latitude_deg, cube_.name));
   }
   return {pixel->x, pixel->y, z()};
 }
@@ -85,7 +92,10 @@ double Coordinates::channel(const Quantity& spectral, const char* field) const {
   const auto channel = wcs.channel_at(convert_spectral(
       finite(spectral, field), type, wcs.spectral_type(), wcs.rest_frequency_hz()));
   if (!channel)
-    throw field_error(field, fmt::format(": the spectral value is off the axis of {}; `teravox info` shows its range", cube_.name));
+    throw field_error(
+        field,
+        fmt::format(": the spectral value is off the axis of {}; `teravox info` shows its range",
+                    cube_.name));
   return *channel;
 }
 
@@ -115,9 +125,11 @@ Box Coordinates::box(const wire::CubeRef& reference) const {
     }
     box = box.with(axis, overlap(range, box.along(axis)));
     if (box.empty()) {
-      throw field_error("box", fmt::format(
-          " has no voxel of {} along {}; the cube spans {}, and a range leaves out its end",
-          cube_.name, "xyz"[axis], box_text(cube_.box)));
+      throw field_error(
+          "box",
+          fmt::format(
+              " has no voxel of {} along {}; the cube spans {}, and a range leaves out its end",
+              cube_.name, "xyz"[axis], box_text(cube_.box)));
     }
   }
   if (overhangs)
@@ -135,21 +147,24 @@ double Coordinates::degrees(const Quantity& angle, bool is_longitude, const char
   const bool has_hours = angle.unit() == Quantity::HOUR;
   if (angle.unit() != Quantity::DEGREE && angle.unit() != Quantity::SEXAGESIMAL && !has_hours) {
     throw field_error(field, ": a sky coordinate must be an angle, such as 187.5deg or 12:30:00",
-        Fault::usage);
+                      Fault::usage);
   }
   const bool is_written_out = angle.unit() != Quantity::DEGREE;
   const bool in_hours = is_written_out && is_longitude && sky(field).is_equatorial();
   const std::string frame = sky(field).frame_text();
   if (has_hours && !in_hours)
-    throw field_error(field, fmt::format(": only a right ascension is in hours, and {} is in the frame {}; give "
-                    "its own longitude and then its latitude", cube_.name, frame));
+    throw field_error(
+        field, fmt::format(": only a right ascension is in hours, and {} is in the frame {}; give "
+                           "its own longitude and then its latitude",
+                           cube_.name, frame));
   // Such a position has most likely been copied from a modern catalogue.
   if (is_written_out && is_longitude && !is_modern_equatorial(frame))
-    job_.warn(fmt::format("{}: the position is taken in the cube's own frame, {}", flag_of(field), frame));
+    job_.warn(fmt::format("{}: the position is taken in the cube's own frame, {}", flag_of(field),
+                          frame));
   const double value = finite(angle, field) * (in_hours ? 15 : 1);
   if (std::abs(value) > (is_longitude ? 360 : 90)) {
-    throw field_error(field, fmt::format(": {:g} degrees cannot be a {}; the longitude comes first", 
-                            value, is_longitude ? "longitude" : "latitude"));
+    throw field_error(field, fmt::format(": {:g} degrees cannot be a {}; the longitude comes first",
+                                         value, is_longitude ? "longitude" : "latitude"));
   }
   return value;
 }
@@ -158,14 +173,16 @@ std::string Coordinates::type_of(const Quantity& spectral, const char* field) co
   warn_of_coordinates(job_, cube_);
   std::string native = cube_.wcs->channel_type();
   if (native.empty()) {
-    throw field_error(field, fmt::format(": {} has no usable spectral axis; give a channel", cube_.name));
+    throw field_error(field,
+                      fmt::format(": {} has no usable spectral axis; give a channel", cube_.name));
   }
   if (spectral.unit() == Quantity::AXIS_SI) return native;
   if (spectral.unit() == Quantity::HERTZ) return "FREQ";
   if (spectral.unit() == Quantity::METRE)
     return native == "AWAV" && spectral_type_ != "WAVE" ? "AWAV" : "WAVE";
   if (spectral.unit() != Quantity::METRE_PER_SECOND) {
-    throw field_error(field, ": a spectral value must be a frequency, velocity or wavelength, such as 1200km/s",
+    throw field_error(
+        field, ": a spectral value must be a frequency, velocity or wavelength, such as 1200km/s",
         Fault::usage);
   }
   for (const std::string& type : {spectral_type_, native}) {

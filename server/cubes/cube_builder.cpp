@@ -17,7 +17,8 @@ std::optional<Recipe> recipe_of(const Derivation& derivation) {
   Recipe recipe{derivation.request_type, std::string(derivation.request_body), derivation.inputs};
   for (const auto& [words, input] : recipe.inputs) {
     if (input->is_derived())
-      recipe.depth = greater(recipe.depth, 1 + (input->recipe ? input->recipe->depth : deepest_recipe));
+      recipe.depth =
+          greater(recipe.depth, 1 + (input->recipe ? input->recipe->depth : deepest_recipe));
   }
   return recipe.depth <= deepest_recipe ? std::optional(recipe) : std::nullopt;
 }
@@ -31,10 +32,12 @@ CubeBuilder::CubeBuilder(Job& job, Output output) : job_(job), output_(std::move
 
 void CubeBuilder::require_wanted(const char* kind) const {
   if (!is_wanted())
-    throw Error(fmt::format("give --as NAME to keep the {} cube, or -o to write it", kind), Fault::usage);
+    throw Error(fmt::format("give --as NAME to keep the {} cube, or -o to write it", kind),
+                Fault::usage);
 }
 
-void CubeBuilder::start(const RequestedCube& parent, CubeMetadata metadata, const std::string& what) {
+void CubeBuilder::start(const RequestedCube& parent, CubeMetadata metadata,
+                        const std::string& what) {
   metadata.name = '@' + output_.keep_as;
   metadata.box = parent.box;
   metadata.warnings.clear();
@@ -48,7 +51,8 @@ void CubeBuilder::start(const RequestedCube& parent, CubeMetadata metadata, cons
                    parent.record->lineage + output_.history + '\n', recipe_of(job_.derivation)});
   }
   reservation_ = job_.team().residency.reserve(job_, what, parent.box);
-  placement_ = std::make_shared<Placement>(job_.cluster(), record, job_.team().partition_of(parent.box));
+  placement_ =
+      std::make_shared<Placement>(job_.cluster(), record, job_.team().partition_of(parent.box));
   job_.run(AllocateStep{id(), parent.box, parent.box});
 }
 
@@ -73,8 +77,9 @@ std::shared_ptr<Placement> remake(Job& job, const std::shared_ptr<const CubeReco
   if (!job.derivation.remaking && !job.service().cubes.holds(record))
     throw Error(record->derived_name + " was closed or replaced just now; try again");
   if (!record->recipe) {
-    throw Error(fmt::format("{} was lost with its clients, and over {} commands led to it; make it again",
-                            record->derived_name, deepest_recipe));
+    throw Error(
+        fmt::format("{} was lost with its clients, and over {} commands led to it; make it again",
+                    record->derived_name, deepest_recipe));
   }
   const Recipe& recipe = *record->recipe;
   Job again(job.service(), job.caller(), job.shared_team());

@@ -7,8 +7,9 @@
 
 namespace teravox {
 
-/// An operation makes one, then calls start(), fill() or steps of its own, and finish(). The builder
-/// records the request as the cube's recipe. When a recipe is run again, it only restores the voxels.
+/// An operation makes one, then calls start(), fill() or steps of its own, and finish(). The
+/// builder records the request as the cube's recipe. When a recipe is run again, it only restores
+/// the voxels.
 class CubeBuilder {
  public:
   /// Checks the name at once, so that a clash costs no time. `sends` says whether the caller wants
@@ -28,10 +29,12 @@ class CubeBuilder {
   [[nodiscard]] HoldingId id() const { return placement_->id(); }
   [[nodiscard]] const Partition& partition() const { return placement_->partition(); }
 
-  /// Runs `step(loans, piece)` until every piece of the cube is set from the input. Each client sets
-  /// its own halo too, so nothing is exchanged afterwards. The work's `share` is supplied here.
+  /// Runs `step(loans, piece)` until every piece of the cube is set from the input. Each client
+  /// sets its own halo too, so nothing is exchanged afterwards. The work's `share` is supplied
+  /// here.
   template <class MakeStep>
-  void fill(const std::string& activity, const PlacedCube& input, BorrowingWork work, MakeStep step) {
+  void fill(const std::string& activity, const PlacedCube& input, BorrowingWork work,
+            MakeStep step) {
     work.share = [this](int client) { return partition().stored(client); };
     run_in_rounds(job_, activity, input.cube->lender(), work, step, ignore_result);
   }

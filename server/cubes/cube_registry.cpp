@@ -61,13 +61,15 @@ void CubeRegistry::check_name(const Job& job, const std::string& name, bool over
   check_may_replace(job, '@' + name, overwrite);
 }
 
-void CubeRegistry::check_may_replace(const Job& job, const std::string& name, bool overwrite) const {
+void CubeRegistry::check_may_replace(const Job& job, const std::string& name,
+                                     bool overwrite) const {
   for (const Entry& entry : entries_) {
     if (entry.record->derived_name != name) continue;
     if (!overwrite)
-      throw Error(fmt::format(
-          "--as: the service already holds {}; add --overwrite to replace it, or choose another name",
-          name));
+      throw Error(
+          fmt::format("--as: the service already holds {}; add --overwrite to replace it, or "
+                      "choose another name",
+                      name));
     if (!entry.belongs_to_guests) job.require_owner("replace " + name);
   }
 }
@@ -95,7 +97,8 @@ std::optional<Index> CubeRegistry::close(const Job& job, const std::string& key)
       job.require_owner("close " + printable(entry.record->metadata.name));
   }
   const auto has_key = [&](const CubeRecord& record) { return record.key() == key; };
-  const auto forgotten = std::erase_if(entries_, [&](const Entry& entry) { return has_key(*entry.record); });
+  const auto forgotten =
+      std::erase_if(entries_, [&](const Entry& entry) { return has_key(*entry.record); });
   const Index bytes = job.team().residency.drop(has_key);
   // A derived cube is held for as long as it has a name, since its recipe can make it again.
   return bytes > 0 || (forgotten > 0 && key.starts_with('@')) ? std::optional(bytes) : std::nullopt;

@@ -27,8 +27,8 @@ class CubeRegistry {
   void keep(const Job& job, const Record& record, bool overwrite);
   [[nodiscard]] bool holds(const Record& record) const;
 
-  /// Forgets and frees every cube with this CubeRecord::key(). Returns the bytes that were freed, or
-  /// nothing if the service did not hold such a cube.
+  /// Forgets and frees every cube with this CubeRecord::key(). Returns the bytes that were freed,
+  /// or nothing if the service did not hold such a cube.
   std::optional<Index> close(const Job& job, const std::string& key);
 
  private:

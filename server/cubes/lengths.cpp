@@ -68,8 +68,11 @@ Index Coordinates::plane_in(const Box& box, int axis, const Quantity& place,
 double Coordinates::within(const Box& box, int axis, double place, const char* field) const {
   const Range range = box.along(axis);
   if (lies_in(range, place)) return snapped(place);
-  throw field_error(field, fmt::format(": {} = {:.6g} is outside {}{}; give {} from {} to {} (`teravox info` shows "
-                  "the world coordinates)", "xyz"[axis], place, box == cube_.box ? "" : "the --box of ", cube_.name,
+  throw field_error(
+      field,
+      fmt::format(": {} = {:.6g} is outside {}{}; give {} from {} to {} (`teravox info` shows "
+                  "the world coordinates)",
+                  "xyz"[axis], place, box == cube_.box ? "" : "the --box of ", cube_.name,
                   "xyz"[axis], range.begin, range.end - 1));
 }
 
@@ -77,13 +80,15 @@ SkyMetric Coordinates::metric_at(Point place, const Quantity& length, const char
   if (length.unit() == Quantity::VOXEL) return {};
   if (length.unit() != Quantity::DEGREE && length.unit() != Quantity::SEXAGESIMAL) {
     throw field_error(field, ": a length on the sky is in pixels or an angle, such as 30arcsec",
-        Fault::usage);
+                      Fault::usage);
   }
   const auto separation = [&](double x, double y) {
     const auto angle = sky(field).separation_deg({place.x - x / 2, place.y - y / 2},
-                                                  {place.x + x / 2, place.y + y / 2});
+                                                 {place.x + x / 2, place.y + y / 2});
     if (!angle)
-      throw field_error(field, fmt::format(": the place is off the projection of {}; give the length in pixels", cube_.name));
+      throw field_error(
+          field, fmt::format(": the place is off the projection of {}; give the length in pixels",
+                             cube_.name));
     return *angle * *angle;
   };
   return {separation(1, 0), (separation(1, 1) - separation(1, -1)) / 4, separation(0, 1)};
@@ -98,8 +103,7 @@ double Coordinates::length_along(int axis, const Quantity& length, const char* f
         size /
         metric_at(middle, length, field).length(axis == x_axis ? 1 : 0, axis == y_axis ? 1 : 0));
   return snapped(
-      size /
-      SpectralAxis(job_, cube_, type_of(length, field)).width(static_cast<Index>(middle.z)));
+      size / SpectralAxis(job_, cube_, type_of(length, field)).width(static_cast<Index>(middle.z)));
 }
 
 Index nearest_voxel(Range range, double place) {

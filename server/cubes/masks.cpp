@@ -12,7 +12,9 @@ MaskRule rule_of(const wire::CubeRef& reference) {
   if (!reference.has_source()) return {};
   constexpr Index exact = Index{1} << 24;
   if (reference.source() <= -exact || reference.source() >= exact) {
-    throw field_error("source", fmt::format(" must be below {} in size, since labels are held as float32", exact));
+    throw field_error(
+        "source",
+        fmt::format(" must be below {} in size, since labels are held as float32", exact));
   }
   return {true, static_cast<float>(reference.source())};
 }
@@ -31,14 +33,17 @@ PlacedCube place_masked(Job& job, RequestedCube requested, const wire::CubeRef& 
   const RequestedCube labels = requested_cube(job, of_mask);
   const std::optional<Voxel> shift = shift_between(labels.metadata, requested.metadata);
   if (!shift) {
-    throw field_error("mask", fmt::format(": {} has {} voxels and {} has {}; a mask must have the cube's shape",
-                            labels.metadata.name, shape_text(labels.box.shape()), requested.metadata.name,
-                            shape_text(requested.metadata.box.shape())));
+    throw field_error(
+        "mask", fmt::format(": {} has {} voxels and {} has {}; a mask must have the cube's shape",
+                            labels.metadata.name, shape_text(labels.box.shape()),
+                            requested.metadata.name, shape_text(requested.metadata.box.shape())));
   }
   PlacedCube placed = place(job, std::move(requested));
   const AlignedCube aligned = align(job, labels, *shift, placed);
-  placed.mask = {aligned, {aligned.id(), rule},
-                 fmt::format("mask {} {}", aligned.cube->id(), rule.one_source ? std::to_string(reference.source()) : "all")};
+  placed.mask = {aligned,
+                 {aligned.id(), rule},
+                 fmt::format("mask {} {}", aligned.cube->id(),
+                             rule.one_source ? std::to_string(reference.source()) : "all")};
   return placed;
 }
 

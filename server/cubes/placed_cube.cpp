@@ -4,8 +4,8 @@
 
 #include "common/steps/statistics.hpp"
 #include "server/cubes/coordinates.hpp"
-#include "server/service.hpp"
 #include "server/cubes/cube_builder.hpp"
+#include "server/service.hpp"
 
 namespace teravox {
 namespace {
@@ -14,7 +14,8 @@ std::shared_ptr<const CubeRecord> open_record(const Job& job, const wire::CubeRe
   Service& service = job.service();
   const std::string& path = reference.path();
   if (!path.starts_with('@'))
-    return service.cubes.open(job, {service.roots.resolve(path), path, reference.hdu(), reference.stokes()});
+    return service.cubes.open(
+        job, {service.roots.resolve(path), path, reference.hdu(), reference.stokes()});
   if (!reference.hdu().empty() || !reference.stokes().empty())
     throw Error("--hdu and --stokes choose within a file; leave them out for a derived cube",
                 Fault::usage);
@@ -39,10 +40,12 @@ void apply_overrides(const wire::CubeRef& reference, CubeMetadata& cube) {
 
 }  // namespace
 
-RequestedCube requested_cube(Job& job, const wire::CubeRef& reference, const std::string& spectral_type) {
+RequestedCube requested_cube(Job& job, const wire::CubeRef& reference,
+                             const std::string& spectral_type) {
   RequestedCube requested;
   // A recipe that is run again finds its inputs here already.
-  auto& input = job.derivation.inputs[reference.path() + '\0' + reference.hdu() + '\0' + reference.stokes()];
+  auto& input =
+      job.derivation.inputs[reference.path() + '\0' + reference.hdu() + '\0' + reference.stokes()];
   if (!input) input = open_record(job, reference);
   requested.record = input;
   requested.wants_mask = !reference.mask().empty() || reference.has_source();
@@ -54,7 +57,8 @@ RequestedCube requested_cube(Job& job, const wire::CubeRef& reference, const std
   return requested;
 }
 
-std::shared_ptr<Placement> acquire(Job& job, const std::shared_ptr<const CubeRecord>& record, const Box& box) {
+std::shared_ptr<Placement> acquire(Job& job, const std::shared_ptr<const CubeRecord>& record,
+                                   const Box& box) {
   Residency& residency = job.team().residency;
   std::shared_ptr<Placement> placement = residency.find(*record, box);
   if (!placement) {
@@ -68,8 +72,9 @@ std::shared_ptr<Placement> acquire(Job& job, const std::shared_ptr<const CubeRec
 
 PlacedCube place(Job& job, RequestedCube requested) {
   if (requested.wants_mask)
-    throw field_error("mask", " is for stats, histogram, median, spectrum and moment; leave it out here",
-                Fault::usage);
+    throw field_error("mask",
+                      " is for stats, histogram, median, spectrum and moment; leave it out here",
+                      Fault::usage);
   auto cube = acquire(job, requested.record, requested.box);
   return {std::move(requested), std::move(cube), {}};
 }

@@ -3,8 +3,8 @@
 
 #include "common/protocol/cube.pb.h"
 #include "common/statistics/summary.hpp"
-#include "server/teams/placement.hpp"
 #include "server/job.hpp"
+#include "server/teams/placement.hpp"
 
 namespace teravox {
 
@@ -19,10 +19,11 @@ struct RequestedCube {
 
 /// `spectral_type` is as for Coordinates.
 RequestedCube requested_cube(Job& job, const wire::CubeRef& reference,
-                     const std::string& spectral_type = "");
+                             const std::string& spectral_type = "");
 
 /// Returns a placement that holds this box. The cube is loaded or made again if the team lacks it.
-std::shared_ptr<Placement> acquire(Job& job, const std::shared_ptr<const CubeRecord>& record, const Box& box);
+std::shared_ptr<Placement> acquire(Job& job, const std::shared_ptr<const CubeRecord>& record,
+                                   const Box& box);
 
 /// A second input of a step, shared out as the first is.
 struct AlignedCube {

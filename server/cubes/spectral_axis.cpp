@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "common/base/text.hpp"
 #include "common/astro/spectral.hpp"
+#include "common/base/text.hpp"
 #include "common/geometry/camera.hpp"
 #include "server/cubes/coordinates.hpp"
 
@@ -16,13 +16,15 @@ SpectralAxis::SpectralAxis(Job& job, const CubeMetadata& cube, const std::string
   warn_of_coordinates(job, cube);
   if (type.empty()) return;
   if (spectral_unit(type) == nullptr)
-    throw field_error("spectral", fmt::format(": '{}' is not a spectral type; use freq, vrad, vopt or wave",
-                            printable(type)),
-                Fault::usage);
+    throw field_error(
+        "spectral",
+        fmt::format(": '{}' is not a spectral type; use freq, vrad, vopt or wave", printable(type)),
+        Fault::usage);
   if (native_.empty())
-    throw field_error("spectral", fmt::format(
-        ": {} has no usable spectral axis; leave the option out, and channels are used",
-        cube.name));
+    throw field_error(
+        "spectral",
+        fmt::format(": {} has no usable spectral axis; leave the option out, and channels are used",
+                    cube.name));
   static_cast<void>(at(middle_of(cube.box).z));
 }
 

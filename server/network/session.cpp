@@ -6,19 +6,20 @@
 #include <array>
 #include <condition_variable>
 
+#include <openssl/crypto.h>
 #include "common/base/text.hpp"
 #include "common/protocol/framing.hpp"
 #include "server/log.hpp"
 #include "server/operation.hpp"
 #include "server/service.hpp"
-#include <openssl/crypto.h>
 
 namespace teravox {
 namespace {
 
 /// Takes the same time wherever the two differ.
 bool is_same_secret(const std::string& given, const std::string& secret) {
-  return given.size() == secret.size() && CRYPTO_memcmp(given.data(), secret.data(), secret.size()) == 0;
+  return given.size() == secret.size() &&
+         CRYPTO_memcmp(given.data(), secret.data(), secret.size()) == 0;
 }
 
 std::string failure_frame(std::uint64_t id, const Error& error) {

@@ -29,8 +29,7 @@ wire::StatusReply status(Job& job, const wire::StatusRequest& /*request*/) {
     wire::StatusReply::Cube& row = *reply.add_cubes();
     row.set_name(service.roots.shorten(cube->record()->key()));
     row.set_bytes(cube->bytes());
-    reply.set_memory_used(reply.memory_used() +
-                          cube->partition().bytes_needed());
+    reply.set_memory_used(reply.memory_used() + cube->partition().bytes_needed());
     row.set_lineage(cube->record()->lineage);
     for (const int axis : memory_order) row.add_shape(cube->loaded().shape()[axis]);
   }

@@ -23,8 +23,8 @@ wire::CalibrateReply calibrate(Job& job, const wire::CalibrateRequest& request) 
         "the disk's rate is that of the temporary folder; give --disk-file with a large cube to "
         "measure the one that holds your data");
   } else if (!std::filesystem::is_regular_file(disk_file)) {
-    throw field_error("disk_file", ": " + printable(request.disk_file()) +
-                " is not a file; name a large cube");
+    throw field_error("disk_file",
+                      ": " + printable(request.disk_file()) + " is not a file; name a large cube");
   }
   const std::vector<int>& nodes = job.cluster().nodes();
   Machine machine{job.team().backend(), job.team().clients.front().device,

@@ -7,12 +7,12 @@
 #include "common/protocol/tables.hpp"
 #include "common/steps/finder.hpp"
 #include "server/analysis/filters.hpp"
-#include "server/cubes/spectral_axis.hpp"
 #include "server/analysis/noise_map.hpp"
-#include "server/operation.hpp"
 #include "server/analysis/source_detection.hpp"
 #include "server/analysis/source_table.hpp"
 #include "server/cubes/cube_builder.hpp"
+#include "server/cubes/spectral_axis.hpp"
+#include "server/operation.hpp"
 
 namespace teravox {
 namespace {
@@ -52,7 +52,8 @@ Voxel least_size_of(const wire::FindRequest& request, Voxel shape) {
   if (request.least_size().empty()) return overlap(Box{{}, {5, 5, 5}}, Box{{}, shape}).end;
   if (request.least_size_size() != 3 || std::ranges::min(request.least_size()) < 1 ||
       std::ranges::max(request.least_size()) > INT32_MAX)
-    throw field_error("min_size", " takes three numbers of voxels from 1, as in 5,5,5", Fault::usage);
+    throw field_error("min_size", " takes three numbers of voxels from 1, as in 5,5,5",
+                      Fault::usage);
   return {request.least_size(0), request.least_size(1), request.least_size(2)};
 }
 

@@ -31,7 +31,8 @@ wire::HeaderReply header(Job& job, const wire::HeaderRequest& request) {
   const CubeMetadata& cube = requested.metadata;
   const SpectralAxis spectral(job, cube, "");
   wire::HeaderReply reply;
-  reply.set_cards(cube.file_header ? cube.file_header->bytes() : header_for(cube, cube.box).cards.bytes());
+  reply.set_cards(cube.file_header ? cube.file_header->bytes()
+                                   : header_for(cube, cube.box).cards.bytes());
   reply.set_wcs_cards(cube.wcs->cards().bytes());
   *reply.mutable_box() = to_wire(cube.box);
   *reply.mutable_selected() = to_wire(requested.box);

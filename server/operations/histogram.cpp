@@ -34,7 +34,8 @@ std::vector<double> edges_for(Job& job, const PlacedCube& placed,
 
 wire::HistogramReply histogram(Job& job, const wire::HistogramRequest& request) {
   if (request.bins() < 1 || request.bins() > most_bins) {
-    throw field_error("bins", fmt::format(" must be from 1 to {}, and is {}", most_bins, request.bins()));
+    throw field_error("bins",
+                      fmt::format(" must be from 1 to {}, and is {}", most_bins, request.bins()));
   }
   const auto& range = request.range();
   if (!range.empty() &&

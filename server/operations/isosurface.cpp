@@ -9,9 +9,9 @@
 #include "common/protocol/operations/isosurface.pb.h"
 #include "common/statistics/rounding.hpp"
 #include "common/steps/surface.hpp"
+#include "server/analysis/quantiles.hpp"
 #include "server/cubes/placed_cube.hpp"
 #include "server/operation.hpp"
-#include "server/analysis/quantiles.hpp"
 
 namespace teravox {
 namespace {
@@ -74,7 +74,8 @@ void send_mesh(Job& job, const Mesh& mesh) {
 }
 
 wire::IsosurfaceReply isosurface(Job& job, const IsosurfaceRequest& request) {
-  if (!std::isfinite(request.level())) throw field_error("level", " must be a finite number", Fault::usage);
+  if (!std::isfinite(request.level()))
+    throw field_error("level", " must be a finite number", Fault::usage);
   if (!IsosurfaceRequest::Work_IsValid(request.work()))
     throw Error("this service cannot do that with an isosurface");
   if (request.most_triangles() < 0 || request.most_triangles() > most_triangles)

@@ -3,8 +3,8 @@
 #include "common/base/text.hpp"
 #include "common/protocol/operations/make_noise.pb.h"
 #include "common/steps/calibration.hpp"
-#include "server/operation.hpp"
 #include "server/cubes/cube_builder.hpp"
+#include "server/operation.hpp"
 
 namespace teravox {
 namespace {
@@ -14,7 +14,8 @@ Box box_of(const wire::MakeNoiseRequest& request) {
   const auto& shape = request.shape();
   const auto is_length = [](Index length) { return length >= 1 && length <= longest; };
   if (shape.size() != 3 || !std::ranges::all_of(shape, is_length))
-    throw field_error("shape", " takes three lengths from 1 to " + std::to_string(longest), Fault::usage);
+    throw field_error("shape", " takes three lengths from 1 to " + std::to_string(longest),
+                      Fault::usage);
   const Box box{{}, {shape[0], shape[1], shape[2]}};
   if (box.volume() > Index{1} << 50)
     throw field_error("shape", ": " + shape_text(box.end) + " voxels are beyond any cluster");

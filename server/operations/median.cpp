@@ -4,11 +4,11 @@
 
 #include <fmt/core.h>
 
+#include "server/analysis/quantiles.hpp"
+#include "server/analysis/torben.hpp"
 #include "server/cubes/masks.hpp"
 #include "server/cubes/placed_cube.hpp"
 #include "server/operation.hpp"
-#include "server/analysis/quantiles.hpp"
-#include "server/analysis/torben.hpp"
 
 namespace teravox {
 namespace {
@@ -22,8 +22,9 @@ void check(const wire::MedianRequest& request) {
     throw field_error("percentiles", fmt::format(" takes {} at the most", most_percentiles));
   for (const double percent : request.percentiles()) {
     if (percent < 0 || percent > 100 || std::isnan(percent)) {
-      throw field_error("percentiles", fmt::format(" must be from 0 to 100, and one is {}", percent),
-                  Fault::usage);
+      throw field_error("percentiles",
+                        fmt::format(" must be from 0 to 100, and one is {}", percent),
+                        Fault::usage);
     }
   }
 }

@@ -10,10 +10,10 @@
 #include "common/protocol/operations/moment.pb.h"
 #include "common/statistics/rounding.hpp"
 #include "common/steps/moment.hpp"
+#include "server/analysis/noise_map.hpp"
 #include "server/cubes/masks.hpp"
 #include "server/cubes/spectral_axis.hpp"
 #include "server/image_stream.hpp"
-#include "server/analysis/noise_map.hpp"
 #include "server/operation.hpp"
 
 namespace teravox {
@@ -106,7 +106,8 @@ std::string type_for(const MomentRequest& request, const CubeMetadata& cube) {
 wire::MomentReply moment(Job& job, const MomentRequest& request) {
   const MomentRequest::Order order = request.order();
   if (!MomentRequest::Order_IsValid(order)) throw Error("this service does not know that --order");
-  if (!std::isfinite(request.above())) throw field_error("above", " must be a finite number", Fault::usage);
+  if (!std::isfinite(request.above()))
+    throw field_error("above", " must be a finite number", Fault::usage);
   const RequestedCube requested = requested_cube(job, request.cube(), request.spectral_type());
   const SpectralAxis spectral(job, requested.metadata, type_for(request, requested.metadata));
   const Abscissa abscissa =

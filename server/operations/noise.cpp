@@ -6,10 +6,10 @@
 
 #include "common/protocol/boxes.hpp"
 #include "common/protocol/operations/noise.pb.h"
-#include "server/cubes/coordinates.hpp"
-#include "server/image_stream.hpp"
 #include "server/analysis/borrowed_noise.hpp"
 #include "server/analysis/noise_map.hpp"
+#include "server/cubes/coordinates.hpp"
+#include "server/image_stream.hpp"
 #include "server/operation.hpp"
 
 namespace teravox {

@@ -7,8 +7,8 @@
 #include "common/astro/wcs_cards.hpp"
 #include "common/protocol/operations/pv.pb.h"
 #include "common/statistics/sums.hpp"
-#include "server/cubes/coordinates.hpp"
 #include "server/analysis/samples.hpp"
+#include "server/cubes/coordinates.hpp"
 #include "server/cubes/spectral_axis.hpp"
 #include "server/image_stream.hpp"
 #include "server/operation.hpp"
@@ -47,8 +47,9 @@ Path lay_path(const Coordinates& coordinates, const Box& box, const wire::PvRequ
   const double widest =
       std::floor(static_cast<double>(most_line_samples) / static_cast<double>(path.samples));
   if (path.width <= 0 || std::isnan(path.width) || path.width > widest) {
-    throw field_error("width", fmt::format(" must be above 0 and, with {} samples, at most {} pixels",
-                            path.samples, widest));
+    throw field_error("width",
+                      fmt::format(" must be above 0 and, with {} samples, at most {} pixels",
+                                  path.samples, widest));
   }
   path.across = static_cast<Index>(std::max(1.0, std::ceil(path.width - 1e-4)));
   const auto across = static_cast<double>(path.across);
@@ -85,10 +86,10 @@ wire::PvReply pv(Job& job, const wire::PvRequest& request) {
   reply.set_length_pixels(path.length);
   reply.set_width_pixels(path.width);
   const auto degrees = requested.metadata.wcs->separation_deg({path.start.x, path.start.y},
-                                                               {path.end.x, path.end.y});
+                                                              {path.end.x, path.end.y});
   if (degrees) reply.set_length_deg(*degrees);
-  ImageHeader header = header_for(requested.metadata, Sampling::of(requested.box), {no_axis, z_axis},
-                                  2, request.spectral_type());
+  ImageHeader header = header_for(requested.metadata, Sampling::of(requested.box),
+                                  {no_axis, z_axis}, 2, request.spectral_type());
   header.shape.front() = path.samples;
   set_offset_axis(header.cards, 0,
                   degrees.value_or(path.length) / static_cast<double>(path.samples - 1),
@@ -99,8 +100,8 @@ wire::PvReply pv(Job& job, const wire::PvRequest& request) {
       channels.size(), greater<Index>(1, 4 * ImageStream::batch_values / std::ssize(path.points)));
   for (Index batch = 0; batch < batches; ++batch) {
     job.begin("sampling", batch, batches);
-    stream.write(averaged(
-        sample_channels(job, placed, path.points, channels.share(batch, batches)), path.across));
+    stream.write(averaged(sample_channels(job, placed, path.points, channels.share(batch, batches)),
+                          path.across));
   }
   return reply;
 }

@@ -18,7 +18,8 @@ constexpr int most_boxes = 1'000'000;
 std::vector<Box> boxes_of(const wire::QueryRequest& request, const Box& whole) {
   if (request.boxes().empty()) return {whole};
   if (request.boxes_size() % 6 != 0 || request.boxes_size() > 6 * most_boxes)
-    throw field_error("boxes", fmt::format(" takes up to {} boxes, each of six bounds", most_boxes));
+    throw field_error("boxes",
+                      fmt::format(" takes up to {} boxes, each of six bounds", most_boxes));
   std::vector<Box> boxes(static_cast<std::size_t>(request.boxes_size() / 6));
   for (int index = 0; index < request.boxes_size(); index += 2) {
     const int axis = index / 2 % 3;
@@ -33,9 +34,11 @@ std::vector<Box> boxes_of(const wire::QueryRequest& request, const Box& whole) {
 wire::QueryReply query(Job& job, const wire::QueryRequest& request) {
   const double min = request.has_min() ? request.min() : -HUGE_VAL;
   const double max = request.has_max() ? request.max() : HUGE_VAL;
-  if (!(min <= max)) throw field_error("min", " must be a number no greater than --max", Fault::usage);
+  if (!(min <= max))
+    throw field_error("min", " must be a number no greater than --max", Fault::usage);
   if (request.limit() < 0 || request.limit() > most_listed)
-    throw field_error("limit", fmt::format(" may be 0 to {}; for more voxels, export a --box", most_listed));
+    throw field_error("limit",
+                      fmt::format(" may be 0 to {}; for more voxels, export a --box", most_listed));
   const RequestedCube requested = requested_cube(job, request.cube());
   const std::vector<Box> boxes = boxes_of(request, requested.box);
   QueryStep step{0,

@@ -8,14 +8,14 @@
 #include "common/protocol/colour_points.hpp"
 #include "common/protocol/compression.hpp"
 #include "kernels/image/warp.hpp"
+#include "server/analysis/noise_map.hpp"
+#include "server/analysis/quantiles.hpp"
 #include "server/cubes/coordinates.hpp"
+#include "server/operation.hpp"
 #include "server/rendering/camera_settings.hpp"
 #include "server/rendering/compositing.hpp"
 #include "server/rendering/default_look.hpp"
 #include "server/rendering/frame_cards.hpp"
-#include "server/analysis/noise_map.hpp"
-#include "server/operation.hpp"
-#include "server/analysis/quantiles.hpp"
 #include "server/service.hpp"
 
 namespace teravox {
@@ -80,9 +80,8 @@ void complete_transfer_function(Job& job, const Scene& scene, const Camera& came
                                 wire::Display& display) {
   if (!display.transfer_function().empty()) return;
   const Look look = complete_look(job, scene, RenderMode::colour, display);
-  set_transfer_function(display,
-                        transfer_function_for(look, ColourMap(display.colour_map()),
-                                              scene.placed.box.shape(), camera.z_scale));
+  set_transfer_function(display, transfer_function_for(look, ColourMap(display.colour_map()),
+                                                       scene.placed.box.shape(), camera.z_scale));
 }
 
 std::uint8_t* make_room_for_rgb(std::string& pixels, const Camera& camera) {

@@ -36,7 +36,8 @@ Sampling sampling_of(const VoxelBins& bins, const Box& plane) {
           bins.touching(plane).shape()};
 }
 
-void stream_means(Job& job, const CubeBox& plane, const VoxelBins& bins, const ImageHeader& header) {
+void stream_means(Job& job, const CubeBox& plane, const VoxelBins& bins,
+                  const ImageHeader& header) {
   ImageStream stream(job, header);
   for (const Box& piece : cut_into_pieces(bins.touching(plane.box), ImageStream::batch_values)) {
     const Box voxels =

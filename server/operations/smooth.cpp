@@ -7,10 +7,10 @@
 #include "common/astro/brightness.hpp"
 #include "common/protocol/operations/smooth.pb.h"
 #include "common/steps/smooth.hpp"
-#include "server/cubes/coordinates.hpp"
 #include "server/analysis/filters.hpp"
-#include "server/operation.hpp"
+#include "server/cubes/coordinates.hpp"
 #include "server/cubes/cube_builder.hpp"
+#include "server/operation.hpp"
 
 namespace teravox {
 namespace {
@@ -47,8 +47,7 @@ void set_gains(Smoothing& smoothing, const CubeMetadata& before, const Beams& af
   }
 }
 
-wire::SmoothReply reply_for(const CubeMetadata& before, const CubeMetadata& after,
-                            Point widths) {
+wire::SmoothReply reply_for(const CubeMetadata& before, const CubeMetadata& after, Point widths) {
   wire::SmoothReply reply;
   reply.add_fwhm_pixels(widths.x);
   reply.add_fwhm_pixels(widths.y);
@@ -91,9 +90,10 @@ wire::SmoothReply smooth(Job& job, const wire::SmoothRequest& request) {
 
   const PlacedCube input = place(job, requested);
   result.start(requested, smoothed, "the smoothed " + cube.name);
-  result.fill("smoothing", input, smoothing_work(smoothing), [&](const Loans& loans, const Box& piece) {
-    return SmoothStep{loans, result.id(), piece, smoothing.for_box(piece)};
-  });
+  result.fill("smoothing", input, smoothing_work(smoothing),
+              [&](const Loans& loans, const Box& piece) {
+                return SmoothStep{loans, result.id(), piece, smoothing.for_box(piece)};
+              });
   result.finish();
   return reply_for(cube, smoothed, widths);
 }

@@ -7,14 +7,14 @@
 #include "common/astro/wcs_cards.hpp"
 #include "common/formats/images/image_header.hpp"
 #include "common/steps/aperture.hpp"
+#include "server/analysis/flux.hpp"
+#include "server/analysis/samples.hpp"
+#include "server/analysis/spectrum_places.hpp"
 #include "server/cubes/coordinates.hpp"
 #include "server/cubes/masks.hpp"
-#include "server/analysis/samples.hpp"
 #include "server/cubes/spectral_axis.hpp"
-#include "server/rendering/camera_settings.hpp"
 #include "server/operation.hpp"
-#include "server/analysis/flux.hpp"
-#include "server/analysis/spectrum_places.hpp"
+#include "server/rendering/camera_settings.hpp"
 
 namespace teravox {
 namespace {
@@ -93,7 +93,8 @@ ImageHeader over_aperture(Job& job, RequestedCube requested, const SpectrumReque
                     request.spectral_type());
 }
 
-std::vector<Point> points_of(Job& job, const RequestedCube& requested, const SpectrumRequest& request) {
+std::vector<Point> points_of(Job& job, const RequestedCube& requested,
+                             const SpectrumRequest& request) {
   if (request.has_pick()) {
     const SpectrumRequest::Pick& pick = request.pick();
     return line_of_sight(resolve_camera(job, pick.camera(), requested), pick.px(), pick.py(),

@@ -53,8 +53,8 @@ wire::StatsReply stats(Job& job, const wire::StatsRequest& request) {
     }
   } else {
     all = summary_of(job, placed);
-    voxels = is_masked ? job.merged(SummaryStep{placed.admitted_labels()}).count
-                       : placed.box.volume();
+    voxels =
+        is_masked ? job.merged(SummaryStep{placed.admitted_labels()}).count : placed.box.volume();
   }
   if (is_masked && all.count == 0) job.warn(empty_mask_warning);
   *reply.mutable_all() = to_wire(all, voxels);

@@ -7,6 +7,7 @@
 
 namespace teravox {
 
-Camera resolve_camera(Job& job, const wire::CameraSettings& settings, const RequestedCube& requested);
+Camera resolve_camera(Job& job, const wire::CameraSettings& settings,
+                      const RequestedCube& requested);
 
 }  // namespace teravox

@@ -51,9 +51,9 @@ CompositedFrame render_cells(Job& job, const Placement& cube, const FramePlan& p
   const Range rows = plan.lattice.rows_covered(plan.lattice.bounds);
   const Index strips = ceil_div(rows.size(), rows_per_strip(partition, plan, shading.mode));
   if (!compositor) {
-    compositor =
-        predict_frame(job.team().machine.get(), partition, job.cluster().nodes(), plan, shading.mode)
-            .compositor;
+    compositor = predict_frame(job.team().machine.get(), partition, job.cluster().nodes(), plan,
+                               shading.mode)
+                     .compositor;
   }
   std::optional<BufferLease> lease;
   if (compositor == Compositor::shared_memory) lease.emplace(job.team().buffer_slots);

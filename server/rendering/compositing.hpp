@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "common/steps/render.hpp"
-#include "server/teams/placement.hpp"
 #include "server/job.hpp"
+#include "server/teams/placement.hpp"
 
 namespace teravox {
 

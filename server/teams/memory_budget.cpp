@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
-
 namespace teravox {
 
-std::optional<Shortfall> find_shortfall(const Partition& partition, const std::vector<Partition>& promised,
+std::optional<Shortfall> find_shortfall(const Partition& partition,
+                                        const std::vector<Partition>& promised,
                                         const std::vector<ClientDescription>& clients,
                                         std::optional<Index> under_limit) {
   const Index total = partition.bytes_needed();

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
+#include "common/geometry/partition.hpp"
 #include "common/steps/housekeeping.hpp"
 #include "common/steps/step.hpp"
-#include "common/geometry/partition.hpp"
 
 namespace teravox {
 
@@ -19,7 +19,8 @@ struct Shortfall {
 /// Clients that draw on the same memory are counted together. `under_limit` is what is left of
 /// --memory-limit, if there is one.
 /// `promised` boxes are still being filled, and count as taken in full.
-std::optional<Shortfall> find_shortfall(const Partition& partition, const std::vector<Partition>& promised,
+std::optional<Shortfall> find_shortfall(const Partition& partition,
+                                        const std::vector<Partition>& promised,
                                         const std::vector<ClientDescription>& clients,
                                         std::optional<Index> under_limit);
 

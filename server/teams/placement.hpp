@@ -7,9 +7,9 @@
 #include <mutex>
 #include <string>
 
-#include "server/teams/cluster.hpp"
-#include "server/cubes/cube_record.hpp"
 #include "common/geometry/partition.hpp"
+#include "server/cubes/cube_record.hpp"
+#include "server/teams/cluster.hpp"
 
 namespace teravox {
 

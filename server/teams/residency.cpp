@@ -13,7 +13,8 @@ namespace teravox {
 /// takes a moment, and their filling then overlaps. A load of the same cube is waited for.
 class Residency::Admission {
  public:
-  Admission(Residency& residency, const std::stop_token& cancelled, const CubeRecord* record = nullptr)
+  Admission(Residency& residency, const std::stop_token& cancelled,
+            const CubeRecord* record = nullptr)
       : residency_(residency) {
     std::unique_lock lock(residency.mutex_);
     const auto loads_it = [record](const Promise& other) {
@@ -47,7 +48,9 @@ std::shared_ptr<Placement> Residency::find(const CubeRecord& record, const Box& 
   return nullptr;
 }
 
-std::shared_ptr<Placement> Residency::load(Job& job, const std::shared_ptr<const CubeRecord>& record, const Box& box) {
+std::shared_ptr<Placement> Residency::load(Job& job,
+                                           const std::shared_ptr<const CubeRecord>& record,
+                                           const Box& box) {
   std::optional<Admission> admission(std::in_place, *this, job.caller().cancelled, record.get());
   if (auto loaded = find(*record, box)) return loaded;
   Partition partition = job.team().partition_of(record->metadata.box);
@@ -85,7 +88,8 @@ Residency::Reservation Residency::promise(Promise made) {
 void Residency::add(const std::shared_ptr<Placement>& placement) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(placements_, [&](const auto& old) {
-    return old->record()->has_voxels_of(*placement->record()) && placement->loaded().contains(old->loaded());
+    return old->record()->has_voxels_of(*placement->record()) &&
+           placement->loaded().contains(old->loaded());
   });
   placement->last_use = ++uses_;
   placements_.push_back(placement);
@@ -113,7 +117,8 @@ Index Residency::evict_for(Index bytes) {
   for (const Promise& other : promises_) room -= other.partition.bytes_needed();
   for (const auto& placement : placements_) {
     room -= placement->partition().bytes_needed();
-    if (placement.use_count() == 1 && !placement->record()->is_derived()) idle.push_back(placement.get());
+    if (placement.use_count() == 1 && !placement->record()->is_derived())
+      idle.push_back(placement.get());
   }
   std::ranges::sort(idle, {}, &Placement::last_use);
   std::size_t count = 0;
@@ -124,7 +129,8 @@ Index Residency::evict_for(Index bytes) {
   idle.resize(count);
   for (const Placement* placement : idle)
     log_info("dropping " + placement->record()->metadata.name + " to make room");
-  std::erase_if(placements_, [&](const auto& one) { return std::ranges::count(idle, one.get()) > 0; });
+  std::erase_if(placements_,
+                [&](const auto& one) { return std::ranges::count(idle, one.get()) > 0; });
   return room + freed;
 }
 

@@ -13,8 +13,8 @@ namespace teravox {
 class Residency {
  public:
   struct Rules {
-    /// A shared service loads a whole cube if it fits, since the next request may want another part.
-    /// A private one loads only what is asked for.
+    /// A shared service loads a whole cube if it fits, since the next request may want another
+    /// part. A private one loads only what is asked for.
     bool loads_whole_cubes = true;
     Index memory_limit = 0;  ///< 0 means that there is no limit.
   };
@@ -24,7 +24,8 @@ class Residency {
   /// Returns null unless the team holds this box of the cube.
   std::shared_ptr<Placement> find(const CubeRecord& record, const Box& box);
   /// Loads a box of a file's cube, or waits for the request that is loading it already.
-  std::shared_ptr<Placement> load(Job& job, const std::shared_ptr<const CubeRecord>& record, const Box& box);
+  std::shared_ptr<Placement> load(Job& job, const std::shared_ptr<const CubeRecord>& record,
+                                  const Box& box);
 
   /// While this lives, memory is promised to voxels that have not been added yet.
   using Reservation = std::shared_ptr<const void>;

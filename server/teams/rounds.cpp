@@ -26,8 +26,9 @@ Box places_within(const BorrowingWork& work, const Box& places, const Box& held)
 }  // namespace
 
 BorrowingWork voxel_by_voxel(Voxel shift) {
-  return {nullptr, [shift](const Box& piece) { return piece.moved(Voxel{} - shift); },
-          [](const Box& voxels, Index most_voxels) { return cut_into_pieces(voxels, most_voxels); }};
+  return {
+      nullptr, [shift](const Box& piece) { return piece.moved(Voxel{} - shift); },
+      [](const Box& voxels, Index most_voxels) { return cut_into_pieces(voxels, most_voxels); }};
 }
 
 std::vector<Box> pieces_for(const BorrowingWork& work, int client, const Box& held,

@@ -21,7 +21,8 @@ struct BorrowingWork {
   std::function<std::vector<Box>(const Box& places, Index most_voxels)> cut;
 };
 
-/// Returns work in which each place needs one voxel, which lies `shift` before it. It has no share yet.
+/// Returns work in which each place needs one voxel, which lies `shift` before it. It has no share
+/// yet.
 BorrowingWork voxel_by_voxel(Voxel shift = {});
 
 /// A client's pieces. Whatever needs only the `held` voxels comes first, in as few pieces as the

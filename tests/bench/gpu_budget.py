@@ -170,7 +170,9 @@ def check_kernels(build, binary):
         for architecture in SHARED_BYTES
     }
     if not all(kernels.values()):
-        raise SystemExit(f"{binary} lacks code for sm_80 or sm_90; scripts/card_bundle.sh builds it")
+        raise SystemExit(
+            f"{binary} lacks code for sm_80 or sm_90; scripts/card_bundle.sh builds it"
+        )
     plan = planned_counts(build)
 
     def resources(name, shared_bytes):

@@ -93,7 +93,8 @@ void check_plan(const FramePlan& plan, const Camera& camera, const Box& box) {
   const Point crossing = origin + (depth - origin[lattice.depth_axis]) /
                                       camera.ray_direction()[lattice.depth_axis] *
                                       camera.ray_direction();
-  const auto check = [&](const LatticeAxis& axis, const ScreenCellCoordinate& cell, Index per_cell) {
+  const auto check = [&](const LatticeAxis& axis, const ScreenCellCoordinate& cell,
+                         Index per_cell) {
     RC_ASSERT(axis.spacing <= one_voxel);
     RC_ASSERT(std::abs(axis.slope) <= one_voxel);
     const double ray = (cell.at_origin + px * cell.per_px + py * cell.per_py + 0.5) *

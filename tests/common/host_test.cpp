@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <fstream>
 
+#include "common/astro/header_cards.hpp"
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
-#include "common/astro/header_cards.hpp"
 #include "common/host/cards.hpp"
 #include "common/host/memory.hpp"
 #include "common/host/scratch_folder.hpp"

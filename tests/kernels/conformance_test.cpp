@@ -6,10 +6,10 @@
 
 #include <algorithm>
 
+#include "kernels/api/noise.hpp"
 #include "kernels/cpu/cpu_device.hpp"
 #include "kernels/cuda/cuda_device.hpp"
 #include "kernels/image/blend.hpp"
-#include "kernels/api/noise.hpp"
 
 namespace teravox {
 namespace {

@@ -8,9 +8,9 @@
 #include <cmath>
 #include <random>
 
+#include "kernels/api/statistics.hpp"
 #include "kernels/conformance/reference.hpp"
 #include "kernels/cpu/cpu_device.hpp"
-#include "kernels/api/statistics.hpp"
 
 namespace teravox {
 namespace {

@@ -5,10 +5,10 @@
 #include <gtest/gtest.h>
 
 #include "common/rendering/frame_plan.hpp"
-#include "kernels/conformance/fixture.hpp"
-#include "kernels/cuda/cuda_device.hpp"
 #include "kernels/api/rendering.hpp"
 #include "kernels/api/statistics.hpp"
+#include "kernels/conformance/fixture.hpp"
+#include "kernels/cuda/cuda_device.hpp"
 
 namespace teravox {
 
@@ -27,9 +27,8 @@ class CudaTraffic : public testing::Test {
     const Shading fog =
         colour_shading({{-9, {0, 0, 1}, 0}, {9, {1, 1, 1}, 0.01}}, lattice.step_length);
     return traffic_of([&] {
-      kernel::cast_rays(
-          *device,
-          {view, bricks.data(), box, lattice, {0, lattice.rows.rays}, &fog})();
+      kernel::cast_rays(*device,
+                        {view, bricks.data(), box, lattice, {0, lattice.rows.rays}, &fog})();
     });
   }
 

@@ -103,8 +103,9 @@ class Steps : public testing::Test {
 
   std::vector<std::unique_ptr<Transport>> transports = make_in_process_transports(clients);
   Cluster cluster{*transports[server_rank]};
-  Service service{cluster, Roots({}), OutputRoot(""), CubeStore(true, 0), {}};
-  Job job{service, cluster, {}};
+  Service service{Roots({}), OutputRoot(""), {}};
+  std::shared_ptr<Team> team = std::make_shared<Team>(cluster, Residency::Rules{});
+  Job job{service, {}, team};
   std::vector<std::jthread> ranks;
 };
 
@@ -121,9 +122,12 @@ TEST_F(Steps, LongWorkReportsProgressLetsFramesPassAndCancels) {
   std::stop_source cancel;
   std::stop_source started;
   std::promise<double> progress;
-  Job long_job(service, cluster, {cancel.get_token(), [&](const std::string&, double fraction) {
-                                    if (started.request_stop()) progress.set_value(fraction);
-                                  }});
+  Job long_job(service,
+               {cancel.get_token(),
+                [&](const std::string&, double fraction) {
+                  if (started.request_stop()) progress.set_value(fraction);
+                }},
+               team);
   auto outcome = std::async(std::launch::async, [&] { long_job.run(EndlessStep{}); });
   EXPECT_THAT(progress.get_future().get(), testing::AllOf(testing::Gt(0), testing::Le(0.5)));
   EXPECT_THAT(job.run(RingStep{}), Each(10));

@@ -44,8 +44,7 @@ struct ProbedService::Parts {
   std::vector<std::unique_ptr<Transport>> transports = make_in_process_transports(clients);
   Cluster cluster{*transports[server_rank]};
   std::vector<std::jthread> ranks;
-  std::unique_ptr<Service> service{
-      new Service{Roots({folder.path()}), OutputRoot(""), {}}};
+  std::unique_ptr<Service> service{new Service{Roots({folder.path()}), OutputRoot(""), {}}};
   RequestThreads threads;
 };
 

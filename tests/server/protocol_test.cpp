@@ -113,9 +113,7 @@ struct RecordingChannel final : Channel {
 
 /// What a new session does with its first message.
 std::shared_ptr<RecordingChannel> answer_to(const wire::CallerMessage& message) {
-  const auto transports = make_in_process_transports(1);
-  Cluster cluster(*transports[server_rank]);
-  Service service{cluster, Roots({}), OutputRoot(""), CubeStore(true, 0), {}};
+  Service service{Roots({}), OutputRoot(""), {}};
   RequestThreads threads;
   auto channel = std::make_shared<RecordingChannel>();
   Session(service, threads, {"secret", "guest"}, channel).receive(message.SerializeAsString());

@@ -5,9 +5,9 @@
 #include <fstream>
 
 #include "tests/viewer/desk.hpp"
+#include "viewer/figures/plot_content.hpp"
 #include "viewer/gui/model/view_file.hpp"
 #include "viewer/gui/panels/curve_plot.hpp"
-#include "viewer/figures/plot_content.hpp"
 
 namespace teravox::gui {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "tests/viewer/desk.hpp"
-#include "viewer/gui/panels/curve_plot.hpp"
-#include "viewer/gui/panels/transfer_editor.hpp"
 #include "viewer/figures/plot_content.hpp"
 #include "viewer/files/transfer_function_file.hpp"
+#include "viewer/gui/panels/curve_plot.hpp"
+#include "viewer/gui/panels/transfer_editor.hpp"
 
 namespace teravox::gui {
 
@@ -261,5 +261,5 @@ class VolumeTest : public QObject {
 }  // namespace teravox::gui
 
 QTEST_MAIN(teravox::gui::VolumeTest)
-#include "volume_test.moc"
 #include "viewer/gui/panels/plot.hpp"
+#include "volume_test.moc"

@@ -81,9 +81,8 @@ JsonTree sanitizer_part(const Target& target) {
 
 JsonTree kernels_part(const Target& target) {
   return check_kernels(
-      target.backend,
-      {"--quick", fmt::format("--cube-size={:.0f}", target.cube_bytes(timed_share)),
-       fmt::format("--frame={}", target.frame_pixels())});
+      target.backend, {"--quick", fmt::format("--cube-size={:.0f}", target.cube_bytes(timed_share)),
+                       fmt::format("--frame={}", target.frame_pixels())});
 }
 
 }  // namespace teravox::card_check

@@ -12,11 +12,11 @@
 
 #include "common/base/stopwatch.hpp"
 #include "common/base/text.hpp"
-#include "common/options/options.hpp"
 #include "common/host/identity.hpp"
 #include "common/host/output_file.hpp"
 #include "common/host/scratch_folder.hpp"
 #include "common/host/termination_watch.hpp"
+#include "common/options/options.hpp"
 #include "common/protocol/framing.hpp"
 #include "viewer/card_check/marks.hpp"
 #include "viewer/card_check/parts.hpp"

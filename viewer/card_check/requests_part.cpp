@@ -47,8 +47,8 @@ class Timer {
     wire::CubeRef cube;
     cube.set_path("@noise");
     cube.set_no_cache(true);
-    for (const bench::Case& one : bench::make_cases(connection_, other_, cube, {side, side, side},
-                                                    target_.frame_pixels())) {
+    for (const bench::Case& one :
+         bench::make_cases(connection_, other_, cube, {side, side, side}, target_.frame_pixels())) {
       if (one.needs_a_copy != needs_a_copy) continue;
       announce("timing " + one.name);
       try {

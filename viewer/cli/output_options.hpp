@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "common/options/options.hpp"
 #include "common/host/output_file.hpp"
+#include "common/options/options.hpp"
 #include "viewer/cli/command.hpp"
 
 namespace teravox {

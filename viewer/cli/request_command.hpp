@@ -53,11 +53,13 @@ class DerivedCubeCommand : public RequestCommand<Request> {
     request.set_history(invocation.command_line);
     if (!request.keep_as().empty() && service.is_private()) {
       if (!request.send_cube())
-        throw usage_error("--as keeps a cube in a running service; give --server, or -o to write a file");
+        throw usage_error(
+            "--as keeps a cube in a running service; give --server, or -o to write a file");
       report.warn("--as has no use without --server, since this service ends with the command");
     }
     describe(request.send_cube() ? fetch_image<Reply>(service, request, this->output_, invocation)
-                                 : service.call<Reply>(request, report), report);
+                                 : service.call<Reply>(request, report),
+             report);
     report_kept(request.keep_as(), report);
     service.add_timing(report);
   }

@@ -7,8 +7,8 @@
 #include "common/protocol/operations/export.pb.h"
 #include "viewer/cli/progress_bar.hpp"
 #include "viewer/connection/connection.hpp"
-#include "viewer/files/image_file.hpp"
 #include "viewer/connection/private_service.hpp"
+#include "viewer/files/image_file.hpp"
 
 namespace teravox {
 

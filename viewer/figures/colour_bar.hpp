@@ -4,8 +4,8 @@
 #include <QColor>
 #include <QFontMetricsF>
 
-#include "viewer/figures/results.hpp"
 #include "viewer/figures/lettering.hpp"
+#include "viewer/figures/results.hpp"
 
 class QPainter;
 

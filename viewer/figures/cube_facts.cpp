@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "common/base/text.hpp"
 #include "common/astro/sky_frames.hpp"
 #include "common/astro/spectral.hpp"
+#include "common/base/text.hpp"
 #include "common/protocol/boxes.hpp"
 #include "viewer/options/quantities.hpp"
 

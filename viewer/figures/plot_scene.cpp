@@ -61,7 +61,8 @@ void paint_y_axis(QPainter& painter, const Axis& axis, const PlotMap& map, const
 
 }  // namespace
 
-PlotMap lay_out(const PlotScene& scene, const QRectF& bounds, const QFont& font, Interval x, Interval y) {
+PlotMap lay_out(const PlotScene& scene, const QRectF& bounds, const QFont& font, Interval x,
+                Interval y) {
   const QFontMetricsF metrics(label_font(font));
   const double top = scene.title.isEmpty() ? metrics.height() / 2 : metrics.height() + 2 * gap;
   QRectF area = bounds.adjusted(0, top, 0, -tick_length - 2 * metrics.height() - gap);
@@ -73,15 +74,15 @@ PlotMap lay_out(const PlotScene& scene, const QRectF& bounds, const QFont& font,
                 (scene.colour_bar ? scene.colour_bar->width(metrics) + 3 * gap : 10));
   area.setSize(area.size().expandedTo({8, 8}));
   if (scene.has_square_pixels) {
-    const QSizeF size = QSizeF(x.length(), y.length())
-                            .scaled(area.size(), Qt::KeepAspectRatio)
-                            .expandedTo({8, 8});
+    const QSizeF size =
+        QSizeF(x.length(), y.length()).scaled(area.size(), Qt::KeepAspectRatio).expandedTo({8, 8});
     area = {area.center() - QPointF(size.width(), size.height()) / 2, size};
   }
   return {QRectF(area.toRect()), x, y};
 }
 
-void paint_plot(QPainter& painter, const QRectF& bounds, const PlotScene& scene, const PlotMap& map) {
+void paint_plot(QPainter& painter, const QRectF& bounds, const PlotScene& scene,
+                const PlotMap& map) {
   painter.setFont(label_font(painter.font()));
   painter.save();
   painter.setClipRect(map.area);
@@ -98,7 +99,7 @@ void paint_plot(QPainter& painter, const QRectF& bounds, const PlotScene& scene,
       title);
   if (scene.colour_bar)
     scene.colour_bar->paint(painter, {map.area.right() + 2 * gap, map.area.top()},
-                              map.area.height(), bounds);
+                            map.area.height(), bounds);
 }
 
 }  // namespace teravox::figures

@@ -42,9 +42,11 @@ struct PlotScene {
 };
 
 /// Places a scene's axes within some bounds, so that they show these intervals.
-PlotMap lay_out(const PlotScene& scene, const QRectF& bounds, const QFont& font, Interval x, Interval y);
+PlotMap lay_out(const PlotScene& scene, const QRectF& bounds, const QFont& font, Interval x,
+                Interval y);
 
 /// Labels take the painter's pen, and a font a little smaller than the painter's.
-void paint_plot(QPainter& painter, const QRectF& bounds, const PlotScene& scene, const PlotMap& map);
+void paint_plot(QPainter& painter, const QRectF& bounds, const PlotScene& scene,
+                const PlotMap& map);
 
 }  // namespace teravox::figures

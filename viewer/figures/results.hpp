@@ -32,7 +32,8 @@ struct Image {
 /// Adds a serialised ImagePart to the images received so far.
 void add_part(std::vector<Image>& images, const std::string& bytes);
 
-/// Returns the voxels that a reference takes of a whole cube. Its bounds must all be given, in voxels.
+/// Returns the voxels that a reference takes of a whole cube. Its bounds must all be given, in
+/// voxels.
 Box box_of(const wire::CubeRef& cube, const Box& whole);
 /// The request must give the whole camera, and leave nothing to the service's defaults.
 Camera camera_of(const wire::RenderRequest& request);

@@ -18,15 +18,17 @@ struct MapStyle {
 };
 
 /// Returns a map of the sky, with its colour bar and the beam of one channel.
-PlotScene map_scene(const Raster& raster, const MapStyle& style, const SharedFacts& facts, Index channel);
+PlotScene map_scene(const Raster& raster, const MapStyle& style, const SharedFacts& facts,
+                    Index channel);
 
 /// The same for a moment map, with a title and a style that suit its order. The title gives the
 /// map's channels unless they are `usual_channels`.
-PlotScene moment_scene(const wire::MomentRequest& request, const wire::MomentReply& reply, const Raster& raster,
-                       MapStyle style, const SharedFacts& facts, Range usual_channels, Index channel);
+PlotScene moment_scene(const wire::MomentRequest& request, const wire::MomentReply& reply,
+                       const Raster& raster, MapStyle style, const SharedFacts& facts,
+                       Range usual_channels, Index channel);
 
-PlotScene pv_scene(const wire::PvReply& reply, const Raster& raster, const MapStyle& style, const SharedFacts& facts,
-                   Range channels, const std::string& spectral_type);
+PlotScene pv_scene(const wire::PvReply& reply, const Raster& raster, const MapStyle& style,
+                   const SharedFacts& facts, Range channels, const std::string& spectral_type);
 
 struct Curve {
   std::vector<double> values;
@@ -38,10 +40,13 @@ struct Curve {
       {};  ///< Along a line, evenly spaced. Empty for a value in each channel.
 
   /// Returns the first value's place along the axis, and the step from one value to the next.
-  [[nodiscard]] double first() const { return points.empty() ? static_cast<double>(first_channel) : 0; }
+  [[nodiscard]] double first() const {
+    return points.empty() ? static_cast<double>(first_channel) : 0;
+  }
   [[nodiscard]] double step() const;
 };
 
-PlotScene curve_scene(const Curve& curve, const SharedFacts& facts, const std::string& spectral_type);
+PlotScene curve_scene(const Curve& curve, const SharedFacts& facts,
+                      const std::string& spectral_type);
 
 }  // namespace teravox::figures

@@ -5,8 +5,8 @@
 #include <numbers>
 
 #include "common/protocol/colour_points.hpp"
-#include "viewer/figures/plot_content.hpp"
 #include "viewer/figures/mark_painter.hpp"
+#include "viewer/figures/plot_content.hpp"
 
 namespace teravox::figures {
 namespace {

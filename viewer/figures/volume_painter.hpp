@@ -3,10 +3,10 @@
 
 #include <QPainter>
 
+#include "common/statistics/mini_map.hpp"
 #include "common/surfaces/shaded_mesh.hpp"
 #include "viewer/figures/marks.hpp"
 #include "viewer/figures/results.hpp"
-#include "common/statistics/mini_map.hpp"
 
 namespace teravox::figures {
 

@@ -15,7 +15,9 @@ std::vector<std::function<OptionList()>>& table_makers() {
 
 }  // namespace
 
-void OptionsRegistration::add(std::function<OptionList()> make) { table_makers().push_back(std::move(make)); }
+void OptionsRegistration::add(std::function<OptionList()> make) {
+  table_makers().push_back(std::move(make));
+}
 
 const std::vector<OptionList>& option_tables() {
   static const std::vector<OptionList> tables = [] {
@@ -37,7 +39,8 @@ const OptionList& option_table_for(const Option::Message& request) {
 void OptionList::declare(Options& target, Option::Message& request, GivenOptions* given) const {
   request.CheckTypeAndMergeFrom(*defaults);
   for (const Option& option : options) {
-    const auto take = [&request, given, name = option.name, parse = option.parse](const std::string& text) {
+    const auto take = [&request, given, name = option.name,
+                       parse = option.parse](const std::string& text) {
       parse(request, text);
       if (given != nullptr) given->insert(name);
     };
@@ -73,10 +76,12 @@ std::string OptionList::line_for(const Option::Message& request) const {
       named += ' ' + option.name + " <(echo " + shell_word(*text) + ')';
     } else {
       named += ' ' + option.name;
-      if (!option.placeholder.empty()) named += (text->starts_with('-') ? '=' : ' ') + shell_word(*text);
+      if (!option.placeholder.empty())
+        named += (text->starts_with('-') ? '=' : ' ') + shell_word(*text);
     }
   }
-  return "teravox " + command + arguments + named + (usual_output.empty() ? "" : " -o " + usual_output);
+  return "teravox " + command + arguments + named +
+         (usual_output.empty() ? "" : " -o " + usual_output);
 }
 
 }  // namespace teravox

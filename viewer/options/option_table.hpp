@@ -56,7 +56,8 @@ struct OptionList {
   /// Returns the command that makes this request, quoted for bash.
   [[nodiscard]] std::string line_for(const Option::Message& request) const;
 
-  void needs(const std::vector<std::string>& names, const std::string& other, const std::string& message) {
+  void needs(const std::vector<std::string>& names, const std::string& other,
+             const std::string& message) {
     for (const std::string& name : names) rules.push_back({name, other, true, message});
   }
 };
@@ -72,24 +73,24 @@ template <class Get, class IsSet, class Set>
 MessageField(Get, IsSet, Set) -> MessageField<Get, IsSet, Set>;
 
 // The small form of Protocol Buffers has no reflection, so the accessors are named by a macro.
-#define TERAVOX_FIELD(name)                                                         \
-  MessageField {                                                                    \
-    [](const auto& from) -> decltype(auto) { return from.name(); },                 \
-    [](const auto& from) {                                                          \
-      if constexpr (requires { from.has_##name(); }) return from.has_##name();      \
-      return true;                                                                  \
-    },                                                                              \
-    [](auto& to, const auto&... value) {                                            \
-      if constexpr (sizeof...(value) == 0) {                                        \
-        return to.mutable_##name();                                                 \
-      } else if constexpr (requires { to.set_##name(value...); }) {                 \
-        to.set_##name(value...);                                                    \
-      } else if constexpr (requires { to.mutable_##name()->CopyFrom(value...); }) { \
-        to.mutable_##name()->CopyFrom(value...);                                    \
-      } else {                                                                      \
-        to.mutable_##name()->Assign(value.begin()..., value.end()...);              \
-      }                                                                             \
-    }                                                                               \
+#define TERAVOX_FIELD(name)                                                             \
+  MessageField {                                                                        \
+    [](const auto& from) -> decltype(auto) { return from.name(); },                     \
+        [](const auto& from) {                                                          \
+          if constexpr (requires { from.has_##name(); }) return from.has_##name();      \
+          return true;                                                                  \
+        },                                                                              \
+        [](auto& to, const auto&... value) {                                            \
+          if constexpr (sizeof...(value) == 0) {                                        \
+            return to.mutable_##name();                                                 \
+          } else if constexpr (requires { to.set_##name(value...); }) {                 \
+            to.set_##name(value...);                                                    \
+          } else if constexpr (requires { to.mutable_##name()->CopyFrom(value...); }) { \
+            to.mutable_##name()->CopyFrom(value...);                                    \
+          } else {                                                                      \
+            to.mutable_##name()->Assign(value.begin()..., value.end()...);              \
+          }                                                                             \
+        }                                                                               \
   }
 
 template <class Request>
@@ -107,10 +108,13 @@ class OptionTable : public OptionList {
   /// Returns what the command asks for when no option is given. Set it before adding options.
   Request& default_request() { return static_cast<Request&>(*defaults); }
 
-  Option& add(std::string name, std::string placeholder, std::string help, Parse parse, Print print) {
+  Option& add(std::string name, std::string placeholder, std::string help, Parse parse,
+              Print print) {
     return options.emplace_back(Option{
         std::move(name), std::move(placeholder), std::move(help), heading,
-        [parse](Option::Message& to, const std::string& text) { parse(static_cast<Request&>(to), text); },
+        [parse](Option::Message& to, const std::string& text) {
+          parse(static_cast<Request&>(to), text);
+        },
         [print](const Option::Message& from) { return print(static_cast<const Request&>(from)); },
         print(default_request())});
   }
@@ -127,8 +131,10 @@ class OptionTable : public OptionList {
         return syntax.write({value.begin(), value.end()});
       }
     };
-    return add(std::move(name), syntax.placeholder, std::move(help),
-               [field, syntax](Request& to, const std::string& text) { field.set(to, syntax.read(text)); }, print);
+    return add(
+        std::move(name), syntax.placeholder, std::move(help),
+        [field, syntax](Request& to, const std::string& text) { field.set(to, syntax.read(text)); },
+        print);
   }
 
   /// Adds the options of a message that is a field of the request.
@@ -161,7 +167,8 @@ inline std::string command_line(const Option::Message& request) {
 class OptionsRegistration {
  public:
   template <class Request>
-  OptionsRegistration(const char* command, void (*add_options)(OptionTable<Request>&), const char* usual_output = "") noexcept {
+  OptionsRegistration(const char* command, void (*add_options)(OptionTable<Request>&),
+                      const char* usual_output = "") noexcept {
     add([=] {
       OptionTable<Request> table;
       table.command = command;

@@ -7,10 +7,10 @@
 #include <cmath>
 #include <map>
 
-#include "common/base/text.hpp"
-#include "common/options/options.hpp"
 #include "common/astro/angles.hpp"
 #include "common/astro/units.hpp"
+#include "common/base/text.hpp"
+#include "common/options/options.hpp"
 
 namespace teravox {
 namespace {
@@ -39,16 +39,19 @@ Quantity read_quantity(std::string_view text) {
   constexpr std::string_view minus = "\u2212";
   std::string word = upper_case(trimmed(text));
   if (word.starts_with(minus)) word.replace(0, minus.size(), "-");
-  constexpr std::array base_units{Quantity::DEGREE, Quantity::HERTZ, Quantity::METRE_PER_SECOND, Quantity::METRE};
+  constexpr std::array base_units{Quantity::DEGREE, Quantity::HERTZ, Quantity::METRE_PER_SECOND,
+                                  Quantity::METRE};
   constexpr std::size_t longest_unit = 12;
   for (std::size_t length = 0; length < lesser(word.size(), longest_unit); ++length) {
     const std::string_view suffix = std::string_view(word).substr(word.size() - length);
     const auto number = parse_number(std::string_view(word).substr(0, word.size() - length));
     if (number && (suffix.empty() || suffix == "PIX")) return quantity_of(*number, Quantity::VOXEL);
     if (const auto unit = unit_named(suffix); number && unit && unit->kind != UnitKind::flux)
-      return quantity_of(*number * unit->in_base, base_units.at(static_cast<std::size_t>(unit->kind)));
+      return quantity_of(*number * unit->in_base,
+                         base_units.at(static_cast<std::size_t>(unit->kind)));
   }
-  constexpr std::array angle_units{Quantity::VOXEL, Quantity::SEXAGESIMAL, Quantity::HOUR, Quantity::DEGREE};
+  constexpr std::array angle_units{Quantity::VOXEL, Quantity::SEXAGESIMAL, Quantity::HOUR,
+                                   Quantity::DEGREE};
   if (const auto angle = parse_angle(word); angle && angle->unit != WrittenAngle::Unit::unmarked)
     return quantity_of(angle->value, angle_units.at(static_cast<std::size_t>(angle->unit)));
   throw usage_error(
@@ -108,15 +111,19 @@ std::string written_quantity(const Quantity& quantity) {
   }
   // The fewest decimals that give the same value again.
   std::string text;
-  for (int decimals = 0; decimals <= 12 && (text.empty() || read_quantity(text).value() != quantity.value()); ++decimals)
-    text = (std::signbit(quantity.value()) ? "-" : "") + sexagesimal_text(std::abs(quantity.value()), decimals);
+  for (int decimals = 0;
+       decimals <= 12 && (text.empty() || read_quantity(text).value() != quantity.value());
+       ++decimals)
+    text = (std::signbit(quantity.value()) ? "-" : "") +
+           sexagesimal_text(std::abs(quantity.value()), decimals);
   if (quantity.unit() == Quantity::HOUR) text[text.find(':')] = 'h';
   return text;
 }
 
 std::string written_position(const wire::Position& position) {
   std::string text;
-  for (const Quantity& one : position.coordinates()) text += (text.empty() ? "" : ",") + written_quantity(one);
+  for (const Quantity& one : position.coordinates())
+    text += (text.empty() ? "" : ",") + written_quantity(one);
   return text;
 }
 

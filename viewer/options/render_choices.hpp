@@ -8,12 +8,20 @@ namespace teravox {
 
 inline Syntax<wire::Display::Stretch> stretch_syntax() {
   using wire::Display;
-  return syntax::choice<Display::Stretch>({{"linear", Display::LINEAR}, {"sqrt", Display::SQRT}, {"log", Display::LOG}, {"asinh", Display::ASINH}});
+  return syntax::choice<Display::Stretch>({{"linear", Display::LINEAR},
+                                           {"sqrt", Display::SQRT},
+                                           {"log", Display::LOG},
+                                           {"asinh", Display::ASINH}});
 }
 
 inline Syntax<wire::RenderRequest::Compositor> compositor_syntax() {
   using wire::RenderRequest;
-  return syntax::choice<RenderRequest::Compositor>({{"auto", RenderRequest::AUTO}, {"server", RenderRequest::SERVER}, {"direct-send", RenderRequest::DIRECT_SEND}, {"binary-swap", RenderRequest::BINARY_SWAP}, {"smc-bs", RenderRequest::SMC_BS}, {"bs-bt", RenderRequest::BS_BT}});
+  return syntax::choice<RenderRequest::Compositor>({{"auto", RenderRequest::AUTO},
+                                                    {"server", RenderRequest::SERVER},
+                                                    {"direct-send", RenderRequest::DIRECT_SEND},
+                                                    {"binary-swap", RenderRequest::BINARY_SWAP},
+                                                    {"smc-bs", RenderRequest::SMC_BS},
+                                                    {"bs-bt", RenderRequest::BS_BT}});
 }
 
 }  // namespace teravox

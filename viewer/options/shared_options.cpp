@@ -15,12 +15,14 @@ namespace {
 Syntax<std::vector<wire::Bounds>> box_syntax() {
   const auto read = [](const std::string& text) {
     const auto ranges = split(text, ',');
-    if (ranges.size() != 3) throw usage_error("'" + text + "' is not three ranges, as in 10:50,:,100:");
+    if (ranges.size() != 3)
+      throw usage_error("'" + text + "' is not three ranges, as in 10:50,:,100:");
     return std::vector{read_bounds(ranges[0]), read_bounds(ranges[1]), read_bounds(ranges[2])};
   };
   return {"X0:X1,Y0:Y1,Z0:Z1", read, [](const std::vector<wire::Bounds>& box) {
             std::string text;
-            for (const wire::Bounds& bounds : box) text += (text.empty() ? "" : ",") + written_bounds(bounds);
+            for (const wire::Bounds& bounds : box)
+              text += (text.empty() ? "" : ",") + written_bounds(bounds);
             return text;
           }};
 }
@@ -34,21 +36,30 @@ double read_frequency(const std::string& text) {
 
 void add_choice_options(OptionTable<wire::CubeRef>& table) {
   table.heading = "Cube";
-  table.add("--hdu", TERAVOX_FIELD(hdu), syntax::text("N|NAME"), "Default: the first image with 3 or more axes, else the first image");
-  table.add("--stokes", TERAVOX_FIELD(stokes), syntax::text("I|Q|U|V|N"), "Default: the first plane");
-  table.add("--box", TERAVOX_FIELD(box), box_syntax(), "Work on this part. Ends are left out, bounds may be, and lo~hi takes world units");
-  table.add("--rest-freq", TERAVOX_FIELD(rest_frequency_hz), Syntax<double>{"HZ", read_frequency, syntax::number("").write},
+  table.add("--hdu", TERAVOX_FIELD(hdu), syntax::text("N|NAME"),
+            "Default: the first image with 3 or more axes, else the first image");
+  table.add("--stokes", TERAVOX_FIELD(stokes), syntax::text("I|Q|U|V|N"),
+            "Default: the first plane");
+  table.add("--box", TERAVOX_FIELD(box), box_syntax(),
+            "Work on this part. Ends are left out, bounds may be, and lo~hi takes world units");
+  table.add("--rest-freq", TERAVOX_FIELD(rest_frequency_hz),
+            Syntax<double>{"HZ", read_frequency, syntax::number("").write},
             "Overrides the header's rest frequency. A unit may follow");
   table.add("--native-velocity", TERAVOX_FIELD(native_velocity),
-            syntax::choice<wire::CubeRef::Velocity>({{"vrad", wire::CubeRef::RADIO}, {"vopt", wire::CubeRef::OPTICAL}}),
+            syntax::choice<wire::CubeRef::Velocity>(
+                {{"vrad", wire::CubeRef::RADIO}, {"vopt", wire::CubeRef::OPTICAL}}),
             "Overrides the convention of the header's velocities");
 }
 
 OptionTable<wire::CubeRef> whole_cube_table() {
   OptionTable<wire::CubeRef> table;
-  table.add("cube", TERAVOX_FIELD(path), syntax::text("CUBE"), "A FITS file on the service's machine, or @NAME for a derived cube").always_printed();
+  table
+      .add("cube", TERAVOX_FIELD(path), syntax::text("CUBE"),
+           "A FITS file on the service's machine, or @NAME for a derived cube")
+      .always_printed();
   add_choice_options(table);
-  table.add("--no-cache", TERAVOX_FIELD(no_cache), syntax::flag(), "Compute from the voxels again, ignoring remembered results");
+  table.add("--no-cache", TERAVOX_FIELD(no_cache), syntax::flag(),
+            "Compute from the voxels again, ignoring remembered results");
   return table;
 }
 
@@ -68,35 +79,48 @@ OptionList masked_cube_options() {
     if (text.empty()) throw usage_error("the name is empty");
     return text;
   };
-  table.add("--mask", TERAVOX_FIELD(mask), Syntax<std::string>{"FILE|@NAME", read_name, std::identity()}, "Only voxels where this cube of the same shape is not 0");
-  table.add("--source", TERAVOX_FIELD(source), syntax::whole_number("ID", INT_MIN, INT_MAX), "Only voxels where the mask equals ID");
+  table.add("--mask", TERAVOX_FIELD(mask),
+            Syntax<std::string>{"FILE|@NAME", read_name, std::identity()},
+            "Only voxels where this cube of the same shape is not 0");
+  table.add("--source", TERAVOX_FIELD(source), syntax::whole_number("ID", INT_MIN, INT_MAX),
+            "Only voxels where the mask equals ID");
   return table;
 }
 
 OptionList camera_options() {
   OptionTable<wire::CameraSettings> table("Camera");
-  table.add("--azimuth", TERAVOX_FIELD(azimuth_deg), syntax::number("DEGREES"), "Turn about y (default 0: x right, y up, channel 0 nearest)");
-  table.add("--elevation", TERAVOX_FIELD(elevation_deg), syntax::number("DEGREES"), "Look from above (default 0)");
-  table.add("--center", TERAVOX_FIELD(center), syntax::position("X,Y,Z"), "The point looked at (default: the middle)");
-  table.add("--size", "WxH", "In pixels (default 1000x1000)",
+  table.add("--azimuth", TERAVOX_FIELD(azimuth_deg), syntax::number("DEGREES"),
+            "Turn about y (default 0: x right, y up, channel 0 nearest)");
+  table.add("--elevation", TERAVOX_FIELD(elevation_deg), syntax::number("DEGREES"),
+            "Look from above (default 0)");
+  table.add("--center", TERAVOX_FIELD(center), syntax::position("X,Y,Z"),
+            "The point looked at (default: the middle)");
+  table.add(
+      "--size", "WxH", "In pixels (default 1000x1000)",
       [](wire::CameraSettings& camera, const std::string& text) {
         // The service knows its own limits.
         const auto [width, height] = read_picture_size(text, INT_MIN, INT_MAX);
         camera.set_width(width);
         camera.set_height(height);
       },
-      [](const wire::CameraSettings& camera) { return fmt::format("{}x{}", camera.width(), camera.height()); });
-  table.add("--scale", TERAVOX_FIELD(scale), syntax::number("S"), "Pixels per voxel (default: the diagonal fills the shorter side)");
-  table.add("--z-scale", TERAVOX_FIELD(z_scale), syntax::number("F"), "Stretch z (default: to the length of the longer sky axis)");
+      [](const wire::CameraSettings& camera) {
+        return fmt::format("{}x{}", camera.width(), camera.height());
+      });
+  table.add("--scale", TERAVOX_FIELD(scale), syntax::number("S"),
+            "Pixels per voxel (default: the diagonal fills the shorter side)");
+  table.add("--z-scale", TERAVOX_FIELD(z_scale), syntax::number("F"),
+            "Stretch z (default: to the length of the longer sky axis)");
   return table;
 }
 
 OptionList noise_options() {
   using wire::NoiseSettings;
   OptionTable<NoiseSettings> table;
-  table.add("--cell", TERAVOX_FIELD(cell), syntax::quantities("CX,CY,CZ"), "The size of the mini-map's cells (default 30,30,30)");
+  table.add("--cell", TERAVOX_FIELD(cell), syntax::quantities("CX,CY,CZ"),
+            "The size of the mini-map's cells (default 30,30,30)");
   table.add("--estimator", TERAVOX_FIELD(estimator),
-            syntax::choice<NoiseSettings::Estimator>({{"mad", NoiseSettings::MAD}, {"std", NoiseSettings::STD}}),
+            syntax::choice<NoiseSettings::Estimator>(
+                {{"mad", NoiseSettings::MAD}, {"std", NoiseSettings::STD}}),
             "Median and 1.4826 x MAD (default), or mean and standard deviation");
   return table;
 }
@@ -105,7 +129,8 @@ OptionList clip_options(const char* help) {
   OptionTable<wire::ClipSettings> table;
   table.add("--sigma-clip", TERAVOX_FIELD(threshold), syntax::number("T"), help).always_printed();
   table.include(TERAVOX_FIELD(noise), noise_options());
-  table.needs({"--cell", "--estimator"}, "--sigma-clip", "--cell and --estimator are for --sigma-clip; add it, as in --sigma-clip 4");
+  table.needs({"--cell", "--estimator"}, "--sigma-clip",
+              "--cell and --estimator are for --sigma-clip; add it, as in --sigma-clip 4");
   return table;
 }
 

@@ -17,9 +17,11 @@ OptionList clip_options(const char* help);
 
 template <class Request>
 void add_spectral_option(OptionTable<Request>& table, const std::string& fallback) {
-  table.add("--spectral", TERAVOX_FIELD(spectral_type),
-            syntax::choice<std::string>({{"freq", "FREQ"}, {"vrad", "VRAD"}, {"vopt", "VOPT"}, {"wave", "WAVE"}}),
-            "Frequency, radio or optical velocity, or vacuum wavelength (default: " + fallback + ')');
+  table.add(
+      "--spectral", TERAVOX_FIELD(spectral_type),
+      syntax::choice<std::string>(
+          {{"freq", "FREQ"}, {"vrad", "VRAD"}, {"vopt", "VOPT"}, {"wave", "WAVE"}}),
+      "Frequency, radio or optical velocity, or vacuum wavelength (default: " + fallback + ')');
 }
 
 /// The server starts as TERAVOX_SERVER has it.

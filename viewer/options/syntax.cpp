@@ -6,7 +6,9 @@ namespace teravox::syntax {
 namespace {
 
 template <class Number>
-std::string listed(const std::vector<Number>& values) { return fmt::format("{}", fmt::join(values, ",")); }
+std::string listed(const std::vector<Number>& values) {
+  return fmt::format("{}", fmt::join(values, ","));
+}
 
 }  // namespace
 
@@ -15,10 +17,14 @@ Syntax<bool> flag() {
           [](bool is_on) { return is_on ? std::optional<std::string>("") : std::nullopt; }};
 }
 
-Syntax<std::string> text(const char* placeholder) { return {placeholder, std::identity(), std::identity()}; }
+Syntax<std::string> text(const char* placeholder) {
+  return {placeholder, std::identity(), std::identity()};
+}
 
 Syntax<std::string> cube_name() {
-  return {"NAME", [](const std::string& name) { return name.substr(name.starts_with('@') ? 1 : 0); }, std::identity()};
+  return {"NAME",
+          [](const std::string& name) { return name.substr(name.starts_with('@') ? 1 : 0); },
+          std::identity()};
 }
 
 Syntax<double> number(const char* placeholder) {
@@ -31,7 +37,8 @@ Syntax<Index> whole_number(const char* placeholder, Index least, Index most) {
 }
 
 Syntax<std::vector<double>> numbers(const char* placeholder, std::size_t count) {
-  return {placeholder, [count](const std::string& given) { return read_numbers(given, count); }, listed<double>};
+  return {placeholder, [count](const std::string& given) { return read_numbers(given, count); },
+          listed<double>};
 }
 
 Syntax<std::vector<Index>> counts() {
@@ -42,7 +49,9 @@ Syntax<std::vector<Index>> counts() {
   return {"X,Y,Z", read, listed<Index>};
 }
 
-Syntax<wire::Quantity> quantity(const char* placeholder) { return {placeholder, read_quantity, written_quantity}; }
+Syntax<wire::Quantity> quantity(const char* placeholder) {
+  return {placeholder, read_quantity, written_quantity};
+}
 
 Syntax<std::vector<wire::Quantity>> quantities(const char* placeholder) {
   const auto read = [](const std::string& given) {
@@ -56,6 +65,8 @@ Syntax<std::vector<wire::Quantity>> quantities(const char* placeholder) {
           }};
 }
 
-Syntax<wire::Position> position(const char* placeholder) { return {placeholder, read_position, written_position}; }
+Syntax<wire::Position> position(const char* placeholder) {
+  return {placeholder, read_position, written_position};
+}
 
 }  // namespace teravox::syntax

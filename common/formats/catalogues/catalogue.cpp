@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "common/base/text.hpp"
 #include "common/astro/spectral.hpp"
 #include "common/astro/units.hpp"
+#include "common/base/text.hpp"
 
 namespace teravox {
 namespace {
@@ -174,7 +174,7 @@ double Catalogue::degrees(const Axis& axis) const {
     return angle->value * (angle->unit == WrittenAngle::Unit::hours ? 15 : 1);
   if (axis.has_sexagesimal_hours && axis.says_degrees)
     throw bad_value(axis.column, "looks like hours, but the column says degrees" +
-                                    advice("ra-unit", "hours or deg"));
+                                     advice("ra-unit", "hours or deg"));
   return angle->value * (axis.has_sexagesimal_hours ? 15 : 1);
 }
 
@@ -187,7 +187,7 @@ void Catalogue::check_frame(int column) const {
                          std::array{"FK", "B19", "J19", "GAPPT", "GALACTIC", "ECLIPTIC"}, holds)) &&
       !is_modern_equatorial(frame) && !means_no_value(frame))
     throw bad_value(column,
-                   "is a frame that cannot be matched; convert the positions to ICRS first");
+                    "is a frame that cannot be matched; convert the positions to ICRS first");
 }
 
 std::optional<SkyPosition> Catalogue::position() const {
@@ -196,7 +196,7 @@ std::optional<SkyPosition> Catalogue::position() const {
   const double slack = axes_[1].degrees_per_number > 1 ? 1e-5 : 0;
   if (read.longitude_deg < -180 || read.longitude_deg > 360 + slack)
     throw bad_value(axes_[0].column,
-                   "is impossible: a longitude lies between 0 and 360 degrees, or 24 hours");
+                    "is impossible: a longitude lies between 0 and 360 degrees, or 24 hours");
   if (std::abs(read.latitude_deg) > 90 + slack)
     throw bad_value(axes_[1].column, "is impossible: a latitude lies between -90 and 90 degrees");
   if (std::isnan(read.longitude_deg) || std::isnan(read.latitude_deg)) return std::nullopt;

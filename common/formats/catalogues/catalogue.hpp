@@ -7,8 +7,8 @@
 #include <string>
 
 #include "common/astro/angles.hpp"
-#include "common/formats/catalogues/column_roles.hpp"
 #include "common/astro/sky_frames.hpp"
+#include "common/formats/catalogues/column_roles.hpp"
 
 namespace teravox {
 

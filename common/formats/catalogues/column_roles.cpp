@@ -4,9 +4,9 @@
 #include <array>
 #include <cctype>
 
-#include "common/base/text.hpp"
 #include "common/astro/sky_frames.hpp"
 #include "common/astro/units.hpp"
+#include "common/base/text.hpp"
 
 namespace teravox {
 namespace {

@@ -14,8 +14,8 @@ namespace {
 
 using Entries = std::map<std::string, std::string>;
 
-/// Adds the keys with plain values, of a map or of a list that holds one. Returns false for text that
-/// is not YAML. Nothing deeper is read, so aliases cannot multiply the work.
+/// Adds the keys with plain values, of a map or of a list that holds one. Returns false for text
+/// that is not YAML. Nothing deeper is read, so aliases cannot multiply the work.
 bool add_entries(std::string_view yaml, Entries& entries) try {
   const YAML::Node top = YAML::Load(as_utf8(yaml));
   const YAML::Node map = top.IsSequence() && top.size() == 1 ? top[0] : top;
@@ -27,12 +27,13 @@ bool add_entries(std::string_view yaml, Entries& entries) try {
   return false;
 }
 
-/// A spreadsheet may have added quotes and commas, or an editor a stray colon. Each pair is then read
-/// by itself, so that the damage cannot hide a unit.
+/// A spreadsheet may have added quotes and commas, or an editor a stray colon. Each pair is then
+/// read by itself, so that the damage cannot hide a unit.
 Entries entries_in(std::string yaml) {
   Entries entries;
   if (add_entries(yaml, entries)) return entries;
-  std::ranges::replace_if(yaml, [](char letter) { return std::strchr("{},;\t", letter) != nullptr; }, '\n');
+  std::ranges::replace_if(
+      yaml, [](char letter) { return std::strchr("{},;\t", letter) != nullptr; }, '\n');
   std::erase(yaml, '"');
   for (const std::string_view pair : split(yaml, '\n')) add_entries(trimmed(pair), entries);
   return entries;
@@ -40,7 +41,8 @@ Entries entries_in(std::string yaml) {
 
 }  // namespace
 
-std::vector<std::string> read_ecsv_header(std::span<const std::string_view> lines, std::vector<Field>& fields) {
+std::vector<std::string> read_ecsv_header(std::span<const std::string_view> lines,
+                                          std::vector<Field>& fields) {
   std::vector<std::string> frames;
   if (lines.empty() || !lines[0].starts_with("# %ECSV")) return frames;
   // Each item of the list of columns starts with a dash, and its other lines are indented.
@@ -53,7 +55,8 @@ std::vector<std::string> read_ecsv_header(std::span<const std::string_view> line
     const std::size_t key = line.find(" frame: ");
     if (key == std::string_view::npos) continue;
     const std::string_view pair = line.substr(key, line.find_first_of(",}", key) - key);
-    if (Entries entry = entries_in(std::string(pair)); !entry["frame"].empty()) frames.push_back(entry["frame"]);
+    if (Entries entry = entries_in(std::string(pair)); !entry["frame"].empty())
+      frames.push_back(entry["frame"]);
   }
   for (const std::string& item : items) {
     if (!item.starts_with("- ")) continue;

@@ -7,8 +7,9 @@
 
 namespace teravox {
 
-/// Sets the units that the lines declare, and returns the sky frames that they name. It does nothing
-/// unless the first line says ECSV.
-std::vector<std::string> read_ecsv_header(std::span<const std::string_view> lines, std::vector<Field>& fields);
+/// Sets the units that the lines declare, and returns the sky frames that they name. It does
+/// nothing unless the first line says ECSV.
+std::vector<std::string> read_ecsv_header(std::span<const std::string_view> lines,
+                                          std::vector<Field>& fields);
 
 }  // namespace teravox

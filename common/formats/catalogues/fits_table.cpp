@@ -68,8 +68,8 @@ class FitsTable final : public TableReader {
     if (!storage.is_written_out && storage.letter == 'D' && storage.scale == 1 && storage.zero == 0)
       return decode_number('D', row_ + storage.offset);
     TableValue value = fields[column].kind == Field::Kind::text || storage.is_written_out
-                     ? text_value(storage)
-                     : decode_number(storage.letter, row_ + storage.offset);
+                           ? text_value(storage)
+                           : decode_number(storage.letter, row_ + storage.offset);
     const Index* const whole = std::get_if<Index>(&value);
     if (whole != nullptr && *whole == storage.null_number) return {};
     if (storage.scale == 1 && storage.zero == 0) return value;
@@ -97,9 +97,9 @@ class FitsTable final : public TableReader {
     if (text.empty() || text == storage.null) return {};
     if (!storage.is_written_out) return text;
     if (const auto whole = parse_integer(text))
-      return storage.implied_decimals == 0
-                 ? TableValue(*whole)
-                 : TableValue(static_cast<double>(*whole) / std::pow(10.0, storage.implied_decimals));
+      return storage.implied_decimals == 0 ? TableValue(*whole)
+                                           : TableValue(static_cast<double>(*whole) /
+                                                        std::pow(10.0, storage.implied_decimals));
     const auto number = parse_fits_number(text);
     return number ? TableValue(*number) : TableValue(text);
   }
@@ -121,7 +121,8 @@ class FitsTable final : public TableReader {
         fmt::format("the header of HDU {} has no end; the file is damaged or cut short", hdu));
   }
 
-  [[nodiscard]] Index count_in(const HeaderCards& header, const std::string& key, Index most) const {
+  [[nodiscard]] Index count_in(const HeaderCards& header, const std::string& key,
+                               Index most) const {
     const Index count = header.integer(key).value_or(-1);
     if (count < 0 || count > most)
       throw stream_.error(fmt::format("{} is missing or impossible; the file is damaged", key));

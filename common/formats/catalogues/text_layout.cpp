@@ -6,8 +6,8 @@
 
 #include <cctype>
 #include <functional>
-#include "common/base/text.hpp"
 #include "common/astro/sky_frames.hpp"
+#include "common/base/text.hpp"
 #include "common/formats/catalogues/column_roles.hpp"
 #include "common/formats/catalogues/ecsv_header.hpp"
 

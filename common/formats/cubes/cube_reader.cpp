@@ -12,7 +12,9 @@ class FitsReader final : public CubeReader {
  public:
   FitsReader(const CubeOrigin& origin, std::optional<int> known_hdu) : file_(origin, known_hdu) {}
 
-  CubeIdentity identity() override { return {file_.source().identity(), file_.hdu(), file_.axes().planes}; }
+  CubeIdentity identity() override {
+    return {file_.source().identity(), file_.hdu(), file_.axes().planes};
+  }
   CubeMetadata metadata() override { return read_metadata(file_); }
   [[nodiscard]] AxisOrder order() const override { return file_.axes().order(); }
   void read(const Box& box, float* first, Voxel strides, ThreadPool& pool) override {

@@ -6,17 +6,17 @@
 #include <vector>
 
 #include "common/astro/axes.hpp"
-#include "common/formats/cubes/fits_bytes.hpp"
 #include "common/astro/coordinate_cards.hpp"
-#include "common/formats/cubes/fits_handle.hpp"
 #include "common/formats/cubes/cube_reader.hpp"
+#include "common/formats/cubes/fits_bytes.hpp"
+#include "common/formats/cubes/fits_handle.hpp"
 
 namespace teravox {
 
 class FitsFile {
  public:
-  /// Reads headers only. Without a known HDU, it finds one and checks that the file can hold it. With
-  /// one, a gzip file is inflated no further than that HDU.
+  /// Reads headers only. Without a known HDU, it finds one and checks that the file can hold it.
+  /// With one, a gzip file is inflated no further than that HDU.
   FitsFile(const CubeOrigin& origin, std::optional<int> known_hdu);
 
   [[nodiscard]] const std::string& name() const { return source_.name(); }

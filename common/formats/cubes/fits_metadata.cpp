@@ -92,7 +92,8 @@ std::optional<LookupTable> lookup_table(FitsFile& file, int axis) {
   const auto named = [&](const char* suffix) { return cards.text(axis_key("PS", axis) + suffix); };
   const double version = cards.number(axis_key("PV", axis) + "_1").value_or(1);
   FitsHandle& fits = file.fits();
-  if (named("_0").empty() || !fits.move_to(named("_0"), static_cast<int>(clamped(version, 1.0, 1e9))))
+  if (named("_0").empty() ||
+      !fits.move_to(named("_0"), static_cast<int>(clamped(version, 1.0, 1e9))))
     return std::nullopt;
   const auto coordinates = fits.array(named("_1"));
   const auto index = named("_2").empty() ? FitsHandle::Array{} : fits.array(named("_2"));

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/base/error.hpp"
 #include "common/astro/header_cards.hpp"
+#include "common/base/error.hpp"
 #include "common/formats/fits_layout.hpp"
 
 namespace teravox {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/base/raw_vector.hpp"
-#include "common/formats/cubes/fits_file.hpp"
 #include "common/formats/cubes/fits_decoding.hpp"
+#include "common/formats/cubes/fits_file.hpp"
 #include "common/host/thread_pool.hpp"
 
 namespace teravox {

@@ -10,7 +10,7 @@
 namespace teravox {
 
 HeaderCards image_header(const std::vector<Index>& shape, const HeaderCards& cards,
-                        bool is_extension) {
+                         bool is_extension) {
   HeaderCards header;
   if (is_extension) {
     header.set_text("XTENSION", "IMAGE");

@@ -12,7 +12,7 @@ namespace teravox {
 
 /// `cards` behind the structural keys of a float32 image.
 HeaderCards image_header(const std::vector<Index>& shape, const HeaderCards& cards,
-                        bool is_extension);
+                         bool is_extension);
 
 class FitsWriter {
  public:

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/formats/tables/table.hpp"
-#include "common/astro/wcs_cards.hpp"
 #include "common/astro/spectral.hpp"
+#include "common/astro/wcs_cards.hpp"
+#include "common/formats/tables/table.hpp"
 
 namespace teravox {
 namespace {

@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "common/base/text.hpp"
-#include "common/formats/tables/table.hpp"
 #include "common/formats/fits_layout.hpp"
+#include "common/formats/tables/table.hpp"
 
 namespace teravox {
 namespace {

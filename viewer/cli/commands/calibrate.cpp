@@ -6,8 +6,8 @@
 #include "common/base/timing.hpp"
 #include "common/protocol/machine_figures.hpp"
 #include "common/protocol/operations/calibrate.pb.h"
-#include "viewer/files/machine_file.hpp"
 #include "viewer/cli/request_command.hpp"
+#include "viewer/files/machine_file.hpp"
 
 namespace teravox {
 

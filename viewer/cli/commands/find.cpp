@@ -1,15 +1,17 @@
 // teravox find
 #include "common/protocol/operations/find.pb.h"
 #include "common/protocol/tables.hpp"
-#include "viewer/cli/table_result.hpp"
 #include "viewer/cli/request_command.hpp"
+#include "viewer/cli/table_result.hpp"
 
 namespace teravox {
 namespace {
 
 class Find final : public RequestCommand<wire::FindRequest> {
   void declare_own(Options& options) override {
-    options.value("--mask-out", "FILE", "Write the mask, with each source's id as its label, to this .fits file", store_text(mask_path_));
+    options.value("--mask-out", "FILE",
+                  "Write the mask, with each source's id as its label, to this .fits file",
+                  store_text(mask_path_));
     output_.declare(options, table_formats, "Write the catalogue to this .csv, .fits or .vot file");
   }
 
@@ -46,6 +48,7 @@ class Find final : public RequestCommand<wire::FindRequest> {
 
   void describe(const wire::FindReply& reply, const Table& sources,
                 const Invocation& invocation) const {
+    Report& report = invocation.report;
     if (invocation.wants_json) {
       report.set("sources", rows_as_json(sources));
     } else if (output_.path.empty()) {

@@ -6,7 +6,6 @@
 #include <cmath>
 #include "viewer/cli/request_command.hpp"
 
-
 namespace teravox {
 namespace {
 

@@ -1,6 +1,6 @@
 // teravox isosurface
-#include "viewer/files/mesh_file.hpp"
 #include "viewer/cli/request_command.hpp"
+#include "viewer/files/mesh_file.hpp"
 
 namespace teravox {
 namespace {

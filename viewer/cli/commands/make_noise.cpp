@@ -18,7 +18,8 @@ class MakeNoise final : public RequestCommand<wire::MakeNoiseRequest> {
     report.set("shape", Json::list(request_.shape()));
     report.set("bytes", bytes);
     const auto& shape = request_.shape();
-    report.line("shape", fmt::format("{} voxels, {}", shape_text({shape[0], shape[1], shape[2]}), size_text(static_cast<double>(bytes))));
+    report.line("shape", fmt::format("{} voxels, {}", shape_text({shape[0], shape[1], shape[2]}),
+                                     size_text(static_cast<double>(bytes))));
     report_kept(request_.keep_as(), report);
     service_.add_timing(report);
   }

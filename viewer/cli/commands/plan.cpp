@@ -11,9 +11,9 @@
 #include "viewer/cli/plan_report.hpp"
 #include "viewer/cli/service_link.hpp"
 #include "viewer/cli/tiling.hpp"
-#include "viewer/options/shared_options.hpp"
 #include "viewer/files/machine_file.hpp"
 #include "viewer/options/quantities.hpp"
+#include "viewer/options/shared_options.hpp"
 
 namespace teravox {
 

@@ -5,8 +5,8 @@
 
 #include "common/formats/catalogues/column_roles.hpp"
 #include "common/protocol/operations/query.pb.h"
-#include "viewer/cli/table_result.hpp"
 #include "viewer/cli/request_command.hpp"
+#include "viewer/cli/table_result.hpp"
 
 namespace teravox {
 namespace {

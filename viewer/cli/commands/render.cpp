@@ -12,8 +12,8 @@
 #include "common/protocol/compression.hpp"
 #include "viewer/cli/frame_names.hpp"
 #include "viewer/cli/progress_bar.hpp"
-#include "viewer/files/image_file.hpp"
 #include "viewer/cli/request_command.hpp"
+#include "viewer/files/image_file.hpp"
 #include "viewer/options/render_choices.hpp"
 
 namespace teravox {
@@ -54,7 +54,8 @@ void describe(const wire::RenderReply& frame, Report& report) {
     report.set("colormap", display.colour_map());
     report.line("range", fmt::format("{} to {}, {}, {}", number_text(display.range(0)),
                                      quantity_text(display.range(1), frame.unit()),
-                                     stretch_syntax().write(display.stretch()).value_or("unknown"), display.colour_map()));
+                                     stretch_syntax().write(display.stretch()).value_or("unknown"),
+                                     display.colour_map()));
   }
   Json points = Json::list();
   for (const wire::ColourPoint& point : display.transfer_function()) {
@@ -127,9 +128,11 @@ class Render final : public RequestCommand<RenderRequest> {
       if (has_function) throw usage_error("--tf does not go with --mode mip");
       if (output_.format == Format::fits) request_.set_mode(RenderRequest::MAXIMUM_VALUES);
     } else if (output_.format == Format::fits) {
-      throw usage_error("--mode tf makes colours, which need a .png; FITS holds the values of --mode mip");
+      throw usage_error(
+          "--mode tf makes colours, which need a .png; FITS holds the values of --mode mip");
     }
-    if (has_function && (given_.contains("--range") || given_.contains("--stretch") || given_.contains("--colormap")))
+    if (has_function && (given_.contains("--range") || given_.contains("--stretch") ||
+                         given_.contains("--colormap")))
       report.warn("--range, --stretch and --colormap are ignored with --tf");
   }
 

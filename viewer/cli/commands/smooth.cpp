@@ -9,26 +9,26 @@ namespace teravox {
 namespace {
 
 class Smooth final : public DerivedCubeCommand<wire::SmoothRequest, wire::SmoothReply> {
-void describe(const wire::SmoothReply& smoothed, Report& report) const override {
-  report.set("shape", Json::list(smoothed.shape()));
-  report.set("unit", smoothed.unit());
-  report.set("fwhm_pixels", Json::list(smoothed.fwhm_pixels()));
-  report.set("width_channels", smoothed.width_channels());
-  report.line("kernel",
-              fmt::format("FWHM {:.4g} x {:.4g} pixels, boxcar {}", smoothed.fwhm_pixels(0),
-                          smoothed.fwhm_pixels(1), smoothed.width_channels()));
-  report.set("beam", Json());
-  if (smoothed.beam_size() == 3) {
-    report.set("beam", Json::object({{"major", smoothed.beam(0)},
-                                     {"minor", smoothed.beam(1)},
-                                     {"pa", smoothed.beam(2)}}));
-    report.line("beam", fmt::format("{:.4g} x {:.4g} arcsec at {:.4g} deg", smoothed.beam(0),
-                                    smoothed.beam(1), smoothed.beam(2)));
+  void describe(const wire::SmoothReply& smoothed, Report& report) const override {
+    report.set("shape", Json::list(smoothed.shape()));
+    report.set("unit", smoothed.unit());
+    report.set("fwhm_pixels", Json::list(smoothed.fwhm_pixels()));
+    report.set("width_channels", smoothed.width_channels());
+    report.line("kernel",
+                fmt::format("FWHM {:.4g} x {:.4g} pixels, boxcar {}", smoothed.fwhm_pixels(0),
+                            smoothed.fwhm_pixels(1), smoothed.width_channels()));
+    report.set("beam", Json());
+    if (smoothed.beam_size() == 3) {
+      report.set("beam", Json::object({{"major", smoothed.beam(0)},
+                                       {"minor", smoothed.beam(1)},
+                                       {"pa", smoothed.beam(2)}}));
+      report.line("beam", fmt::format("{:.4g} x {:.4g} arcsec at {:.4g} deg", smoothed.beam(0),
+                                      smoothed.beam(1), smoothed.beam(2)));
+    }
+    report.set("gain", smoothed.gain());
+    if (smoothed.gain() != 1)
+      report.line("gain", number_text(smoothed.gain()) + ", the new beam's area over the old");
   }
-  report.set("gain", smoothed.gain());
-  if (smoothed.gain() != 1)
-    report.line("gain", number_text(smoothed.gain()) + ", the new beam's area over the old");
-}
 };
 
 const CommandRegistration<Smooth> smooth_command(

@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "common/base/text.hpp"
-#include "viewer/files/spectrum_file.hpp"
 #include "viewer/cli/request_command.hpp"
+#include "viewer/files/spectrum_file.hpp"
 
 namespace teravox {
 namespace {
@@ -81,7 +81,6 @@ class Spectrum final : public RequestCommand<SpectrumRequest> {
     output_.report_written(report);
     service_.add_timing(report);
   }
-
 };
 
 const CommandRegistration<Spectrum> spectrum_command(

@@ -3,7 +3,6 @@
 #include "common/protocol/operations/stats.pb.h"
 #include "viewer/cli/request_command.hpp"
 
-
 namespace teravox {
 namespace {
 

@@ -4,8 +4,8 @@
 #include "common/base/text.hpp"
 #include "common/protocol/operations/xmatch.pb.h"
 #include "common/protocol/tables.hpp"
-#include "viewer/cli/table_result.hpp"
 #include "viewer/cli/request_command.hpp"
+#include "viewer/cli/table_result.hpp"
 
 namespace teravox {
 namespace {

@@ -58,8 +58,6 @@ struct Clip {
   bool shows_clients = false;
 };
 
-
-
 struct ViewState {
   CubeName file;
   std::vector<Recipe> recipes;

@@ -3,9 +3,9 @@
 
 #include <QPainter>
 
-#include "viewer/gui/service/workspace.hpp"
-#include "viewer/figures/volume_painter.hpp"
 #include "viewer/figures/figure_file.hpp"
+#include "viewer/figures/volume_painter.hpp"
+#include "viewer/gui/service/workspace.hpp"
 
 namespace teravox::gui {
 

@@ -3,9 +3,9 @@
 
 #include "common/formats/tables/table.hpp"
 #include "common/host/output_file.hpp"
-#include "viewer/options/option_table.hpp"
 #include "viewer/gui/panels/plot.hpp"
 #include "viewer/gui/service/session.hpp"
+#include "viewer/options/option_table.hpp"
 
 namespace teravox::gui {
 

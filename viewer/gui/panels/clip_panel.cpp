@@ -69,9 +69,10 @@ void add_mini_map(QFormLayout& form, Workspace& workspace) {
                   }));
   QLabel* grid = plain_label("grid");
   bind.follow(grid, [grid](const View& view) {
-    grid->setText(shown(shape_text(NoiseCellGrid::of(view.box, to_point(view.state.clip.cell)).counts))
-                      .replace('x', "×") +
-                  " cells");
+    grid->setText(
+        shown(shape_text(NoiseCellGrid::of(view.box, to_point(view.state.clip.cell)).counts))
+            .replace('x', "×") +
+        " cells");
   });
   form.addRow("Grid", grid);
   QLabel* sigma = plain_label("local_sigma", "not measured yet");

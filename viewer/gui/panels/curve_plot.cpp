@@ -24,7 +24,8 @@ void CurvePlot::set_curve(std::optional<Curve> curve) {
 }
 
 Index CurvePlot::index_at(double place) const {
-  return clamped<Index>(std::llround((place - curve_.first()) / curve_.step()), 0, std::ssize(curve_.values) - 1);
+  return clamped<Index>(std::llround((place - curve_.first()) / curve_.step()), 0,
+                        std::ssize(curve_.values) - 1);
 }
 
 Voxel CurvePlot::voxel_of(const View& view, Index index) const {
@@ -39,7 +40,8 @@ void CurvePlot::refresh() {
   PlotScene made = curve_scene(curve_, session_.facts(), view->spectral_type);
   if (scene() && scene()->x.range == made.x.range)
     made.y.range = range_to_show(curve_.values, curve_.first(), map().x, curve_.step());
-  made.overlay([this](QPainter& painter, const PlotMap& map) { paint_crosshair_line(painter, map); });
+  made.overlay(
+      [this](QPainter& painter, const PlotMap& map) { paint_crosshair_line(painter, map); });
   set_scene(std::move(made));
 }
 

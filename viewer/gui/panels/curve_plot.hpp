@@ -1,9 +1,9 @@
 // Values against the channel or along a line, with a read-out, that follow and move the crosshair.
 #pragma once
 
+#include "viewer/figures/scenes.hpp"
 #include "viewer/gui/panels/plot.hpp"
 #include "viewer/gui/service/session.hpp"
-#include "viewer/figures/scenes.hpp"
 
 namespace teravox::gui {
 

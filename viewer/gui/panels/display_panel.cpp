@@ -6,11 +6,11 @@
 #include <cmath>
 
 #include "common/base/text.hpp"
+#include "viewer/files/transfer_function_file.hpp"
 #include "viewer/gui/output/saving.hpp"
 #include "viewer/gui/panels/controls.hpp"
 #include "viewer/gui/panels/panels.hpp"
 #include "viewer/gui/panels/transfer_editor.hpp"
-#include "viewer/files/transfer_function_file.hpp"
 
 namespace teravox::gui {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <array>
 
+#include "viewer/figures/scenes.hpp"
 #include "viewer/gui/output/saving.hpp"
 #include "viewer/gui/panels/controls.hpp"
 #include "viewer/gui/panels/panels.hpp"
-#include "viewer/figures/scenes.hpp"
 
 namespace teravox::gui {
 namespace {
@@ -33,7 +33,8 @@ class MomentPanel : public QWidget {
       if (view && !view->moment()) feed_.clear();
       feed_.want(view ? view->moment() : std::nullopt);
       // The header has three numbers for each beam.
-      const bool has_new_beam = view && view->facts.header().beams_size() > 3 && view->crosshair.z != beam_channel_;
+      const bool has_new_beam =
+          view && view->facts.header().beams_size() > 3 && view->crosshair.z != beam_channel_;
       if (session_.state().colour_map != colour_map_ || has_new_beam) take();
       plot_->update();
     });
@@ -56,8 +57,9 @@ class MomentPanel : public QWidget {
     raster_ = {image.values, image.shape.at(0), image.shape.at(1), faces_of(box.along(x_axis)),
                faces_of(box.along(y_axis))};
     beam_channel_ = view->crosshair.z;
-    PlotScene scene = moment_scene(result->request, result->reply, raster_, {{}, colour_map_, unit_},
-                                   session_.facts(), view->box.along(z_axis), beam_channel_);
+    PlotScene scene =
+        moment_scene(result->request, result->reply, raster_, {{}, colour_map_, unit_},
+                     session_.facts(), view->box.along(z_axis), beam_channel_);
     scene.overlay([this](QPainter& painter, const PlotMap& map) {
       if (const std::optional<View> now = session_.view())
         paint_crosshair(painter, map, {to_point(now->crosshair).x, to_point(now->crosshair).y});

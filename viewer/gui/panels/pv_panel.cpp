@@ -2,10 +2,10 @@
 
 #include <cmath>
 
+#include "viewer/figures/scenes.hpp"
 #include "viewer/gui/output/saving.hpp"
 #include "viewer/gui/panels/controls.hpp"
 #include "viewer/gui/panels/panels.hpp"
-#include "viewer/figures/scenes.hpp"
 
 namespace teravox::gui {
 namespace {
@@ -55,7 +55,8 @@ class PvPanel : public QWidget {
     const std::optional<View> view = session_.view();
     const std::optional<Scale> scale = workspace_.levels.slice_scale();
     if (!view || !scale || raster_.values.empty()) return plot_->set_scene(std::nullopt);
-    plot_->set_scene(pv_scene(feed_.result()->reply, raster_, {*scale, view->state.colour_map, view->facts.unit()},
+    plot_->set_scene(pv_scene(feed_.result()->reply, raster_,
+                              {*scale, view->state.colour_map, view->facts.unit()},
                               session_.facts(), channels_, view->spectral_type));
   }
 

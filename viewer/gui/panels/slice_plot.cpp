@@ -3,8 +3,8 @@
 #include <QPainter>
 #include <cmath>
 
-#include "viewer/gui/output/saving.hpp"
 #include "viewer/figures/mark_painter.hpp"
+#include "viewer/gui/output/saving.hpp"
 
 namespace teravox::gui {
 

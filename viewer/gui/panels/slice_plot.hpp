@@ -2,8 +2,8 @@
 #pragma once
 
 #include "viewer/figures/plot_content.hpp"
-#include "viewer/gui/service/workspace.hpp"
 #include "viewer/gui/panels/plot.hpp"
+#include "viewer/gui/service/workspace.hpp"
 
 namespace teravox::gui {
 

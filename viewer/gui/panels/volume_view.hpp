@@ -3,8 +3,8 @@
 
 #include <QWidget>
 
-#include "viewer/gui/service/workspace.hpp"
 #include "viewer/figures/volume_painter.hpp"
+#include "viewer/gui/service/workspace.hpp"
 
 namespace teravox::gui {
 

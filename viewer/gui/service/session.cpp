@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <ranges>
 
+#include <map>
 #include "common/base/text.hpp"
 #include "common/protocol/boxes.hpp"
 #include "common/protocol/machine_figures.hpp"
 #include "common/protocol/operations/status.pb.h"
-#include <map>
 
 namespace teravox::gui {
 
@@ -103,13 +103,18 @@ std::string Session::server_option() const {
 
 void Session::report(const Error& error) {
   // The fields that a control sets are called by its name. The others are flags of `teravox view`.
-  static const std::map<std::string, std::string> controls{
-      {"cell", "The cell size"}, {"circle", "The aperture"}, {"fwhm_xy", "The smoothing on the sky"},
-      {"sigma_clip", "The sigma clip"}, {"threshold", "The threshold"}, {"width", "The line's width"},
-      {"width_z", "The smoothing along z"}};
+  static const std::map<std::string, std::string> controls{{"cell", "The cell size"},
+                                                           {"circle", "The aperture"},
+                                                           {"fwhm_xy", "The smoothing on the sky"},
+                                                           {"sigma_clip", "The sigma clip"},
+                                                           {"threshold", "The threshold"},
+                                                           {"width", "The line's width"},
+                                                           {"width_z", "The smoothing along z"}};
   const auto control = controls.find(error.field());
   if (error.fault() != Fault::cancelled && error.fault() != Fault::unreachable)
-    Q_EMIT failed(shown(control == controls.end() ? error.what() : error.calling_field(control->second)), error.fault());
+    Q_EMIT failed(
+        shown(control == controls.end() ? error.what() : error.calling_field(control->second)),
+        error.fault());
 }
 
 void Session::attempt(const std::function<void()>& work) {

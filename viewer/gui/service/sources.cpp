@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "common/protocol/operations/find.pb.h"
 #include "common/protocol/operations/xmatch.pb.h"
 #include "common/protocol/tables.hpp"
 #include "viewer/options/option_table.hpp"

@@ -11,6 +11,8 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
+#include "viewer/files/json_file.hpp"
+#include "viewer/files/transfer_function_file.hpp"
 #include "viewer/gui/model/view_file.hpp"
 #include "viewer/gui/panels/controls.hpp"
 #include "viewer/gui/panels/panels.hpp"
@@ -18,8 +20,6 @@
 #include "viewer/gui/window/navigation.hpp"
 #include "viewer/gui/window/notices.hpp"
 #include "viewer/gui/window/theme.hpp"
-#include "viewer/files/json_file.hpp"
-#include "viewer/files/transfer_function_file.hpp"
 
 namespace teravox::gui {
 namespace {

@@ -9,6 +9,9 @@
 #include <QToolButton>
 
 #include "common/protocol/framing.hpp"
+#include "common/protocol/operations/export.pb.h"
+#include "common/protocol/operations/median.pb.h"
+#include "common/protocol/operations/stats.pb.h"
 #include "common/protocol/operations/status.pb.h"
 #include "viewer/gui/model/view_file.hpp"
 #include "viewer/gui/output/figures.hpp"
@@ -18,9 +21,6 @@
 #include "viewer/gui/window/main_window.hpp"
 #include "viewer/gui/window/notices.hpp"
 #include "viewer/gui/window/theme.hpp"
-#include "common/protocol/operations/export.pb.h"
-#include "common/protocol/operations/median.pb.h"
-#include "common/protocol/operations/stats.pb.h"
 
 namespace teravox::gui {
 namespace {
@@ -118,8 +118,7 @@ void MainWindow::add_output_menus() {
     auto median = view.request<wire::MedianRequest>();
     median.set_mad(true);
     copy_command(session_, command_line(view.request<wire::StatsRequest>()) +
-                               session_.server_option() + " && " +
-                               command_line(median));
+                               session_.server_option() + " && " + command_line(median));
   });
   for (const auto& [name, title] : plots) {
     QMenu* of_plot = save.addMenu(title);

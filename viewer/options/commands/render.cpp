@@ -15,13 +15,16 @@ OptionList display_options() {
   Options::Choices<std::string> maps;
   for (const std::string& name : ColourMap::names()) maps.emplace_back(name, name);
   OptionTable<wire::Display> table;
-  table.add("--range", TERAVOX_FIELD(range), syntax::numbers("LO,HI", 2), "The values at the ends of the colour map (default: from the noise)");
-  table.add("--stretch", TERAVOX_FIELD(stretch), stretch_syntax(), "Default: from the noise, or linear with --range");
+  table.add("--range", TERAVOX_FIELD(range), syntax::numbers("LO,HI", 2),
+            "The values at the ends of the colour map (default: from the noise)");
+  table.add("--stretch", TERAVOX_FIELD(stretch), stretch_syntax(),
+            "Default: from the noise, or linear with --range");
   table.add("--colormap", TERAVOX_FIELD(colour_map), syntax::choice(maps), "Default: inferno");
   // A transfer function makes these of no use.
   for (Option& option : table.options) {
     option.print = [print = option.print](const Option::Message& display) {
-      return static_cast<const wire::Display&>(display).transfer_function().empty() ? print(display) : std::nullopt;
+      return static_cast<const wire::Display&>(display).transfer_function().empty() ? print(display)
+                                                                                    : std::nullopt;
     };
   }
   return table;
@@ -42,18 +45,28 @@ std::optional<std::string> written_function(const RenderRequest& request) {
 }
 
 void add_render(OptionTable<RenderRequest>& table) {
-  // Options are read in the order of the table. So --tf replaces those above it, and --mode sees it.
+  // Options are read in the order of the table. So --tf replaces those above it, and --mode sees
+  // it.
   table.include(TERAVOX_FIELD(display), display_options());
-  table.add("--tf", "FILE", "A transfer function, as JSON (default: from the noise)", read_function, written_function).names_a_file = true;
+  table
+      .add("--tf", "FILE", "A transfer function, as JSON (default: from the noise)", read_function,
+           written_function)
+      .names_a_file = true;
   table.add("--mode", TERAVOX_FIELD(mode),
-            syntax::choice<RenderRequest::Mode>({{"mip", RenderRequest::MAXIMUM_COLOURED}, {"tf", RenderRequest::TRANSFER_FUNCTION}}),
+            syntax::choice<RenderRequest::Mode>({{"mip", RenderRequest::MAXIMUM_COLOURED},
+                                                 {"tf", RenderRequest::TRANSFER_FUNCTION}}),
             "Maximum intensity (default), or emission and absorption");
-  table.add("--preview", TERAVOX_FIELD(preview), syntax::whole_number("K", 1, 1'000'000), "Every K-th row and channel only: fast, and may miss a compact source");
-  table.add("--compositor", TERAVOX_FIELD(compositor), compositor_syntax(), "How the clients' sub-frames merge. The picture is the same");
+  table.add("--preview", TERAVOX_FIELD(preview), syntax::whole_number("K", 1, 1'000'000),
+            "Every K-th row and channel only: fast, and may miss a compact source");
+  table.add("--compositor", TERAVOX_FIELD(compositor), compositor_syntax(),
+            "How the clients' sub-frames merge. The picture is the same");
   table.add("--encoding", TERAVOX_FIELD(encoding),
-            syntax::choice<RenderRequest::Encoding>({{"raw", RenderRequest::RAW}, {"zstd", RenderRequest::ZSTD}}),
+            syntax::choice<RenderRequest::Encoding>(
+                {{"raw", RenderRequest::RAW}, {"zstd", RenderRequest::ZSTD}}),
             "Of frames on the network; both are lossless (default: raw on loopback)");
-  table.include(TERAVOX_FIELD(clip), clip_options("Show (value - centre) / sigma of the local noise, and nothing below T"));
+  table.include(
+      TERAVOX_FIELD(clip),
+      clip_options("Show (value - centre) / sigma of the local noise, and nothing below T"));
   table.include(TERAVOX_FIELD(camera), camera_options());
   table.include(TERAVOX_FIELD(cube), cube_options());
 }

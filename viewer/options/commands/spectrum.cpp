@@ -12,8 +12,10 @@ using wire::SpectrumRequest;
 Syntax<SpectrumRequest::Circle> circle_syntax() {
   const auto read = [](const std::string& text) {
     SpectrumRequest::Circle circle;
-    auto& numbers = *circle.mutable_center()->mutable_coordinates() = read_position(text).coordinates();
-    if (numbers.size() != 3) throw usage_error("'" + text + "' is not a centre and a radius, as in 120,85,30arcsec");
+    auto& numbers = *circle.mutable_center()->mutable_coordinates() =
+        read_position(text).coordinates();
+    if (numbers.size() != 3)
+      throw usage_error("'" + text + "' is not a centre and a radius, as in 120,85,30arcsec");
     *circle.mutable_radius() = numbers[2];
     numbers.RemoveLast();
     return circle;
@@ -25,9 +27,11 @@ Syntax<SpectrumRequest::Circle> circle_syntax() {
 
 OptionList line_options() {
   OptionTable<SpectrumRequest::Line> table;
-  table.add("--from", TERAVOX_FIELD(start), syntax::position("X,Y,Z"), "Trilinear samples along a line from here");
+  table.add("--from", TERAVOX_FIELD(start), syntax::position("X,Y,Z"),
+            "Trilinear samples along a line from here");
   table.add("--to", TERAVOX_FIELD(end), syntax::position("X,Y,Z"), "to here, both ends included");
-  table.add("--samples", TERAVOX_FIELD(samples), syntax::whole_number("N", 2, Index{1} << 40), "Along that line (default: at most one voxel apart)");
+  table.add("--samples", TERAVOX_FIELD(samples), syntax::whole_number("N", 2, Index{1} << 40),
+            "Along that line (default: at most one voxel apart)");
   table.needs({"--to", "--samples"}, "--from", "a line needs both --from and --to");
   table.needs({"--from"}, "--to", "a line needs both --from and --to");
   return table;
@@ -35,13 +39,19 @@ OptionList line_options() {
 
 OptionList pick_options() {
   OptionTable<SpectrumRequest::Pick> table;
-  table.add("--pick", "PX,PY", "Samples along the line of sight of this pixel of a rendering, near to far",
-      [](SpectrumRequest::Pick& pick, const std::string& text) {
-        const std::vector<double> pixel = read_numbers(text, 2);
-        pick.set_px(pixel[0]);
-        pick.set_py(pixel[1]);
-      },
-      [](const SpectrumRequest::Pick& pick) { return fmt::format("{},{}", pick.px(), pick.py()); }).always_printed();
+  table
+      .add(
+          "--pick", "PX,PY",
+          "Samples along the line of sight of this pixel of a rendering, near to far",
+          [](SpectrumRequest::Pick& pick, const std::string& text) {
+            const std::vector<double> pixel = read_numbers(text, 2);
+            pick.set_px(pixel[0]);
+            pick.set_py(pixel[1]);
+          },
+          [](const SpectrumRequest::Pick& pick) {
+            return fmt::format("{},{}", pick.px(), pick.py());
+          })
+      .always_printed();
   table.include(TERAVOX_FIELD(camera), camera_options());
   for (const Option& option : camera_options().options)
     table.needs({option.name}, "--pick", "the camera's options are for --pick");
@@ -52,10 +62,13 @@ void add_spectrum(OptionTable<SpectrumRequest>& table) {
   const std::array places{"--at", "--circle", "--pick", "--from", "--to", "--samples"};
   for (std::size_t first = 0; first < 3; ++first) {
     for (std::size_t second = first + 1; second < places.size(); ++second)
-      table.rules.push_back({places.at(first), places.at(second), false, "give only one of --at, --circle, --pick, and --from with --to"});
+      table.rules.push_back({places.at(first), places.at(second), false,
+                             "give only one of --at, --circle, --pick, and --from with --to"});
   }
-  table.add("--at", TERAVOX_FIELD(at), syntax::position("X,Y"), "The spectrum of the nearest pixel");
-  table.add("--circle", TERAVOX_FIELD(circle), circle_syntax(), "The mean, sum and flux of the voxels whose centres lie within R");
+  table.add("--at", TERAVOX_FIELD(at), syntax::position("X,Y"),
+            "The spectrum of the nearest pixel");
+  table.add("--circle", TERAVOX_FIELD(circle), circle_syntax(),
+            "The mean, sum and flux of the voxels whose centres lie within R");
   table.include(TERAVOX_FIELD(line), line_options());
   table.include(TERAVOX_FIELD(pick), pick_options());
   add_spectral_option(table, "the cube's own");

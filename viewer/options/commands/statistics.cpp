@@ -22,8 +22,11 @@ wire::Position read_world(const std::string& text) {
 }
 
 void add_info(OptionTable<wire::InfoRequest>& table) {
-  table.add("--at", TERAVOX_FIELD(at), syntax::position("X,Y,Z"), "Also give the world coordinates of this voxel");
-  table.add("--world", TERAVOX_FIELD(world), Syntax<wire::Position>{"LON,LAT,SPECTRAL", read_world, written_position}, "Also give the voxel here. Bare numbers are degrees and SI");
+  table.add("--at", TERAVOX_FIELD(at), syntax::position("X,Y,Z"),
+            "Also give the world coordinates of this voxel");
+  table.add("--world", TERAVOX_FIELD(world),
+            Syntax<wire::Position>{"LON,LAT,SPECTRAL", read_world, written_position},
+            "Also give the voxel here. Bare numbers are degrees and SI");
   table.include(TERAVOX_FIELD(cube), cube_options());
 }
 
@@ -35,17 +38,20 @@ void add_stats(OptionTable<wire::StatsRequest>& table) {
 void add_histogram(OptionTable<wire::HistogramRequest>& table) {
   table.default_request().set_bins(1024);
   table.add("--bins", TERAVOX_FIELD(bins), syntax::whole_number("N", 1, 1 << 20), "Default 1024");
-  table.add("--range", TERAVOX_FIELD(range), syntax::numbers("LO,HI", 2), "The last bin includes HI (default: minimum to maximum)");
+  table.add("--range", TERAVOX_FIELD(range), syntax::numbers("LO,HI", 2),
+            "The last bin includes HI (default: minimum to maximum)");
   table.include(TERAVOX_FIELD(cube), masked_cube_options());
 }
 
 void add_median(OptionTable<wire::MedianRequest>& table) {
   using wire::MedianRequest;
   table.add("--method", TERAVOX_FIELD(method),
-            syntax::choice<MedianRequest::Method>({{"select", MedianRequest::SELECT}, {"torben", MedianRequest::TORBEN}}),
+            syntax::choice<MedianRequest::Method>(
+                {{"select", MedianRequest::SELECT}, {"torben", MedianRequest::TORBEN}}),
             "Both are exact. select (default) takes about one pass");
   table.add("--mad", TERAVOX_FIELD(mad), syntax::flag(), "Also the median absolute deviation");
-  table.add("--percentiles", TERAVOX_FIELD(percentiles), syntax::numbers("P,...", 0), "Also these, from 0 to 100");
+  table.add("--percentiles", TERAVOX_FIELD(percentiles), syntax::numbers("P,...", 0),
+            "Also these, from 0 to 100");
   table.include(TERAVOX_FIELD(cube), masked_cube_options());
 }
 
