@@ -9,6 +9,7 @@ option(TERAVOX_CARD_CHECK "Build the programs that only the card bundle has" OFF
 option(TERAVOX_TESTS "Build the tests and the benchmark" OFF)
 option(TERAVOX_BATCHES "Compile several files at a time, which reads their headers only once" ON)
 option(TERAVOX_WERROR "Treat warnings as errors" OFF)
+option(TERAVOX_FUZZ "Link the fuzz targets, which needs clang and TERAVOX_SANITIZERS" OFF)
 set(TERAVOX_SANITIZERS "" CACHE STRING "What to pass to -fsanitize, such as address,undefined")
 
 if(TERAVOX_TESTS AND NOT (TERAVOX_SERVICE AND TERAVOX_MPI))

@@ -37,6 +37,8 @@ target_link_libraries(teravox-gpu-check-emulated PRIVATE teravox_gpu_check terav
 
 teravox_tests(kernel_tests SOURCES kernels/*_test.cpp emulator/*_test.cpp
   LIBRARIES teravox_cpu teravox_emulated_cuda teravox_conformance)
+set_target_properties(kernel_tests teravox_conformance_archive teravox_cpu_archive teravox_image
+  teravox_emulated_cuda_archive teravox_kernels PROPERTIES PARSES_NOTHING ON)
 
 teravox_tests(common_tests SOURCES common/*_test.cpp
   LIBRARIES teravox_cube_formats teravox_image teravox_protocol teravox_transport rapidcheck)
@@ -48,23 +50,40 @@ teravox_library(teravox_probe SOURCES server/probed_service.cpp server/sample_re
   PUBLIC ${whole_service})
 teravox_tests(service_tests SOURCES server/*_test.cpp LIBRARIES teravox_probe)
 
-# Linking needs clang's libFuzzer. Other builds only compile it.
-foreach(target requests catalogues)
-  add_library(teravox_fuzz_${target} OBJECT fuzz/${target}.cpp)
-  target_link_libraries(teravox_fuzz_${target}
-    PUBLIC $<IF:$<STREQUAL:${target},requests>,teravox_probe,teravox_formats>)
-  if(TERAVOX_SANITIZERS MATCHES fuzzer)
-    add_executable(teravox-fuzz-${target})
-    target_link_libraries(teravox-fuzz-${target} PRIVATE teravox_fuzz_${target})
-    target_link_options(teravox-fuzz-${target} PRIVATE -fsanitize=fuzzer)
+# Linking needs clang's libFuzzer, so other builds only compile the targets.
+add_library(teravox_fuzz_entry OBJECT fuzz/entry.cpp)
+target_link_libraries(teravox_fuzz_entry PUBLIC teravox_core)
+function(teravox_fuzz_target name runs library)
+  add_library(teravox_fuzz_${name} OBJECT fuzz/${name}.cpp)
+  target_link_libraries(teravox_fuzz_${name} PUBLIC ${library})
+  target_compile_definitions(teravox_fuzz_${name} PRIVATE TERAVOX_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released")
+  if(NOT TERAVOX_FUZZ)
+    return()
   endif()
-endforeach()
+  add_executable(teravox-fuzz-${name} ${ARGN})
+  target_link_libraries(teravox-fuzz-${name} PRIVATE teravox_fuzz_${name} teravox_fuzz_entry)
+  target_link_options(teravox-fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(sanitized_tests teravox-fuzz-${name})
+  # The corpus starts empty, so that the run is the same each time.
+  add_test(NAME fuzz.${name} COMMAND sh -c "rm -rf seeded-${name} && ./teravox-fuzz-${name} -seed=1 -runs=${runs} -timeout=60 seeded-${name}")
+  set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz TIMEOUT 600)
+endfunction()
+add_custom_target(sanitized_tests DEPENDS caller_tests common_tests kernel_tests service_tests)
+teravox_fuzz_target(catalogues 10000 teravox_formats)
+teravox_fuzz_target(cubes 5000 teravox_cube_formats)
+teravox_fuzz_target(options 3000 teravox_caller)
+teravox_fuzz_target(requests 3000 teravox_probe)
+teravox_fuzz_target(settings 10000 teravox_caller ../viewer/gui/model/view_file.cpp)
 
-add_executable(teravox-server-emulated)
-target_link_libraries(teravox-server-emulated PRIVATE teravox_server_main teravox_emulated_cuda
-  teravox_resident_cubes)
-add_executable(teravox-server-few-boxes server/few_boxes_store.cpp)
-target_link_libraries(teravox-server-few-boxes PRIVATE teravox_server_main teravox_cuda)
+# Servers with the emulator for a GPU, with a store that holds few voxels at a time, and with both.
+teravox_library(teravox_few_boxes SELF_REGISTERING SOURCES server/few_boxes_store.cpp PUBLIC teravox_kernels)
+function(teravox_test_server name)
+  add_executable(teravox-server-${name})
+  target_link_libraries(teravox-server-${name} PRIVATE teravox_server_main ${ARGN})
+endfunction()
+teravox_test_server(emulated teravox_emulated_cuda teravox_resident_cubes)
+teravox_test_server(few-boxes teravox_cuda teravox_few_boxes)
+teravox_test_server(few-boxes-emulated teravox_emulated_cuda teravox_few_boxes)
 
 add_executable(teravox-bench bench/main.cpp)
 target_link_libraries(teravox-bench
@@ -77,6 +96,7 @@ set_tests_properties(bench.runs PROPERTIES FIXTURES_REQUIRED bench_cube)
 
 if(TERAVOX_VIEWER)
   find_package(Qt6 REQUIRED COMPONENTS Test Widgets)
+  teravox_tests(figure_tests SOURCES figures/*_test.cpp LIBRARIES teravox_figures)
   teravox_library(teravox_desk SOURCES viewer/desk.cpp PUBLIC teravox_gui Qt6::Test)
   target_compile_definitions(teravox_desk PUBLIC TERAVOX_BIN="${PROJECT_BINARY_DIR}/bin"
                                                  TERAVOX_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released")
@@ -106,4 +126,12 @@ foreach(script ${end_to_end})
            COMMAND ${PYTEST_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
   set_tests_properties(end_to_end.${name} PROPERTIES
     ENVIRONMENT TERAVOX_BUILD=${PROJECT_BINARY_DIR} LABELS end_to_end TIMEOUT 900)
+endforeach()
+
+# These tests must also pass where the clients hold only a few boxes of a cube at a time.
+foreach(name convert derived_cubes finder noise queries rendering spectra statistics)
+  add_test(NAME few_boxes.test_${name} COMMAND ${PYTEST_PYTHON} -B -m pytest -q -p no:cacheprovider
+           ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end/test_${name}.py)
+  set_tests_properties(few_boxes.test_${name} PROPERTIES LABELS few_boxes TIMEOUT 900
+    ENVIRONMENT "TERAVOX_BUILD=${PROJECT_BINARY_DIR};TERAVOX_SERVER_PROGRAM=$<TARGET_FILE:teravox-server-few-boxes>")
 endforeach()

@@ -37,6 +37,10 @@ if(TERAVOX_SANITIZERS)
   list(APPEND host_flags -O1 -g1 -fsanitize=${TERAVOX_SANITIZERS} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${TERAVOX_SANITIZERS})
 endif()
+if(TERAVOX_FUZZ)
+  # The kernels parse nothing, and counting their branches would slow their tests many times.
+  add_compile_options($<$<NOT:$<BOOL:$<TARGET_PROPERTY:PARSES_NOTHING>>>:-fsanitize=fuzzer-no-link>)
+endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
 add_link_options(-Wl,--as-needed)

@@ -15,6 +15,9 @@ BUILD = Path(os.environ.get("TERAVOX_BUILD", "build")).resolve()
 TERAVOX = BUILD / "bin/teravox"
 SERVER = BUILD / "bin/teravox-server"
 EMULATED_SERVER = BUILD / "tests/teravox-server-emulated"
+if "TERAVOX_SERVER_PROGRAM" in os.environ:
+    SERVER = Path(os.environ["TERAVOX_SERVER_PROGRAM"])
+    EMULATED_SERVER = Path(f"{SERVER}-emulated")
 # With two cards, a service of three clients has both a shared card and one of its own.
 ON_EMULATED_GPU = {"TERAVOX_SERVER_PROGRAM": str(EMULATED_SERVER), "TERAVOX_EMULATED_CARDS": "2"}
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]

@@ -7,6 +7,7 @@
 #include "common/protocol/boxes.hpp"
 #include "common/protocol/operations/browse.pb.h"
 #include "common/protocol/operations/calibrate.pb.h"
+#include "common/protocol/operations/convert.pb.h"
 #include "common/protocol/operations/export.pb.h"
 #include "common/protocol/operations/find.pb.h"
 #include "common/protocol/operations/header.pb.h"
@@ -122,6 +123,10 @@ void add_pictures(Samples& samples) {
   samples.add<wire::MomentRequest>([](auto& request) {
     request.set_order(wire::MomentRequest::DISPERSION);
     request.set_above(0.1);
+  });
+  samples.add<wire::ConvertRequest>([](auto& request) {
+    request.set_unit("K");
+    request.set_send_cube(true);
   });
   samples.add<wire::SmoothRequest>([](auto& request) {
     *request.mutable_fwhm_xy() = quantity(2);

@@ -38,6 +38,7 @@ moment CUBE --order 1 --sigma-clip 4 -o moment-1.fits
 slice CUBE --axis y --index 33 -o slice.fits
 pv CUBE --from 5,5 --to 70,60 -o pv.fits
 smooth CUBE --fwhm-xy 3 --width-z 5 --as soft
+convert @soft --to K -o kelvin.fits
 export @soft -o soft.fits
 query CUBE --min 0.008 --limit 50
 isosurface @soft --level 0.004 -o surface.ply

@@ -8,11 +8,9 @@
 #include "common/astro/wcs.hpp"
 #include "common/protocol/operations/header.pb.h"
 #include "viewer/figures/ticks.hpp"
+#include "viewer/figures/settings.hpp"
 
 namespace teravox::figures {
-
-/// This stands for the spectral type when z is shown in channels.
-inline constexpr const char* channel_type = "CHANNEL";
 
 /// Text from a file or the service, with anything unprintable replaced.
 QString shown(const std::string& text);

@@ -5,23 +5,10 @@
 #include "common/astro/header_cards.hpp"
 #include "common/geometry/camera.hpp"
 #include "common/protocol/operations/render.pb.h"
-#include "common/rendering/colour_map.hpp"
 #include "common/rendering/transfer_function.hpp"
+#include "viewer/figures/settings.hpp"
 
 namespace teravox::figures {
-
-/// The values at the two ends of a colour map, and the stretch between them.
-struct Scale {
-  double low = 0;
-  double high = 1;
-  Stretch stretch = Stretch::linear;
-};
-
-struct Segment {
-  Point start;
-  Point end;
-  Index samples = 2;
-};
 
 struct Image {
   std::vector<Index> shape;

@@ -46,7 +46,7 @@ Quantity read_quantity(std::string_view text) {
     const std::string_view suffix = std::string_view(word).substr(word.size() - length);
     const auto number = parse_number(std::string_view(word).substr(0, word.size() - length));
     if (number && (suffix.empty() || suffix == "PIX")) return quantity_of(*number, Quantity::VOXEL);
-    if (const auto unit = unit_named(suffix); number && unit && unit->kind != UnitKind::flux)
+    if (const auto unit = unit_named(suffix); number && unit && unit->kind != UnitKind::flux && std::isfinite(*number * unit->in_base))
       return quantity_of(*number * unit->in_base,
                          base_units.at(static_cast<std::size_t>(unit->kind)));
   }

@@ -11,6 +11,7 @@
 #include "common/protocol/operations/spectrum.pb.h"
 #include "viewer/figures/cube_facts.hpp"
 #include "viewer/gui/model/view_state.hpp"
+#include "viewer/figures/results.hpp"
 
 namespace teravox::gui {
 

@@ -5,12 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "common/geometry/box.hpp"
-#include "common/rendering/colour_map.hpp"
 #include "common/rendering/transfer_function.hpp"
 #include "common/statistics/mini_map.hpp"
-#include "viewer/figures/cube_facts.hpp"
-#include "viewer/figures/results.hpp"
+#include "viewer/figures/settings.hpp"
 
 namespace teravox::gui {
 
