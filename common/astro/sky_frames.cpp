@@ -1,5 +1,6 @@
 #include "common/astro/sky_frames.hpp"
 
+#include <cmath>
 #include <erfa.h>
 #include <erfam.h>
 

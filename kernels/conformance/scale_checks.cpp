@@ -9,7 +9,7 @@
 namespace teravox::conformance {
 namespace {
 
-void check_scaling(Device& device, Voxel shape) {
+void check_channel_factors(Device& device, Voxel shape) {
   const reference::Cube cube = speckled_cube(shape);
   const Box chunk{cube.box.begin + Voxel{1, 1, 1}, cube.box.end};
   // The first channel's factor is unknown, and the second's products overflow.
@@ -29,7 +29,7 @@ void check_scaling(Device& device, Voxel shape) {
 }
 
 void add_scale_checks(std::vector<Check>& checks) {
-  add_at_two_sizes(checks, "scale", check_scaling, {131, 37, 19});
+  add_at_two_sizes(checks, "scale", check_channel_factors, {131, 37, 19});
 }
 
 const CheckRegistration scale_checks(add_scale_checks);

@@ -1,4 +1,5 @@
 #include <cfloat>
+#include <cmath>
 
 #include "kernels/api/scale.hpp"
 #include "kernels/portable/backend.cuh"
@@ -14,7 +15,7 @@ struct ScaleVoxel {
 
   TERAVOX_HOST_DEVICE void operator()(Voxel voxel) const {
     const double product = *view.at(voxel) * factors[voxel.z - first_channel];
-    *target.at(voxel) = fabs(product) <= FLT_MAX ? static_cast<float>(product) : blank;
+    *target.at(voxel) = std::fabs(product) <= FLT_MAX ? static_cast<float>(product) : blank;
   }
 };
 
