@@ -11,11 +11,11 @@ namespace teravox {
 struct WrittenAngle {
   enum class Unit : std::uint8_t { unmarked, sexagesimal, hours, degrees };
 
-  double value = 0;  ///< In the unit of its first part.
+  double value = 0;  ///< This is in the unit of the first part: hours or degrees.
   Unit unit = Unit::unmarked;
 };
 
-/// 187.5, 187,5, 187.5°, 12:30:00, 12 30 00, 12h30m00s, -00°30'00" and the like.
+/// Parses forms such as 187.5, 187,5, 187.5°, 12:30:00, 12 30 00, 12h30m00s and -00°30'00".
 std::optional<WrittenAngle> parse_angle(std::string_view text);
 
 }  // namespace teravox

@@ -13,27 +13,27 @@ namespace teravox {
 
 enum class AxisKind : std::uint8_t { other, sky, spectral, stokes };
 
-/// From CTYPE. Axes count from 0.
+/// Classifies an axis by its CTYPE. Axes count from 0.
 AxisKind kind_of_axis(const HeaderCards& header, int axis);
 
-/// I, Q, RR and so on, or a question mark.
+/// Returns a plane's name, such as I, Q or RR, or a question mark if its code is unknown.
 std::string stokes_name(const HeaderCards& header, int axis, Index plane);
 
 struct AxisMap {
   static constexpr int none = -1;
 
-  std::vector<Index> lengths;  ///< Of the file's axes.
-  std::vector<Index> planes;   ///< For each of the file's axes, the plane taken if it is left out.
-  std::array<int, 3> file_axes{none, none, none};  ///< For x, y and z.
+  std::vector<Index> lengths;  ///< These are the lengths of the file's axes.
+  std::vector<Index> planes;   ///< A file axis that the cube leaves out is read at this plane.
+  std::array<int, 3> file_axes{none, none, none};  ///< These file axes become x, y and z.
 
   [[nodiscard]] Voxel shape() const;
-  /// The cube's axes as the file orders them.
+  /// Returns the cube's axes in the file's order, fastest first.
   [[nodiscard]] AxisOrder order() const;
-  /// The range of each file axis that a box of the cube takes.
+  /// Returns the range that a box of the cube covers on each of the file's axes.
   [[nodiscard]] std::vector<Range> ranges(const Box& box) const;
-  /// Steps along x, y and z in an array whose axes are in file order and have these lengths.
+  /// Returns the strides of x, y and z in an array with these lengths, given in the file's order.
   [[nodiscard]] Voxel strides(const std::vector<Index>& array_lengths) const;
-  /// Where the cube's first voxel lies among the image's values.
+  /// Returns the offset of the cube's first voxel among the image's values.
   [[nodiscard]] Index first_value() const;
 };
 

@@ -5,7 +5,7 @@
 
 namespace teravox {
 
-/// Respells CTYPE and CUNIT, and tells a spectral axis that has no type by its unit.
+/// Standardises the spelling of CTYPE and CUNIT. A missing spectral type is inferred from the unit.
 void standardise_names(CoordinateCards& coordinates, int axes);
 
 }  // namespace teravox

@@ -10,7 +10,7 @@
 
 namespace teravox {
 
-/// A Gaussian's full widths at half maximum. The position angle runs from north through east.
+/// The axes are a Gaussian's FWHMs. The position angle runs from north through east.
 struct Beam {
   double major_deg = 0;
   double minor_deg = 0;
@@ -18,19 +18,20 @@ struct Beam {
 
   [[nodiscard]] bool is_valid() const { return major_deg > 0 && minor_deg > 0; }
   [[nodiscard]] double area_square_deg() const;
-  /// After a Gaussian blur. Each of `blur` is one FWHM of it along a pixel axis, as east and north.
+  /// Returns the beam after a Gaussian blur. `blur` has the blur's FWHM along each pixel axis, as
+  /// degrees east and north.
   [[nodiscard]] Beam blurred(const std::array<SkyPosition, 2>& blur) const;
 };
 
 struct Beams {
-  std::optional<Beam> typical;    ///< Of a table, the beam of median area.
-  std::vector<Beam> per_channel;  ///< Empty if one beam serves all. A flagged one is not valid.
+  std::optional<Beam> typical;    ///< With a beam table, this is the beam of median area.
+  std::vector<Beam> per_channel;  ///< It is empty if all share a beam. Flagged beams are invalid.
 
   [[nodiscard]] std::optional<Beam> of_channel(Index z) const {
     if (per_channel.empty()) return typical;
     return per_channel[z].is_valid() ? std::optional(per_channel[z]) : std::nullopt;
   }
-  /// Of these channels' beams, the one of median area.
+  /// Returns the beam of median area among the valid beams of these channels.
   [[nodiscard]] std::optional<Beam> typical_of(Range channels) const;
 };
 

@@ -9,12 +9,12 @@ namespace teravox {
 struct BrightnessUnit {
   explicit BrightnessUnit(const std::string& bunit);
 
-  /// The unit times that of a spectral axis, written so that programs parse it as meant.
+  /// Returns this unit times a spectral unit, with brackets where a slash could be misread.
   [[nodiscard]] std::string times(const std::string& spectral_unit) const;
 
-  std::string text;  ///< The header's, or for kelvins and janskys, a standard spelling.
+  std::string text;  ///< This is BUNIT, in a standard spelling if it is in kelvins or janskys.
   bool per_beam = false;
-  std::optional<double> janskys;  ///< In one unit, if that is a flux per beam or per pixel.
+  std::optional<double> janskys;  ///< A flux per beam or pixel has this many janskys per unit.
 };
 
 }  // namespace teravox

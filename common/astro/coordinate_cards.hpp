@@ -1,5 +1,5 @@
-// A header's coordinates in the standard's own words. wcslib would pass over a card that it cannot
-// read, and take a default for it in silence.
+// Rewrites a header's coordinate cards in standard form. Given a card that it cannot read, wcslib
+// would silently use a default instead.
 #pragma once
 
 #include <map>
@@ -14,11 +14,11 @@ namespace teravox {
 inline constexpr int most_axes = 9;
 
 struct CoordinateCards {
-  /// Without commentary, and with a CD matrix as PC and CDELT. A velocity of no stated convention
-  /// has the type VELOCITY, or one of AIPS.
+  /// These have no commentary cards, and a CD matrix is rewritten as PC and CDELT. A velocity of no
+  /// stated convention has the type VELOCITY, or an AIPS type such as VELO-LSR.
   HeaderCards cards;
-  std::map<int, std::string> faults;  ///< Why an axis, counted from 0, cannot be trusted.
-  std::vector<std::string> warnings;  ///< What was assumed.
+  std::map<int, std::string> faults;  ///< These say why an axis (from 0) cannot be trusted.
+  std::vector<std::string> warnings;  ///< These say what was assumed.
 };
 
 CoordinateCards standard_coordinates(const HeaderCards& header);

@@ -11,14 +11,14 @@
 namespace teravox {
 
 struct CubeMetadata {
-  std::string name;  ///< What messages call the cube.
-  Box box;           ///< The cube's voxels, in the coordinates of `grid`.
-  Box grid;          ///< The whole original cube. A derived cube may be only a part of it.
+  std::string name;  ///< Messages call the cube by this name.
+  Box box;           ///< The cube has these voxels, in the coordinates of `grid`.
+  Box grid;          ///< This is the whole original cube. A derived cube may be a part of it.
   std::string unit;
   Beams beams;
-  HeaderCards observation;            ///< OBJECT, TELESCOP, the history and the like.
+  HeaderCards observation;            ///< These are OBJECT, TELESCOP, HISTORY and the like.
   std::vector<std::string> warnings;  ///< These say which of a file's voxels were left out.
-  /// The header as the file has it, for people to read. A derived cube has none.
+  /// This is the file's unchanged header, for people to read. A derived cube has none.
   std::shared_ptr<const HeaderCards> file_header;
 
   /// Builds `wcs` and `coordinate_warnings`, and keeps the arguments so that it can be done again.

@@ -12,7 +12,7 @@ namespace teravox {
 
 inline constexpr std::size_t fits_card_bytes = 80;
 
-/// "CRPIX3" for the axis counted from 0 as 2.
+/// Returns the key for an axis counted from 0. For example, "CRPIX" and 2 give "CRPIX3".
 std::string axis_key(std::string_view stem, int axis);
 
 /// The exponent may follow a D, as in Fortran.
@@ -26,13 +26,13 @@ class HeaderCards {
   /// Reads cards up to END. Bytes that FITS forbids become question marks.
   explicit HeaderCards(std::string_view cards);
 
-  /// Each is 80 characters. END is not among them.
+  /// Each card has 80 characters. END is not among them.
   [[nodiscard]] const std::vector<std::string>& cards() const { return cards_; }
   static std::string_view key_of(std::string_view card);
 
-  /// Empty if the key is missing. A string comes without its quotes and trailing spaces.
+  /// Returns a value without its quotes and surrounding spaces, or "" if the key is missing.
   [[nodiscard]] std::string text(std::string_view key) const;
-  /// Nothing if the key is missing or is no such number.
+  /// These return nothing if the key is missing, or its value is not that kind of number.
   [[nodiscard]] std::optional<double> number(std::string_view key) const;
   [[nodiscard]] std::optional<Index> integer(std::string_view key) const;
 
@@ -40,13 +40,13 @@ class HeaderCards {
   void set_number(std::string_view key, double value, std::string_view comment = "");
   void set_integer(std::string_view key, Index value, std::string_view comment = "");
   void set_flag(std::string_view key, bool value, std::string_view comment = "");
-  /// Wraps over as many cards as it needs.
+  /// Long text continues over as many HISTORY cards as it needs.
   void add_history(std::string_view text);
-  /// Its keys replace equal ones, and its history follows this one's.
+  /// Cards of `other` replace those with the same key. Its history is added after this one's.
   void append(const HeaderCards& other);
   void erase(std::string_view key);
 
-  /// With END, padded to whole blocks.
+  /// Returns the header as a file stores it: with END, and padded to whole blocks.
   [[nodiscard]] std::string bytes() const;
 
  private:

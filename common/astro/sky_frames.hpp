@@ -6,7 +6,7 @@
 namespace teravox {
 
 struct SkyPosition {
-  double longitude_deg = 0;  ///< From 0 to 360.
+  double longitude_deg = 0;  ///< This runs from 0 to 360.
   double latitude_deg = 0;
 };
 

@@ -11,16 +11,16 @@ namespace teravox {
 enum class UnitKind : std::uint8_t { angle, frequency, velocity, length, flux };
 
 struct Unit {
-  const char* name;  ///< The spelling of the FITS standard.
+  const char* name;  ///< This is the spelling of the FITS standard.
   UnitKind kind;
   double in_base = 1;
 };
 
-/// Looks up a spelling in any case, so there is neither a millihertz nor a megametre.
+/// Ignores case, so "mHz" means megahertz and "Mm" means millimetre.
 std::optional<Unit> unit_named(std::string_view text);
 
-/// The same where the kind is known, so punctuation can be ignored too: "km_s" and "[deg]" are
-/// found. Any other unit of that kind is found if it is spelt as the FITS standard says.
+/// Looks up a unit of a known kind. It ignores punctuation too, so "km_s" and "[deg]" are found.
+/// Any other unit of that kind is found if it is spelt as the FITS standard says.
 std::optional<Unit> unit_named(std::string_view text, UnitKind kind);
 
 }  // namespace teravox

@@ -14,10 +14,10 @@ struct wcsprm;
 
 namespace teravox {
 
-/// What the user knows better than the header.
+/// These settings override the header.
 struct SpectralOverrides {
   std::optional<double> rest_frequency_hz;
-  std::string native_velocity;  ///< "VRAD", "VOPT" or empty.
+  std::string native_velocity;  ///< This is "VRAD", "VOPT" or empty.
 };
 
 struct PixelPosition {
@@ -25,50 +25,50 @@ struct PixelPosition {
   double y = 0;
 };
 
-/// Any thread may use one. Conversions give nothing where the projection or table ends.
+/// A Wcs is thread-safe. Conversions return nothing outside the projection or the lookup table.
 class Wcs {
  public:
   Wcs(const WorldAxes& world, const SpectralOverrides& overrides,
       std::vector<std::string>& warnings);
 
-  /// The sky alone, from what cards() gave.
+  /// Builds only the sky coordinates, from cards that cards() returned.
   explicit Wcs(const HeaderCards& standard_cards);
 
   [[nodiscard]] bool has_sky() const { return sky_ != nullptr; }
-  /// ICRS, FK5, FK4, GALACTIC and so on. Empty without a sky.
+  /// Returns ICRS, FK5, FK4, GALACTIC and so on, or "" if there are no sky coordinates.
   [[nodiscard]] std::string sky_frame() const;
   [[nodiscard]] std::optional<double> equinox() const;
   /// Returns the frame with its equinox, such as "FK4 1950".
   [[nodiscard]] std::string frame_text() const;
   [[nodiscard]] bool is_equatorial() const;
   [[nodiscard]] bool longitude_is_x() const;
-  /// Whether the sky has SIP, TPV or other distortion terms.
+  /// Says whether the sky coordinates have SIP, TPV or other distortion terms.
   [[nodiscard]] bool is_distorted() const;
   [[nodiscard]] std::optional<SkyPosition> sky_at(PixelPosition pixel) const;
   [[nodiscard]] std::optional<PixelPosition> pixel_at(SkyPosition position) const;
-  /// One step along x and one along y, in the projection's plane, as degrees east and north.
+  /// Returns a pixel's step along x and along y, as degrees east and north in the projection plane.
   [[nodiscard]] std::array<SkyPosition, 2> pixel_steps() const;
 
   [[nodiscard]] double pixel_square_deg() const;
   [[nodiscard]] std::optional<double> separation_deg(PixelPosition from, PixelPosition to) const;
 
-  /// z, except in an image that has a spectral axis.
+  /// The spectral axis is z, except in a 2D image, where it may be x or y.
   [[nodiscard]] int spectral_axis() const { return spectral_axis_; }
-  /// FREQ, VRAD, VOPT, WAVE and so on. Empty without a spectral axis.
+  /// Returns FREQ, VRAD, VOPT, WAVE and so on, or "" if there is no spectral axis.
   [[nodiscard]] std::string spectral_type() const;
-  /// The same, but empty unless that axis is z.
+  /// Returns spectral_type() if the spectral axis is z, and "" otherwise.
   [[nodiscard]] std::string channel_type() const {
     return spectral_axis_ == z_axis ? spectral_type() : "";
   }
   [[nodiscard]] const std::string& specsys() const { return specsys_; }
   [[nodiscard]] std::optional<double> rest_frequency_hz() const { return rest_frequency_hz_; }
-  /// In SI units.
+  /// Spectral values are in SI units.
   [[nodiscard]] std::optional<double> spectral_at(double channel) const;
   [[nodiscard]] std::optional<double> channel_at(double spectral) const;
 
-  /// Standard cards for x, y and z as axes 1 to 3. A tabulated axis is left out.
+  /// Returns standard cards for x, y and z as axes 1 to 3. A tabulated axis is left out.
   [[nodiscard]] const HeaderCards& cards() const { return cards_; }
-  /// The same with the spectral axis in another type. Nothing if only a table can describe that.
+  /// Returns cards() with another spectral type, or nothing if only a table can describe that axis.
   [[nodiscard]] std::optional<HeaderCards> cards_as(const std::string& type) const;
   [[nodiscard]] bool is_tabulated() const;
 

@@ -10,14 +10,14 @@ namespace teravox {
 
 inline constexpr int no_axis = -1;
 
-/// Makes pixel p of an axis lie where `first` + p * `step` did.
+/// Changes the cards so that pixel p of an axis lies where pixel `first` + p * `step` did.
 void resample_axis(HeaderCards& cards, int axis, double first, double step);
 
 /// Renumbers the axes: `axes` has the old number of each new one, or no_axis. The cards of the
 /// others are left out, and so are those of the sky's frame unless axes 0 and 1 are kept.
 HeaderCards arrange_axes(const HeaderCards& cards, const std::vector<int>& axes);
 
-/// Describes an axis that is 0 at its first pixel.
+/// Describes a linear OFFSET axis, whose value is 0 at its first pixel.
 void set_offset_axis(HeaderCards& cards, int axis, double step, const std::string& unit);
 
 }  // namespace teravox

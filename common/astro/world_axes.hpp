@@ -12,15 +12,15 @@ namespace teravox {
 
 /// The arrays behind an axis of the -TAB kind, as paper III of the FITS standard defines them.
 struct LookupTable {
-  std::vector<Index> shape;  ///< The dimensions of `coordinates`, fastest first.
+  std::vector<Index> shape;  ///< These are the dimensions of `coordinates`, fastest first.
   std::vector<double> coordinates;
-  std::vector<double> index = {};  ///< Empty if the axis has no indexing vector.
+  std::vector<double> index = {};  ///< This is empty if the axis has no indexing vector.
 };
 
 struct WorldAxes {
   CoordinateCards coordinates;
   AxisMap map;
-  /// Keyed by the file's axis, counted from 0. A table that could not be read is missing.
+  /// The key is the file's axis, counted from 0. A table that could not be read is missing.
   std::map<int, LookupTable> tables = {};
 };
 
