@@ -11,7 +11,7 @@ namespace teravox {
 enum class Fault : std::uint8_t {
   refused,      ///< The input or the request cannot be served.
   usage,        ///< An option is malformed.
-  unreachable,  ///< No service, no access, or the service was lost.
+  unreachable,  ///< The service is absent, denies access or was lost.
   cancelled,
 };
 
@@ -22,11 +22,9 @@ class Error : public std::runtime_error {
       : std::runtime_error(message), fault_(fault), field_(std::move(field)) {}
 
   [[nodiscard]] Fault fault() const { return fault_; }
-  /// Returns the request's field that is at fault, such as "rest_freq", or nothing if no one field
-  /// is.
+  /// Returns the request field at fault, such as "rest_freq", or "" if no single field is.
   [[nodiscard]] const std::string& field() const { return field_; }
-  /// Returns the message with a caller's own name for that field, in place of the flag that starts
-  /// it.
+  /// Returns the message with its leading flag replaced by the caller's own name for the field.
   [[nodiscard]] std::string calling_field(const std::string& name) const;
 
  private:
@@ -45,13 +43,12 @@ inline Error field_error(const std::string& field, const std::string& rest,
 
 inline Error cancellation() { return Error("the request was cancelled", Fault::cancelled); }
 
-/// The exception being handled, whatever its type, as an Error. Call inside a catch block.
+/// Converts the exception being handled, of any type, to an Error. Call it inside a catch block.
 Error current_error();
 
-/// The words for errno, as in "No such file or directory".
+/// Returns the message for errno, such as "No such file or directory".
 std::string errno_text();
 
-/// The exit status that a program ends with after this fault.
 int exit_status(Fault fault);
 
 }  // namespace teravox

@@ -46,7 +46,7 @@ TERAVOX_HOST_DEVICE To same_bits(From from) {
   return to;
 }
 
-/// Division that rounds down or up whatever the sign of `top`. `bottom` must be positive.
+/// These divide and round down or up, whatever the sign of `top`. `bottom` must be positive.
 TERAVOX_HOST_DEVICE constexpr Index floor_div(Index top, Index bottom) {
   return top / bottom - (top % bottom < 0 ? 1 : 0);
 }
@@ -54,7 +54,7 @@ TERAVOX_HOST_DEVICE constexpr Index ceil_div(Index top, Index bottom) {
   return -floor_div(-top, bottom);
 }
 
-/// The SplitMix64 finaliser: reproducible noise that needs no state.
+/// This is the SplitMix64 finaliser, which gives reproducible noise without keeping any state.
 TERAVOX_HOST_DEVICE constexpr std::uint64_t scrambled(std::uint64_t seed) {
   seed += 0x9e3779b97f4a7c15U;
   seed = (seed ^ (seed >> 30U)) * 0xbf58476d1ce4e5b9U;

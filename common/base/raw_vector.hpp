@@ -9,7 +9,7 @@
 
 namespace teravox {
 
-/// Aligns to a cache line, and leaves new elements unset: zeroing a frame costs a pass over it.
+/// Aligns to a cache line, and leaves new elements unset, since zeroing them costs an extra pass.
 template <class T>
 struct RawAllocator {
   using value_type = T;
@@ -41,7 +41,7 @@ using RawVector = std::vector<T, RawAllocator<T>>;
 
 using Bytes = RawVector<std::byte>;
 
-/// The first list that is appended is moved, not copied.
+/// Appends `some` to `all`. If `all` is empty, it takes over the memory and copies nothing.
 template <class T>
 void append(RawVector<T>& all, RawVector<T> some) {
   if (all.empty()) return all.swap(some);

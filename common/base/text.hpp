@@ -10,17 +10,17 @@
 
 namespace teravox {
 
-/// "1.5 GB", in powers of 1000.
+/// Formats a size in powers of 1000, such as "1.5 GB".
 std::string size_text(double bytes);
 
-/// "512M", "1.5GB" or "2GiB" as bytes.
+/// Parses a size such as "512M", "1.5GB" or "2GiB", and returns it in bytes.
 std::optional<Index> parse_size(std::string_view text);
 
-/// The whole text as a finite number, or as an integer.
+/// These return nothing unless the whole text is a finite number, or an integer.
 std::optional<double> parse_number(std::string_view text);
 std::optional<Index> parse_integer(std::string_view text);
 
-/// With a point or a comma, and a minus sign of any kind.
+/// Works like parse_number(), but also accepts a decimal comma, a Unicode minus or an en dash.
 std::optional<double> parse_decimal(std::string_view text);
 
 std::string upper_case(std::string_view text);
@@ -37,7 +37,7 @@ std::string as_utf8(std::u16string_view utf16);
 /// An odd byte at the end is left out.
 std::u16string utf16_units(std::string_view bytes, bool is_big_endian);
 
-/// In quotes, if a shell would otherwise take it apart.
+/// Quotes a word if a shell would otherwise split or expand it.
 std::string shell_word(std::string_view word);
 
 /// Replaces control characters, which could drive a terminal or forge a log line.

@@ -8,13 +8,13 @@
 
 namespace teravox {
 
-/// Of two middle values, the greater.
+/// With an even count, this returns the greater of the two middle values.
 inline double median_of(std::vector<double> values) {
   std::ranges::sort(values);
   return values.at(values.size() / 2);
 }
 
-/// The median of some runs, after one that warms the caches.
+/// Returns the median time of `runs` runs, after an untimed one that warms the caches.
 template <class Work>
 double typical_seconds(int runs, Work work) {
   work();
