@@ -1,5 +1,5 @@
-// A file's bytes from first to last, through a buffer: inflated if it is gzipped, and as UTF-8 if
-// it starts with the byte-order mark of UTF-16.
+// Reads a file from start to end through a buffer. It inflates a gzipped file, and converts one
+// that starts with the byte-order mark of UTF-16 to UTF-8.
 #pragma once
 
 #include <memory>
@@ -18,12 +18,12 @@ class ByteStream {
   /// `name` is what errors call the file.
   ByteStream(const std::string& path, std::string name);
 
-  /// At least this many of the next bytes, unless the file ends first. They last until the next
-  /// call.
+  /// Returns at least this many of the next bytes, unless the file ends first. The view is valid
+  /// until the next call.
   std::string_view peek(std::size_t bytes);
-  /// Passes bytes that were peeked at.
+  /// Moves past bytes that peek() has returned.
   void consume(std::size_t bytes) { start_ += bytes; }
-  /// Passes any number. False if the file ends first.
+  /// Moves past any number of bytes. Returns false if the file ends first.
   bool skip(Index bytes);
 
   [[nodiscard]] bool was_utf16() const { return low_byte_ >= 0; }
@@ -43,7 +43,7 @@ class ByteStream {
   std::string buffer_;
   std::size_t start_ = 0;
   bool has_ended_ = false;
-  int low_byte_ = -1;  ///< Its place in a unit of UTF-16.
+  int low_byte_ = -1;  ///< This is the low byte's place in a UTF-16 unit, or -1 for other text.
   std::string untranscoded_;
 };
 

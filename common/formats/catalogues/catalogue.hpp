@@ -12,37 +12,37 @@
 
 namespace teravox {
 
-/// What the user knows better than the file. Whatever is empty is found out.
+/// These settings override the file. Empty ones are detected automatically.
 struct CatalogueChoice {
   std::string longitude = {};
   std::string latitude = {};
-  std::string frame = {};           ///< ICRS or GALACTIC.
-  std::string longitude_unit = {};  ///< deg or hours.
+  std::string frame = {};           ///< This is ICRS or GALACTIC.
+  std::string longitude_unit = {};  ///< This is deg or hours.
   std::string velocity = {};
   std::string velocity_unit = {};
-  std::string convention = {};  ///< VRAD, VOPT, or ZOPT for a redshift.
-  std::string option_suffix =
-      {};  ///< Such as "-a", for errors to name the options. Empty if there are none.
+  std::string convention = {};  ///< This is VRAD, VOPT, or ZOPT for a redshift.
+  /// Errors add this suffix, such as "-a", to options that they name. Without it they name none.
+  std::string option_suffix = {};
 };
 
 class alignas(64) Catalogue {
  public:
-  /// Throws, listing the columns, unless just one pair of them holds a position.
+  /// Throws, listing the columns, unless exactly one pair of them holds a position.
   Catalogue(const std::string& path, const std::string& name, const CatalogueChoice& choice);
   Catalogue(std::unique_ptr<TableReader> table, std::string name, CatalogueChoice choice);
 
-  /// Makes velocity() work. Throws unless a column, its unit and its convention are known.
+  /// Call this before velocity(). It throws unless the column, unit and convention are all known.
   void find_velocity();
 
   bool next() {
     ++row_;
     return table_->next();
   }
-  /// Counted from 0.
+  /// Rows are counted from 0.
   [[nodiscard]] Index row() const { return row_; }
-  /// In ICRS, or nothing if the row has none. Throws, naming the cell, for an impossible one.
+  /// Returns the row's ICRS position, if it has one. Throws, naming the value, if it is impossible.
   [[nodiscard]] std::optional<SkyPosition> position() const;
-  /// In m/s, in a convention. NaN if the row has none.
+  /// Returns the row's velocity in m/s in the given convention, or NaN if it has none.
   [[nodiscard]] double velocity(const std::string& convention) const;
 
   [[nodiscard]] const TableReader& table() const { return *table_; }
@@ -55,9 +55,9 @@ class alignas(64) Catalogue {
   }
   [[nodiscard]] std::optional<int> name_column() const;
   [[nodiscard]] bool is_galactic() const { return is_galactic_; }
-  /// VRAD or VOPT, after find_velocity().
+  /// Returns VRAD or VOPT, once find_velocity() has been called.
   [[nodiscard]] std::string convention() const;
-  /// Throws, listing the columns, if there is no such one.
+  /// Throws, listing the columns, if none has this name.
   [[nodiscard]] int column(const std::string& column_name) const;
 
  private:
@@ -73,7 +73,7 @@ class alignas(64) Catalogue {
   [[nodiscard]] Axis axis_of(const RoleMatch& match, bool is_longitude) const;
   [[nodiscard]] double degrees(const Axis& axis) const;
   void check_frame(int column) const;
-  /// "; give --frame-a ...", where there are options.
+  /// Returns the end of a message, such as "; give --frame-a ...", or "" if there are no options.
   [[nodiscard]] std::string advice(const std::string& option, const std::string& values) const;
   [[nodiscard]] Error bad_value(int column, const std::string& cause) const;
 

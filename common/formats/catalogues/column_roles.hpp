@@ -19,24 +19,24 @@ enum class Role : std::uint8_t {
   frame
 };
 
-/// What a column's name and description say of it in a role.
+/// Says how well a column's name and description fit a role.
 struct RoleMatch {
   int column = 0;
-  int rank = 0;           ///< 0 if nothing says that it has the role.
-  std::string unit = {};  ///< In lower case, with letters and digits only.
+  int rank = 0;           ///< Higher is better. It is 0 if nothing suggests the role.
+  std::string unit = {};  ///< This is in lower case, with letters and digits only.
   std::string frame = {};
-  std::string convention = {};  ///< VRAD, VOPT, or ZOPT for a redshift.
-  bool has_name = false;        ///< One of the role's usual ones.
+  std::string convention = {};  ///< This is VRAD, VOPT, or ZOPT for a redshift.
+  bool has_name = false;        ///< The column has one of the usual names for the role.
 };
 
 RoleMatch match_role(const std::vector<Field>& fields, int column, Role role);
-/// The columns that share the highest rank.
+/// Returns the columns that share the highest rank for a role.
 std::vector<RoleMatch> best_for(const std::vector<Field>& fields, Role role);
 
 enum class AngleUnit : std::uint8_t { degrees, sexagesimal_degrees, radians, hours };
 std::optional<AngleUnit> angle_unit(const std::string& written);
 
-/// An exact match, else one in any case.
+/// Prefers an exact match, and otherwise ignores case.
 std::optional<int> column_named(const std::vector<Field>& fields, const std::string& name);
 
 }  // namespace teravox

@@ -21,17 +21,17 @@ struct Field {
   std::string unit = {};
   std::string ucd = {};
   Kind kind = Kind::undeclared;
-  std::string frame = {};  ///< As the file declares it, such as "FK5 2000".
+  std::string frame = {};  ///< This is as the file declares it, such as "FK5 2000".
 };
 
-/// Text lasts until the next row.
+/// A text value is valid only until the reader moves to the next row.
 using TableValue = std::variant<std::monostate, Index, float, double, std::string_view>;
 
-/// The columns that a reader needs, which hold numbers or angles, or none if these fields lack
-/// them. It tells the header from titles, and the wanted table from others in a file.
+/// Returns the key columns: those of numbers or angles that the caller needs. It returns none if
+/// the fields lack them, which tells the header from titles, and the wanted table from others.
 using KeyFinder = std::function<std::vector<int>(const std::vector<Field>& fields)>;
 
-/// Two are read at once, and must share no cache line.
+/// Two tables are read at once, so the alignment keeps their readers off each other's cache lines.
 class alignas(64) TableReader {
  public:
   TableReader() = default;
@@ -39,27 +39,27 @@ class alignas(64) TableReader {
   TableReader& operator=(const TableReader&) = delete;
   virtual ~TableReader() = default;
 
-  /// Moves to the next row. False at the end.
+  /// Moves to the next row. Returns false at the end.
   virtual bool next() = 0;
   [[nodiscard]] virtual TableValue cell(int column) const = 0;
-  /// The row's line, counted from 1, in a file of lines. Otherwise 0.
+  /// Returns the row's line number, counted from 1, or 0 if the format has no lines.
   [[nodiscard]] virtual Index line() const { return 0; }
 
-  /// A cell as text that keeps every digit, in UTF-8. A blank is empty.
+  /// Returns a value as UTF-8 text that keeps every digit. A blank gives "".
   [[nodiscard]] std::string text(int column) const;
-  /// NaN for a blank, and nothing for what is no number.
+  /// Returns NaN for a blank, and nothing for a value that is not a number.
   [[nodiscard]] std::optional<double> number(int column) const;
-  /// "ra, dec, name".
+  /// Lists the columns' names for a message, as in "ra, dec, name".
   [[nodiscard]] std::string listed_fields() const;
 
   std::vector<Field> fields;
-  std::string format;  ///< For people.
+  std::string format;  ///< This describes the format for people to read.
   bool has_decimal_commas = false;
-  std::vector<std::string> warnings;  ///< Complete after the last row.
+  std::vector<std::string> warnings;  ///< These are complete only after the last row.
 };
 
-/// Tells the format from the content. If no table has the keys, the result has the fields of the
-/// likeliest, for an error to list.
+/// Detects the format from the content. If no table has the key columns, the result has the fields
+/// of the likeliest table, so that an error can list them.
 std::unique_ptr<TableReader> open_table(const std::string& path, const std::string& name,
                                         const KeyFinder& find_keys);
 std::unique_ptr<TableReader> open_table(Table table);
@@ -68,10 +68,10 @@ std::unique_ptr<TableReader> open_text_table(ByteStream stream, const KeyFinder&
 std::unique_ptr<TableReader> open_fits_table(ByteStream stream, const KeyFinder& find_keys);
 std::unique_ptr<TableReader> open_votable(ByteStream stream, const KeyFinder& find_keys);
 
-/// Empty, NaN, NULL, a dash and the like.
+/// Says whether text stands for a missing value: it is empty, NaN, NULL, a dash or the like.
 bool means_no_value(std::string_view text);
 
-/// A big-endian number, by its letter in a FITS table: B, I, J, K, E or D.
+/// Decodes a big-endian number whose type has this letter in a FITS table: B, I, J, K, E or D.
 TableValue decode_number(char letter, const char* bytes);
 
 }  // namespace teravox

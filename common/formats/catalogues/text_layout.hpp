@@ -13,18 +13,18 @@ struct TextLayout {
   std::size_t data_start = 0;
   Index data_line = 1;
   bool has_decimal_commas = false;
-  Index rival_line = 0;  ///< If not 0, another comment names the keys too, in other columns.
+  Index rival_line = 0;  ///< If not 0, the comment on this line could be the header too.
 
-  /// Empty cells beyond the last column do not count.
+  /// Says whether a record has one value for each column, ignoring extra empty ones at its end.
   [[nodiscard]] bool has_room_for(const Record& record) const;
-  /// Whether it also has something like a number in a key column.
+  /// Says whether a record fits the columns and has something like a number in a key column.
   [[nodiscard]] bool is_data(const Record& record) const;
 };
 
-/// From the start of a file. It has no fields if there are no lines.
+/// `text` is the start of a file. If it has no lines, the layout has no fields.
 TextLayout find_layout(std::string_view text, const KeyFinder& find_keys);
 
-/// What follows the marks that start a comment.
+/// Returns a line without the marks that start a comment.
 std::string_view uncommented(std::string_view line);
 
 }  // namespace teravox

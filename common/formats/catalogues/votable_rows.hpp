@@ -1,4 +1,4 @@
-// The cells of a VOTable, from the text of TABLEDATA or the base64 of BINARY and BINARY2.
+// Decodes a VOTable's values from the text of TABLEDATA or the base64 of BINARY and BINARY2.
 #pragma once
 
 #include <deque>
@@ -13,7 +13,7 @@ namespace teravox {
 using OwnedValue = std::variant<std::monostate, Index, float, double, std::string>;
 using OwnedRow = std::vector<OwnedValue>;
 
-/// How a FIELD is stored.
+/// Describes how the values of a FIELD are stored.
 struct VoStorage {
   /// Throws for a datatype or an arraysize that VOTable does not define.
   VoStorage(const std::string& datatype, const std::string& arraysize);
@@ -21,9 +21,9 @@ struct VoStorage {
   [[nodiscard]] OwnedValue from_text(std::string_view text) const;
   [[nodiscard]] OwnedValue from_bytes(std::string_view bytes) const;
 
-  char letter = 'A';  ///< As in FITS, with U for two-byte characters.
-  Index bits = 8;     ///< Of one element.
-  Index count = 1;    ///< Of elements, or if it varies, of those in each that the stream counts.
+  char letter = 'A';  ///< This is the FITS type letter, or U for two-byte characters.
+  Index bits = 8;     ///< One element has this many bits.
+  Index count = 1;    ///< A value has this many elements, times the stream's count if it `varies`.
   bool varies = false;
   Field::Kind kind = Field::Kind::number;
   std::string null;
@@ -45,7 +45,7 @@ class BinaryRows {
   std::vector<VoStorage> columns_;
   bool has_null_flags_;
   std::string bytes_;
-  std::size_t needed_ = 1;  ///< Before another try is worth while.
+  std::size_t needed_ = 1;  ///< The next row is not tried again with fewer bytes than this.
   std::uint32_t pending_ = 0;
   unsigned pending_bits_ = 0;
 };

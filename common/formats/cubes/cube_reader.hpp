@@ -14,19 +14,19 @@ namespace teravox {
 /// A cube as a user names it.
 struct CubeOrigin {
   std::string path;
-  std::string name;  ///< What messages call the file.
-  /// An HDU's number from 0, or its name. If this is empty, the first cube or image is taken.
+  std::string name;  ///< Messages call the file by this name.
+  /// This is an HDU's number from 0, or its name. If it is empty, the first cube or image is taken.
   std::string dataset = {};
   std::string stokes = {};  ///< See map_axes().
 
   friend bool operator==(const CubeOrigin&, const CubeOrigin&) = default;
 };
 
-/// The cube that an origin turned out to mean.
+/// Identifies the cube that a CubeOrigin was resolved to.
 struct CubeIdentity {
   FileIdentity file;
   int dataset = 0;
-  std::vector<Index> planes;  ///< For each axis of the file, the plane taken if it is left out.
+  std::vector<Index> planes;  ///< A file axis that the cube leaves out is read at this plane.
 
   friend bool operator==(const CubeIdentity&, const CubeIdentity&) = default;
 };

@@ -24,14 +24,14 @@ class FitsBytes {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const Descriptor& file() const { return file_; }
   [[nodiscard]] const FileIdentity& identity() const { return identity_; }
-  /// If so, only one thread may read, and going back means starting again.
+  /// Only one thread may read a gzip file, and seeking backwards inflates it again from the start.
   [[nodiscard]] bool is_gzip() const { return gzip_ != nullptr; }
 
-  /// Returns how many bytes there were.
+  /// Returns the number of bytes read, which is short at the end of the file. There, read() throws.
   Index read_some(Index offset, std::span<std::byte> bytes);
   void read(Index offset, std::span<std::byte> bytes);
 
-  /// Whether the content's length is one of these, by what can be known without inflating it.
+  /// Says whether the content's length seems to lie in this range, without inflating a gzip file.
   [[nodiscard]] bool seems_to_end_within(Range lengths);
 
   /// Throws, with both sizes, unless the content is at least this long.
@@ -48,7 +48,7 @@ class FitsBytes {
 
   Index read_stored(Index offset, std::span<std::byte> bytes);
   Index read_inflated(Index offset, std::span<std::byte> bytes);
-  /// The least length of the content, from this one on, that agrees with a gzip file's last bytes.
+  /// Returns the least length from `least` on that fits the gzip trailer, which has it modulo 2^32.
   [[nodiscard]] Index stated_length(Index least);
   [[nodiscard]] bool may_have_several_members();
   Index length();

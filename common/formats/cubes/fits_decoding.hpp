@@ -1,4 +1,4 @@
-// From a FITS image's big-endian numbers to voxels.
+// Converts a FITS image's big-endian numbers to voxels.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,7 @@ struct Encoding {
   int bitpix = -32;
   double scale = 1;
   double zero = 0;
-  std::optional<Index> blank;  ///< Of an integer image.
+  std::optional<Index> blank;  ///< This stored value marks a blank in an integer image.
 
   [[nodiscard]] Index value_bytes() const { return (bitpix < 0 ? -bitpix : bitpix) / 8; }
 };

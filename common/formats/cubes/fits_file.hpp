@@ -15,8 +15,8 @@ namespace teravox {
 
 class FitsFile {
  public:
-  /// Reads headers only. Without a known HDU, it finds one and checks that the file can hold it.
-  /// With one, a gzip file is inflated no further than that HDU.
+  /// Reads headers only. Without `known_hdu`, it finds the HDU and checks that the file is long
+  /// enough to hold it. With it, a gzip file is inflated no further than that HDU.
   FitsFile(const CubeOrigin& origin, std::optional<int> known_hdu);
 
   [[nodiscard]] const std::string& name() const { return source_.name(); }
@@ -28,7 +28,7 @@ class FitsFile {
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
   [[nodiscard]] FitsBytes& source() { return source_; }
-  /// At the cube's HDU.
+  /// Returns the handle, moved to the cube's HDU.
   [[nodiscard]] FitsHandle& fits();
 
  private:

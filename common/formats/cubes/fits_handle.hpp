@@ -21,22 +21,22 @@ class FitsHandle {
   FitsHandle& operator=(const FitsHandle&) = delete;
   ~FitsHandle();
 
-  /// HDUs count from 0. False if there is no such HDU, or it cannot be read.
+  /// HDUs count from 0. Returns false if there is no such HDU, or it cannot be read.
   bool move_to(int hdu);
 
-  /// The same for a binary table with this EXTNAME and EXTVER.
+  /// Moves to the binary table with this EXTNAME and EXTVER, or returns false.
   bool move_to(std::string name, int version);
 
-  // The rest is about the current HDU.
+  // The functions below work on the current HDU.
 
-  /// The length of each axis. Empty for a table, and for an image with no data.
+  /// Returns the length of each axis. The list is empty for a table or an image with no data.
   [[nodiscard]] std::vector<Index> image_axes();
   [[nodiscard]] bool is_tile_compressed();
   /// For a tile-compressed image, BITPIX and NAXIS are those of the image, not of its table.
   [[nodiscard]] HeaderCards header();
-  /// A keyword as stored. Empty if it is missing.
+  /// Returns a keyword's value as it is stored, or "" if it is missing.
   [[nodiscard]] std::string keyword(const std::string& key);
-  /// Where the data lie in the file, without their padding.
+  /// Returns the bytes of the file that the data occupy, without their padding.
   [[nodiscard]] Range data_bytes();
 
   /// Reads a range of each axis, scaled, with nulls as NaN.
@@ -46,7 +46,7 @@ class FitsHandle {
     std::vector<double> values;
     std::string unit;
   };
-  /// The first number in each row. Nothing if there is no such column.
+  /// Returns the first number in each row of a column, or nothing if there is no such column.
   [[nodiscard]] std::optional<Column> column(const std::string& name);
 
   struct Array {

@@ -8,8 +8,8 @@
 
 namespace teravox {
 
-/// A sparse file in memory with the source's headers and tables in their places, and holes where
-/// the images are. It is not open if the source can serve as it is.
+/// Returns a sparse file in memory with the source's headers and tables in their places, and holes
+/// for the images. The descriptor is not open if CFITSIO can read the source as it is.
 Descriptor make_skeleton(FitsBytes& source, std::optional<Index> last_hdu);
 
 }  // namespace teravox

@@ -13,7 +13,7 @@ class FitsVoxels {
  public:
   explicit FitsVoxels(FitsFile& file);
 
-  /// `first` is the place for the box's first voxel.
+  /// Writes the box's first voxel to `first`, and the others at these strides.
   void read(const Box& box, float* first, Voxel strides, ThreadPool& pool);
 
  private:

@@ -10,7 +10,7 @@
 
 namespace teravox {
 
-/// `cards` behind the structural keys of a float32 image.
+/// Returns the structural keys of a float32 image, followed by `cards`.
 HeaderCards image_header(const std::vector<Index>& shape, const HeaderCards& cards,
                          bool is_extension);
 
@@ -21,13 +21,13 @@ class FitsWriter {
   /// Starts a float32 image: the primary one first, then extensions. `cards` has no structural
   /// keys.
   void begin_image(const std::vector<Index>& shape, const HeaderCards& cards);
-  /// The next values of the current image.
+  /// Writes the next values of the current image.
   void write(std::span<const float> values) {
     write_native({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
   }
-  /// The same, from the bytes of floats as this machine stores them.
+  /// Works like write(), but takes the bytes of floats in this machine's byte order.
   void write_native(std::string_view floats);
-  /// Whole extensions, after an image's last values.
+  /// Ends the current image, which must have all its values, and writes whole extensions after it.
   void append_extensions(std::string_view bytes);
   [[nodiscard]] double fraction_written() const {
     return static_cast<double>(written_bytes_) / static_cast<double>(data_bytes_);

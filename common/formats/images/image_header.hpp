@@ -20,12 +20,12 @@ struct Sampling {
 struct ImageHeader {
   std::vector<Index> shape;
   HeaderCards cards;
-  std::string extensions;  ///< The tables of beams and of a tabulated axis, where there are such.
+  std::string extensions;  ///< These bytes hold the tables of beams and of a -TAB axis, if any.
 };
 
-/// The first `image_axes` of `axes` are the image's. Any others keep their coordinates only, as a
-/// plane through the sky must. An entry may be `no_axis`, for the caller to describe.
-/// `spectral_type` converts the spectral axis, unless it is empty.
+/// The first `image_axes` entries of `axes` are the image's axes. Any others keep only their
+/// coordinates, as a plane through the sky needs. An entry may be `no_axis`, which the caller then
+/// describes. The spectral axis is converted to `spectral_type`, unless that is empty.
 ImageHeader header_for(const CubeMetadata& cube, const Sampling& sampling,
                        const std::vector<int>& axes, int image_axes,
                        const std::string& spectral_type = "");

@@ -18,21 +18,21 @@ struct Column {
   std::vector<double> values;  ///< NaN is blank.
   Type type = Type::float64;
   std::string ucd = {};
-  /// Instead of `values`: text, or numbers that must keep every digit. An empty one is blank.
+  /// Text, and numbers that must keep every digit, go here instead of in `values`. "" is blank.
   std::vector<std::string> texts = {};
-  /// Of a table that comes in parts: the bytes of the longest text in any. Above 0, it also lets an
-  /// int64 column hold blanks.
+  /// If a table comes in parts, this is the length in bytes of the longest text in any part. A
+  /// width above 0 also lets an int64 column hold blanks.
   Index width = 0;
 
   [[nodiscard]] Index size() const { return std::ssize(values) + std::ssize(texts); }
-  /// Numbers read back exactly, and a blank is empty.
+  /// Returns a value as text. Numbers read back exactly, and a blank gives "".
   [[nodiscard]] std::string text_at(Index row) const;
 };
 
 /// All columns are equally long.
 using Table = std::vector<Column>;
 
-/// Null if there is none of this name.
+/// Returns null if no column has this name.
 const Column* find_column(const Table& table, std::string_view name);
 
 // Each format has a head, which needs only the names and types, and then rows.
@@ -43,12 +43,12 @@ std::string csv_rows(const Table& table);
 inline std::string csv_text(const Table& table) { return csv_head(table) + csv_rows(table); }
 bool looks_like_a_formula(std::string_view text);
 
-/// The header of a BINTABLE extension. `cards` follow its own.
+/// Returns the header of a BINTABLE extension, with `cards` after the structural keys.
 std::string fits_table_head(const Table& table, Index rows, const std::string& name,
                             const HeaderCards& cards);
 /// FITS text is ASCII, so any other byte becomes a question mark.
 std::string fits_table_rows(const Table& table);
-/// A whole BINTABLE extension. With `as_one_row`, each column is one array, as a -TAB axis needs.
+/// Returns a whole BINTABLE extension. `as_one_row` makes each column one array, as -TAB needs.
 std::string fits_table(const Table& table, const std::string& name, const HeaderCards& cards,
                        bool as_one_row = false);
 

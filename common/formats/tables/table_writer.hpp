@@ -21,11 +21,11 @@ class TableWriter {
         name_(std::move(name)),
         origin_(std::move(origin)) {}
 
-  /// Every part has the same columns. `rows` counts those of all the parts.
+  /// Every part must have the same columns. `rows` is the total over all the parts.
   void write(const Table& part, Index rows);
-  /// Throws unless every row came.
+  /// Throws unless all the announced rows were written.
   void commit();
-  /// Whether the format had no way to write some letter.
+  /// Says whether a character was replaced because the format could not hold it.
   [[nodiscard]] bool lost_letters() const { return lost_letters_; }
 
  private:
@@ -35,7 +35,7 @@ class TableWriter {
   TableFormat format_;
   std::string name_;
   std::string origin_;
-  Index unwritten_ = -1;  ///< Until the first part.
+  Index unwritten_ = -1;  ///< This many rows are still to come. It is -1 before the first part.
   Index data_bytes_ = 0;
   bool lost_letters_ = false;
 };
