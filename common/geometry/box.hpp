@@ -20,7 +20,7 @@ struct Range {
   [[nodiscard]] TERAVOX_HOST_DEVICE constexpr bool contains(Index index) const {
     return index >= begin && index < end;
   }
-  /// Part `index` of `parts` nearly equal ones.
+  /// Cuts the range into `parts` nearly equal parts, and returns the one numbered `index`.
   [[nodiscard]] TERAVOX_HOST_DEVICE constexpr Range share(Index index, Index parts) const {
     return {begin + size() * index / parts, begin + size() * (index + 1) / parts};
   }
@@ -32,15 +32,15 @@ TERAVOX_HOST_DEVICE constexpr Range overlap(Range a, Range b) {
   return {begin, greater(begin, lesser(a.end, b.end))};
 }
 
-/// The smallest range that holds both.
+/// Returns the smallest range that holds both.
 TERAVOX_HOST_DEVICE constexpr Range hull(Range a, Range b) {
   if (a.empty()) return b;
   if (b.empty()) return a;
   return {lesser(a.begin, b.begin), greater(a.end, b.end)};
 }
 
-/// The first index for which `holds`, given that it also holds for all later ones. It is the
-/// range's end if there is none.
+/// Returns the first index for which `holds` is true, or the range's end if there is none. Once
+/// true, it must stay true for all later indexes.
 template <class Holds>
 TERAVOX_HOST_DEVICE Index first_where(Range range, Holds holds) {
   while (!range.empty()) {
@@ -71,7 +71,6 @@ struct Box {
   [[nodiscard]] constexpr bool contains(const Box& other) const {
     return other.empty() || (contains(other.begin) && contains(other.end - Voxel{1, 1, 1}));
   }
-  /// This box with one axis replaced.
   [[nodiscard]] constexpr Box with(int axis, Range range) const {
     Box box = *this;
     box.begin[axis] = range.begin;
@@ -82,7 +81,7 @@ struct Box {
     return {begin - Voxel{rim, rim, rim}, end + Voxel{rim, rim, rim}};
   }
   [[nodiscard]] constexpr Box moved(Voxel shift) const { return {begin + shift, end + shift}; }
-  /// The voxel at this place in storage order, x fastest.
+  /// Returns the voxel at this offset in storage order, in which x varies fastest.
   [[nodiscard]] TERAVOX_HOST_DEVICE constexpr Voxel voxel_at(Index offset) const {
     const Index row = offset / shape().x;
     return begin + Voxel{offset % shape().x, row % shape().y, row / shape().y};
@@ -114,7 +113,7 @@ constexpr Box hull(const Box& a, const Box& b) {
   return both;
 }
 
-/// The cube's axes from the fastest-varying to the slowest, in memory or in a file.
+/// Lists the cube's axes from the fastest-varying to the slowest, in memory or in a file.
 using AxisOrder = std::array<int, 3>;
 inline constexpr AxisOrder memory_order{x_axis, y_axis, z_axis};
 
@@ -122,9 +121,9 @@ inline constexpr AxisOrder memory_order{x_axis, y_axis, z_axis};
 std::vector<Box> cut_into_pieces(const Box& box, Index max_voxels,
                                  const AxisOrder& order = memory_order);
 
-/// "x0:x1,y0:y1,z0:z1", as --box takes it.
+/// Formats a box as --box takes it: "x0:x1,y0:y1,z0:z1".
 std::string box_text(const Box& box);
-/// "512 x 512 x 100".
+/// Formats a shape as in "512 x 512 x 100".
 std::string shape_text(Voxel shape);
 
 }  // namespace teravox

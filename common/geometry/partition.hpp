@@ -8,17 +8,17 @@
 
 namespace teravox {
 
-/// Clients with consecutive numbers, whose parts make up one box.
+/// A subtree is a run of consecutively numbered clients whose parts make up one box.
 struct Subtree {
   int first = 0;
   int count = 0;
 };
 
-/// The memory that is set aside beside a cube's voxels, for its brick summaries, a median's
+/// Returns the memory that is set aside beside a cube's voxels, for its brick summaries, a median's
 /// candidates and the rays of frames.
 constexpr Index working_bytes(Index voxel_bytes) { return voxel_bytes / 8; }
 
-/// Balanced for any client count. With more clients than voxels, some parts are empty.
+/// The parts are balanced for any client count. With more clients than voxels, some are empty.
 class Partition {
  public:
   Partition(const Box& whole, int clients);
@@ -26,27 +26,27 @@ class Partition {
   [[nodiscard]] int clients() const { return static_cast<int>(parts_.size()); }
 
   [[nodiscard]] const Box& whole() const { return whole_; }
-  /// The voxels that count as this client's. Parts are disjoint and cover the whole.
+  /// Returns a client's part: the voxels that count as its own. Parts are disjoint and cover all.
   [[nodiscard]] const Box& owned(int client) const {
     return parts_.at(static_cast<std::size_t>(client));
   }
-  /// The part and its one-voxel halo, which interpolation needs and statistics leave out.
+  /// Returns the part with its one-voxel halo, which interpolation needs and statistics leave out.
   [[nodiscard]] Box stored(int client) const;
 
-  /// The memory for those voxels, and to work on them.
+  /// Returns the memory that a client needs to store its voxels and to work on them.
   [[nodiscard]] Index bytes_needed(int client) const {
     const Index voxel_bytes = stored(client).volume() * Index{sizeof(float)};
     return voxel_bytes + working_bytes(voxel_bytes);
   }
 
-  /// The same for all the clients together.
+  /// Returns the total over all the clients.
   [[nodiscard]] Index bytes_needed() const;
-  /// The clients in the order in which any ray of this direction meets their parts.
+  /// Returns the clients in the order in which any ray of this direction meets their parts.
   [[nodiscard]] std::vector<int> front_to_back(Point direction) const {
     return front_to_back(direction, {0, clients()});
   }
   [[nodiscard]] std::vector<int> front_to_back(Point direction, Subtree clients) const;
-  /// The halves of a subtree of several clients, in that order.
+  /// Splits a subtree of several clients into the half that such rays meet first, and the other.
   [[nodiscard]] std::pair<Subtree, Subtree> near_and_far(Point direction, Subtree clients) const;
 
  private:

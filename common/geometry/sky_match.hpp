@@ -10,16 +10,16 @@
 namespace teravox {
 
 struct SkyRow {
-  double ra_deg;  ///< From 0 to below 360.
+  double ra_deg;  ///< This is at least 0 and below 360.
   double dec_deg;
-  double velocity;  ///< NaN if it has none.
+  double velocity;  ///< This is NaN if the row has no velocity.
   Index row;
 };
 
 struct MatchRule {
-  double radius_deg = 0;  ///< 90 at the most.
+  double radius_deg = 0;  ///< This must be at most 90.
   double velocity_tolerance = HUGE_VAL;
-  bool nearest_only = false;  ///< Of equally near rows, the first.
+  bool nearest_only = false;  ///< Only the nearest match is kept. In a tie, the first row wins.
 
   /// A row without a velocity agrees with any.
   [[nodiscard]] TERAVOX_HOST_DEVICE bool velocities_agree(const SkyRow& a, const SkyRow& b) const {
@@ -35,8 +35,8 @@ struct Pair {
 
 struct Matches {
   RawVector<Pair> pairs;
-  Index count = 0;  ///< Of all the pairs within the radius, nearest or not.
-  Index done = 0;   ///< Rows of A, in the kernel's own order.
+  Index count = 0;  ///< This counts all the pairs within the radius, nearest or not.
+  Index done = 0;   ///< This many rows of catalogue A are finished, in the kernel's own order.
 };
 
 }  // namespace teravox
