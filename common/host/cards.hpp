@@ -5,7 +5,7 @@
 
 namespace teravox {
 
-/// Looks for a display or 3D controller of NVIDIA's on the PCI bus. `root` stands for /.
+/// Looks for an NVIDIA display or 3D controller on the PCI bus. `root` replaces / in the paths.
 bool has_nvidia_card(const std::string& root = "");
 
 }  // namespace teravox

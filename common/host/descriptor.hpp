@@ -24,7 +24,7 @@ class Descriptor {
 
   [[nodiscard]] bool is_open() const { return number_ >= 0; }
   [[nodiscard]] int number() const { return number_; }
-  /// A plain name for the open file, whatever it is called and even if it has no name.
+  /// Returns a path that reaches the open file, whatever it is called and even if it has no name.
   [[nodiscard]] std::string path() const { return "/proc/self/fd/" + std::to_string(number_); }
 
  private:

@@ -7,7 +7,7 @@ namespace teravox {
 
 std::string host_name();
 
-/// The path of another of Teravox's programs: beside this one, or else for the PATH to find.
+/// Returns the path of a Teravox program beside this one, or else its bare name for PATH to find.
 std::string program_beside(const std::string& name);
 
 }  // namespace teravox

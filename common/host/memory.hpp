@@ -8,14 +8,14 @@
 
 namespace teravox {
 
-/// The least of the kernel's estimate and the room under every enclosing cgroup limit (version 1
-/// or 2), in bytes. File cache counts as free. `root` stands for / in the paths read.
+/// Returns the least of the Linux kernel's estimate and the room under every enclosing cgroup limit
+/// (version 1 or 2), in bytes. File cache counts as free. `root` replaces / in the paths read.
 Index available_memory(const std::string& root = "");
 
 inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
 
-/// Memory on huge pages where the system offers them, which makes both filling it and strided reads
-/// several times cheaper. Throws if there is none.
+/// Allocates on huge pages where the system offers them, which makes filling the memory and strided
+/// reads several times cheaper. Throws if there is not enough memory.
 std::shared_ptr<std::byte> map_memory(std::size_t bytes);
 
 /// Makes the allocator keep what is freed, within bounds. By default every buffer of every frame

@@ -11,7 +11,7 @@
 
 namespace teravox {
 
-/// By default a file beyond the process's size limit ends the process, without a word.
+/// Without this call, writing past the process's file size limit ends the process with no message.
 void report_oversized_files_as_errors();
 
 /// Until commit() the bytes go to a file with no name, so even SIGKILL leaves nothing behind. On
@@ -27,9 +27,9 @@ class OutputFile {
   /// Throws if the disk is sure to fill up, so that a long job can fail before it starts.
   void require_room(double bytes) const;
   void write(std::string_view bytes);
-  /// Leaves room that others write, and goes on after it.
+  /// Leaves a gap for other writers to fill, and continues after it.
   void skip(std::int64_t bytes);
-  /// A hidden name by which other processes can write to the file until it is committed.
+  /// Returns a hidden name by which other processes can write to the file until it is committed.
   [[nodiscard]] const std::string& share();
   void commit();
 

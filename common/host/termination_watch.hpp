@@ -6,7 +6,7 @@
 
 namespace teravox {
 
-/// A process may have one at a time. Afterwards the signals are ignored, so that it can finish.
+/// Only one may exist at a time. After it, the signals are ignored so that the process can finish.
 class TerminationWatch {
  public:
   explicit TerminationWatch(std::function<void()> on_signal);

@@ -22,7 +22,7 @@ class ThreadPool {
   /// and is thrown here.
   void for_each(Index count, const std::function<void(Index index, int worker)>& task);
 
-  /// The same, over bands of a range that are `band_size` long at most.
+  /// Works like for_each(), but over bands of a range that are at most `band_size` long.
   void for_each_band(Range range, Index band_size, const std::function<void(Range band)>& task);
 
   /// Runs work whose own parallel algorithms should keep to this pool.
@@ -34,7 +34,7 @@ class ThreadPool {
   std::unique_ptr<Arena> arena_;
 };
 
-/// The cores that this process may run on.
+/// Returns the number of cores that this process may run on.
 int usable_cores();
 
 }  // namespace teravox
