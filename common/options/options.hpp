@@ -17,10 +17,9 @@ class App;
 
 namespace teravox {
 
-/// Takes an option's text. If it throws, the Error's message is put behind the option's name.
+/// Receives an option's text. If it throws an Error, the option's name is put before the message.
 using Reader = std::function<void(const std::string& text)>;
 
-/// The options of a program or of one of its commands.
 class Options {
  public:
   explicit Options(CLI::App& app) : app_(&app) {}
@@ -35,7 +34,7 @@ class Options {
   /// A name without dashes is an argument that must be given.
   void value(const std::string& name, const std::string& placeholder, const std::string& help,
              const Reader& read);
-  /// May be given any number of times.
+  /// Declares an option that may be given any number of times.
   void repeated(const std::string& name, const std::string& placeholder, const std::string& help,
                 std::vector<std::string>& target);
 
@@ -70,8 +69,8 @@ class CommandLine {
   Options add_command(const std::string& name, const std::string& summary,
                       const std::string& example);
 
-  /// Returns the command chosen, which is empty for a program without commands, or nothing if help
-  /// or the version was printed. Throws a usage Error. The build runs `--write-manual FOLDER`.
+  /// Returns the chosen command ("" if the program has none), or nothing if help or the version was
+  /// printed. Bad options throw a usage Error. The build passes `--write-manual FOLDER` to this.
   std::optional<std::string> parse(int argc, char** argv);
 
  private:
@@ -87,7 +86,7 @@ std::string choice_placeholder(const std::vector<std::string>& words);
 std::size_t read_choice(const std::string& text, const std::vector<std::string>& words);
 double read_number(const std::string& text);
 Index read_integer(const std::string& text, Index least, Index most);
-/// Comma-separated. A count of 0 allows any.
+/// Reads `count` numbers separated by commas. A count of 0 allows any number of them.
 std::vector<double> read_numbers(const std::string& text, std::size_t count);
 Index read_size(const std::string& text);
 

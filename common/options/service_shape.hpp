@@ -10,12 +10,12 @@ namespace teravox {
 
 struct ServiceShape {
   std::string backend = "auto";
-  int clients = 0;         ///< 0: one for each GPU, or one without any.
-  int threads = 0;         ///< 0: the client's share of the cores.
-  int ranks_per_node = 0;  ///< 0: as the clients really lie.
+  int clients = 0;         ///< 0 means one for each GPU, or one if there is no GPU.
+  int threads = 0;         ///< 0 means the client's share of the cores.
+  int ranks_per_node = 0;  ///< 0 means that the real nodes are used.
   Index memory_limit = 0;
   std::string output_root;
-  std::vector<std::string> as_given;  ///< The options, to hand on.
+  std::vector<std::string> as_given;  ///< These are the options as given, to hand on.
 
   void declare(Options& options);
 };

@@ -7,12 +7,12 @@
 namespace teravox {
 
 struct OptionUsage {
-  std::vector<std::string> names;  ///< With their dashes. None for an argument.
-  std::string placeholder;         ///< Empty for a flag.
+  std::vector<std::string> names;  ///< These include their dashes. An argument has none.
+  std::string placeholder;         ///< This is empty for a flag.
   std::string heading;
   std::string help;
 
-  /// The words that it takes, if it takes only certain ones.
+  /// Returns the words that the option accepts, if it accepts only certain ones.
   [[nodiscard]] std::vector<std::string> choices() const;
   [[nodiscard]] bool takes_path() const;
 };
@@ -29,13 +29,13 @@ struct Usage {
   std::vector<CommandUsage> commands;
 };
 
-/// Of the program, or of one of its commands.
+/// Returns the manual page of a command, or of the whole program if `command` is null.
 std::string man_page(const Usage& usage, const CommandUsage* command = nullptr);
 std::string bash_completion(const Usage& usage);
 std::string zsh_completion(const Usage& usage);
 std::string fish_completion(const Usage& usage);
 
-/// Writes all of those, laid out as under /usr/share.
+/// Writes the manual pages and the completion scripts, laid out as under /usr/share.
 void write_manual(const Usage& usage, const std::string& folder);
 
 }  // namespace teravox
