@@ -19,7 +19,7 @@ struct TimedWork {
   double seconds = 0;
 };
 
-/// The costs, none negative, with the least sum of squared relative errors. By coordinate descent.
+/// Finds costs, none negative, that minimise the squared relative errors, by coordinate descent.
 template <std::size_t Kinds>
 Terms<Kinds> fit_costs(const std::vector<TimedWork<Kinds>>& runs) {
   Terms<Kinds> costs{};

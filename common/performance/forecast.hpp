@@ -1,4 +1,4 @@
-// What a cube would cost on so many clients of a machine, and which count to ask for.
+// Predicts a cube's memory and times for a number of clients, and recommends how many to use.
 #pragma once
 
 #include <vector>
@@ -7,7 +7,7 @@
 
 namespace teravox {
 
-/// An orbit about y, with the whole cube in view.
+/// The frames of a workload orbit the y axis, with the whole cube in view.
 struct Workload {
   Voxel shape;
   int width = 1000;
@@ -24,8 +24,8 @@ struct Forecast {
   Index bytes_per_client = 0;
   bool fits = false;
   double load = 0;
-  FrameTime frame;      ///< The orbit's mean, with the compositor that is best over all of it.
-  double delivery = 0;  ///< Lossless, by the quicker encoding.
+  FrameTime frame;      ///< This is the orbit's mean, with the compositor that is best overall.
+  double delivery = 0;  ///< This is for the quicker of the lossless encodings.
   double stats = 0;
   double histogram = 0;
   double median = 0;
@@ -35,11 +35,11 @@ struct Forecast {
 
 Forecast forecast(const Machine& machine, const Workload& workload, int clients);
 
-/// The fewest clients that hold the cube.  Nothing if `most` do not.
+/// Returns the fewest clients that can hold the cube, or nothing if even `most` cannot.
 std::optional<int> fewest_clients(const Machine& machine, Voxel shape, int most);
 
-/// Of those that fit, the fewest clients that reach the frame rate, or else come within a tenth of
-/// the best. The forecasts ascend in clients. Null if none fits.
+/// Picks the fewest clients that hold the cube and reach the frame rate or, if none reach it, come
+/// within a tenth of the best time. `forecasts` must ascend in clients. Returns null if none fits.
 const Forecast* recommend(const std::vector<Forecast>& forecasts, double frames_per_second);
 
 }  // namespace teravox

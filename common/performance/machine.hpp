@@ -11,7 +11,7 @@
 
 namespace teravox {
 
-/// The amounts of each kind of work in a stage, or the seconds that a unit of each takes.
+/// Holds the amount of each kind of work in a stage, or the seconds that a unit of each takes.
 template <std::size_t Kinds>
 using Terms = std::array<double, Kinds>;
 
@@ -23,18 +23,18 @@ using FinishTerms = Terms<finish_terms.size()>;
 
 struct ModeCosts {
   CastTerms cast;
-  FinishTerms finish;  ///< On the server: gathering cells, warping and colouring.
+  FinishTerms finish;  ///< The server gathers the screen cells, warps them and colours them.
 };
 
 struct Link {
   double latency_s = 0;
-  double bytes_per_s = 0;  ///< For one rank, while all its neighbours send too.
+  double bytes_per_s = 0;  ///< This is one rank's rate while all its neighbours send too.
 
   [[nodiscard]] double seconds_for(double bytes) const { return latency_s + bytes / bytes_per_s; }
 };
 
 struct Codec {
-  double pixels_per_s = 0;  ///< There and back.
+  double pixels_per_s = 0;  ///< This rate covers both encoding and decoding.
   double bytes_per_pixel = 0;
 };
 
@@ -46,7 +46,7 @@ struct Machine {
   double clients_per_node = 1;
   double client_memory_bytes = 16e9;
 
-  double disk_bytes_per_s = 1e9;  ///< For all clients together.
+  double disk_bytes_per_s = 1e9;  ///< This rate is for all the clients together.
   double decode_bytes_per_s = 3e9;
   double stats_bytes_per_s = 25e9;
   double histogram_bytes_per_s = 12e9;
@@ -61,13 +61,13 @@ struct Machine {
   Codec zstd{1e8, 1};
   Codec jpeg{2e8, 0.15};
 
-  double message_s = 1e-5;  ///< What a rank spends on each message, whatever its size.
+  double message_s = 1e-5;  ///< A rank spends this on each message, whatever its size.
   Link within_node{2e-4, 4e9};
   Link between_nodes{2e-4, 3e9};
   Link to_server{3e-4, 3e9};
   Link to_caller{2e-4, 1e9};
 
-  /// If set, it prices the casting of frames in place of the costs above. No file holds it.
+  /// If this is set, it predicts casting times in place of the costs above. It is never saved.
   std::optional<Card> card = {};
 
   [[nodiscard]] const ModeCosts& costs(RenderMode mode) const {
@@ -77,9 +77,9 @@ struct Machine {
   void for_each_figure(const std::function<void(const std::string& name, double& value)>& visit);
   /// Throws, naming the figure, if one is out of range.
   void check();
-  /// Gives each client this GPU. A GPU's calibration is scaled by the bandwidth, as if the two
-  /// cards were of one kind. A CPU's says nothing of a GPU, so the kernels are then priced from
-  /// counts.
+  /// Assumes that each client has this GPU. Figures measured on a GPU are scaled by the bandwidth,
+  /// as if the cards were of one kind. Figures from a CPU say nothing about a GPU, so the kernels'
+  /// times then come from instruction counts.
   void assume_card(const Card& assumed);
 };
 

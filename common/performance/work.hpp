@@ -1,4 +1,4 @@
-// Counts the work in a frame, from its geometry alone. Nothing is taken to be skipped.
+// Counts the work in a frame from its geometry alone, assuming that no samples are skipped.
 #pragma once
 
 #include "common/performance/machine.hpp"
