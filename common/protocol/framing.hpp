@@ -13,20 +13,20 @@ namespace teravox {
 /// New operations and fields need no new version. Only a change of meaning would.
 inline constexpr std::uint32_t protocol_version = 1;
 
-/// What the server accepts before and after the handshake.
+/// The server accepts messages up to these sizes, before and after the handshake.
 inline constexpr std::uint32_t max_hello_bytes = 1024;
 inline constexpr std::uint32_t max_request_bytes = 16U << 20U;
 
 using LengthPrefix = std::array<unsigned char, 4>;
 std::uint32_t length_in(const LengthPrefix& prefix);
 
-/// The message behind its prefix.
+/// Returns the length prefix, followed by the serialised message.
 std::string framed(const google::protobuf::MessageLite& message);
 
 wire::Failure to_failure(const Error& error);
 Error to_error(const wire::Failure& failure);
 
-/// "teravox 1.2.3".
+/// Returns text such as "teravox 1.2.3".
 std::string software_version();
 
 }  // namespace teravox

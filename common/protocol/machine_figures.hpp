@@ -1,4 +1,4 @@
-// A machine as it crosses the network.
+// A machine's performance figures as they cross the network.
 #pragma once
 
 #include "common/performance/machine.hpp"

@@ -12,7 +12,7 @@ struct Address {
   std::string host = "127.0.0.1";
   std::uint16_t port = 0;
 
-  /// HOST:PORT, with an IPv6 host in brackets.
+  /// Parses HOST:PORT. An IPv6 host goes in brackets.
   static std::optional<Address> parse(std::string_view text);
   [[nodiscard]] std::string text() const;
 };
@@ -22,14 +22,14 @@ struct ServiceUrl {
 
   Address address;
   std::string token;
-  std::string fingerprint =
-      {};  ///< Of the service's certificate, as sha256=HEX. Empty without TLS.
+  /// This identifies the service's certificate, as sha256=HEX in the URL. It is empty without TLS.
+  std::string fingerprint = {};
 
   static std::optional<ServiceUrl> parse(std::string_view text);
   [[nodiscard]] std::string text() const;
 };
 
-/// A private service tells its parent its URL, or else this word, an exit status and a message.
+/// A private service sends its parent its URL, or else this word, an exit status and a message.
 inline constexpr std::string_view private_service_failure = "failed ";
 
 }  // namespace teravox

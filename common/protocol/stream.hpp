@@ -27,7 +27,7 @@ class Stream {
   Stream& operator=(const Stream&) = delete;
 
   [[nodiscard]] Socket& socket() { return socket_; }
-  /// Everything after its handshake is encrypted.
+  /// Once the TLS handshake is done, everything on the stream is encrypted.
   Tls& start_tls(boost::asio::ssl::context& context) { return tls_.emplace(socket_, context); }
 
   void read(boost::asio::mutable_buffer buffer, Done done) {
@@ -39,8 +39,8 @@ class Stream {
          : boost::asio::async_write(socket_, buffer, std::move(done));
   }
 
-  /// Sends at once, and notices within half a minute a peer whose machine has gone. Failing to is
-  /// harmless.
+  /// Makes the socket send without delay, and notice within half a minute if the peer's machine has
+  /// gone. Errors are ignored, since the socket works without these settings.
   void tune() {
     const auto set = [this](int level, int option, int value) {
       ::setsockopt(socket_.native_handle(), level, option, &value, sizeof value);

@@ -23,7 +23,7 @@ inline wire::Table to_wire(const Table& table) {
   return message;
 }
 
-/// Throws unless it has columns, all of one length.
+/// Throws unless the message has columns, and they are all equally long.
 inline Table table_in(const wire::Table& message) {
   Table table;
   table.reserve(static_cast<std::size_t>(message.columns_size()));

@@ -1,5 +1,5 @@
-// Certificates, on OpenSSL. A caller trusts the one whose fingerprint is in the URL, and no
-// authority.
+// TLS certificates, on OpenSSL. A caller trusts only the certificate whose fingerprint is in the
+// URL, and no certificate authority.
 #pragma once
 
 #include <string>
@@ -9,11 +9,11 @@ struct x509_st;
 
 namespace teravox {
 
-/// The SHA-256 of a certificate, in lower-case hexadecimal. Empty for null.
+/// Returns the SHA-256 of a certificate in lower-case hexadecimal, or "" for null.
 std::string fingerprint_of(const x509_st* certificate);
 
-/// Gives a server's context the certificate and key in these PEM files, or without any, new ones
-/// that exist in memory only. Returns the fingerprint.
+/// Gives a server's context the certificate and key in these PEM files, and returns the
+/// fingerprint. If no files are named, it makes a new pair that exists only in memory.
 std::string use_certificate(ssl_ctx_st* context, const std::string& certificate_file,
                             const std::string& key_file);
 
