@@ -13,7 +13,7 @@ namespace teravox {
 enum class Stretch : std::uint8_t { linear, sqrt, log, asinh };
 inline constexpr std::array stretch_names{"linear", "sqrt", "log", "asinh"};
 
-/// The fraction of the range at which a stretch reaches `brightness`. Both run from 0 to 1.
+/// Returns the fraction of the range at which a stretch reaches `brightness`. Both run from 0 to 1.
 double unstretched(Stretch stretch, double brightness);
 
 class ColourMap {
@@ -22,7 +22,7 @@ class ColourMap {
   explicit ColourMap(std::string_view name);
   static std::vector<std::string> names();
 
-  /// Red, green and blue from 0 to 1, for a brightness from 0 to 1.
+  /// Returns red, green and blue from 0 to 1, for a brightness from 0 to 1.
   [[nodiscard]] std::array<double, 3> at(double brightness) const;
 
  private:

@@ -1,4 +1,4 @@
-// From a camera to the rays that render its frame, and back from those rays to its pixels.
+// Plans the rays that render a camera's frame, and how they map back to its pixels.
 #pragma once
 
 #include "common/geometry/camera.hpp"
@@ -6,10 +6,10 @@
 
 namespace teravox {
 
-/// A client turns rays into bundles strip by strip, so this bounds the memory that they take.
+/// A client casts and bundles a strip of rows at a time. This bounds a strip's rays, and so memory.
 inline constexpr Index most_unbundled_rays = Index{1} << 22;
 
-/// A cell coordinate as a function of the pixel. Cell centres lie on integers.
+/// Gives a screen cell's column or row as a linear function of the pixel. Centres lie on integers.
 struct ScreenCellCoordinate {
   double at_origin = 0;
   double per_px = 0;
@@ -23,9 +23,10 @@ struct FramePlan {
   ScreenCellCoordinate row;
   int width = 0;
   int height = 0;
-  bool zoomed_out = false;  ///< Whether a source could fall between the rays of two pixels.
+  bool zoomed_out = false;  ///< If set, a source could fall between the rays of two pixels.
 
-  /// The rays that are composited as one: a cell's, unless a few pixels show the whole cube.
+  /// A bundle is a block of rays that are composited as one. It is a screen cell, unless that is
+  /// over 256 rays long, as when a few pixels show the whole cube. Then it is a single ray.
   [[nodiscard]] ScreenCellSize bundle() const {
     return greater(cell.columns, cell.rows) <= 256 ? cell : ScreenCellSize{};
   }
@@ -38,12 +39,12 @@ struct FramePlan {
   [[nodiscard]] Range cell_rows() const { return {0, ceil_div(lattice.rows.rays, cell.rows)}; }
 };
 
-/// Throws if the camera would need an unreasonable number of rays or planes.
-/// A `preview` above 1 takes only every so-manyth row of rays and plane, and along x, column.
+/// Throws if the camera would need an unreasonable number of rays or planes. A preview of k samples
+/// every kth row and plane. Views along x may skip columns too.
 FramePlan plan_frame(const Camera& camera, const Box& box, Index preview = 1);
 
-/// The same rays, in the cells that suit a mode. A pixel of a zoomed-out maximum takes the greatest
-/// of its cells, so where a large frame would have over two for each pixel, they are made larger.
+/// Keeps the rays, and fits the screen cells to a mode. A pixel of a zoomed-out maximum takes the
+/// greatest of its cells, so they are enlarged if a large frame would have over two for each pixel.
 FramePlan plan_for_mode(FramePlan plan, RenderMode mode);
 
 }  // namespace teravox

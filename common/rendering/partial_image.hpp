@@ -1,4 +1,4 @@
-// What clients composite: a sub-frame of bundles of rays, whose size follows the screen's.
+// The images that clients composite. They hold bundles of rays, so they scale with the screen.
 #pragma once
 
 #include <memory>
@@ -23,21 +23,21 @@ struct PartialImage {
   };
 
   SubFrame bundles;
-  std::vector<Place> rough = {};  ///< Ascending.
-  /// For each rough bundle, all its rays in one channel after another.
+  std::vector<Place> rough = {};  ///< These are the rough bundles, in ascending order.
+  /// This holds all the rays of each rough bundle, one channel after another.
   RawVector<float> rough_rays = {};
 
-  /// The values that a rough bundle has.
+  /// Returns the number of values that each rough bundle has in `rough_rays`.
   [[nodiscard]] Index rough_size() const {
     return rough.empty() ? 0 : std::ssize(rough_rays) / std::ssize(rough);
   }
-  /// Null for a smooth bundle.
+  /// Returns the rays of a rough bundle, or null for a smooth one.
   [[nodiscard]] const float* rays_at(Place place) const;
   [[nodiscard]] PartialImage cut(Range rows) const;
-  /// The strips ascend, and share no row.
+  /// The strips must be in ascending order, and share no row.
   static PartialImage joined(const std::vector<PartialImage>& strips);
 
-  /// Its packed form can be blended where it lies, in a message or in another client's memory.
+  /// A packed image can be blended where it lies, in a message or in another client's memory.
   [[nodiscard]] Index packed_size() const;
   void pack_into(std::byte* target) const;
   [[nodiscard]] Bytes packed() const;

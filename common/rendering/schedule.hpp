@@ -16,32 +16,32 @@ enum class Compositor : std::uint8_t {
   direct_send,    ///< Every client owns a band of the frame, and blends what the others send it.
   binary_swap,    ///< The halves of each subtree share out the rows that they cover.
   shared_memory,  ///< Direct send through shared memory within a node, then binary swap.
-  swap_and_tree,  ///< Binary swap within groups, then far groups hand all to near ones.
+  swap_and_tree,  ///< Binary swap within groups, then far groups send everything to near ones.
 };
 
 inline constexpr std::array all_compositors{Compositor::server, Compositor::direct_send,
                                             Compositor::binary_swap, Compositor::shared_memory,
                                             Compositor::swap_and_tree};
 
-/// As --compositor takes it.
+/// Returns the name that --compositor takes.
 const char* name_of(Compositor compositor);
 
-/// Some rows of a frame, and the clients that render them. It refers to its parts.
+/// Describes some rows of a frame and the clients that render them. It owns none of its references.
 struct FrameShares {
   const Partition& partition;
-  std::span<const int> nodes;  ///< Of each client.
+  std::span<const int> nodes;  ///< This has the node of each client.
   const Lattice& lattice;
-  Range rows;  ///< Of rays.
+  Range rows;  ///< These are rows of rays, not of bundles.
   ScreenCellSize bundle;
 
-  /// The voxels that a client samples.
+  /// Returns the voxels that a client samples.
   [[nodiscard]] Box part(int client) const {
     return overlap(partition.owned(client), lattice.bounds);
   }
   [[nodiscard]] Range bundle_rows(const Box& part) const {
     return cells_of(overlap(rows, lattice.rows_covered(part)), bundle.rows);
   }
-  /// The mean number of bundles that a part covers in one of those rows.
+  /// Returns the mean number of bundles that a part covers in a row.
   [[nodiscard]] double mean_width(const Box& part) const;
 };
 
@@ -50,7 +50,7 @@ struct Transfer {
   int from = 0;
   int to = 0;
   Range rows;
-  float mean_width = 0;  ///< For pricing only.
+  float mean_width = 0;  ///< Only the performance model uses this.
   bool through_node_buffer = false;
 };
 
@@ -63,8 +63,8 @@ struct Holder {
   Range rows;
 };
 
-/// After the rounds, each row is whole with one holder. With Compositor::server there are no
-/// rounds, and the holders overlap and are listed front to back.
+/// After the rounds, each row is complete on exactly one holder. With Compositor::server there are
+/// no rounds, and the holders overlap and are listed front to back.
 struct Schedule {
   std::vector<Round> rounds;
   std::vector<Holder> holders;

@@ -1,4 +1,4 @@
-// What some rays collected in some part of the cube.
+// Sub-frames, which hold what a frame's rays collected in one part of the cube.
 #pragma once
 
 #include <memory>
@@ -17,13 +17,13 @@ TERAVOX_HOST_DEVICE constexpr int channel_count(RenderMode mode) {
   return mode == RenderMode::maximum ? 1 : 4;
 }
 
-/// A channel of a ray that has met nothing.
+/// Returns the value of a channel for a ray that has met nothing.
 TERAVOX_HOST_DEVICE constexpr float empty_ray(RenderMode mode, int channel) {
   if (mode == RenderMode::maximum) return -infinity;
   return channel == transmittance_channel ? 1.0F : 0.0F;
 }
 
-/// The covered rays of one row. Its channels follow each other from `offset` on.
+/// Locates the rays that a sub-frame covers in one row. Their channels follow from `offset` on.
 struct FrameRow {
   Range columns;
   Index offset = 0;
@@ -33,7 +33,8 @@ struct FrameRow {
   }
 };
 
-/// Zoomed out, a block of finished rays is reduced to one cell, of about a pixel or less.
+/// A screen cell is a block of rays that is reduced to one value, about a pixel wide or less. It
+/// has more than one ray only when the view is zoomed out.
 struct ScreenCellSize {
   Index columns = 1;
   Index rows = 1;
@@ -41,27 +42,27 @@ struct ScreenCellSize {
   [[nodiscard]] TERAVOX_HOST_DEVICE Index rays() const { return columns * rows; }
 };
 
-/// The cells that hold some rays.
+/// Returns the screen cells that hold these rays.
 constexpr Range cells_of(Range rays, Index per_cell) {
   return rays.empty() ? Range{} : Range{rays.begin / per_cell, ceil_div(rays.end, per_cell)};
 }
 
-/// Which rays a sub-frame covers, and where their values lie in one array.
+/// Says which rays a sub-frame covers, and where their values lie in one array.
 class FrameLayout {
  public:
   FrameLayout() = default;
   FrameLayout(RenderMode mode, Index first_row, const std::vector<Range>& columns);
 
-  /// The rays of `rows` that may sample `part`.
+  /// Lays out the rays of `rows` that may sample `part`.
   static FrameLayout covering(RenderMode mode, const Lattice& lattice, const Box& part, Range rows);
-  /// The bundles of this size that hold these rays.
+  /// Returns the layout of the bundles of this size that hold these rays.
   [[nodiscard]] FrameLayout bundled(ScreenCellSize bundle) const;
 
   [[nodiscard]] RenderMode mode() const { return mode_; }
   [[nodiscard]] Range rows() const { return {first_row_, first_row_ + std::ssize(layout_)}; }
-  /// The hull of the rows' columns.
+  /// Returns the smallest range that holds the columns of all these rows.
   [[nodiscard]] Range columns(Range rows) const;
-  /// Empty outside rows().
+  /// Returns an empty row outside rows().
   [[nodiscard]] FrameRow row(Index row) const {
     return rows().contains(row) ? layout_[row - first_row_] : FrameRow{};
   }
@@ -82,18 +83,18 @@ class SubFrame : public FrameLayout {
   /// Without `values`, it allocates them and leaves them unset.
   explicit SubFrame(FrameLayout layout, std::shared_ptr<float> values = nullptr);
 
-  /// Room for every ray that any of these holds.
+  /// Allocates a sub-frame with room for every ray that any of these holds.
   static SubFrame covering(const std::vector<SubFrame>& images);
 
   [[nodiscard]] std::span<float> values() const {
     return {values_.get(), static_cast<std::size_t>(value_count())};
   }
-  /// One channel of a row's covered rays.
+  /// Returns one channel of a row's covered rays.
   [[nodiscard]] float* channel(Index row, int channel) const {
     const FrameRow place = this->row(row);
     return values_.get() + place.index_of(channel, place.columns.begin);
   }
-  /// Any ray, covered or not.
+  /// Returns a channel of any ray. One that is not covered gives empty_ray().
   [[nodiscard]] float at(Index row, Index column, int channel) const;
 
   [[nodiscard]] SubFrame cut(Range rows) const;

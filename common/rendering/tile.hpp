@@ -1,4 +1,4 @@
-// Finished rays, reduced to cells of about a pixel: what the server gathers and warps.
+// Finished rays, reduced to screen cells of about a pixel, which the server gathers and warps.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 
 namespace teravox {
 
-/// Colour over black, where 65,535 is full brightness. The spare word makes it one 64-bit load.
+/// This is colour over black, where 65,535 is full brightness. `spare` makes it one 64-bit load.
 struct ScreenColour {
   std::uint16_t red;
   std::uint16_t green;
@@ -16,12 +16,12 @@ struct ScreenColour {
   std::uint16_t spare;
 };
 
-/// A rectangle of cells, row after row, in whichever of the two arrays the mode uses. Where a
+/// Holds a rectangle of screen cells, row after row, in whichever array the mode uses. Where a
 /// cell's rays are spread over several tiles, their maxima combine and their colours add up.
 struct Tile {
   Range columns;
   Range rows;
-  RawVector<float> maxima;  ///< Minus infinity where no sample counted.
+  RawVector<float> maxima;  ///< These are minus infinity where no sample counted.
   RawVector<ScreenColour> colours;
 
   [[nodiscard]] Index index_of(Index column, Index row) const {

@@ -15,14 +15,13 @@ enum class RenderMode : std::uint8_t { maximum, colour };
 struct TransferPoint {
   double value = 0;
   std::array<double, 3> colour{};
-  double opacity = 0;  ///< Of a path one sky voxel long.
+  double opacity = 0;  ///< This is the opacity of a path one sky voxel long.
 };
 
-/// Linear between points and constant beyond. Two points with one value make a step, and that
-/// value itself takes the second.
+/// The function is linear between its points and constant beyond them. Two points with one value
+/// make a step, and that value itself takes the second point's colour and opacity.
 using TransferFunction = std::vector<TransferPoint>;
 
-/// Linear between points and constant beyond.
 TransferPoint point_at(const TransferFunction& function, double value);
 
 inline constexpr std::size_t max_transfer_points = 4096;
@@ -34,7 +33,7 @@ struct Rgba {
   float opacity = 0;
 };
 
-/// A linear piece: base + clamp((value - start) * inverse_width, 0, 1) * rise.
+/// A ramp is a linear piece: base + clamp((value - start) * inverse_width, 0, 1) * rise.
 struct Ramp {
   float start = 0;
   float inverse_width = 0;
@@ -42,7 +41,7 @@ struct Ramp {
   Rgba rise;
 };
 
-/// The last ramp that starts at or below a value, or else the first.
+/// Returns the last ramp that starts at or below a value, or else the first.
 TERAVOX_HOST_DEVICE inline int ramp_holding(float value, const Ramp* ramps, int count) {
   int first = 0;
   for (int size = count; size > 1; size -= size / 2) {
@@ -51,13 +50,13 @@ TERAVOX_HOST_DEVICE inline int ramp_holding(float value, const Ramp* ramps, int 
   return first;
 }
 
-/// An open interval of values that are not transparent.
+/// The values in this open interval are not transparent.
 struct VisibleValues {
   float after = 0;
   float before = 0;
 };
 
-/// Whether any value from `min` to `max` lies in one of some ascending intervals.
+/// Says whether any value from `min` to `max` lies in one of the intervals, which must ascend.
 TERAVOX_HOST_DEVICE inline bool any_visible(float min, float max, const VisibleValues* visible,
                                             int count) {
   for (int index = 0; index < count && max > visible[index].after; ++index) {
@@ -66,7 +65,7 @@ TERAVOX_HOST_DEVICE inline bool any_visible(float min, float max, const VisibleV
   return false;
 }
 
-/// The opacity of one step along a ray, 1 - (1 - opacity)^step_length.
+/// Computes the opacity of one step along a ray, 1 - (1 - opacity)^step_length.
 struct StepOpacity {
   static constexpr int terms = 5;
 
@@ -89,7 +88,7 @@ struct StepOpacity {
 /// A ray ends once less light than this gets through.
 inline constexpr float least_transmittance = 1.0F / 1024;
 
-/// What a ray caster does with its samples. In maximum mode the rest is unused.
+/// Tells a ray caster what to do with its samples. In maximum mode, only `mode` is used.
 struct Shading {
   RenderMode mode = RenderMode::maximum;
   std::vector<Ramp> ramps;
