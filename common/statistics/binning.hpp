@@ -19,7 +19,7 @@ struct BinFinder {
 
   [[nodiscard]] TERAVOX_HOST_DEVICE int slots() const { return bins + 2; }
 
-  /// Whether an estimate is always within one slot of the truth.
+  /// Says whether an estimate is always within one slot of the truth.
   [[nodiscard]] TERAVOX_HOST_DEVICE bool can_estimate() const { return doubt < 0.25F; }
 
   /// `thresholds[s]` is the least float in slot s or beyond. The value must not be blank.
@@ -38,7 +38,7 @@ struct BinFinder {
     return first;
   }
 
-  /// The same, if can_estimate().
+  /// Works like slot_of(), but may be called only if can_estimate() is true.
   [[nodiscard]] TERAVOX_HOST_DEVICE int slot_near_estimate(float value,
                                                            const float* thresholds) const {
     const float estimate =
@@ -54,7 +54,7 @@ struct Binning {
   std::vector<float> thresholds;
 };
 
-/// The `bins` + 1 edges of numpy.linspace(low, high).
+/// Returns the `bins` + 1 edges that numpy.linspace gives from `low` to `high`.
 std::vector<double> bin_edges(double low, double high, int bins);
 
 /// Each bin holds its lower edge, and the last also its upper one.

@@ -1,4 +1,4 @@
-// The voxels that the source finder has detected, as runs of rows, and what those hold.
+// The voxels that the source finder has detected, as runs along x, and the sums over each run.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 
 namespace teravox {
 
-/// Small, since there may be tens of millions.
+/// A run is a row of adjacent detected voxels. It is small, since there may be tens of millions.
 struct DetectedRun {
   std::int32_t x;
   std::int32_t x_end;
@@ -24,8 +24,8 @@ struct DetectedRun {
 
 struct RunSums {
   double sum = 0;
-  double variance = 0;  ///< The sum of the squares of the local noise.
-  /// Of the values above 0, which weigh the centroid, and of those times x.
+  double variance = 0;  ///< This sums the squares of the local noise.
+  /// These sum the values above 0, which weigh the centroid, and the same values times x.
   double weight = 0;
   double weighted_x = 0;
   float max = -infinity;

@@ -6,14 +6,14 @@
 namespace teravox {
 
 struct MaskRule {
-  bool one_source = false;  ///< Whether only `source` counts. Otherwise every label but 0 does.
+  bool one_source = false;  ///< If set, only `source` counts. Otherwise every label but 0 does.
   float source = 0;
 
   /// A blank label admits nothing.
   [[nodiscard]] TERAVOX_HOST_DEVICE bool admits(float label) const {
     return admits_some(label, label);
   }
-  /// Whether a label from `min` to `max` could be admitted.
+  /// Says whether any label from `min` to `max` could be admitted.
   [[nodiscard]] TERAVOX_HOST_DEVICE bool admits_some(float min, float max) const {
     return one_source ? min <= source && source <= max : min < 0 || max > 0;
   }

@@ -8,8 +8,8 @@
 
 namespace teravox {
 
-/// With fewer values than this, and fewer than half its voxels, a cell has too little data. The
-/// MAD of 256 values is good to 7%.
+/// A noise cell has too little data if its values are fewer than this and fewer than half its
+/// voxels. The MAD of 256 values is good to 7%.
 inline constexpr Index enough_values = 256;
 
 enum class Estimator : std::uint8_t {
@@ -17,13 +17,13 @@ enum class Estimator : std::uint8_t {
   standard_deviation,  ///< The mean, and the population's standard deviation.
 };
 
-/// Cuts a box into nearly equal cells. Along an axis of n voxels, cell i of m starts at floor(i n /
-/// m).
+/// Cuts a box into nearly equal noise cells. Along an axis of n voxels, cell i of m starts at
+/// floor(i * n / m).
 struct NoiseCellGrid {
   Box box;
   Voxel counts;
 
-  /// Cells as near to this size as a whole number of them can be.
+  /// Makes the cells as near to this size as a whole number of them can be.
   static NoiseCellGrid of(const Box& box, Point cell_size);
 
   [[nodiscard]] TERAVOX_HOST_DEVICE Box cells() const { return {{}, counts}; }
@@ -41,25 +41,25 @@ struct NoiseCellGrid {
   }
   [[nodiscard]] Index largest_cell_voxels() const;
 
-  /// The cells whose first voxel is among these.
+  /// Returns the cells whose first voxel is among these.
   [[nodiscard]] Box cells_starting_in(const Box& voxels) const;
-  /// A voxel's place in cells: whole at the middle of a cell, linear between those, constant
-  /// beyond.
+  /// Returns a voxel's position in units of cells. It is a whole number at the middle of a cell,
+  /// linear between the middles, and constant beyond the outer ones.
   [[nodiscard]] float coordinate(int axis, Index voxel) const;
-  /// The cells that interpolation among these voxels needs.
+  /// Returns the cells that are needed to interpolate the noise at these voxels.
   [[nodiscard]] Box cells_around(const Box& voxels) const;
 };
 
-/// What a cell's own voxels say. The floats are blank if it has none.
+/// Holds the noise measured from a cell's own voxels. The floats are blank if it has no values.
 struct CellNoise {
   float center = blank;
   float sigma = blank;
   float max = blank;
   Index count = 0;
-  Index zeros = 0;  ///< Values that are exactly 0.
+  Index zeros = 0;  ///< This counts the values that are exactly 0.
 };
 
-/// Some cells of a grid, x fastest.
+/// Holds the noise of a box of a grid's cells, with x varying fastest.
 struct MiniMap {
   NoiseCellGrid grid;
   Box cells;

@@ -7,8 +7,8 @@
 
 namespace teravox {
 
-/// One voxel, at a scrambled place, from each of `count` equal stretches of the box in storage
-/// order. Returns those that lie in `part`. A box of at most `count` voxels is taken whole.
+/// Picks one voxel, at a scrambled place, from each of `count` equal stretches of the box in
+/// storage order, and returns those in `part`. A box of at most `count` voxels is taken whole.
 std::vector<Voxel> sample_positions(const Box& box, Index count, const Box& part);
 
 }  // namespace teravox

@@ -1,4 +1,4 @@
-// The questions that a pass over the voxels can answer about ranks, and their mergeable answers.
+// The passes over the voxels that find medians and other quantiles, and their mergeable results.
 #pragma once
 
 #include <cmath>
@@ -8,10 +8,10 @@
 
 namespace teravox {
 
-/// The standard deviation of Gaussian noise, over its median absolute deviation.
+/// This is the standard deviation of Gaussian noise divided by its median absolute deviation.
 inline constexpr double mad_to_sigma = 1.4826;
 
-/// What is ranked: a voxel's value, or its distance from a centre.
+/// Says what to take quantiles of: a voxel's value, or its distance from a centre.
 struct Measure {
   bool is_deviation = false;
   /// The centre is the sum of two floats, since a median can lie between neighbouring ones.
@@ -23,13 +23,13 @@ struct Measure {
     return {true, nearest, static_cast<float>(center - nearest)};
   }
 
-  /// Blank stays blank.
+  /// A blank value gives a blank result.
   [[nodiscard]] TERAVOX_HOST_DEVICE float of(float value) const {
     return is_deviation ? fabsf((value - center) - center_rest) : value;
   }
 };
 
-/// A closed interval expected to hold the wanted ranks.
+/// A bracket is a closed interval that is expected to hold the wanted quantiles.
 struct Bracket {
   float low = -infinity;
   float high = infinity;
@@ -53,7 +53,7 @@ struct BracketCounts {
   friend bool operator==(const BracketCounts&, const BracketCounts&) = default;
 };
 
-/// An unsigned integer that sorts as the float does. Both zeros share one key.
+/// Returns an unsigned integer that sorts as the float does. Both zeros share one key.
 TERAVOX_HOST_DEVICE inline std::uint32_t order_key(float value) {
   const auto bits = same_bits<std::uint32_t>(value + 0.0F);
   return (bits >> 31U) != 0 ? ~bits : bits | 0x80000000U;
@@ -63,7 +63,7 @@ TERAVOX_HOST_DEVICE inline float value_of_key(std::uint32_t key) {
   return same_bits<float>((key >> 31U) != 0 ? key & 0x7fffffffU : ~key);
 }
 
-/// One pass of radix selection: the keys from `first` to `last`, in slots of 2^shift keys.
+/// One pass of radix selection counts the keys from `first` to `last`, in slots of 2^shift keys.
 struct KeyRange {
   static constexpr int slots = 2048;
 
@@ -82,20 +82,20 @@ struct KeyRange {
     return spanning(start, start + lesser(last - start, (1U << shift) - 1));
   }
 
-  /// -1 outside the window, and for a blank.
+  /// Returns -1 for a blank, and for a value whose key is outside the range.
   [[nodiscard]] TERAVOX_HOST_DEVICE int slot_of(float value) const {
     const std::uint32_t distance = order_key(value) - first;
     return is_blank(value) || distance > last - first ? -1 : static_cast<int>(distance >> shift);
   }
 };
 
-/// A guess of Torben's method. It is a double, so the floats on either side of it stand in.
+/// Torben's method guesses a double, so kernels compare with the floats on either side of it.
 struct TorbenGuess {
   float at_or_below = 0;
   float at_or_above = 0;
 };
 
-/// The five values that each client returns for a guess.
+/// Each client returns these five values for a guess.
 struct TorbenCounts {
   Index less = 0;
   Index greater = 0;

@@ -11,29 +11,29 @@ namespace teravox {
 /// within the bounds that are not blank. A blank stays blank.
 struct Smoothing {
   Box bounds;
-  std::vector<float> x_weights{1};  ///< An odd number, that add up to 1.
+  std::vector<float> x_weights{1};  ///< The weights are odd in number, and add up to 1.
   std::vector<float> y_weights{1};
   Index z_reach = 0;  ///< The boxcar takes this many channels on each side.
   Index first_channel = 0;
-  std::vector<float> input_gains;  ///< For each channel from first_channel on.
+  std::vector<float> input_gains;  ///< There is one for each channel from first_channel on.
   std::vector<float> output_gains;
-  bool renormalises =
-      true;  ///< If not, the division is left out: blanks and the outside count as 0.
+  /// If this is false, the division is left out, so blanks and voxels out of bounds count as 0.
+  bool renormalises = true;
 
   [[nodiscard]] Voxel reach() const {
     return {std::ssize(x_weights) / 2, std::ssize(y_weights) / 2, z_reach};
   }
-  /// The voxels that smoothing a box reads.
+  /// Returns the voxels that must be read to smooth a box.
   [[nodiscard]] Box support(const Box& box) const {
     return box.empty() ? Box{} : overlap({box.begin - reach(), box.end + reach()}, bounds);
   }
-  /// The same with the gains of one box's support only.
+  /// Returns a copy that keeps only the gains needed to smooth this box.
   [[nodiscard]] Smoothing for_box(const Box& box) const;
 };
 
 inline constexpr double fwhm_per_sigma = 2.3548200450309493;
 
-/// Sampled at the pixels as far as 4 sigma, and no further than an axis of this length needs.
+/// Samples a Gaussian at whole pixels out to 4 sigma, but no further than the axis is long.
 std::vector<float> gaussian_weights(double fwhm_pixels, Index axis_length);
 
 }  // namespace teravox

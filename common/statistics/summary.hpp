@@ -11,11 +11,11 @@ namespace teravox {
 struct Summary {
   Index count = 0;
   double mean = 0;
-  double m2 = 0;  ///< The sum of squared differences from the mean.
+  double m2 = 0;  ///< This sums the squared differences from the mean.
   float min = infinity;
   float max = -infinity;
 
-  /// From the sums of (value - pivot) and of its square. A pivot taken from the data keeps the
+  /// Takes the sums of (value - pivot) and of its square. A pivot taken from the data keeps the
   /// subtraction below from cancelling when the mean is far larger than the spread.
   TERAVOX_HOST_DEVICE static Summary from_sums(Index count, double pivot, double sum,
                                                double squares, float min, float max) {
@@ -24,7 +24,7 @@ struct Summary {
     return {count, pivot + shift, greater(0.0, squares - sum * shift), min, max};
   }
 
-  /// The pairwise update of Chan, Golub and LeVeque.
+  /// Uses the pairwise update of Chan, Golub and LeVeque.
   TERAVOX_HOST_DEVICE void merge(const Summary& other) {
     if (other.count == 0) return;
     const double step = other.mean - mean;
@@ -37,7 +37,7 @@ struct Summary {
     max = greater(max, other.max);
   }
 
-  /// Of the population: sqrt(m2 / count).
+  /// This is the population's standard deviation, not the sample's.
   [[nodiscard]] double standard_deviation() const {
     return std::sqrt(m2 / static_cast<double>(count));
   }

@@ -16,13 +16,13 @@ struct Sum {
     total += other.total;
     count += other.count;
   }
-  /// NaN if nothing was counted.
+  /// Returns NaN if nothing was counted.
   [[nodiscard]] double mean() const {
     return count > 0 ? total / static_cast<double>(count) : blank;
   }
 };
 
-/// Equal blocks of voxels, counted from a corner.
+/// Divides voxels into equal blocks, counted from a corner.
 struct VoxelBins {
   Voxel corner;
   Voxel size;
@@ -41,24 +41,24 @@ struct VoxelBins {
   }
 };
 
-/// For each pixel of a rectangle on the sky: the greatest value that counted, and a few weighted
-/// sums.
+/// Holds the greatest value that counted, and a few weighted sums, for each pixel of a rectangle on
+/// the sky.
 struct SkySums {
   static constexpr int most_terms = 3;
 
   /// Returns the sums for the pixels of a box, before any value has counted.
   static SkySums of(const Box& voxels, int terms);
 
-  /// Its pixels must be among these.
+  /// The pixels of `other` must lie within this one's.
   void merge(const SkySums& other);
   [[nodiscard]] double sum(int term, Index pixel) const {
     return sums[term * pixels.volume() + pixel];
   }
 
-  Box pixels;  ///< With z from 0 to 1.
+  Box pixels;  ///< This box runs from 0 to 1 along z.
   int terms = 0;
-  RawVector<float> peaks;  ///< Minus infinity where no value counted.
-  RawVector<double> sums;  ///< One plane for each term.
+  RawVector<float> peaks;  ///< These are minus infinity where no value counted.
+  RawVector<double> sums;  ///< There is one plane for each term.
 };
 
 }  // namespace teravox
