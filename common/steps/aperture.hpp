@@ -15,7 +15,7 @@ struct ApertureStep {
   using Result = ChannelSums;
 
   CubeBox input;
-  std::vector<Range> spans;  ///< The x of the aperture, for each y of the region.
+  std::vector<Range> spans;  ///< These are the aperture's ranges of x, for each y of the box.
 };
 
 }  // namespace teravox

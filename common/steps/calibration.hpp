@@ -1,4 +1,4 @@
-// The steps that time a client. All clients run each at once, as they do real work.
+// The steps that time a client. All clients run each step at once, as they would for real work.
 #pragma once
 
 #include <string>
@@ -9,7 +9,7 @@
 
 namespace teravox {
 
-/// Makes a cube of unit noise.
+/// Fills an allocated cube with noise of standard deviation 1.
 struct NoiseCubeStep {
   static constexpr const char* name = "noise cube";
   using Result = Nothing;
@@ -28,7 +28,7 @@ struct TimeCastStep {
   int view = 0;
 };
 
-/// In bytes of images a second.
+/// These rates are in bytes of image per second.
 struct ImageRates {
   double copy = 0;
   double blend = 0;
@@ -53,7 +53,7 @@ struct TimeReadingStep {
   Index decoded_voxels = 0;
 };
 
-/// Every client sends to the one so many further on, in a ring. Gives the seconds of one round.
+/// In a ring, each client sends to the one `distance` further on. Returns the seconds of a round.
 struct TimeRingStep {
   static constexpr const char* name = "time ring";
   using Result = double;

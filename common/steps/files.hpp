@@ -11,9 +11,9 @@ struct LoadStep {
   static constexpr const char* name = "load";
   using Result = Nothing;
 
-  CubeBox input;  ///< The id that the cube gets, and the box to share out.
+  CubeBox input;  ///< This has the id that the cube gets, and the box to share out.
   CubeOrigin origin;
-  CubeIdentity identity;  ///< What the server saw when it read the header.
+  CubeIdentity identity;  ///< The server saw this when it read the header.
 };
 
 struct WriteFileStep {

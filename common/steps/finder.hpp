@@ -1,5 +1,5 @@
-// The steps of the source finder. Each client keeps the cube in units of its noise, and a mask, for
-// its halo too.
+// The steps of the source finder. Each client keeps a scaled cube, in units of the local noise, and
+// a mask of detected voxels. Both cover its halo too.
 #pragma once
 
 #include <vector>
@@ -28,7 +28,7 @@ struct BeginSearchStep {
   HoldingId mini_map = 0;
 };
 
-/// A histogram of a smoothed piece, in every so many channels counted from the first of the bounds.
+/// Smooths a piece and histograms every `channel_step`-th channel, counted from the bounds' start.
 struct SmoothedNoiseStep {
   static constexpr const char* name = "smoothed noise";
   using Result = Counts;
@@ -78,10 +78,10 @@ struct SumRunsStep {
 
   CubeBox input;
   HoldingId mini_map = 0;
-  std::vector<DetectedRun> runs;  ///< This client's.
+  std::vector<DetectedRun> runs;  ///< These are this client's runs.
 };
 
-/// Sets a cube that has been allocated to 0, and the runs to their labels.
+/// Fills an allocated cube with 0, and then sets the voxels of each run to its label.
 struct PaintLabelsStep {
   static constexpr const char* name = "paint labels";
   using Result = Nothing;

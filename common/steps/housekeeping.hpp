@@ -13,9 +13,9 @@ struct ClientDescription {
   std::string device;
   std::string memory_pool;
   Index free_bytes = 0;
-  Index loan_voxels = 0;   ///< The most that it should borrow at a time.
-  bool is_pinned = false;  ///< To one core of several.
-  std::string warning;     ///< Why it uses the CPU, if its machine has a GPU.
+  Index loan_voxels = 0;   ///< The client should borrow at most this many voxels at a time.
+  bool is_pinned = false;  ///< The client is confined to one core of several.
+  std::string warning;     ///< This says why it uses the CPU, if its machine has a GPU.
 };
 
 struct DescribeStep {

@@ -16,7 +16,7 @@ struct CollapseStep {
   float above = -infinity;
   HeldClip clip;
   int terms = 0;
-  std::vector<double> weights;  ///< `terms` for each channel of the region.
+  std::vector<double> weights;  ///< There are `terms` weights for each channel of the box.
 };
 
 }  // namespace teravox

@@ -13,7 +13,7 @@ struct MeasureNoiseCellsStep {
 
   Loans loans;
   NoiseCellGrid grid;
-  Box cells;  ///< This client's.
+  Box cells;  ///< This client measures these noise cells.
   Estimator estimator = Estimator::mad;
 };
 
@@ -23,12 +23,12 @@ struct KeepMiniMapStep {
 
   HoldingId id = 0;
   HoldingId cube = 0;
-  MiniMap map;  ///< The cells around this client's voxels.
+  MiniMap map;  ///< This has only the noise cells around this client's voxels.
 };
 
-/// Clipping by a mini-map that the clients keep.
+/// Clips voxels against the local noise, from a mini-map that the clients keep.
 struct HeldClip {
-  HoldingId map = 0;  ///< 0: no clipping.
+  HoldingId map = 0;  ///< 0 means no clipping.
   float threshold = 0;
 };
 

@@ -10,7 +10,7 @@
 
 namespace teravox {
 
-/// Both lists are in order.
+/// Merges `more` into `voxels`, and keeps the first `limit`. Both lists must be sorted.
 inline void keep_first(std::vector<FoundVoxel>& voxels, std::span<const FoundVoxel> more,
                        Index limit) {
   const auto middle = voxels.insert(voxels.end(), more.begin(), more.end());
@@ -20,7 +20,7 @@ inline void keep_first(std::vector<FoundVoxel>& voxels, std::span<const FoundVox
 
 struct QueryResult {
   std::vector<Tally> boxes;
-  std::vector<FoundVoxel> voxels;  ///< The first in order.
+  std::vector<FoundVoxel> voxels;  ///< These are the first matches, sorted by z, y and x.
   Index bricks_read = 0;
   Index bricks = 0;
   double kernel_seconds = 0;
@@ -34,7 +34,7 @@ struct QueryStep {
   std::vector<Box> boxes;
   float min = -infinity;
   float max = infinity;
-  Index limit = 0;  ///< Of the voxels to list. Above 0, there is one box.
+  Index limit = 0;  ///< At most this many voxels are listed. If above 0, there must be one box.
 };
 
 }  // namespace teravox

@@ -10,7 +10,7 @@
 
 namespace teravox {
 
-/// A packed Layer if the server is to blend, else finished cells.
+/// Holds a packed PartialImage if the server is to blend, and finished screen cells otherwise.
 struct RenderedPart {
   Bytes image;
   Tile cells;
@@ -18,7 +18,7 @@ struct RenderedPart {
   Index bytes_to_peers = 0;
 };
 
-/// Each client's window has this many slots. A frame has the same one on all until it has ended.
+/// Each node buffer has this many slots. A frame keeps the same slot on every client until it ends.
 inline constexpr int buffer_slots = 2;
 inline constexpr int no_buffer_slot = -1;
 

@@ -9,7 +9,7 @@
 
 namespace teravox {
 
-/// The values at sample_positions(), without the blank ones.
+/// Returns the values at sample_positions(), without the blank ones.
 struct SampleStep {
   static constexpr const char* name = "sample";
   using Result = std::vector<float>;
@@ -20,7 +20,7 @@ struct SampleStep {
 
 struct BracketOutcome {
   BracketCounts counts;
-  bool kept_all = true;  ///< False if the candidates did not fit.
+  bool kept_all = true;  ///< This is false if the candidates did not fit in memory.
 
   void merge(const BracketOutcome& other) {
     counts.merge(other.counts);
@@ -35,7 +35,7 @@ struct BracketStep {
   CubeBox input;
   Measure measure;
   Bracket bracket;
-  HoldingId candidates = 0;  ///< Where each client keeps its values inside the bracket.
+  HoldingId candidates = 0;  ///< Each client keeps its values inside the bracket under this id.
 };
 
 struct CountKeysStep {
@@ -45,7 +45,7 @@ struct CountKeysStep {
   CubeBox input;
   Measure measure;
   KeyRange key_range;
-  HoldingId candidates = 0;  ///< If not 0, these are counted instead of the region.
+  HoldingId candidates = 0;  ///< If this is not 0, these are counted instead of the box.
 };
 
 struct TorbenStep {

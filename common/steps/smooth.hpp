@@ -12,7 +12,7 @@ struct SmoothStep {
 
   Loans loans;
   HoldingId target = 0;
-  Box piece;  ///< This client's.
+  Box piece;  ///< This client smooths these voxels.
   Smoothing smoothing;
 };
 

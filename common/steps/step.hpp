@@ -15,18 +15,18 @@ namespace teravox {
 using HoldingId = std::uint64_t;
 
 struct HeldMask {
-  HoldingId labels = 0;  ///< A cube with the same partition as the one it masks. 0: no mask.
+  HoldingId labels = 0;  ///< This cube is partitioned like the one it masks. 0 means no mask.
   MaskRule rule;
 };
 
-/// A box of a resident cube.
+/// Names a box of a cube that the clients hold.
 struct CubeBox {
   HoldingId cube = 0;
   Box box;
   HeldMask mask = {};
 };
 
-/// The voxels of a cube that each client needs for a step, whoever holds them.
+/// Lists the box of a cube that each client needs for a step. It borrows what others hold of that.
 struct Loans {
   HoldingId cube = 0;
   std::vector<Box> wanted;

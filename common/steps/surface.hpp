@@ -7,7 +7,7 @@
 
 namespace teravox {
 
-/// How many cells lie in the bricks that span a level.
+/// Counts the mesh cells in the bricks whose values span a level.
 struct CountSpanningStep {
   static constexpr const char* name = "count spanning";
   using Result = Index;
@@ -22,7 +22,8 @@ struct MarchStep {
 
   CubeBox input;
   float level = 0;
-  Index most_triangles = 0;  ///< A client that finds more stops, and keeps none. 0: only measure.
+  /// A client that finds more triangles than this stops, and keeps none. With 0, it only measures.
+  Index most_triangles = 0;
 };
 
 struct SpanTableStep {

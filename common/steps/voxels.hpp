@@ -37,14 +37,15 @@ struct SumBinsStep {
   VoxelBins bins;
 };
 
-/// Trilinear samples, each at a position that the client owns.
+/// Takes trilinear samples, each at a position that the client owns.
 struct InterpolateStep {
   static constexpr const char* name = "interpolate";
   using Result = RawVector<float>;
 
   CubeBox input;
-  std::vector<Voxel> positions;  ///< In fixed point.
-  Index channels = 1;            ///< As for the kernel. A mask needs 1.
+  std::vector<Voxel> positions;  ///< These are in the fixed point of lattice.hpp.
+  /// Each position is sampled in this many consecutive channels. With a mask, this must be 1.
+  Index channels = 1;
 };
 
 /// Makes room for a cube. Later steps set its voxels.
@@ -53,8 +54,8 @@ struct AllocateStep {
   using Result = Nothing;
 
   HoldingId cube = 0;
-  Box whole;  ///< What the partition divides.
-  Box kept;   ///< The part of that which is needed.
+  Box whole;  ///< The partition divides this box.
+  Box kept;   ///< Only this part of it is given memory.
 };
 
 /// Sets each client's piece of `target` to the borrowed voxels, moved by `shift`.
