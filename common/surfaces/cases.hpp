@@ -8,7 +8,7 @@
 
 namespace teravox {
 
-/// Corner c of a cell lies at (c & 1, c >> 1 & 1, c >> 2), and is bit c of a case. Edge e runs
+/// Corner c of a mesh cell lies at (c & 1, c >> 1 & 1, c >> 2), and is bit c of a case. Edge e runs
 /// along the axis e / 4. Its two low bits say where it lies on the next axis, and on the third.
 struct MeshCellEdge {
   int number;
@@ -26,8 +26,8 @@ TERAVOX_HOST_DEVICE constexpr Voxel corner_offset(int corner) {
   return {corner & 1, corner >> 1 & 1, corner >> 2};
 }
 
-/// Up to five triangles, as four bits for each vertex's edge. They run anticlockwise as seen from
-/// below the level.
+/// Packs up to five triangles, with four bits for the edge of each vertex. The vertices run
+/// anticlockwise as seen from below the level.
 struct MeshCellCase {
   std::uint64_t bits = 0;
 

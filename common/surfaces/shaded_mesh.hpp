@@ -12,7 +12,7 @@ class ShadedMesh {
   explicit ShadedMesh(Mesh mesh);
 
   [[nodiscard]] Index triangles() const { return std::ssize(mesh_.triangles); }
-  /// How brightly each pixel is lit, from 1 to 255, bottom row first. 0 where there is no surface.
+  /// Returns each pixel's brightness, bottom row first: 1 to 255 on the surface, and 0 off it.
   [[nodiscard]] std::vector<std::uint8_t> draw(const Camera& camera) const;
 
  private:

@@ -1,4 +1,4 @@
-// How many cells and edges span each level, from which the triangles of any isosurface follow.
+// Counts the mesh cells and edges that span each level, to estimate any isosurface's triangles.
 #pragma once
 
 #include <array>
@@ -9,16 +9,16 @@
 
 namespace teravox {
 
-/// Numbers the levels: in steps of 1/128 of a unit near the centre, and of 1/128 of an octave
-/// beyond.
+/// Gives each level a place on a scale, whose steps are 1/128 of `unit` near the centre and 1/128
+/// of an octave further out.
 struct LevelScale {
   static constexpr int bins = 4096;
 
   float center = 0;
   float unit = 1;
 
-  /// From 0 to `bins`. It falls as the value rises, so that a bin holds its highest value, as the
-  /// voxels that are not above a level include those at it.
+  /// Returns a place from 0 to `bins`. It falls as the value rises, so that a bin includes its
+  /// highest value, just as the voxels that are not above a level include those equal to it.
   [[nodiscard]] TERAVOX_HOST_DEVICE float place_of(float value) const {
     const float distance = value - center;
     const std::int32_t steps =
@@ -28,9 +28,8 @@ struct LevelScale {
   }
 };
 
-/// Histograms of the places of each cell's least and greatest corner, of the lower and the higher
-/// end of one edge of it, and of the least corner of one face. Cells with a blank corner are left
-/// out.
+/// Holds histograms of five places per mesh cell: its least and greatest corner, the lower and
+/// higher end of one edge, and the least corner of one face. It omits cells with a blank corner.
 struct SpanTable {
   static constexpr Index kinds = 5;
 

@@ -24,17 +24,17 @@ struct SurfaceSize {
   }
 };
 
-/// Where the surface crosses the edge from a voxel to the next along an axis.
+/// Says where the surface crosses the edge from a voxel to the next along an axis.
 struct Crossing {
-  Index edge;  ///< 3 x the voxel's offset in the box, + the axis.
+  Index edge;  ///< This is 3 * (the voxel's offset in the box) + the axis.
   float fraction;
 };
 
-/// A voxel's client owns the cell and the three edges that start there, so parts never overlap.
+/// A voxel's client owns the mesh cell and three edges that start there, so parts never overlap.
 struct Surface {
   SurfaceSize size;
   // These two are empty unless a mesh is wanted.
-  RawVector<Index> cells;  ///< 256 x the offset in the box of the cell's first voxel, + its case.
+  RawVector<Index> cells;  ///< Each is 256 * (its first voxel's offset in the box) + its case.
   RawVector<Crossing> crossings;
 
   void merge(const Surface& other) {
@@ -45,11 +45,11 @@ struct Surface {
 };
 
 struct Mesh {
-  std::vector<Vec<float>> vertices;  ///< In voxels.
+  std::vector<Vec<float>> vertices;  ///< These are in voxel coordinates.
   std::vector<std::array<std::uint32_t, 3>> triangles;
 };
 
-/// In an order that does not depend on how the surface was shared out.
+/// Builds the mesh, in an order that does not depend on how the clients shared the surface.
 Mesh assemble(Surface surface, const Box& box);
 
 }  // namespace teravox
