@@ -85,7 +85,7 @@ class Archive {
   }
 };
 
-/// With nowhere to write, it only measures.
+/// With a null target, a Packer only measures the size.
 struct Packer : Archive<Packer> {
   explicit Packer(std::byte* start) : target(start) {}
   void transfer(const void* value, std::size_t bytes) {

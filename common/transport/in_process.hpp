@@ -8,7 +8,7 @@
 
 namespace teravox {
 
-/// The ends of all ranks, the server's first.
+/// Returns a transport for each rank, with the server's first.
 std::vector<std::unique_ptr<Transport>> make_in_process_transports(int clients,
                                                                    int ranks_per_node = 0);
 

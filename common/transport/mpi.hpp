@@ -7,14 +7,14 @@
 
 namespace teravox {
 
-/// Whether a launcher started this process as one of several ranks. Asking does not start MPI,
+/// Says whether a launcher started this process as one of several ranks. Asking does not start MPI,
 /// which takes a third of a second.
 bool launched_with_peers();
 
 /// A client's place on its node.
 struct NodePlace {
-  int index = 0;          ///< Among the node's clients.
-  int sharing_cores = 1;  ///< The clients that may run on any of this one's cores, itself included.
+  int index = 0;          ///< This numbers the client among those of its node.
+  int sharing_cores = 1;  ///< This counts itself and the clients that may run on its cores.
 };
 
 struct MpiRank {

@@ -20,7 +20,7 @@ class MpiNode {
   void close();
 
   [[nodiscard]] NodePlace place() const { return place_; }
-  /// As Transport has them.
+  /// These two supply the functions of the same names in Transport.
   [[nodiscard]] const std::vector<int>& nodes() const { return nodes_; }
   [[nodiscard]] std::span<std::byte> node_buffer(int client) const { return buffers_.at(client); }
 

@@ -22,16 +22,16 @@ using StepNumber = std::uint64_t;
 using UserId = std::uint64_t;
 
 enum class MessageKind : std::uint8_t {
-  step,    ///< From the server: a StepOrder.
-  cancel,  ///< From the server.
-  /// From the server: the job ends. To the server: a client asks for that, with the cause as a
+  step,    ///< The server sends a StepOrder.
+  cancel,  ///< The server cancels a step.
+  /// The server sends this to end the job. A client sends it to ask for that, with the cause as a
   /// string if it has failed.
   stop,
-  peer,      ///< From another client, for one round of a step.
-  progress,  ///< To the server: a fraction, as a double.
-  done,      ///< To the server: the step's result.
-  failed,    ///< To the server: a Failure.
-  wake,      ///< From another thread of the same rank.
+  peer,      ///< Another client sends its data for one round of a step.
+  progress,  ///< A client sends the server the fraction done, as a double.
+  done,      ///< A client sends the server the step's result.
+  failed,    ///< A client sends the server a Failure.
+  wake,      ///< Another thread of the same rank wakes the receiver.
 };
 
 struct Message {
@@ -39,7 +39,7 @@ struct Message {
   StepNumber step = 0;
   Bytes body = {};
   int round = 0;
-  int source = 0;  ///< Set by the transport.
+  int source = 0;  ///< The transport sets this to the sender's rank.
 };
 
 struct StepOrder {
@@ -53,10 +53,10 @@ struct Failure {
   std::string message;
 };
 
-/// Room for two frames of 2000 x 2000 pixels in colour. Only what is used takes memory.
+/// A node buffer can hold two colour frames of 2000 x 2000 pixels. Only what is used takes memory.
 inline constexpr std::size_t most_buffer_bytes = std::size_t{128} << 20U;
 
-/// One rank's end. Messages from one rank to another arrive in the order in which they were sent.
+/// Connects one rank to the others. Messages between two ranks arrive in the order of sending.
 class Transport {
  public:
   Transport() = default;
@@ -67,10 +67,10 @@ class Transport {
   [[nodiscard]] virtual int rank() const = 0;
   [[nodiscard]] virtual int clients() const = 0;
 
-  /// For each client, a number that the clients of its node share.
+  /// Returns a number for each client, which is the same for all the clients of a node.
   [[nodiscard]] const std::vector<int>& nodes() const { return nodes_; }
-  /// Memory that a client writes and the others of its node read, once a message has told them to.
-  /// Empty if this rank cannot see it. Any thread may ask.
+  /// Returns the memory that a client writes, and that the others of its node read once a message
+  /// has told them to. It is empty if this rank cannot see it. Any thread may call this.
   [[nodiscard]] virtual std::span<std::byte> node_buffer(int client) const = 0;
 
   /// Any thread may send, also to its own rank. It never waits.
