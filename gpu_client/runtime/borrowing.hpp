@@ -1,4 +1,4 @@
-// Steps in which each client works on a box of voxels, wherever those are held: halos of any width.
+// Lets a client work on voxels that other clients hold, as a halo of any width needs.
 #pragma once
 
 #include <optional>
@@ -7,10 +7,10 @@
 
 namespace teravox {
 
-/// Sends the others the voxels that they want of this client's, and says whose this one awaits.
+/// Returns the exchange that lends this client's voxels to others, and awaits those that it wants.
 Exchange lend(const StepContext& context, const Loans& loans);
 
-/// The box that this client wanted. It is a copy only if the client does not hold all of it.
+/// Holds the box that this client wanted. It is a copy only if the client lacks some of the box.
 class Borrowed {
  public:
   Borrowed(const StepContext& context, const Loans& loans, const std::vector<Bytes>& received);
@@ -22,8 +22,8 @@ class Borrowed {
   std::optional<ResidentStore> copy_;
 };
 
-/// For a step with `loans`. `Work` gets a store that holds the wanted box, and is not called if
-/// that is empty.
+/// Runs a step that has `loans`. `Work` gets a store that holds the wanted box, and is not called
+/// if that box is empty.
 template <class StepType,
           typename StepType::Result (*Work)(const StepContext&, const StepType&, VoxelStore&)>
 class Borrowing final : public LocalStep {

@@ -8,14 +8,14 @@
 namespace teravox {
 
 /// `backend` is auto, cpu or cuda. The clients of a node take its GPUs in turn, and each checks its
-/// GPU before use. A GPU that gives wrong answers is an error, and so is one that was asked for and
-/// cannot be opened. `auto` takes the CPU in that second case, with a warning.
+/// GPU before use. A GPU that gives wrong answers is always an error. One that cannot be opened is
+/// an error with `cuda`, while `auto` then takes the CPU with a warning.
 DeviceFactory choose_device(const std::string& backend, int index_on_node);
 
-/// One for each GPU that would be used, or else one.
+/// Returns the number of GPUs that would be used, or 1 if there are none.
 int default_client_count(const std::string& backend);
 
-/// Obeys TERAVOX_VECTOR_TARGET. Call before any kernel runs.
+/// Applies the environment variable TERAVOX_VECTOR_TARGET. Call this before any kernel runs.
 void apply_vector_target_setting();
 
 }  // namespace teravox

@@ -15,8 +15,8 @@
 
 namespace teravox {
 
-/// It acts as one thread. A long task that has given way waits on a thread of its own, so that
-/// steps can be plain loops.
+/// A paused task keeps its own thread, so that steps can be plain loops, but only one task uses the
+/// device at a time.
 class DeviceThread {
  public:
   /// A task must not throw.
@@ -29,16 +29,16 @@ class DeviceThread {
 
   void post(Priority priority, UserId user, Task task);
 
-  /// Called by a task between its chunks. The interactive tasks that are waiting now go first, and
-  /// then a chunk of the user who has waited longest. An interactive task gives way only once it
-  /// has proved to be long.
+  /// A task calls this between its chunks, to pause while others run. The interactive tasks that
+  /// are waiting now go first, and then a chunk of the user who has waited longest. An interactive
+  /// task pauses only once it has proved to be long.
   void give_way();
 
  private:
   struct Entry {
     UserId user = 0;
     bool is_interactive = false;
-    Task task;  ///< Null once it has started.
+    Task task;  ///< This is null once the task has started.
     std::condition_variable resumed = {};
   };
   using Entries = std::list<Entry>;
@@ -53,7 +53,7 @@ class DeviceThread {
   Entries interactive_;
   Entries bulk_;
   Entries running_;
-  std::size_t interactive_turns_ = 0;  ///< Left before the next chunk of bulk work.
+  std::size_t interactive_turns_ = 0;  ///< This many may run before the next bulk chunk.
   std::map<UserId, std::uint64_t> last_turns_;
   std::uint64_t turn_ = 0;
   Stopwatch since_start_;

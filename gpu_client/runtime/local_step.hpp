@@ -1,4 +1,4 @@
-// The local half of a step, and how a file under steps/ registers one.
+// The half of a step that runs on a client, and how a file under steps/ registers one.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@
 
 namespace teravox {
 
-/// One round of messages between clients. A client sends each other client one at the most.
+/// An exchange is one round of messages. A client sends at most one to each other client.
 struct Exchange {
   std::vector<std::pair<int, Bytes>> send;
   std::vector<int> expect;
@@ -28,8 +28,8 @@ class LocalStep {
   LocalStep& operator=(const LocalStep&) = delete;
   virtual ~LocalStep() = default;
 
-  /// `received` is what the last exchange expected, in that order. Returns the next exchange, or
-  /// the step's packed result.
+  /// `received` has the messages that the last exchange expected, in that order. Returns the next
+  /// exchange, or the step's packed result.
   virtual Outcome advance(const StepContext& context, std::vector<Bytes> received) = 0;
 };
 
@@ -41,13 +41,13 @@ struct StepKind {
   std::function<std::unique_ptr<LocalStep>(const Bytes& arguments)> make;
 };
 
-/// Null if no file registered such a step.
+/// Returns null if no file registered such a step.
 const StepKind* find_step(const std::string& name);
 
 /// Define one at namespace scope for each step.
 class StepRegistration {
  public:
-  /// For a step that needs no peers.
+  /// Registers a step that exchanges no messages with other clients.
   template <class Step>
   explicit StepRegistration(typename Step::Result (*run)(const StepContext&, const Step&),
                             Priority priority = Priority::bulk) {
@@ -67,7 +67,7 @@ class StepRegistration {
                      }});
   }
 
-  /// For a LocalStep that is constructed from its `Step`.
+  /// Registers a LocalStep that is constructed from its `Step`.
   template <class Stages>
   StepRegistration(std::type_identity<Stages> /*stages*/, Priority priority) {
     using Step = typename Stages::Step;

@@ -12,10 +12,10 @@ namespace teravox {
 
 struct ChosenDevice {
   std::unique_ptr<Device> device;
-  std::string warning = {};  ///< Why it is the CPU, if this machine has a GPU.
+  std::string warning = {};  ///< This says why the CPU is used, if this machine has a GPU.
 };
 
-/// Called on the device thread, for the first step. If it throws, that step fails with the cause.
+/// The device thread calls this for the first step. If it throws, that step fails with the cause.
 using DeviceFactory = std::function<ChosenDevice(ThreadPool& pool)>;
 
 /// The calling thread becomes the client's CPU thread, until the server ends the job.

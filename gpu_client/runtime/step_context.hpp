@@ -22,8 +22,8 @@ struct StepContext {
   const std::atomic<bool>& cancelled;
   const Transport& transport;
 
-  /// Call about every 50 ms. It reports progress, lets waiting frames go first, and throws if the
-  /// step has been cancelled. At a fraction of 0 it keeps the device.
+  /// Call this about every 50 ms. It reports progress, pauses to let waiting steps run, and throws
+  /// if the step has been cancelled. At a fraction of 0 it does not pause.
   std::function<void(double fraction)> checkpoint;
 
   [[nodiscard]] std::shared_ptr<SubCube> cube(HoldingId id) const {
@@ -39,20 +39,20 @@ struct StepContext {
     }
   }
 
-  /// The voxels of a region that count as this client's. With a mask, none outside it can count.
+  /// Returns this client's voxels of a box. With a mask, they are also cut to the mask's extent.
   [[nodiscard]] Box share_of(const CubeBox& input) const;
 
   using ChunkWork = std::function<void(const VoxelView& view, const Box& chunk)>;
-  /// Goes through this client's share of a region a chunk at a time. What a mask leaves out is
-  /// blank in the view, or in no chunk at all.
+  /// Goes through this client's share of a box a chunk at a time. A voxel that the mask leaves out
+  /// is either blank in the view, or in no chunk at all.
   void for_each_chunk(const CubeBox& input, const ChunkWork& work,
                       const AxisOrder& order = memory_order) const;
 
-  /// Blanks the values of those voxels that the region's mask leaves out.
+  /// Blanks the values of those voxels that the input's mask leaves out.
   void apply_mask(const CubeBox& input, const std::vector<Voxel>& voxels,
                   std::span<float> values) const;
 
-  /// The merged states that `kernel(view, chunk)` returns.
+  /// Calls `kernel(view, chunk)` for each chunk, and merges the states that it returns.
   template <class State, class Kernel>
   State reduce(const CubeBox& input, Kernel kernel) const {
     State state;
