@@ -22,17 +22,17 @@ class SubCube {
   [[nodiscard]] VoxelStore& voxels() const { return *voxels_; }
   [[nodiscard]] const Box& stored() const { return voxels_->box(); }
 
-  /// The summaries always stay on the device. They are made when first wanted, so that a command
-  /// that only counts does not pay for them.
+  /// A brick's summary is its range of values. The summaries always stay on the device. They are
+  /// made when first wanted, so that a command that only counts does not pay for them.
   [[nodiscard]] const ValueRange* bricks();
   [[nodiscard]] const BrickIndex& index();
 
-  /// Casts rays through `request.part`, and supplies the request's view. Its bricks must be those
-  /// of the whole sub-cube. Unless the store is resident, chunks are cast in turn and blended.
+  /// Casts rays through `request.part`, and sets `request.view` itself. `request.bricks` must cover
+  /// the whole sub-cube. Unless the store is resident, chunks are cast in turn and blended.
   [[nodiscard]] PendingImage cast_rays(RayCast request, ThreadPool& pool) const;
 
  private:
-  /// Returns chunks of whole bricks that cover a box, in the bricks' own coordinates.
+  /// Returns chunks of whole bricks that cover a box. Their coordinates count bricks, not voxels.
   [[nodiscard]] std::vector<Box> brick_chunks(const Box& box) const;
   /// Pins some bricks and a voxel around them. The view's own bricks line up with the sub-cube's.
   [[nodiscard]] Pin<VoxelView> read_bricks(const Box& bricks) const;

@@ -11,8 +11,8 @@
 
 namespace teravox {
 
-/// A view of voxels that stay in the device's memory for as long as the pin lives. Its `stored` is
-/// the box that was asked for or, from a resident store, the store's whole box.
+/// A pin is a view of voxels that stay in the device's memory for as long as it lives. Its `stored`
+/// is the box that was asked for or, from a resident store, the store's whole box.
 template <class View>
 struct Pin : View {
   std::shared_ptr<const void> hold = nullptr;
@@ -33,9 +33,9 @@ class VoxelStore {
   [[nodiscard]] Index pin_voxels() const { return pin_voxels_; }
   [[nodiscard]] bool is_resident() const { return pin_voxels_ == no_limit; }
 
-  /// Pins what lies within the store of a box.
+  /// Pins the part of a box that lies within the store.
   [[nodiscard]] virtual Pin<VoxelView> read(const Box& box) = 0;
-  /// The same, for changing the voxels. Those that are not set keep their values.
+  /// Pins a box for writing. Voxels that are not set keep their values.
   [[nodiscard]] virtual Pin<VoxelTarget> write(const Box& box) = 0;
 
   /// Cuts a box into chunks that can each be pinned, and that have at most `most_voxels`.
