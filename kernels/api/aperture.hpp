@@ -9,8 +9,8 @@
 
 namespace teravox::kernel {
 
-/// `spans` has the x of the aperture, within the chunk, for each of the chunk's y. The result has
-/// an entry for each of its z.
+/// Returns a sum for each channel of the chunk. For each y of the chunk, `spans` gives the range of
+/// x that the aperture covers, which must lie within the chunk.
 inline Kernel<std::vector<Sum>(const VoxelView& view, const Box& chunk,
                                const std::vector<Range>& spans)>
     sum_aperture{"sum aperture"};

@@ -7,7 +7,7 @@
 
 namespace teravox::kernel {
 
-/// For each of `bins.touching(chunk)`, x fastest, the sum of its voxels that lie in the chunk.
+/// Sums the chunk's voxels in each bin of `bins.touching(chunk)`. In the result, x varies fastest.
 inline Kernel<RawVector<Sum>(const VoxelView& view, const Box& chunk, const VoxelBins& bins)>
     sum_bins{"sum bins"};
 

@@ -1,4 +1,4 @@
-// Finds the bricks that may hold values of a range within boxes.
+// Finds the bricks within some boxes that may hold values in a given range.
 #pragma once
 
 #include <span>
@@ -10,16 +10,17 @@ namespace teravox {
 
 class BrickIndex {
  public:
-  /// `ranges` are the bricks' summaries, in the device's memory.
+  /// `ranges` holds the range of values of each brick, in the device's memory.
   BrickIndex(Device& device, const Box& stored, const ValueRange* ranges);
 
   struct Piece {
-    Index box;   ///< Its place among those asked for.
-    Box voxels;  ///< Of one brick, within that box.
+    Index box;   ///< The position of its box in the list that was searched.
+    Box voxels;  ///< The voxels of one brick that lie within that box.
   };
 
-  /// The bricks that have a value at or above `values.min` and one at or below `values.max`, in
-  /// their rim at least. So with min above max, those that span the gap. In order of box, z, y, x.
+  /// Returns the bricks that, with their rims, have a value >= `values.min` and one <=
+  /// `values.max`. If min is above max, those are the bricks that span the gap between them. The
+  /// pieces are sorted by box, then by z, y and x.
   [[nodiscard]] std::vector<Piece> search(std::span<const Box> boxes, ValueRange values) const;
 
   [[nodiscard]] Index bricks_in(const Box& box) const {
@@ -29,7 +30,7 @@ class BrickIndex {
  private:
   Device& device_;
   BrickGrid grid_;
-  std::vector<std::uint32_t> bricks_;  ///< For each entry of level 0.
+  std::vector<std::uint32_t> bricks_;  ///< The brick behind each entry of the tree's level 0.
   DeviceBuffer<std::uint32_t> planes_;
   RangeTree tree_;
 };

@@ -10,13 +10,13 @@
 
 namespace teravox {
 
-/// Which voxels count, and the bricks that say where none does.
+/// Says which voxels count. Each brick's range lets a kernel skip the bricks in which none does.
 struct VoxelChoice {
   float above = -infinity;
-  std::optional<SigmaClip> clip = {};  ///< If set, `above` is unused.
+  std::optional<SigmaClip> clip = {};  ///< If this is set, `above` is ignored.
   BrickGrid grid;
-  const ValueRange* bricks =
-      nullptr;  ///< Of values, or with a clip, of significance. Null: skip nothing.
+  /// These are ranges of values, or of significance under a clip. If null, no brick is skipped.
+  const ValueRange* bricks = nullptr;
 };
 
 struct Collapse {
@@ -24,7 +24,7 @@ struct Collapse {
   Box chunk;
   VoxelChoice choice;
   int terms = 0;
-  std::span<const double> weights;  ///< On the host: `terms` for each channel of the chunk.
+  std::span<const double> weights;  ///< In host memory, with `terms` weights for each channel.
 };
 
 namespace kernel {

@@ -14,20 +14,19 @@ namespace gpu {
 struct Workspace;
 }
 
-/// Bytes that only their device may read. Other code holds them in a DeviceBuffer, which has a
-/// type.
+/// Owns bytes that only their device may read. Other code holds them in a typed DeviceBuffer.
 using DeviceMemory = std::unique_ptr<void, std::function<void(void*)>>;
 
-/// Writes a chunk's voxels to host memory, given the place of the first and the strides.
+/// Writes a chunk's voxels to host memory, given the address of the first and the strides.
 using VoxelFiller = std::function<void(float* first, Voxel strides)>;
 
-/// Used by one thread at a time. What it is given to do happens in order.
+/// Only one thread may use a device at a time. The device does its work in the order given.
 class Device {
  public:
-  /// The most voxels that one fill() may bring.
+  /// One call of fill() may copy at most this many voxels.
   static constexpr Index max_fill_voxels = Index{1} << 22;
 
-  /// One of the two is set.
+  /// A CPU sets `pool`, and a GPU sets `workspace`.
   struct Resources {
     ThreadPool* pool = nullptr;
     gpu::Workspace* workspace = nullptr;
@@ -38,24 +37,24 @@ class Device {
   Device& operator=(const Device&) = delete;
   virtual ~Device() = default;
 
-  /// "cpu" or "cuda".
+  /// Returns "cpu" or "cuda".
   [[nodiscard]] virtual std::string backend() const = 0;
   [[nodiscard]] virtual std::string description() const = 0;
-  /// Equal for devices on one host that draw on the same memory.
+  /// Returns a name that is the same for all the devices of one host that share their memory.
   [[nodiscard]] virtual std::string memory_pool() const = 0;
   [[nodiscard]] virtual Index free_memory() = 0;
-  /// About as many voxels as a streaming kernel reads in 50 ms at the most.
+  /// Returns a chunk size that a streaming kernel reads in about 50 ms or less.
   [[nodiscard]] virtual Index chunk_voxels() const = 0;
-  /// The most voxels that a client should borrow from the others at a time.
+  /// Returns the most voxels that a client should borrow from other clients at a time.
   [[nodiscard]] virtual Index loan_voxels() const = 0;
-  /// Whether a fault has left the device unusable, as an illegal address or a memory error does.
+  /// Returns whether a fault, such as an illegal address or a memory error, has disabled it.
   [[nodiscard]] virtual bool has_failed() { return false; }
 
-  /// Working memory.
+  /// Allocates working memory.
   [[nodiscard]] virtual DeviceMemory allocate(Index bytes) = 0;
-  /// Memory for a cube's voxels. A GPU reserves that cube's working memory with it.
+  /// Allocates memory for a cube's voxels. A GPU also reserves the cube's working memory.
   [[nodiscard]] virtual DeviceMemory allocate_resident(Index bytes) { return allocate(bytes); }
-  /// Sets a chunk of a stored box. The transfer may overlap the next call's source.
+  /// Fills a chunk of a stored box from `source`. The copy may still run during the next call.
   virtual void fill(float* voxels, const Box& stored, const Box& chunk,
                     const VoxelFiller& source) = 0;
   virtual void copy_to_host(void* host, const void* device, Index bytes) = 0;

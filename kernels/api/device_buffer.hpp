@@ -44,7 +44,7 @@ class DeviceBuffer {
 class DeviceVoxels {
  public:
   DeviceVoxels(Device& device, const Box& box) : values_(device, box.volume()), box_(box) {}
-  /// For a cube that is to stay. A GPU reserves the cube's working memory with it.
+  /// Allocates a cube that stays in memory. A GPU also reserves the cube's working memory.
   static DeviceVoxels resident(Device& device, const Box& box) {
     return {{device.allocate_resident(box.volume() * Index{sizeof(float)}), box.volume()}, box};
   }

@@ -8,14 +8,14 @@
 
 namespace teravox {
 
-/// A bit for each voxel of a box, in device memory. Each row starts a word.
+/// Holds a bit for each voxel of a box, in device memory. Each row starts a new word.
 struct BitMask {
   static constexpr Index word_bits = 32;
 
   std::uint32_t* words = nullptr;
   Box voxels;
 
-  /// With the word's number in its row for x.
+  /// Returns the words that cover some voxels, as a box whose x counts the words of a row.
   [[nodiscard]] TERAVOX_HOST_DEVICE Box words_of(const Box& some) const {
     return {{(some.begin.x - voxels.begin.x) / word_bits, some.begin.y, some.begin.z},
             {ceil_div(some.end.x - voxels.begin.x, word_bits), some.end.y, some.end.z}};
@@ -34,22 +34,22 @@ inline Kernel<void(const VoxelView& view, const Box& chunk, const MiniMapView& m
                    const VoxelTarget& target)>
     divide_by_noise{"divide by noise"};
 
-/// Sets the bits of the values beyond plus or minus the threshold, and leaves the others.
+/// Sets the bit of each value whose magnitude exceeds the threshold. No bit is cleared.
 inline Kernel<void(const VoxelView& view, const Box& chunk, float threshold, const BitMask& mask)>
     mark_beyond{"mark beyond"};
 
-/// Gives each marked voxel this size, and keeps its sign.
+/// Sets each marked voxel's magnitude to `size`, keeping its sign. It acts on whole mask words.
 inline Kernel<void(const BitMask& mask, const Box& chunk, float size, const VoxelTarget& target)>
     replace_marked{"replace marked"};
 
-/// The view holds the voxels around the runs, as far as the bounds.
+/// Measures each run. The view must hold the runs and their neighbours within `bounds`.
 inline Kernel<RawVector<RunSums>(const VoxelView& view, const Box& bounds, const MiniMapView& map,
                                  const std::vector<DetectedRun>& runs)>
     sum_runs{"sum runs"};
 
 inline Kernel<void(const Box& chunk, const VoxelTarget& target)> clear_box{"clear box"};
 
-/// What lies outside the target is left out.
+/// Writes each run's label to those of its voxels that lie within the target.
 inline Kernel<void(const std::vector<LabelledRun>& runs, const VoxelTarget& target)> paint_runs{
     "paint runs"};
 

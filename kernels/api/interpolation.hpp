@@ -1,4 +1,4 @@
-// Linear interpolation between voxels, in software: texture units weigh with only 8 bits.
+// Interpolates between voxels in software, because a texture unit's weights have only 8 bits.
 #pragma once
 
 #include <cmath>
@@ -8,8 +8,8 @@
 
 namespace teravox {
 
-/// The two voxels that a position mixes. They are one voxel where the weight is zero, so that a
-/// blank neighbour that does not count cannot blank the sample, and beyond the outer centres.
+/// Names the two voxels that a position mixes. They are the same voxel beyond the outer centres,
+/// and also where the weight is zero, so that a blank without weight cannot blank the sample.
 struct Neighbours {
   Index first;
   Index second;
@@ -28,7 +28,7 @@ TERAVOX_HOST_DEVICE inline float mix(float a, float b, float t) {
   return fmaf(t, b, fmaf(-t, a, a));
 }
 
-/// Mixes along y, then z, then x, as the CPU's rows do.
+/// Mixes along y, then z, then x, in the same order as the CPU's vector code.
 TERAVOX_HOST_DEVICE inline float trilinear(const VoxelView& view, Neighbours x, Neighbours y,
                                            Neighbours z) {
   const auto on_plane = [&](Index column, Index plane) {

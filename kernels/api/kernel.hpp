@@ -1,4 +1,4 @@
-// A kernel is a name and a signature. Each back end registers its form of it.
+// A kernel is a name and a signature. Each back end registers its implementation, called a form.
 #pragma once
 
 #include <string>
@@ -11,8 +11,8 @@ namespace teravox {
 template <class Signature>
 class Kernel;
 
-/// Declare one as an inline variable, and call it with a device. A chunk lies within its view,
-/// pointers are to the device's memory, and blanks count in nothing.
+/// Declare a kernel as an inline variable, and call it with a device. In every kernel the chunk
+/// must lie within the view, pointers refer to the device's memory, and blanks are ignored.
 template <class Result, class... Arguments>
 class Kernel<Result(Arguments...)> {
  public:

@@ -6,8 +6,8 @@
 
 namespace teravox {
 
-/// The sum of four uniform numbers, with mean 0 and standard deviation 1. It is close to Gaussian,
-/// but ends at 3.46. Every back end gives the same bits.
+/// Returns the sum of four uniform numbers, scaled to mean 0 and standard deviation 1. It is nearly
+/// Gaussian, but its magnitude never exceeds 3.46. Every back end gives the same bits.
 TERAVOX_HOST_DEVICE inline float noise_at(Index seed) {
   const std::uint64_t bits = scrambled(static_cast<std::uint64_t>(seed));
   int sum = 0;
@@ -18,7 +18,7 @@ TERAVOX_HOST_DEVICE inline float noise_at(Index seed) {
 
 namespace kernel {
 
-/// Sets each voxel of a chunk to noise_at() its offset in the `whole` cube.
+/// Sets each voxel of a chunk to noise_at(offset), where the offset is within the `whole` cube.
 inline Kernel<void(const Box& whole, const Box& chunk, const VoxelTarget& target)> fill_with_noise{
     "fill with noise"};
 

@@ -9,7 +9,7 @@
 
 namespace teravox {
 
-/// One channel of a piece, and where its voxels go in a list.
+/// Holds one channel of a piece, and the index at which its voxels start in the output list.
 struct ListedPlane {
   Box voxels;
   Index first;
@@ -17,7 +17,7 @@ struct ListedPlane {
 
 namespace kernel {
 
-/// The values within a closed range, in each piece's channels: BrickGrid::side tallies for each.
+/// Tallies the values within a closed range, by channel. Each piece gets BrickGrid::side tallies.
 inline Kernel<RawVector<Tally>(const VoxelView& view, const std::vector<Box>& pieces,
                                ValueRange values)>
     tally_planes{"tally planes"};

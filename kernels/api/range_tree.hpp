@@ -11,7 +11,7 @@
 
 namespace teravox {
 
-/// Closed intervals in four dimensions: a brick's coordinates, and the order key of a value.
+/// Holds closed intervals in four dimensions: a brick's x, y and z, and a value's order_key().
 struct KeyBox {
   Vec<std::uint32_t> low{~0U, ~0U, ~0U};
   Vec<std::uint32_t> high;
@@ -19,23 +19,23 @@ struct KeyBox {
   std::uint32_t most = 0;
 };
 
-/// Level 0 has an entry for each brick, and each level above one for each node of the last. A node
-/// is `degree` entries in a row, so the tree needs no pointers. Each bound has a plane of its own,
-/// so that the lanes which test one node read neighbouring words.
+/// Level 0 has an entry for each brick, and each higher level has one for each node below it. A
+/// node is `degree` consecutive entries, so the tree needs no pointers. Each bound has its own
+/// array, or plane, so that the lanes which test one node read neighbouring words.
 struct RangeTree {
   static constexpr int degree = 256;
   static constexpr int degree_bits = 8;
 
   const std::uint32_t* planes = nullptr;
   Index plane_length = 0;
-  Index leaves = 0;  ///< The nodes of level 0.
+  Index leaves = 0;  ///< The number of nodes in level 0.
 
   [[nodiscard]] TERAVOX_HOST_DEVICE int root_level() const {
     int level = 0;
     while (leaves_under(level) < leaves) ++level;
     return level;
   }
-  /// Under one node of a level, at the most.
+  /// Returns the most leaves that can lie under one node of this level.
   [[nodiscard]] TERAVOX_HOST_DEVICE static Index leaves_under(int level) {
     return Index{1} << (degree_bits * level);
   }
@@ -43,7 +43,7 @@ struct RangeTree {
     for (int below = 0; below < level; ++below) node += ceil_div(leaves, leaves_under(below));
     return node * degree;
   }
-  /// It has no branches, so that a loop over a node's entries becomes vector code.
+  /// This has no branches, so that a loop over a node's entries becomes vector code.
   [[nodiscard]] TERAVOX_HOST_DEVICE bool meets(Index entry, const KeyBox& box) const {
     const auto spans = [&](int plane, std::uint32_t low, std::uint32_t high) {
       return static_cast<unsigned>(planes[plane * plane_length + entry] <= high) &
@@ -54,7 +54,7 @@ struct RangeTree {
   }
 };
 
-/// One box against a stretch of the leaves. Tasks run in parallel.
+/// A task tests one box against a range of leaves. Tasks run in parallel.
 struct SearchTask {
   KeyBox box;
   Range leaves;
@@ -65,15 +65,15 @@ struct SearchHit {
   std::uint32_t entry;
 };
 
-/// Massively parallel restart scanning, which needs no stack. `lanes` tests a node's entries
-/// together: `first_hit(entry, children)` gives the first of those children that meets the box, or
-/// `degree`, and `report_hits(entry)` notes all that do in a leaf, and says whether there were any.
+/// Searches by massively parallel restart scanning (MPRS), which needs no stack. `lanes` tests a
+/// whole node: `first_hit(entry, children)` returns the first child that meets the box, or else
+/// `degree`. `report_hits(entry)` records a leaf's matches, and returns whether it had any.
 template <class Lanes>
 TERAVOX_HOST_DEVICE void scan_and_restart(const RangeTree& tree, Range leaves, Lanes& lanes) {
   const int root = tree.root_level();
   Index next = leaves.begin;
   while (next < leaves.end) {
-    // Down from the root, to the leftmost leaf that may match and is not yet done.
+    // Descend from the root to the leftmost unvisited leaf that may match.
     int level = root;
     Index node = 0;
     for (; level > 0; --level) {
@@ -89,7 +89,7 @@ TERAVOX_HOST_DEVICE void scan_and_restart(const RangeTree& tree, Range leaves, L
       next = (node + 1) * RangeTree::leaves_under(level);
       continue;
     }
-    // Then rightward, for as long as the leaves match.
+    // Then scan to the right for as long as the leaves match.
     next = node;
     for (bool matched = true; matched && next < leaves.end; ++next)
       matched = lanes.report_hits(next * RangeTree::degree);
@@ -98,7 +98,7 @@ TERAVOX_HOST_DEVICE void scan_and_restart(const RangeTree& tree, Range leaves, L
 
 namespace kernel {
 
-/// The hits come in any order, and number `most_hits` at the most.
+/// Returns the hits in any order. `most_hits` must be an upper bound on their number.
 inline Kernel<RawVector<SearchHit>(const RangeTree& tree, const std::vector<SearchTask>& tasks,
                                    Index most_hits)>
     search_tree{"search tree"};

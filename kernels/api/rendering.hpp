@@ -17,20 +17,20 @@ namespace teravox {
 
 struct RayCast {
   VoxelView view;
-  const ValueRange* bricks =
-      nullptr;  ///< From summarize_bricks(), or with a clip, bound_significance().
-  Box part;     ///< Only the samples that these voxels own count. The view holds their halo too.
+  /// These come from summarize_bricks(), or bound_significance() under a clip.
+  const ValueRange* bricks = nullptr;
+  Box part;  ///< Only samples that these voxels own count. The view holds their halo too.
   Lattice lattice;
   Range rows;
   const Shading* shading = nullptr;
-  const std::atomic<bool>* cancelled = nullptr;  ///< Once set, the result may be unfinished.
+  const std::atomic<bool>* cancelled = nullptr;  ///< Setting it may leave the result unfinished.
   std::optional<SigmaClip> clip = {};
   ScreenCellSize bundle = {};
-  bool is_finished = false;  ///< The rays will blend with no others, so rough bundles keep none.
+  bool is_finished = false;  ///< No blending follows, so rough bundles need not keep their rays.
 };
 
-/// Gives a image, after waiting for it if the device is still at work. Call it once at the most, on
-/// the device's thread. The cast's voxels, bricks and mini-map must outlive it.
+/// Returns the image, and waits for it if the device is still at work. Call it at most once, on the
+/// device's thread. The cast's voxels, bricks and mini-map must outlive it.
 using PendingImage = std::function<PartialImage()>;
 
 namespace kernel {

@@ -1,4 +1,4 @@
-// The first stage of marching cubes: each row of a piece and its rim becomes two words.
+// The first stage of marching cubes, which turns each row of a piece and its rim into bit masks.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@ namespace teravox {
 
 inline constexpr Index rimmed_side = BrickGrid::side + 2;
 
-/// Bit b is the voxel b - 1 along x from the piece's first.
+/// Bit b stands for the voxel at x = b - 1, counted from the piece's first voxel.
 struct RowMarks {
   std::uint32_t above;
   std::uint32_t valid;
@@ -21,11 +21,11 @@ struct RowMarking {
   Box bounds;  ///< Voxels beyond these are not valid.
   std::span<const Box> pieces;
   float level;
-  RowMarks* marks;  ///< For each piece, rimmed_side planes of rimmed_side rows.
+  RowMarks* marks;  ///< Each piece gets rimmed_side planes of rimmed_side rows.
 };
 
 namespace cpu {
-/// Fastest if the pieces are in the order of their voxels in memory.
+/// This is fastest if the pieces come in the order of their voxels in memory.
 void mark_rows(ThreadPool& pool, const RowMarking& marking);
 }  // namespace cpu
 

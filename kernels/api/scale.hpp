@@ -8,8 +8,8 @@
 
 namespace teravox::kernel {
 
-/// `factors` is on the host, and has one number for each channel of the chunk. Each product is made
-/// in double precision and rounded once. One that float32 cannot hold becomes blank.
+/// `factors` is in host memory, and has a number for each channel of the chunk. Each product is
+/// computed in double precision and rounded once. A product too large for float32 becomes blank.
 inline Kernel<void(const VoxelView& view, const Box& chunk, std::span<const double> factors,
                    const VoxelTarget& target)>
     scale_channels{"scale channels"};

@@ -9,15 +9,15 @@
 
 namespace teravox {
 
-/// A part of a mini-map in device memory: the cells around some voxels.
+/// Views the part of a mini-map that surrounds some voxels, in device memory.
 struct MiniMapView {
   VoxelView centers;
   VoxelView sigmas;
   Box voxels;
-  /// NoiseCellGrid::coordinate() of each of the voxels' x, then y, then z.
+  /// This lists NoiseCellGrid::coordinate() for each x of the voxels, then each y, then each z.
   const float* coordinates = nullptr;
 
-  /// The coordinates of a voxel and of those after it along an axis.
+  /// Returns the cell coordinates of a voxel and of those after it along an axis.
   [[nodiscard]] TERAVOX_HOST_DEVICE const float* coordinates_from(int axis, Index voxel) const {
     const Voxel shape = voxels.shape();
     const Voxel starts{0, shape.x, shape.x + shape.y};
@@ -26,7 +26,7 @@ struct MiniMapView {
   [[nodiscard]] TERAVOX_HOST_DEVICE float coordinate(int axis, Index voxel) const {
     return *coordinates_from(axis, voxel);
   }
-  /// The two cells that a position between two voxels mixes.
+  /// Returns the two noise cells that are mixed at a position between two voxels.
   [[nodiscard]] TERAVOX_HOST_DEVICE Neighbours cells_at(int axis, Neighbours between) const {
     const float place =
         mix(coordinate(axis, between.first), coordinate(axis, between.second), between.weight);
@@ -37,18 +37,18 @@ struct MiniMapView {
   [[nodiscard]] TERAVOX_HOST_DEVICE Neighbours cells_at(int axis, Index voxel) const {
     return cells_at(axis, {voxel, voxel, 0});
   }
-  /// The cells that samples among some voxels mix.
+  /// Returns the noise cells that are needed for samples anywhere among these voxels.
   [[nodiscard]] TERAVOX_HOST_DEVICE Range cells_around(int axis, Range among) const {
     return {cells_at(axis, among.begin).first, cells_at(axis, among.end - 1).second + 1};
   }
-  /// (value - centre) / sigma, given the cells along each axis.
+  /// Returns (value - centre) / sigma, given the noise cells to mix along each axis.
   [[nodiscard]] TERAVOX_HOST_DEVICE float significance(float value, Neighbours x, Neighbours y,
                                                        Neighbours z) const {
     return (value - trilinear(centers, x, y, z)) / trilinear(sigmas, x, y, z);
   }
 };
 
-/// Bounds on (value - centre) / sigma, with room for the rounding of all three.
+/// Returns bounds on (value - centre) / sigma that allow for rounding in all three.
 TERAVOX_HOST_DEVICE inline ValueRange significance_range(ValueRange values, ValueRange centers,
                                                          ValueRange sigmas) {
   if (values.empty()) return {};
@@ -63,7 +63,7 @@ struct SigmaClip {
   MiniMapView map;
   float threshold = 0;  ///< A significance below this is blank.
 
-  /// What a clip leaves of a range of significances.
+  /// Returns the part of a range of significances that survives a clip at `least`.
   [[nodiscard]] TERAVOX_HOST_DEVICE static ValueRange kept(ValueRange range, float least) {
     return range.max >= least ? ValueRange{greater(least, range.min), range.max} : ValueRange{};
   }
@@ -72,21 +72,21 @@ struct SigmaClip {
 
 namespace kernel {
 
-/// From the bricks' ranges of values to ranges of significance, which serve every threshold. The
-/// bricks tile the map's voxels.
+/// Turns each brick's range of values into a range of significance, which serves every threshold.
+/// The bricks must tile the map's voxels.
 inline Kernel<void(const MiniMapView& map, const ValueRange* values, ValueRange* significances)>
     bound_significance{"bound significance"};
-/// Measures each of a box of cells, x fastest. The view holds them whole.
+/// Measures each noise cell in `cells`, with x varying fastest. The view must hold them whole.
 inline Kernel<RawVector<CellNoise>(const VoxelView& view, const NoiseCellGrid& grid,
                                    const Box& cells, Estimator estimator)>
     measure_noise_cells{"measure cells"};
 
 }  // namespace kernel
 
-/// Owns the memory behind a MiniMapView, and the significance of the bricks.
+/// Owns the memory behind a MiniMapView, and each brick's range of significance.
 class DeviceMiniMap {
  public:
-  /// `map` has at least the cells around the view's voxels, and `bricks` are the view's.
+  /// `map` must have the noise cells around `voxels`, and `bricks` their bricks' value ranges.
   DeviceMiniMap(Device& device, const MiniMap& map, const Box& voxels, const ValueRange* bricks);
 
   [[nodiscard]] const MiniMapView& view() const { return view_; }

@@ -1,4 +1,4 @@
-// The kernel that smooths a box. Its forms add in the same order: along z, then x, then y.
+// The kernel that smooths a box. Every back end adds in the same order: along z, then x, then y.
 #pragma once
 
 #include <atomic>
@@ -8,7 +8,7 @@
 
 namespace teravox::kernel {
 
-/// The view holds the chunk's support. Once `cancelled` is set, the result may be unfinished.
+/// The view must hold `smoothing.support(chunk)`. Cancelling may leave the result unfinished.
 inline Kernel<void(const VoxelView& view, const Box& chunk, const Smoothing& smoothing,
                    const VoxelTarget& target, const std::atomic<bool>& cancelled)>
     smooth{"smooth"};

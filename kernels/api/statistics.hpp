@@ -12,8 +12,8 @@
 
 namespace teravox {
 
-/// Device memory for the values inside a bracket. They arrive in no particular order, and if there
-/// are more than `room`, what the memory holds is of no use.
+/// Receives the values inside a bracket, in device memory and in no particular order. If there are
+/// more than `room` of them, the contents are unusable.
 struct CandidateSpace {
   float* values = nullptr;
   Index room = 0;
@@ -22,10 +22,10 @@ struct CandidateSpace {
 namespace kernel {
 
 inline Kernel<Summary(const VoxelView& view, const Box& chunk)> summarize{"summarize"};
-/// One entry for each z of the chunk.
+/// Returns a summary for each channel of the chunk.
 inline Kernel<std::vector<Summary>(const VoxelView& view, const Box& chunk)> summarize_channels{
     "summarize channels"};
-/// One count for each slot of the BinFinder.
+/// Returns a count for each slot of the binning's BinFinder.
 inline Kernel<Counts(const VoxelView& view, const Box& chunk, const Binning& binning)> histogram{
     "histogram"};
 inline Kernel<BracketCounts(const VoxelView& view, const Box& chunk, Measure measure,

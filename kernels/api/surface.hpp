@@ -9,14 +9,15 @@
 
 namespace teravox::kernel {
 
-/// Marching cubes within `bounds`, for the cells and edges that start in some pieces. A piece is no
-/// larger than a brick, and the view holds a voxel around it. A cell with a blank corner is left
-/// out.
+/// Runs marching cubes within `bounds`, on the mesh cells and edges that start in the pieces. A
+/// piece must be no larger than a brick, and the view must hold a rim of one voxel around it. A
+/// mesh cell with a blank corner is left out.
 inline Kernel<Surface(const VoxelView& view, const Box& bounds, const std::vector<Box>& pieces,
                       float level, bool wants_mesh)>
     march{"march"};
 
-/// For each cell that starts in a box, writes its places in a SpanTable: a plane for each.
+/// For each mesh cell that starts in `cells`, writes the places on `scale` that a SpanTable counts.
+/// `places` gets one plane for each of the table's histograms.
 inline Kernel<void(const VoxelView& view, const Box& cells, LevelScale scale, float* places)>
     place_spans{"place spans"};
 

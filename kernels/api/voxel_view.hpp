@@ -5,22 +5,21 @@
 
 namespace teravox {
 
-/// The places of a plain list, as one row.
+/// Returns a box of one row, so that a plain list can be treated as voxels.
 inline Box list_of(Index count) { return {{}, {count, 1, 1}}; }
 
-/// Float32, x fastest, blanks as NaN. Coordinates are those of the whole cube.
+/// Views float32 voxels, with x varying fastest and NaN for blanks. Coordinates are the cube's.
 struct VoxelView {
   const float* voxels = nullptr;
   Box stored;
 
-  /// A plain list of values, seen as one row.
   static VoxelView of_list(const float* values, Index count) { return {values, list_of(count)}; }
   [[nodiscard]] TERAVOX_HOST_DEVICE const float* at(Voxel voxel) const {
     return voxels + stored.offset_of(voxel);
   }
 };
 
-/// The same, for writing.
+/// This is like a VoxelView, but its voxels can be written.
 struct VoxelTarget {
   float* voxels = nullptr;
   Box stored;
@@ -30,7 +29,7 @@ struct VoxelTarget {
   }
 };
 
-/// A chunk as stretches of contiguous memory: whole planes where it can, else rows.
+/// Describes a chunk as runs of contiguous memory: whole planes where possible, otherwise rows.
 struct Spans {
   const float* first = nullptr;
   Voxel shape;  ///< x is the length of a run; y and z count runs.
@@ -46,7 +45,7 @@ struct Spans {
   }
 };
 
-/// Empty, with min above max, where every value is blank.
+/// The range is empty, with min above max, if every value is blank.
 struct ValueRange {
   float min = infinity;
   float max = -infinity;
@@ -71,7 +70,7 @@ struct BrickGrid {
 
   Box stored;
 
-  /// The bricks' own coordinates, from zero.
+  /// Returns the box of all the bricks, counted in bricks from zero.
   [[nodiscard]] TERAVOX_HOST_DEVICE Box bricks() const {
     const Voxel shape = stored.shape();
     return {{}, {ceil_div(shape.x, side), ceil_div(shape.y, side), ceil_div(shape.z, side)}};
@@ -83,7 +82,7 @@ struct BrickGrid {
     if (voxels.empty()) return {};
     return {brick_of(axis, voxels.begin), brick_of(axis, voxels.end - 1) + 1};
   }
-  /// May reach past the stored box.
+  /// The result may reach past the stored box.
   [[nodiscard]] TERAVOX_HOST_DEVICE Range voxels_of(int axis, Range bricks) const {
     return {stored.begin[axis] + bricks.begin * side, stored.begin[axis] + bricks.end * side};
   }

@@ -12,16 +12,16 @@ namespace teravox::kernel {
 
 inline Kernel<RawVector<float>(const VoxelView& view, const std::vector<Voxel>& positions)> gather{
     "gather"};
-/// A copy in host memory.
+/// Returns a copy of the chunk in host memory.
 inline Kernel<RawVector<float>(const VoxelView& view, const Box& chunk)> read_box{"read box"};
 inline Kernel<void(const VoxelView& view, const Box& chunk, const VoxelTarget& target)> copy_box{
     "copy box"};
-/// A copy that is blank where the mask leaves a voxel out.
+/// Copies the chunk, and blanks the voxels that the mask leaves out.
 inline Kernel<void(const VoxelView& view, const Box& chunk, const VoxelView& mask, MaskRule rule,
                    const VoxelTarget& target)>
     copy_masked{"copy masked"};
-/// Trilinear samples at fixed-point positions, then at the same positions one channel further on,
-/// and so on for `channels` channels. The outer voxels of `bounds` are repeated.
+/// Returns trilinear samples at fixed-point positions, then at the same positions one channel on,
+/// and so on for `channels` channels. Beyond `bounds`, the outer voxels are repeated.
 inline Kernel<RawVector<float>(const VoxelView& view, const Box& bounds,
                                const std::vector<Voxel>& positions, Index channels)>
     interpolate{"interpolate"};

@@ -14,9 +14,9 @@ struct ZoneMatch {
   std::span<const SkyRow> a;
   std::span<const SkyRow> b;
   MatchRule rule;
-  Index done = 0;  ///< By an earlier call with the same rows.
-  Index most_pairs =
-      0;  ///< It stops before the row that would pass this, unless that is its first.
+  Index done = 0;  ///< An earlier call on the same rows has matched this many rows of A.
+  /// Matching stops before the row that would exceed this many pairs, unless it is the first row.
+  Index most_pairs = 0;
   std::function<void(double fraction)> checkpoint;
 };
 

@@ -1,5 +1,5 @@
-// The suite that holds every back end to the scalar reference. The tests, teravox-gpu-check and a
-// GPU client's check at start all run it, so it needs no test framework.
+// The suite that compares every back end with the scalar reference. It uses no test framework,
+// because teravox-gpu-check and a starting GPU client run it as well as the tests.
 #pragma once
 
 #include <functional>
@@ -14,13 +14,13 @@ struct Check {
   std::string name;
   /// Throws an Error that describes the first difference.
   std::function<void(Device&)> run;
-  /// Whether it is small enough for every start. Together, those checks run every kernel.
+  /// A quick check is small enough for every start-up. Together, the quick checks run every kernel.
   bool quick = false;
 };
 
 std::vector<Check> all_checks();
 
-/// Runs the quick checks, and throws an Error that names the device and the failed one.
+/// Runs the quick checks. If one fails, it throws an Error that names the check and the device.
 void self_check(Device& device);
 
 }  // namespace teravox::conformance

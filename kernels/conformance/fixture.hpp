@@ -17,20 +17,21 @@ using Recipe = std::function<float(Voxel voxel, float noise)>;
 
 reference::Cube make_cube(const Box& box, const Recipe& recipe);
 
-/// Noise with scattered blanks, which is faint in its first bricks, away from the origin.
+/// Returns noise with scattered blanks, in a box away from the origin. If the box is more than 40
+/// voxels wide, its first bricks are faint.
 reference::Cube speckled_cube(Voxel shape);
 
-/// A mini-map whose cells differ widely.
+/// Returns a mini-map whose noise cells differ widely.
 MiniMap uneven_map(const Box& box, Point cell_size);
 
-/// A threshold just above `least` that is far enough from every value for rounding not to matter.
+/// Returns a threshold just above `least`, so far from every value that rounding cannot matter.
 float threshold_in_a_gap(std::vector<double> values, double least);
 
 /// Adds a check on a cube of this shape, and a quick one on a tiny cube.
 void add_at_two_sizes(std::vector<Check>& checks, const std::string& name,
                       void (*check)(Device&, Voxel shape), Voxel shape);
 
-/// A part of a cube, copied to a device in several chunks.
+/// Holds a part of a cube, which it copies to the device in several chunks.
 class Uploaded : public DeviceVoxels {
  public:
   Uploaded(Device& device, const reference::Cube& cube, const Box& stored,
@@ -38,9 +39,9 @@ class Uploaded : public DeviceVoxels {
 };
 
 void expect(bool holds, const char* what);
-/// Equal infinities are near, and NaN is near nothing.
+/// Throws unless the values are near. Equal infinities are near, and NaN is near nothing.
 void expect_near(double got, double wanted, double tolerance, const char* what);
-/// The same, except that two blanks agree.
+/// This is like expect_near(), except that two blanks agree.
 void expect_same(double got, double wanted, double tolerance, const char* what);
 
 }  // namespace teravox::conformance

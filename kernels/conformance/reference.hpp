@@ -18,28 +18,28 @@ struct Cube {
   std::vector<float> voxels;
 
   [[nodiscard]] float at(Voxel voxel) const { return voxels.at(box.offset_of(voxel)); }
-  /// Those of a chunk that are not blank.
+  /// Returns the values of a chunk that are not blank.
   [[nodiscard]] std::vector<float> values(const Box& chunk) const;
 };
 
 Summary summarize(const std::vector<float>& values);
 
-/// Below the range, each bin, and above the range.
+/// Returns the count below the range, the count in each bin, and the count above the range.
 Counts histogram(const std::vector<float>& values, const std::vector<double>& edges);
 
-/// Repeats the outer voxels of `bounds`.
+/// Beyond `bounds`, the outer voxels are repeated.
 double trilinear(const Cube& cube, const Box& bounds, Point point);
 
-/// A value in units of the noise, which goes from the cells' middles to the voxels, and from those
-/// to the point.
+/// Returns a value in units of the local noise. The noise is interpolated from the middles of the
+/// noise cells to the voxels, and from the voxels to the point.
 double significance(const MiniMap& map, Point point, double value);
 
-/// The samples that `part` owns on one ray, front to back, without the blank ones. With a map they
-/// are significances.
+/// Returns the samples that `part` owns on one ray, front to back, without the blank ones. If a map
+/// is given, it returns their significances instead.
 std::vector<double> samples(const Cube& cube, const Lattice& lattice, const Box& part, Index column,
                             Index row, const MiniMap* map = nullptr);
 
-/// Red, green, blue and transmittance. No ray ends early.
+/// Returns red, green, blue and transmittance. The ray never ends early.
 std::array<double, 4> colour(const std::vector<double>& samples, const TransferFunction& function,
                              double step_length);
 

@@ -11,13 +11,13 @@
 
 namespace teravox::cpu {
 
-/// Its length is a multiple of block_granule, at most max_block. Short rows are packed together and
-/// padded with blanks, which count in nothing, so no kernel has a loop for leftovers.
+/// A block's length is a multiple of block_granule, up to max_block. Short rows are packed together
+/// and padded with blanks, which kernels ignore, so no kernel needs a loop for leftovers.
 using Block = std::span<const float>;
 inline constexpr Index block_granule = 64;
 inline constexpr Index max_block = 4096;
 
-/// A thread's unit of work: long enough to stream, short enough to share out evenly.
+/// A thread takes this many voxels at a time: enough to stream, but few enough to share evenly.
 inline constexpr Index piece_voxels = Index{1} << 18;
 
 void for_each_block(const VoxelView& view, const Box& chunk,
@@ -38,12 +38,12 @@ State reduce_blocks(ThreadPool& pool, const VoxelView& view, const Box& chunk, K
   return total;
 }
 
-/// Writes the slots of some of a block's values, in any order, and returns how many it wrote.
-/// There is room for a granule more than the block holds.
+/// Writes the slots (counter numbers) of some of a block's values, in any order, and returns how
+/// many it wrote. `slots` has room for block_granule more entries than the block has.
 using SlotFinder = std::function<Index(Block block, std::int32_t* slots)>;
 
-/// Counts how often each slot is found. The slot numbered `slots` is thrown away.
-/// Counting takes less cache if no slot is `peaked`, or found far more often than the rest.
+/// Counts how often each slot is found, and discards the slot numbered `slots`. Turn `peaked` off
+/// if no slot is far more common than the rest, and counting will take less cache.
 Counts count_slots(ThreadPool& pool, const VoxelView& view, const Box& chunk, int slots,
                    const SlotFinder& find, bool peaked = true);
 

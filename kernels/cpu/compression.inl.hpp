@@ -3,15 +3,15 @@
 HWY_BEFORE_NAMESPACE();
 namespace teravox::cpu::HWY_NAMESPACE {
 
-/// Measure::of, for a vector.
+/// Applies Measure::of to a vector.
 HWY_INLINE Floats measured(Floats values, Measure measure) {
   if (!measure.is_deviation) return values;
   return hn::Abs(hn::Sub(hn::Sub(values, all(measure.center)), all(measure.center_rest)));
 }
 
-/// Stores a whole vector that starts with the kept lanes, and returns how many those are.
-/// CompressStore would do that in microcode on AMD's AVX-512, and on AVX2 Highway 1.0 copies its
-/// 1 kB table to the stack for every Compress.
+/// Stores a whole vector that starts with the kept lanes, and returns how many were kept. This
+/// avoids CompressStore, which runs in microcode on AMD's AVX-512. On AVX2 it avoids Compress too,
+/// because Highway 1.0 copies a 1 kB table to the stack for every call.
 template <class Lane>
 HWY_INLINE Index store_kept(Floats values, Mask keep, Lane* target) {
 #if HWY_TARGET == HWY_AVX2

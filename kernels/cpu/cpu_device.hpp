@@ -14,14 +14,14 @@ namespace teravox {
 /// The pool must outlive the device.
 std::unique_ptr<Device> make_cpu_device(ThreadPool& pool);
 
-/// The instruction sets that this build has and this processor runs, the best first.
+/// Returns the instruction sets that both this build and this processor support, the best first.
 std::vector<std::string> vector_targets();
 
-/// Makes the whole process use one of vector_targets(). Call while no kernel runs.
+/// Makes the whole process use one of vector_targets(). Call it only while no kernel runs.
 void use_vector_target(const std::string& name);
 
 namespace cpu {
-/// Highway's bit for the target that kernels are dispatched to.
+/// Returns Highway's bit for the target that kernels are dispatched to.
 std::int64_t vector_target_in_use();
 }  // namespace cpu
 

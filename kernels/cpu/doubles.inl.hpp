@@ -1,4 +1,4 @@
-// A vector of floats widened to two of doubles, for sums.
+// Widens a vector of floats to two vectors of doubles, for sums.
 
 HWY_BEFORE_NAMESPACE();
 namespace teravox::cpu::HWY_NAMESPACE {
@@ -7,10 +7,10 @@ using DoubleTag = hn::CappedTag<double, 8>;
 using Doubles = hn::Vec<DoubleTag>;
 inline constexpr DoubleTag doubles;
 inline constexpr auto double_lanes = static_cast<Index>(hn::MaxLanes(doubles));
-/// 2, except for the one-lane target.
+/// This is 2, except on the scalar target, where it is 1.
 inline constexpr Index halves = lanes / double_lanes;
 
-/// Half number 0 or 1.
+/// Returns the lower (0) or the upper (1) half of the values as doubles.
 HWY_INLINE Doubles widened(Floats values, [[maybe_unused]] Index half) {
 #if HWY_TARGET == HWY_SCALAR
   return hn::PromoteTo(doubles, values);

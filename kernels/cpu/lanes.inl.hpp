@@ -23,7 +23,7 @@ HWY_INLINE void store(Floats vector, float* values) { hn::StoreU(vector, floats,
 HWY_INLINE Mask not_blank(Floats values) { return hn::Eq(values, values); }
 HWY_INLINE bool any(Mask mask) { return !hn::AllFalse(floats, mask); }
 
-/// True in the first `count` lanes, which may be more than there are.
+/// Returns a mask of the first `count` lanes. The count may exceed the number of lanes.
 HWY_INLINE Mask first_lanes(Index count) {
   return hn::FirstN(floats, static_cast<std::size_t>(lesser(count, lanes)));
 }
@@ -32,7 +32,7 @@ HWY_INLINE Floats mix(Floats a, Floats b, Floats t) {
   return hn::MulAdd(t, b, hn::NegMulAdd(t, a, a));
 }
 
-/// These keep `kept` where `other` is blank, which the x86 instructions do by themselves.
+/// These two return `kept` where `other` is blank, as the x86 instructions do by themselves.
 HWY_INLINE Floats keep_max(Floats kept, Floats other) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
   return hn::Max(other, kept);
@@ -48,7 +48,7 @@ HWY_INLINE Floats keep_min(Floats kept, Floats other) {
 #endif
 }
 
-/// The least and greatest value seen in each lane.
+/// Tracks the least and the greatest value seen in each lane.
 struct Extremes {
   Floats min;
   Floats max;
@@ -65,7 +65,7 @@ struct Extremes {
   }
 };
 
-/// How often each lane was true.
+/// Counts how often each lane was true.
 struct LaneCounter {
   Ints counts;
 
@@ -77,7 +77,7 @@ struct LaneCounter {
   [[nodiscard]] HWY_INLINE Index total() const { return hn::GetLane(hn::SumOfLanes(ints, counts)); }
 };
 
-/// The hardware's prefetcher alone leaves a core well short of the memory's bandwidth.
+/// Loads and prefetches, because the hardware's prefetcher alone cannot fill a core's bandwidth.
 HWY_INLINE Floats stream(const float* values) {
   constexpr Index distance = 512;
   __builtin_prefetch(values + distance);

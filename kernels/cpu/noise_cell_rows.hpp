@@ -7,7 +7,7 @@ namespace teravox::cpu {
 
 class NoiseCellRows {
  public:
-  /// Rows along y are a transposed copy.
+  /// For rows along y, this makes a transposed copy of the map.
   NoiseCellRows(const MiniMapView& map, int row_axis)
       : axis(row_axis),
         centers(map.centers.voxels),

@@ -1,12 +1,12 @@
-// The mini-map along one row of samples, without gathers: the rows of cells around it are mixed
-// into a line, and a vector of samples spans so few cells that a permute spreads them out.
+// Interpolates the mini-map along a row of samples, without gathers. The rows of noise cells around
+// it are mixed into one line. A vector of samples spans so few cells that a permute finds them.
 
 HWY_BEFORE_NAMESPACE();
 namespace teravox::cpu::HWY_NAMESPACE {
 
 class NoiseRow {
  public:
-  /// The row runs along the axis that `rows` has contiguous.
+  /// The row runs along the axis on which `rows` is contiguous.
   NoiseRow(const SigmaClip& clip, const NoiseCellRows& rows)
       : map_(clip.map),
         rows_(rows),
@@ -25,12 +25,12 @@ class NoiseRow {
       has_wide_cells_ = has_wide_cells_ && coordinates_[index] - coordinates_[index - lanes] <= 1;
   }
 
-  /// The cell coordinates of the voxels from this one on. A few before it can be read too.
+  /// Returns the cell coordinates from this voxel on. A few before it can be read too.
   [[nodiscard]] const float* coordinates(Index voxel) const {
     return coordinates_.data() + margin + (voxel - map_.voxels.begin[rows_.axis]);
   }
 
-  /// Moves to the row between these cells of the two other axes, for samples among some voxels.
+  /// Moves to the row between these cells on the other two axes, ready for samples among `voxels`.
   HWY_INLINE void move_to(int first_axis, Neighbours first, int second_axis, Neighbours second,
                           Range voxels) {
     const Range cells = overlap({static_cast<Index>(*coordinates(voxels.begin)) - 1,
@@ -57,24 +57,24 @@ class NoiseRow {
     }
   }
 
-  /// Bounds on the significance of such values in this row.
+  /// Returns bounds on the significance that these values can have in this row.
   [[nodiscard]] HWY_INLINE ValueRange bounds(ValueRange values) const {
     return significance_range(values, center_range_, sigma_range_);
   }
 
-  /// What a loop over the row needs, as a value that stays in registers.
+  /// Holds what a loop over the row needs, as a value that can stay in registers.
   struct Scale {
     const float* centers;
     const float* sigmas;
-    const float* least_centers;  ///< Of each cell and the two after it, less a margin for rounding.
+    const float* least_centers;  ///< The least of a cell and the next two, less a rounding margin.
     const float* least_sigmas;
     int first_cell;
     float threshold;
     bool has_wide_cells;
 
-    /// A quick test that spares most vectors of noise the division: false only if no value can have
-    /// this significance. `first_place` is the cell coordinate of the voxel at or below the first
-    /// lane.
+    /// Returns false only if no value can reach the significance `least`. This quick test spares
+    /// most vectors of noise a division. `first_place` is the cell coordinate of the voxel at or
+    /// below the first lane.
     [[nodiscard]] HWY_INLINE bool may_reach(Floats least, Floats values, float first_place) const {
       if (!has_wide_cells) return true;
       const int cell = static_cast<int>(first_place) - first_cell;
@@ -82,7 +82,8 @@ class NoiseRow {
       return any(hn::Or(hn::Ge(values, needed), hn::Lt(least, all(0))));
     }
 
-    /// Blank below the threshold. `places` are the cell coordinates, which ascend by 1 at the most.
+    /// Returns significances, blank below the threshold. `places` are cell coordinates, which rise
+    /// by at most 1 from lane to lane.
     [[nodiscard]] HWY_INLINE Floats clipped(Floats values, Floats places) const {
       const int base = greater(first_cell, static_cast<int>(hn::GetLane(places)));
       const Floats local = keep_max(all(0), hn::Sub(places, all(static_cast<float>(base))));
@@ -95,7 +96,7 @@ class NoiseRow {
       return hn::IfThenElse(hn::Ge(significance, all(threshold)), significance, all(blank));
     }
 
-    /// For places below 2. It gives the same bits as among_many, without a permute.
+    /// For places below 2, this gives the same bits as among_many() without a permute.
     static HWY_INLINE Floats among_three(const float* line, Floats places) {
       const Floats first = hn::Min(places, all(1));
       return mix(mix(all(line[0]), all(line[1]), first), all(line[2]), hn::Sub(places, first));
@@ -131,7 +132,7 @@ class NoiseRow {
       };
       const Floats mixed =
           mix(between(corners[0], corners[1]), between(corners[2], corners[3]), all(second_weight));
-      // What lies past the cells is not used, but even a weight of 0 would spread a blank.
+      // Lanes past the last cell are set to 1, because even a weight of 0 would spread a blank.
       const Mask wanted = first_lanes(ready_.end - cell);
       store(hn::IfThenElse(wanted, mixed, all(1)), line + cell);
       extremes.add(hn::IfThenElse(wanted, mixed, all(blank)));
@@ -147,7 +148,7 @@ class NoiseRow {
   ValueRange center_range_;
   ValueRange sigma_range_;
   Range cells_;
-  Range ready_;  ///< Counted from the first of cells_.
+  Range ready_;  ///< These cells have been mixed. They count from the first of cells_.
   std::vector<float> centers_;
   std::vector<float> sigmas_;
   std::vector<float> least_centers_;

@@ -1,5 +1,5 @@
-// An increment costs more than all else in a histogram. Most voxels of a cube are noise in a few
-// hundred bins, and there one increment in a table of pairs of bins counts two voxels.
+// Counts two voxels with one increment, which is the costliest part of a histogram. Most voxels are
+// noise within a few hundred bins, so a table can have a counter for each pair of those bins.
 #pragma once
 
 #include <optional>
@@ -10,16 +10,16 @@
 
 namespace teravox::cpu {
 
-/// A value's place is its slot less `centre`. Places from -`half` up to `half` are paired, and
-/// `half` itself stands for a blank. The table follows the histogram's own slots.
+/// A value's place is its slot minus `centre`. Places from -`half` to `half` - 1 are paired, and
+/// the place `half` stands for a blank. The table of pairs follows the histogram's own slots.
 struct PairCounts {
-  /// No power of two, whose rows would compete for the same cache sets.
+  /// This is not a power of two, because the rows would then compete for the same cache sets.
   static constexpr int pitch = 272;
 
   int single_slots = 0;
   int centre = 0;
   int half = 0;
-  /// Whether one bin is so full that its increments would wait for each other.
+  /// This is true if one bin is so full that its increments would wait for each other.
   bool peaked = false;
 
   [[nodiscard]] int slot_of(int place, int other) const {
@@ -31,7 +31,7 @@ struct PairCounts {
   [[nodiscard]] Counts folded(Counts counts) const;
 };
 
-/// None where a sample shows that pairs would not pay. The counts are exact either way.
+/// Returns nothing if a sample shows that pairs would not save time. Counts are exact either way.
 std::optional<PairCounts> choose_pair_counts(const VoxelView& view, const Box& chunk,
                                              const Binning& binning);
 

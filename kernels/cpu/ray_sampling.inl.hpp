@@ -6,7 +6,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace teravox::cpu::HWY_NAMESPACE {
 
-/// The voxel rows around a row of samples, each from the first voxel wanted.
+/// Holds the two rows of voxels around a row of samples. Each starts at the first voxel wanted.
 struct VoxelRows {
   const float* first;
   const float* second;
@@ -17,8 +17,8 @@ struct VoxelRows {
   }
 };
 
-/// Writes whole vectors of the line, and returns bounds on its values if asked to.
-/// `upcoming` is a row that will be wanted soon.
+/// Mixes the rows into `line`, in whole vectors. With `FindRange` it returns bounds on the values.
+/// It also prefetches `upcoming`, a row that will be wanted soon.
 template <bool FindRange>
 HWY_INLINE ValueRange mix_line(VoxelRows near, VoxelRows far, float far_weight,
                                const float* upcoming, Index count, float* HWY_RESTRICT line) {
@@ -38,7 +38,7 @@ HWY_INLINE ValueRange mix_line(VoxelRows near, VoxelRows far, float far_weight,
   return FindRange ? extremes.range() : ValueRange{};
 }
 
-/// Rays exactly a voxel apart share one weight.
+/// Samples rays that are exactly a voxel apart, and that therefore share one weight.
 class EvenSampler {
  public:
   /// `position` is the first ray's place on the line.
@@ -47,7 +47,7 @@ class EvenSampler {
         first_(line + tap_at(position).voxel),
         second_(first_ + (tap_at(position).weight > 0 ? 1 : 0)) {}
 
-  /// The line from the voxel at or below the first lane's place.
+  /// Returns the line from the voxel at or below the first lane's place.
   [[nodiscard]] HWY_INLINE const float* line() const { return first_; }
   [[nodiscard]] HWY_INLINE Floats samples() const {
     return mix(load(first_), load(second_), weight_);
@@ -63,7 +63,7 @@ class EvenSampler {
   const float* second_;
 };
 
-/// A vector of closer rays spans no more voxels than it has lanes, so a permute spreads them out.
+/// Samples closer rays. A vector spans no more voxels than it has lanes, so a permute finds them.
 class DenseSampler {
  public:
   DenseSampler(const float* line, Index position, Index spacing)
@@ -95,17 +95,17 @@ class DenseSampler {
   }
 
  private:
-  Ints positions_;  ///< Counted from the voxel at or below the first lane's.
+  Ints positions_;  ///< These count from the voxel at or below the first lane's place.
   const float* line_;
   Index position_;
   Index advance_;
 };
 
-/// Turns the samples of one sampler into clipped significances. Its twin reads cell coordinates.
+/// Turns the samples of `values` into clipped significances. `places` samples cell coordinates.
 template <class Sampler>
 class ClippingSampler {
  public:
-  /// If there are `maxima`, from the first lane's ray on, samples below those may be blank too.
+  /// `maxima` is null, or starts at the first lane's ray. Samples below it may be blanked too.
   HWY_INLINE ClippingSampler(Sampler values, Sampler places, NoiseRow::Scale scale,
                              const float* maxima)
       : values_(values), places_(places), scale_(scale), maxima_(maxima) {}

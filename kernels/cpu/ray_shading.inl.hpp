@@ -1,5 +1,5 @@
-// What rays do with their samples in each render mode, and which bricks they can do without.
-// `rays` points at a row's first channel, and its other channels follow `pitch` apart.
+// Shaders apply samples to rays in each render mode, and say which bricks can be skipped. `rays`
+// points at a row's first colour channel, and the other channels follow `pitch` apart.
 
 #include <cstddef>
 
@@ -16,7 +16,7 @@ class MaximumShader {
 
   static bool shows(ValueRange values) { return !values.empty(); }
 
-  /// Which of a vector of rays such values could still change.
+  /// Returns which rays of a vector these values could still change.
   static HWY_INLINE Mask affected(const float* rays, ValueRange values) {
     return hn::Lt(load(rays), all(values.max));
   }
@@ -78,7 +78,7 @@ class ColourShader {
     Floats opacity;
   };
 
-  /// Zero for a blank, so that its colour is a number.
+  /// Returns how far up a ramp each sample is. A blank gives 0, so that its colour is not NaN.
   static HWY_INLINE Floats climbed(Floats samples, Floats start, Floats inverse_width) {
     return keep_min(all(1), keep_max(all(0), hn::Mul(hn::Sub(samples, start), inverse_width)));
   }
@@ -112,7 +112,7 @@ class ColourShader {
             hn::MulAdd(part, field(ramps->rise.opacity), field(ramps->base.opacity))};
   }
 
-  /// StepOpacity::of, for a vector.
+  /// Applies StepOpacity::of to a vector.
   static HWY_INLINE Floats over_one_step(Floats opacity, const StepOpacity& step) {
     if (HWY_UNLIKELY(any(hn::Gt(opacity, all(step.polynomial_limit))))) {
       const Floats logarithm = hn::Log(floats, keep_max(all(1e-37F), hn::Sub(all(1), opacity)));

@@ -1,4 +1,4 @@
-// Previews along x, whose rays are so far apart that gathering their samples beats transposing.
+// Casts previews along x. Their rays are so far apart that gathering is faster than transposing.
 #pragma once
 
 #include "kernels/api/rendering.hpp"

@@ -6,9 +6,9 @@
 
 namespace teravox::gpu {
 
-/// The arena is one of CUDA's memory pools. It holds the working memory of every resident cube from
-/// the moment that the cube is allocated, so no later cube or other program can take that. Its
-/// blocks are reused without a call to the driver. It grows past the reserve if the card has room.
+/// The arena is a CUDA memory pool. It reserves a cube's working memory as soon as the cube is
+/// allocated, so that no later cube or other program can take it. Its blocks are reused without a
+/// call to the driver. It grows past the reserve if the card has room.
 class Arena {
  public:
   /// `stream` is the one on which the arena is resized.
@@ -16,13 +16,13 @@ class Arena {
 
   [[nodiscard]] Card card() const { return card_; }
 
-  /// A block for the work that is queued on `stream` from now until the block is dropped.
+  /// Returns a block for the work that is queued on `stream` from now until the block is freed.
   [[nodiscard]] DeviceMemory allocate(Index bytes, cudaStream_t stream);
   template <class T>
   [[nodiscard]] DeviceBuffer<T> buffer(Index count, cudaStream_t stream) {
     return {allocate(count * Index{sizeof(T)}, stream), count};
   }
-  /// Memory for a cube's voxels, outside the arena. The reserve is larger while this lives.
+  /// Allocates a cube's voxels outside the arena, and enlarges the reserve while they live.
   [[nodiscard]] DeviceMemory allocate_resident(Index bytes);
   /// Gives back to the card what is neither in use nor reserved.
   void trim() { trim_to(reserve_); }
@@ -34,7 +34,7 @@ class Arena {
 
   Card card_;
   cudaStream_t stream_;
-  std::unique_ptr<CUmemPoolHandle_st, Release> pool_;  ///< Null on a card without pools.
+  std::unique_ptr<CUmemPoolHandle_st, Release> pool_;  ///< It is null on a card without pools.
   Index reserve_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// The CUDA back end, as code without the toolkit sees it.
+// The interface of the CUDA back end, for code that is compiled without the CUDA toolkit.
 #pragma once
 
 #include <memory>
@@ -11,12 +11,12 @@ namespace teravox {
 struct GpuSurvey {
   int count = 0;
   std::string why_none;
-  bool is_driver_at_fault = false;  ///< A driver is installed, and cannot serve this program.
+  bool is_driver_at_fault = false;  ///< A driver is installed, but cannot serve this program.
 };
 
 GpuSurvey survey_gpus();
 
-/// `ordinal` is below the survey's count.
+/// `ordinal` must be below the survey's count.
 std::unique_ptr<Device> make_cuda_device(int ordinal);
 
 }  // namespace teravox

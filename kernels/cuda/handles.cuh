@@ -12,16 +12,16 @@ namespace teravox::gpu {
 /// Throws an Error that names the action, unless the status is success.
 void check(cudaError_t status, const char* action);
 
-/// For destructors, which cannot throw. A fault that lasts fails the next checked call.
+/// Destructors call this, as they cannot throw. A lasting fault will fail the next check().
 void report(cudaError_t status, const char* action) noexcept;
 
-/// A GPU, by its number in this process. CUDA applies each call to the card that the calling thread
-/// selected last, and to card 0 if it has selected none.
+/// Names a GPU by its number in this process. CUDA applies each call to the card that the calling
+/// thread selected last, or to card 0 if it has selected none.
 struct Card {
   int ordinal = 0;
 
   void select() const { check(cudaSetDevice(ordinal), "select the GPU"); }
-  /// For destructors, which may run on any thread.
+  /// Destructors call this, because they may run on any thread.
   void select_to_free() const noexcept { report(cudaSetDevice(ordinal), "select the GPU"); }
 };
 
@@ -44,7 +44,7 @@ Event make_event(Card card);
 PinnedMemory allocate_pinned(Card card, Index bytes);
 
 void synchronize(cudaStream_t stream);
-/// With host memory that is not pinned, these two return once they have finished with it.
+/// If the host memory is not pinned, these two return only once they have finished with it.
 void copy_to_card(void* target, const void* source, Index bytes, cudaStream_t stream);
 void copy_from_card(void* target, const void* source, Index bytes, cudaStream_t stream);
 

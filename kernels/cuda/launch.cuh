@@ -1,4 +1,4 @@
-// The one way in which kernels start, and what they may assume of their blocks.
+// Launches every CUDA kernel, and defines what kernels may assume about their blocks.
 #pragma once
 
 #include <limits>
@@ -22,10 +22,10 @@ inline constexpr int warp_size = 32;
 inline constexpr int block_threads = 256;
 inline constexpr int block_warps = block_threads / warp_size;
 
-/// The blocks that must fit a multiprocessor. Four leave a thread 64 registers, and fill half of an
-/// A100's or H100's threads, which keeps enough loads in flight to fill the memory bus.
+/// This many blocks must fit on a multiprocessor. Four leave each thread 64 registers and use half
+/// of an A100's or H100's threads, which keeps enough loads in flight to fill the memory bus.
 inline constexpr int resident_blocks = 4;
-/// For kernels that would spill with 64 registers, and that the memory does not limit.
+/// Use this for kernels that would spill with 64 registers and are not limited by memory.
 inline constexpr int few_resident_blocks = 2;
 
 /// Grids are one-dimensional, and every block has block_threads threads.
@@ -49,7 +49,7 @@ void launch(StreamOwner& owner, void (*kernel)(Parameters...), Grid grid, Argume
   check(cudaGetLastError(), "start a kernel");
 }
 
-/// The block's shared memory, unset, of the size that its Grid asked for.
+/// Returns the block's shared memory, which starts unset and has the size that its Grid asked for.
 template <class T>
 __device__ T* shared_memory() {
 #ifdef __CUDACC__
@@ -60,7 +60,7 @@ __device__ T* shared_memory() {
 #endif
 }
 
-/// A thread's own values. They stay in registers if every loop over them is unrolled.
+/// Holds a thread's own values. They stay in registers if every loop over them is unrolled.
 template <class T, int Count>
 struct Registers {
   static constexpr int size = Count;
@@ -78,8 +78,8 @@ struct Registers {
   }
 };
 
-/// The same value, but the compiler must hold it in a register. Otherwise it may work the value out
-/// anew in every turn of a loop, which saves the register and costs several instructions.
+/// Returns the value, and forces the compiler to hold it in a register. Otherwise the compiler may
+/// recompute it in every turn of a loop, which saves the register but costs several instructions.
 template <class T>
 __device__ __forceinline__ T held(T value) {
 #ifdef __CUDACC__

@@ -13,9 +13,9 @@ struct NoClip {
   static constexpr bool clips = false;
 };
 
-/// The mini-map along one of the scene's axes.
+/// Describes the mini-map along one of the scene's axes.
 struct NoiseAxis {
-  const float* coordinates;  ///< In cells, for each stored voxel.
+  const float* coordinates;  ///< This gives each stored voxel's position in noise cells.
   Span cells;
   int cell_stride;
 
@@ -49,8 +49,8 @@ struct Clip {
     return SigmaClip::kept(significances, threshold);
   }
 
-  /// No sample of the footprint that is below this value passes the clip. Most are dropped by this
-  /// one comparison, and never have their noise interpolated.
+  /// Returns a value below which no sample of the footprint passes the clip. This one comparison
+  /// drops most samples, so their noise is never interpolated.
   [[nodiscard]] __device__ float least_passing(const Scene& scene, const Leg& leg,
                                                const Footprint& footprint) const {
     const Taps front = scene.depths[leg.first];
@@ -81,7 +81,7 @@ struct Clip {
     return least;
   }
 
-  /// The taps are those of the sample's voxels.
+  /// Returns the sample's significance, or a blank. The taps name the voxels that it mixed.
   [[nodiscard]] __device__ float of(float sample, Taps column, Taps row, Taps plane) const {
     const Taps u = across.cells_at(column);
     const Taps v = down.cells_at(row);
@@ -98,7 +98,7 @@ struct Clip {
       return mix(on_plane(deep.offset_of(w.first)), on_plane(deep.offset_of(w.second)), w.weight);
     };
     const float significance = (sample - trilinear(centers)) / trilinear(sigmas);
-    // A ray caster takes infinity for a blank.
+    // The result is kept finite, because a ray caster treats infinity as a blank.
     return significance >= threshold ? fminf(significance, FLT_MAX) : blank;
   }
 };

@@ -6,7 +6,7 @@
 
 namespace teravox::gpu {
 
-/// How close together a frame's samples lie. Each kind can serve those before it, at a higher cost.
+/// Says how densely a frame is sampled. Each kind can also serve the earlier ones, but costs more.
 enum class Density : std::uint8_t {
   /// The rays of a column are exactly a voxel apart, as they are whenever the view is zoomed out.
   /// Each row of voxels then serves two of them.
@@ -22,7 +22,7 @@ class InPlace {
   /// Wide blocks waste less of the memory's 64-byte lines at their two sides.
   static constexpr int block_columns = 4 * warp_size;
   static constexpr std::size_t shared_bytes = 0;
-  /// Samples between planes are staged, except in previews.
+  /// Samples between planes rarely come here: Staged takes nearly all, except in previews.
   static constexpr bool has_interior_loop = Sampling != Density::between_planes;
 
   __device__ InPlace(const Scene& scene, RayNumber /*block*/, RayNumber own)

@@ -19,7 +19,7 @@ class Staged {
   static constexpr bool has_interior_loop = true;
 
   static constexpr int row_pitch = block_columns + 1;
-  /// Three more than a patch needs, which spreads a warp's writes over the banks at any slope.
+  /// This is three more than a patch needs, to spread a warp's writes over the banks at any slope.
   static constexpr int patch_pitch = row_pitch * (block_rows + 1) + 3;
   static constexpr std::size_t shared_bytes = sizeof(float) * patch_pitch * Leg::most_samples;
 
@@ -52,7 +52,7 @@ class Staged {
     const auto weight_at = [](unsigned position) {
       return Position{position << unsigned{Position::shift}}.weight();
     };
-    // The fractions of the block's first ray wrap round by themselves.
+    // The fractions of the block's first ray overflow on purpose, which drops the whole voxels.
     std::uint32_t column_fraction = first_column(leg, 0).fraction();
     std::uint32_t row_fraction = first_row(leg, 0).fraction();
     const float* patch = shared_memory<float>();
@@ -85,12 +85,12 @@ class Staged {
   [[nodiscard]] __device__ Position first_row(const Leg& leg, int sample) const {
     return leg.down.position(scene_.down, block_.row_offset(scene_), sample);
   }
-  /// The most voxels that so many neighbouring rays mix along an axis.
+  /// Returns the most voxels that `count` neighbouring rays mix along an axis.
   [[nodiscard]] __device__ static int extent(const SceneAxis& axis, int count) {
     return Position{(count - 1) * axis.ray_step + 0xffffffff}.voxel() + 2;
   }
 
-  /// For rays along x. Each thread copies to one patch.
+  /// Fills the patches for rays along x. Each thread copies to one patch.
   __device__ void copy_along_rays(const Leg& leg) const {
     const int sample = static_cast<int>(threadIdx.x % Leg::most_samples);
     if (sample >= leg.samples) return;
@@ -145,7 +145,7 @@ class Staged {
     }
   }
 
-  /// For samples between planes along y or z. A warp fills a patch at a time.
+  /// Fills the patches for samples between planes along y or z. A warp fills one patch at a time.
   __device__ void mix_across_rays(const Leg& leg) const {
     const int width = extent(scene_.across, block_columns);
     const int count = width * extent(scene_.down, block_rows);

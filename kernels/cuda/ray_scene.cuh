@@ -9,8 +9,8 @@
 
 namespace teravox::gpu {
 
-/// A lattice's position, moved up so that the high word counts voxels from the first stored one and
-/// the low word is the fraction. Stepping it is two instructions, and splitting it is none.
+/// Holds a lattice position, shifted so that the high word counts voxels from the first stored one
+/// and the low word is the fraction. A step takes two instructions, and splitting it takes none.
 struct Position {
   static constexpr int shift = 32 - fraction_bits;
 
@@ -20,11 +20,11 @@ struct Position {
   [[nodiscard]] __device__ std::uint32_t fraction() const {
     return static_cast<std::uint32_t>(bits);
   }
-  /// The weight of the voxel after voxel().
+  /// Returns the weight of the voxel after voxel().
   [[nodiscard]] __device__ float weight() const {
     return held(static_cast<float>(fraction()) * 0x1p-32F);
   }
-  /// The nearest voxel.
+  /// Returns the nearest voxel, which owns the sample.
   [[nodiscard]] __device__ int owner() const {
     return voxel() + static_cast<int>(fraction() >> 31U);
   }
@@ -44,25 +44,25 @@ struct Span {
   }
 };
 
-/// The two voxels that a sample mixes along one axis, and the weight of the second. They are one
-/// voxel where that weight is zero, so that a blank which does not count cannot blank the sample.
+/// Names the two voxels that a sample mixes along one axis, and the weight of the second. They are
+/// the same voxel where that weight is zero, so that a blank without weight cannot blank a sample.
 struct Taps {
   int first;
   int second;
   float weight;
 };
 
-/// The cube along one of the two axes on which rays lie side by side.
+/// Describes the cube along one of the two axes on which rays lie side by side.
 struct SceneAxis {
-  Index ray_step;     ///< From one ray's Position to the next's.
-  Index sample_step;  ///< From one sample of a ray to the next, away from the camera.
+  Index ray_step;     ///< The step from one ray's Position to the next ray's.
+  Index sample_step;  ///< The step from one sample of a ray to the next, away from the camera.
   Index voxel_stride;
   Index brick_stride;
-  std::uint32_t stride_bytes;  ///< The same as `voxel_stride`, or 0 if that does not fit.
+  std::uint32_t stride_bytes;  ///< This is `voxel_stride` in bytes, or 0 if that does not fit.
   Span part;                   ///< The voxels whose samples count.
   Span readable;               ///< The voxels that may be read. The outer ones are repeated.
 
-  /// Moves along this axis in one instruction. It needs `stride_bytes`.
+  /// Moves a pointer along this axis in one instruction. `stride_bytes` must not be 0.
   [[nodiscard]] __device__ const float* moved(const float* voxel, unsigned count) const {
     return reinterpret_cast<const float*>(reinterpret_cast<const char*>(voxel) +
                                           std::uint64_t{count} * stride_bytes);
@@ -74,8 +74,8 @@ struct SceneAxis {
   }
 };
 
-/// Where the strip's first ray lies along one axis, during a leg. Any other ray lies further on
-/// by its offset, which is its number times the axis's `ray_step`.
+/// A course says where the strip's first ray lies along one axis during a leg. Any other ray lies
+/// further on by its offset, which is its number times the axis's `ray_step`.
 struct Course {
   Index start;
   Index lowest;
@@ -85,20 +85,20 @@ struct Course {
                                              int sample) const {
     return {start + offset + sample * axis.sample_step};
   }
-  /// The voxels that the rays from one offset to another may mix.
+  /// Returns the voxels that the rays from one offset to another may mix.
   [[nodiscard]] __device__ Span met(Index first_offset, Index last_offset) const {
     return {Position{lowest + first_offset}.voxel(), Position{highest + last_offset}.voxel() + 1};
   }
 };
 
-/// Successive samples, which are the same on every ray, within one layer of bricks.
+/// A leg is a series of successive samples within one layer of bricks. All rays have the same legs.
 struct Leg {
   static constexpr int most_samples = BrickGrid::side;
 
   Course across;
   Course down;
-  const ValueRange* bricks;  ///< The first of that layer.
-  int first;                 ///< Samples count from the camera.
+  const ValueRange* bricks;  ///< This points to the first brick of that layer.
+  int first;                 ///< The number of its first sample, counted from the camera.
   int samples;
 
   /// Adds the samples that come next, unless they lie in another layer or are too many.
@@ -115,17 +115,17 @@ struct Leg {
 
 struct Scene {
   const float* voxels;
-  SceneAxis across;  ///< Along which columns are counted.
-  SceneAxis down;    ///< Along which rows are counted.
+  SceneAxis across;  ///< Columns are counted along this axis.
+  SceneAxis down;    ///< Rows are counted along this axis.
   Index depth_stride;
-  Index plane_step;    ///< In memory, from one sample to the next, if none lies between planes.
-  bool mixes_planes;   ///< Whether some samples do lie between two planes of voxels.
-  const Taps* depths;  ///< For each sample.
-  const Leg* legs;     ///< From the camera on.
+  Index plane_step;    ///< The stride from sample to sample, if none lies between planes.
+  bool mixes_planes;   ///< This is true if some samples lie between two planes of voxels.
+  const Taps* depths;  ///< This gives the planes that each sample mixes.
+  const Leg* legs;     ///< The leg nearest to the camera comes first.
   int leg_count;
 };
 
-/// A ray, counted from the strip's first.
+/// Names a ray by its column and row, counted from the strip's first ray.
 struct RayNumber {
   int column;
   int row;
@@ -138,7 +138,7 @@ struct RayNumber {
   }
 };
 
-/// The voxels that a thread's rays may mix during a leg.
+/// A footprint is the voxels that a thread's rays may mix during a leg.
 struct Footprint {
   Span across;
   Span down;
@@ -149,14 +149,13 @@ struct Footprint {
         down(leg.down.met(own.row_offset(scene),
                           own.row_offset(scene) + (rays - 1) * scene.down.ray_step)) {}
 
-  /// Whether every one of those voxels is the part's, so that all samples count and none is
-  /// clamped.
+  /// Returns whether the footprint lies within the part, so all samples count and none is clamped.
   [[nodiscard]] __device__ bool is_interior(const Scene& scene) const {
     return across.first >= scene.across.part.first && across.last <= scene.across.part.last &&
            down.first >= scene.down.part.first && down.last <= scene.down.part.last;
   }
 
-  /// Bounds the samples that count. It is empty if none does.
+  /// Returns bounds on the samples that count. The range is empty if none does.
   [[nodiscard]] __device__ ValueRange values(const Scene& scene, const Leg& leg) const {
     const Span columns = across.within(scene.across.part);
     const Span rows = down.within(scene.down.part);

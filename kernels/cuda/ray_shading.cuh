@@ -5,9 +5,9 @@
 
 namespace teravox::gpu {
 
-/// The ray kernel has two loops. The interior one serves nearly all samples, and assumes all that
-/// it can. The general one serves the rest: at a part's faces, under a sigma clip, and where a
-/// transfer function is nearly opaque.
+/// The ray kernel has two loops. The fast interior loop serves nearly all samples, and handles no
+/// special cases. The general loop serves the rest: at a part's faces, under a sigma clip, and
+/// where a transfer function is nearly opaque.
 enum class Loop : std::uint8_t { interior, general };
 
 template <int Count>
@@ -21,7 +21,7 @@ class MaximumRays {
     for (int ray = 0; ray < Count; ++ray) maxima_[ray] = -infinity;
   }
 
-  /// Whether samples in this range could change any of the rays.
+  /// Returns whether samples in this range could change any of the rays.
   [[nodiscard]] __device__ bool needs(ValueRange values) const {
     float least = maxima_[0];
     TERAVOX_UNROLLED
@@ -45,9 +45,9 @@ class MaximumRays {
   Samples<Count> maxima_;
 };
 
-/// A shader gives the ray kernel its rays.
+/// A shader creates the state that the ray kernel keeps for each thread's rays.
 struct MaximumShader {
-  /// A thread's rays, where they share rows of voxels and where not. More would spill registers.
+  /// A thread casts this many rays, with and without shared voxel rows. More would spill registers.
   static constexpr int sharing_rays = 8;
   static constexpr int separate_rays = 4;
 
@@ -58,7 +58,7 @@ struct MaximumShader {
   }
 };
 
-/// A Ramp that takes three wide loads. Neighbours start in different banks of shared memory.
+/// This Ramp is read in three wide loads. Neighbours start in different banks of shared memory.
 struct alignas(16) AlignedRamp {
   Rgba base;
   Rgba rise;
@@ -68,17 +68,17 @@ struct alignas(16) AlignedRamp {
 
 struct ColourRules {
   static constexpr int least_ramps = 16;
-  /// So many ramps are copied to shared memory. A longer function takes the general loop.
+  /// Up to this many ramps are copied to shared memory. A longer function takes the general loop.
   static constexpr int most_shared_ramps = 256;
 
-  /// Transparent ramps that start at infinity make the count a power of two. There is at least one
-  /// of those, and blanks end up in the last.
+  /// The ramps are padded to a power of two with transparent ones that start at infinity. There is
+  /// always at least one of those, because blanks end up in the last ramp.
   const AlignedRamp* ramps;
   const VisibleValues* visible;
   int ramp_count;
   int visible_count;
   float transparent_through;  ///< No value up to this one is visible.
-  /// The values for which the interior loop would be wrong, since StepOpacity's polynomial is.
+  /// The interior loop cannot serve these values, because StepOpacity's polynomial is wrong there.
   ValueRange steep;
   StepOpacity step_opacity;
 
@@ -87,7 +87,7 @@ struct ColourRules {
   }
 };
 
-/// Without `HasManyRamps` there are `least_ramps`, which need no loop to search.
+/// Without `HasManyRamps` there are exactly `least_ramps` ramps, so the search needs no loop.
 template <int Count, bool HasManyRamps>
 class ColourRays {
  public:
@@ -120,7 +120,7 @@ class ColourRays {
     for (int ray = 1; ray < Count; ++ray) greatest = fmaxf(greatest, samples[ray]);
     if (!(greatest > rules_.transparent_through)) return;
 
-    // The rays bisect the ramps together, so that their loads overlap. They count in bytes.
+    // The rays bisect the ramps together, so that their loads overlap. Offsets are in bytes.
     const auto* const ramps =
         reinterpret_cast<const char*>(Kind == Loop::interior ? shared_ramps_ : rules_.ramps);
     const auto ramp_at = [ramps](unsigned place) {
@@ -171,7 +171,7 @@ class ColourRays {
 
   template <Loop Kind>
   __device__ void add_to(Ray& ray, float sample, const AlignedRamp& ramp) const {
-    // Saturating turns a blank into 0, so all below are numbers.
+    // Saturating turns a blank into 0, so nothing below is NaN.
     const float part = __saturatef((sample - ramp.start) * ramp.inverse_width);
     const float opacity = fmaf(part, ramp.rise.opacity, ramp.base.opacity);
     const float absorbed = Kind == Loop::interior

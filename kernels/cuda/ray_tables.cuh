@@ -5,15 +5,15 @@
 
 namespace teravox::gpu {
 
-/// One strip of a frame. Its pointers are to the card's memory.
+/// Describes one strip of a frame. Its pointers refer to the card's memory.
 struct StripScene {
   const FrameRow* layout;
   Scene scene;
-  ColourRules colours;  ///< Set only for a frame in colour.
-  Clip clip;            ///< Set only for a frame with a sigma clip.
+  ColourRules colours;  ///< This is set only for a frame in colour.
+  Clip clip;            ///< This is set only for a frame with a sigma clip.
 };
 
-/// The tables go into `buffer`, in one copy.
+/// Uploads all the tables to `buffer` in one copy.
 StripScene upload_scene(Buffer& buffer, const RayCast& request, const FrameLayout& layout);
 
 }  // namespace teravox::gpu

@@ -7,26 +7,26 @@
 
 namespace teravox::gpu {
 
-/// A warp's unit of work: at most this much of one run.
+/// A warp takes one segment at a time, which is at most this many voxels of one contiguous run.
 inline constexpr Index segment_voxels = 2048;
 
-/// A thread's 16-byte loads that are on their way at once. With four blocks on a multiprocessor
-/// that makes 64 kB, where an H100 needs about 16 kB to cover its memory's latency.
+/// Each thread keeps this many 16-byte loads in flight. With four blocks on a multiprocessor that
+/// makes 64 kB, and an H100 needs about 16 kB to cover its memory's latency.
 inline constexpr int quads_in_flight = 4;
 
 TERAVOX_HOST_DEVICE inline Index segment_count(const Spans& runs) {
   return ceil_div(runs.shape.x, segment_voxels) * runs.shape.y * runs.shape.z;
 }
 
-/// Enough blocks to fill the card, and so many that 32 bits can count any block's voxels, and a
-/// float any thread's.
+/// Returns enough blocks to fill the card. There are also enough that 32 bits can count any block's
+/// voxels, and that a float can count any thread's.
 inline Index streaming_blocks(const Workspace& workspace, const Spans& runs) {
   const Index most = ceil_div(segment_count(runs), block_warps);
   return lesser(most, greater(workspace.multiprocessors * 16, most / 65536));
 }
 
 /// Shares the runs among `blocks` blocks, of which this is number `block`. Each thread calls
-/// `visit(values)` with Registers of its share, padded with blanks, and needs no other to do so.
+/// `visit(values)` on its own, with Registers that hold its share and are padded with blanks.
 template <class Visit>
 __device__ __forceinline__ void for_each_batch(const Spans& runs, Index block, Index blocks,
                                                Visit visit) {
@@ -71,7 +71,7 @@ __device__ __forceinline__ void for_each_batch(const Spans& runs, Index block, I
   }
 }
 
-/// The same with `visit(value)` for each value.
+/// This is like for_each_batch(), but calls `visit(value)` for each value.
 template <class Visit>
 __device__ __forceinline__ void for_each_voxel(const Spans& runs, Index block, Index blocks,
                                                Visit visit) {
@@ -81,7 +81,7 @@ __device__ __forceinline__ void for_each_voxel(const Spans& runs, Index block, I
   });
 }
 
-/// The state of the lane `distance` above this one.
+/// Returns the state of the lane `distance` above this one.
 template <class State>
 __device__ __forceinline__ State shuffled_down(const State& state, unsigned distance) {
   struct Words {
@@ -111,7 +111,7 @@ __device__ __forceinline__ State merged_in_block(State state) {
   return state;
 }
 
-/// The same, into the block's entry of `results`.
+/// This is like merged_in_block(), but stores the result in the block's entry of `results`.
 template <class State>
 __device__ __forceinline__ void store_merged(const State& state, State* results) {
   const State total = merged_in_block(state);

@@ -10,14 +10,14 @@
 
 namespace teravox::gpu {
 
-/// Scratch memory on the card, and pinned memory for copies of it. Both only grow, so a repeated
-/// request allocates nothing. The stream must finish with one upload before the next begins;
-/// download() sees to that.
+/// Owns scratch memory on the card, and pinned memory for copies of it. Both only grow, so a
+/// repeated request allocates nothing. The stream must finish one upload before the next begins,
+/// which a call of download() ensures.
 class Buffer {
  public:
   Buffer(Arena& arena, cudaStream_t stream) : arena_(arena), stream_(stream) {}
 
-  /// Device memory, left unset.
+  /// Returns device memory whose contents are unset.
   template <class T>
   T* reserve(Index count) {
     grow(count * Index{sizeof(T)});
@@ -43,14 +43,14 @@ class Buffer {
     return upload<T>(std::ssize(values),
                      [&](T* on_host) { std::copy(values.begin(), values.end(), on_host); });
   }
-  /// The values are there once the stream has been waited for.
+  /// The values are valid only after the stream has been synchronised.
   template <class T>
   std::span<const T> start_download(Index count) {
     T* on_host = pinned<T>(count);
     copy_from_card(on_host, device_.get(), count * Index{sizeof(T)}, stream_);
     return {on_host, static_cast<std::size_t>(count)};
   }
-  /// Waits for the stream.
+  /// Waits for the stream, and returns the values.
   template <class T>
   std::span<const T> download(Index count) {
     const std::span<const T> values = start_download<T>(count);
@@ -75,7 +75,7 @@ class Buffer {
   Index pinned_bytes_ = 0;
 };
 
-/// A stream of its own for one strip of a frame, so that a strip is copied to the host while the
+/// Each strip of a frame has a stream of its own, so that one strip is copied to the host while the
 /// next is cast.
 struct StripStream {
   Arena& arena;
@@ -97,8 +97,8 @@ struct Workspace {
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace() = default;
 
-  /// A strip's stream, which starts after all that is now queued on the main one. Dropping the
-  /// pointer waits for the stream, and frees it for another strip.
+  /// Returns a stream for a strip, whose work starts after all that is now queued on the main
+  /// stream. Dropping the pointer waits for the stream, and frees it for another strip.
   std::shared_ptr<StripStream> take_strip_stream();
 
   Card card;

@@ -8,7 +8,7 @@
 
 namespace teravox {
 
-/// Images are given front to back. The result covers every ray that any of them does.
+/// Blends images that are given front to back. The result covers every ray that any of them does.
 SubFrame blend_sub_frames(ThreadPool& pool, const std::vector<SubFrame>& images);
 
 }  // namespace teravox

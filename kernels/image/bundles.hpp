@@ -1,4 +1,4 @@
-// Makes images of bundles from rays, and blends them.
+// Groups rays into bundles, and blends the partial images that result.
 #pragma once
 
 #include <vector>
@@ -9,10 +9,10 @@
 
 namespace teravox {
 
-/// Rays that `are_finished` will blend with no others, so none need be kept.
+/// If the rays `are_finished`, no blending follows, so rough bundles do not keep their rays.
 PartialImage bundle_rays(ThreadPool& pool, SubFrame rays, ScreenCellSize bundle, bool are_finished);
 
-/// Images are given front to back. The bundles are blended, and the rough ones are then redone.
+/// Blends images that are given front to back. Rough bundles are then blended again, ray by ray.
 PartialImage blend_bundles(ThreadPool& pool, const std::vector<PartialImage>& images);
 
 }  // namespace teravox

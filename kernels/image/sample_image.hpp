@@ -1,4 +1,4 @@
-// A image to time the image kernels with.
+// A partial image on which to time the image kernels.
 #pragma once
 
 #include <algorithm>

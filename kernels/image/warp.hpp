@@ -1,4 +1,4 @@
-// Resamples a frame's cells to the screen. Pictures are stored bottom row first.
+// Resamples a frame's screen cells to pixels. Pictures are stored bottom row first.
 #pragma once
 
 #include <cstdint>
@@ -10,11 +10,11 @@
 
 namespace teravox {
 
-/// One value a pixel, blank where no sample counts. Zoomed out, a pixel takes the greatest of the
-/// cells that fall in it, so that no source fades.
+/// Returns a value for each pixel, which is blank where no sample counts. In a zoomed-out view, a
+/// pixel takes the greatest of the screen cells that fall in it, so that no source fades.
 RawVector<float> warp_maxima(ThreadPool& pool, const FramePlan& plan, const Tile& cells);
 
-// These write three bytes a pixel.
+// These two functions write three bytes for each pixel.
 void paint_maxima(ThreadPool& pool, const FramePlan& plan, const Tile& cells,
                   const Palette& palette, std::uint8_t* rgb);
 void warp_colours(ThreadPool& pool, const FramePlan& plan, const Tile& cells, std::uint8_t* rgb);

@@ -1,5 +1,5 @@
-// What a kernel in this folder is written against. Each is compiled once for the CPU, where it runs
-// on a pool of threads, and once for CUDA.
+// The interface on which the kernels in this folder are written. Each kernel is compiled once for
+// the CPU, where it runs on a pool of threads, and once for CUDA.
 #pragma once
 
 #include <algorithm>
@@ -25,10 +25,10 @@ using Resources = Workspace;
 /// Neighbouring threads take neighbouring places.
 inline constexpr Index places_per_item = 1;
 
-/// A kernel that downloads nothing must call this, before its list's memory is used again.
+/// A kernel that downloads nothing must call this, before on_device()'s memory is reused.
 inline void finish(Workspace& workspace) { synchronize(workspace.stream.get()); }
 
-/// A list as the device sees it, until the next one.
+/// Copies a list to the device. The copy is valid until the next list is uploaded.
 template <class List>
 const auto* on_device(Workspace& workspace, const List& values) {
   using T = typename List::value_type;
@@ -36,7 +36,7 @@ const auto* on_device(Workspace& workspace, const List& values) {
       std::ssize(values), [&](T* pinned) { std::copy(values.begin(), values.end(), pinned); });
 }
 
-/// The values that `write(first)` has the device set.
+/// Calls `write(first)` to fill `count` values on the device, and returns them on the host.
 template <class T, class Write>
 RawVector<T> collect(Workspace& workspace, Index count, Write write) {
   write(workspace.output.reserve<T>(count));
@@ -44,7 +44,7 @@ RawVector<T> collect(Workspace& workspace, Index count, Write write) {
   return {values.begin(), values.end()};
 }
 
-/// Device memory that lasts for one call of a kernel: unset, or a copy of a list.
+/// Owns device memory for one call of a kernel. It starts unset, or as a copy of a list.
 template <class T>
 class DeviceArray {
  public:
@@ -58,7 +58,7 @@ class DeviceArray {
   }
 
   [[nodiscard]] T* data() { return memory_.data(); }
-  /// The values on the host. The array is of no more use.
+  /// Returns the values in host memory. The array must not be used afterwards.
   [[nodiscard]] RawVector<T> take() {
     RawVector<T> values(static_cast<std::size_t>(count_));
     copy_from_card(values.data(), data(), count_ * Index{sizeof(T)}, stream_);
@@ -136,7 +136,7 @@ void for_each_place(ThreadPool& pool, const Box& box, const Visit& visit) {
   if (box.empty()) return;
   const Voxel shape = box.shape();
   const Box items{{}, {ceil_div(shape.x, places_per_item), shape.y, shape.z}};
-  // Several bands for each thread even out places whose work differs.
+  // Each thread gets several bands, to balance the load when some places cost more.
   const Index band_size = ceil_div(items.volume(), Index{16} * pool.size());
   pool.for_each_band({0, items.volume()}, band_size, [&](Range band) {
     const Visit local = visit;  // No store can change a copy, so its fields stay in registers.

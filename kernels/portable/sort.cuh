@@ -1,12 +1,11 @@
-// Thrust's sort, which has a file of its own because it is slow to compile and spills on some
-// cards.
+// Thrust's sort has its own file, because it compiles slowly and spills registers on some cards.
 #pragma once
 
 #include "kernels/portable/backend.cuh"
 
 namespace teravox::TERAVOX_BACKEND {
 
-/// Stable. The values move with their keys.
+/// Sorts the keys stably, and moves each value with its key.
 void sort_by_key(Resources& resources, std::uint32_t* keys, std::uint32_t* values, Index count);
 
 }  // namespace teravox::TERAVOX_BACKEND
