@@ -10,7 +10,7 @@ namespace teravox {
 
 class ImageStream {
  public:
-  /// The most values in one part, and so a good number to make at a time.
+  /// A part holds at most this many values, so it is a good number to compute at a time.
   static constexpr Index batch_values = Index{1} << 20;
 
   /// Starts the request's next image. The header's extensions follow its last values.
@@ -24,7 +24,7 @@ class ImageStream {
   std::string extensions_;
 };
 
-/// Sends a box of a resident cube, whose axes of length 1 the header may have left out.
+/// Sends a box of a resident cube. The header may leave out axes of length 1.
 void stream_voxels(Job& job, const CubeBox& input, const ImageHeader& header);
 
 }  // namespace teravox

@@ -17,17 +17,17 @@ struct CubeRecord;
 struct Service;
 struct Team;
 
-/// The way back to whoever asked.
+/// Connects a job to the caller that made the request.
 struct CallerLink {
   std::stop_token cancelled;
-  /// Must not block.
+  /// This function must not block.
   std::function<void(const std::string& activity, double fraction)> progress;
   /// Waits while the caller is behind with earlier parts. Throws if the request is cancelled.
   std::function<void(std::string part)> send_part = nullptr;
   User user = {};
 };
 
-/// What a request's recipe would be made of, if it turns out to make a derived cube.
+/// Collects what a recipe needs, in case the request turns out to make a derived cube.
 struct Derivation {
   std::string request_type = {};
   std::string_view request_body = {};
@@ -37,13 +37,13 @@ struct Derivation {
   std::shared_ptr<Placement> made = nullptr;
 };
 
-/// Lives on the request's own thread, so an operation is plain sequential code.
+/// A job lives on its request's own thread, so an operation is plain sequential code.
 class Job {
  public:
   Job(Service& service, CallerLink caller, std::shared_ptr<Team> team);
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
-  /// What was made must be let go while its team is still there.
+  /// A cube that the job made must be released while its team still exists.
   ~Job() { derivation.made = nullptr; }
 
   Derivation derivation;
@@ -60,7 +60,7 @@ class Job {
     return unpacked<Step>(run_order({{Step::name, pack(step), caller_.user.id}}));
   }
 
-  /// The same, with each client's arguments from `step_for(client)`.
+  /// This is like run(), but each client gets its own step from `step_for(client)`.
   template <class StepFor>
   auto run_each(StepFor step_for) {
     using Step = decltype(step_for(0));
@@ -78,8 +78,7 @@ class Job {
     return total;
   }
 
-  /// Names what the next steps do, and which stretch of that they are, for the caller's progress
-  /// bar.
+  /// Tells the caller's progress bar that the next steps do `stretch` out of an activity's `total`.
   void begin(const std::string& activity, Range stretch, Index total);
   void begin(const std::string& activity, Index part = 0, Index parts = 1) {
     begin(activity, Range{part, part + 1}, parts);
@@ -91,7 +90,7 @@ class Job {
   void warn(const std::string& warning);
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
-  /// The time that the reply reports leaves out loading.
+  /// Leaves time spent on loading out of the time that the reply reports.
   void discount(double seconds) { discounted_ += seconds; }
   [[nodiscard]] double seconds() const { return stopwatch_.seconds() - discounted_; }
 

@@ -8,11 +8,11 @@
 
 namespace teravox {
 
-/// Requests that only watch the service do not keep it from its --idle-timeout.
+/// A request that only watches the service does not postpone its --idle-timeout.
 enum class Purpose : std::uint8_t { work, watching };
 
 struct Operation {
-  /// From the body of a request to the body of its reply.
+  /// Takes the body of a request, and returns the body of its reply.
   std::function<std::string(Job& job, const std::string& body)> handle;
   Purpose purpose;
 };

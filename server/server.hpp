@@ -16,12 +16,12 @@ namespace teravox {
 struct ServerSettings {
   Address address;
   TlsSettings tls;
-  double idle_timeout_s = 0;       ///< 0: none.
-  std::vector<std::string> roots;  ///< None: any file may be read.
-  std::vector<std::string> cubes;  ///< Loaded before the service is ready.
-  std::string output_root;         ///< Empty: nothing may be written.
+  double idle_timeout_s = 0;       ///< 0 means that there is no timeout.
+  std::vector<std::string> roots;  ///< If there are none, any file may be read.
+  std::vector<std::string> cubes;  ///< These are loaded before the service is ready.
+  std::string output_root;         ///< If it is empty, nothing may be written.
   Index memory_limit = 0;
-  int lifeline = -1;  ///< For a private service, a descriptor whose end ends it.
+  int lifeline = -1;  ///< A private service ends when this descriptor's other end closes.
 };
 
 struct ServiceUrls {
@@ -29,8 +29,8 @@ struct ServiceUrls {
   ServiceUrl guest;
 };
 
-/// The calling thread becomes the rank's CPU thread until the job ends. `ready` is called once, on
-/// another thread. The clients are told to stop even if this throws.
+/// The calling thread becomes the rank's CPU thread until the service ends. `ready` is called once,
+/// on another thread. The clients are told to stop even if this throws.
 void run_server(Transport& transport, const ServerSettings& settings,
                 const std::function<void(const ServiceUrls&)>& ready);
 

@@ -16,8 +16,8 @@ namespace teravox {
 struct Service {
   Roots roots;
   OutputRoot output_root;
-  std::stop_source ending;  ///< Ends the job.
-  /// The clients that new requests get.
+  std::stop_source ending;  ///< A stop request here ends the whole service.
+  /// New requests run on this team.
   Guarded<std::shared_ptr<Team>> team = {};
   CubeRegistry cubes = {};
   /// These go with every reply, because a private service has no log in which to give them once.

@@ -1,4 +1,4 @@
-// Gives the cells that cannot measure their own noise that of their neighbours.
+// Fills in the noise cells that cannot measure their own noise, from their neighbours.
 #pragma once
 
 #include <vector>
@@ -8,18 +8,18 @@
 namespace teravox {
 
 struct FilledMap {
-  MiniMap map;  ///< Blank everywhere if no cell has two values.
+  MiniMap map;  ///< It is blank everywhere if no cell has a value.
   Index borrowed = 0;
 };
 
-/// Cells with too little data borrow. The others have their measured values.
+/// A cell with too few values takes its noise from its neighbours. The others keep their own.
 FilledMap fill_sparse_cells(const NoiseCellGrid& grid, const std::vector<CellNoise>& cells);
 
-/// Whether exact zeros, such as padding, have made a cell's sigma too low.
+/// Returns whether exact zeros, such as padding, have made a cell's sigma too low.
 bool is_padded(const CellNoise& cell);
 
-/// The map to divide by. A cell without any spread borrows too, and a padded cell does where it has
-/// a sound neighbour. Blank everywhere if no cell has a spread.
+/// Returns a map that is safe to divide by. Cells without spread also take their neighbours' noise,
+/// as do padded cells if that raises their sigma. The map is blank if no cell has a spread.
 MiniMap fill_quiet_cells(const NoiseCellGrid& grid, const std::vector<CellNoise>& cells);
 
 }  // namespace teravox

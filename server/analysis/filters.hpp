@@ -1,5 +1,4 @@
-// What smoothing and the source finder share: a filter's widths, and pieces that have room for
-// halos.
+// Filter widths, and the cutting of work into pieces, for smoothing and for the source finder.
 #pragma once
 
 #include "common/statistics/smoothing.hpp"
@@ -8,12 +7,12 @@
 
 namespace teravox {
 
-/// Throws for an even number of channels. A spectral width takes the nearest odd one.
+/// Throws for an even number of channels. A width in spectral units takes the nearest odd number.
 Index boxcar_width(const Coordinates& coordinates, const wire::Quantity& width, const char* field);
-/// In pixels along x and y.
+/// Returns the FWHM in pixels along x and y.
 Point sky_fwhm(const Coordinates& coordinates, const wire::Quantity& fwhm, const char* field);
 
-/// From FWHMs along x and y, and the boxcar's width. Its gains are 1.
+/// `widths` holds the FWHMs along x and y, and the boxcar's width. The result's gains are all 1.
 Smoothing smoothing_of(const Box& bounds, Point widths);
 
 /// `share` gives the voxels that a client smooths. The smoothing must outlive the result.

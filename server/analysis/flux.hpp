@@ -1,4 +1,4 @@
-// From a cube's values to janskys.
+// Converts a cube's values to janskys.
 #pragma once
 
 #include <vector>
@@ -8,7 +8,7 @@
 
 namespace teravox {
 
-/// The flux of one pixel with a value of 1, in each channel. Empty if the unit is no flux.
+/// Returns the flux of a pixel of value 1 in each channel, or nothing if the cube cannot give one.
 std::vector<double> janskys_per_value(Job& job, const CubeMetadata& cube, Range channels);
 
 }  // namespace teravox

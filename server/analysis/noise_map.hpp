@@ -1,4 +1,4 @@
-// Measures a selection's mini-map, and leaves it with the clients for clipping.
+// Measures the mini-map of a placed cube, and leaves it with the clients for clipping.
 #pragma once
 
 #include <memory>
@@ -10,7 +10,7 @@
 
 namespace teravox {
 
-/// What a request asks of a mini-map, checked.
+/// Holds a request's settings for a mini-map, which the constructor checks.
 struct NoisePlan {
   NoisePlan(Job& job, const RequestedCube& requested, const wire::NoiseSettings& settings);
 
@@ -18,7 +18,7 @@ struct NoisePlan {
   Estimator estimator;
 };
 
-/// Each cell's own noise, which a mask does not affect. The service remembers it.
+/// Returns each noise cell's own measurement, which ignores any mask. The service caches it.
 std::shared_ptr<const std::vector<CellNoise>> measure_noise(Job& job, const PlacedCube& placed,
                                                             const NoisePlan& plan);
 
@@ -33,7 +33,7 @@ struct ClipPlan {
 struct Clipping {
   std::shared_ptr<Holding> holding;
   HeldClip clip;
-  double peak = 0;  ///< About the greatest significance in the selection.
+  double peak = 0;  ///< This is roughly the greatest significance in the requested box.
 };
 
 Clipping prepare_clipping(Job& job, const PlacedCube& placed, const ClipPlan& plan);

@@ -10,10 +10,10 @@
 
 namespace teravox {
 
-/// Some of a region's values, none blank. The same whatever the partition, apart from their order.
+/// Returns a sample of a box's values, without blanks. Only its order depends on the partition.
 std::vector<float> sample_values(Job& job, const CubeBox& input);
 
-/// The two ranks, from 0, that numpy.quantile mixes, and how it mixes their values.
+/// Finds the two ranks, counted from 0, that numpy.quantile mixes, and mixes their values alike.
 struct QuantileRanks {
   QuantileRanks(Index count, double fraction);
   [[nodiscard]] double mix(double at_lower, double at_upper) const;
@@ -28,24 +28,24 @@ class QuantileFinder {
   /// The sample only saves passes. The answers are exact whatever it holds.
   QuantileFinder(Job& job, const CubeBox& input, Measure measure, std::vector<float> sample);
 
-  /// NaN if every voxel is blank.
+  /// Returns NaN if every voxel is blank.
   double quantile(double fraction);
 
-  /// Known after the first quantile.
+  /// Returns the number of values that are not blank. It is known after the first quantile().
   [[nodiscard]] Index count() const { return outcome_.counts.valid; }
-  /// How often the whole region has been read.
+  /// Returns how often the whole box has been read.
   [[nodiscard]] int passes() const { return passes_; }
 
  private:
   struct Selected {
     float value;
-    Index ranks_end;  ///< All ranks from the one asked for up to this have the value.
+    Index ranks_end;  ///< Every rank from the one asked for to just below this has the value.
   };
 
   void bracket_around(double fraction);
   [[nodiscard]] bool is_bracketed(Index rank) const;
   Selected value_at(Index rank);
-  /// `before` values lie below the window.
+  /// `before` is the number of values that lie below `key_range`.
   Selected select(Index rank, Index before, KeyRange key_range, HoldingId candidates);
 
   Job& job_;
@@ -55,7 +55,7 @@ class QuantileFinder {
   Bracket bracket_;
   BracketOutcome outcome_;
   std::optional<Holding> candidates_;
-  /// The counts of the last selection's windows, which a neighbouring rank mostly shares.
+  /// The counts for the last selection's key ranges are kept, as the next rank shares most of them.
   std::vector<std::pair<CountKeysStep, Counts>> counted_;
   int passes_ = 0;
 };

@@ -1,4 +1,4 @@
-// Trilinear samples anywhere in a selection, each taken by the client that owns its place.
+// Takes trilinear samples anywhere in a placed cube, each on the client that owns its position.
 #pragma once
 
 #include <vector>
@@ -7,22 +7,20 @@
 
 namespace teravox {
 
-/// The most samples along a line.
 inline constexpr Index most_line_samples = Index{1} << 22;
 
-/// `count` points from `start` to `end`, both included. Without a count, they are at most a voxel
-/// apart.
+/// Returns `count` points from `start` to `end`, both included. Without a count, the points are at
+/// most a voxel apart.
 std::vector<Point> points_between(Point start, Point end, std::optional<Index> count);
 
-/// The voxels of `box` that samples at these points mix.
+/// Returns the voxels of `box` that are needed for samples at these points.
 Box voxels_around(const std::vector<Point>& points, const Box& box);
 
-/// A value for each point, blank if it is outside the selection.
+/// Returns a value for each point, which is blank if the point is outside the requested box.
 std::vector<float> sample_points(Job& job, const PlacedCube& placed,
                                  const std::vector<Point>& points);
 
-/// The same on each of some channels, one after the other. The points' z is unused, and so is a
-/// mask.
+/// Samples the points on each channel in turn. It ignores the points' z, and any mask.
 std::vector<float> sample_channels(Job& job, const PlacedCube& placed,
                                    const std::vector<Point>& points, Range channels);
 

@@ -9,13 +9,13 @@
 namespace teravox {
 
 struct DetectionPlan {
-  std::vector<Point> filters;  ///< In order: FWHMs along x and y, and the boxcar's width.
+  std::vector<Point> filters;  ///< Each has the FWHMs along x and y, then the boxcar's width.
   double threshold = 5;
   float replacement = 2;
 };
 
-/// The runs in order of z, y and x. Each lies within one client's part. Throws if they are too
-/// many.
+/// Returns the detected runs, sorted by z, y and x. Each lies within one client's part. Throws if
+/// there are too many.
 std::vector<DetectedRun> detect(Job& job, const PlacedCube& placed, HoldingId mini_map,
                                 const DetectionPlan& plan);
 

@@ -1,4 +1,4 @@
-// Joins runs whose voxels share a face.
+// Joins detected runs into one detection wherever their voxels share a face.
 #pragma once
 
 #include <vector>
@@ -12,8 +12,8 @@ struct Detection {
   std::vector<DetectedRun> runs;
 };
 
-/// The runs are in order of z, y and x, and so are the detections' first voxels. Those that are
-/// smaller than `least` along any axis are left out. It stops at one more than `most`.
+/// The runs must be sorted by z, y and x, and the detections come sorted by their first voxels. One
+/// that is smaller than `least` along any axis is left out. At most `most` + 1 are returned.
 std::vector<Detection> link(const std::vector<DetectedRun>& runs, Voxel least, std::size_t most);
 
 }  // namespace teravox

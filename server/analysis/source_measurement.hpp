@@ -14,14 +14,14 @@ struct Source {
   double sum = 0;
   float peak = -infinity;
   double weight = 0;  ///< The sum of the positive values.
-  Point weighted;     ///< The same, each times its place.
+  Point weighted;     ///< The sum of each positive value times its position.
   bool touches_blank = false;
-  // For each channel of the box.
+  // These two have an entry for each channel of the detection's box.
   std::vector<double> spectrum = {};
   std::vector<double> variances = {};
 
   [[nodiscard]] Point centroid() const { return 1 / weight * weighted; }
-  /// The outermost places, in channels, where the spectrum reaches a fraction of its peak.
+  /// Returns the outermost places, in channels, where the spectrum reaches `fraction` of its peak.
   [[nodiscard]] std::pair<double, double> line_edges(double fraction) const;
 };
 

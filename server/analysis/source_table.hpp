@@ -6,7 +6,7 @@
 
 namespace teravox {
 
-/// Each source's id is its row, counted from 1. What the cube cannot give is blank.
+/// A source's id is its row, counted from 1. Values that the cube cannot supply are blank.
 Table source_table(Job& job, const RequestedCube& requested, const std::vector<Source>& sources);
 
 }  // namespace teravox

@@ -18,7 +18,7 @@ struct TorbenIteration {
 };
 
 struct TorbenResult {
-  double median = 0;  ///< Of an even count, the mean of the middle two. NaN of none.
+  double median = 0;  ///< An even count gives the mean of the middle two, and no values give NaN.
   std::vector<TorbenIteration> trace;
 };
 

@@ -1,4 +1,4 @@
-// The parts of a calibration. Each sets its own figures of the machine.
+// The parts of a calibration. Each part sets its own fields of the Machine.
 #pragma once
 
 #include "common/performance/machine.hpp"
@@ -6,10 +6,10 @@
 
 namespace teravox {
 
-/// Reading, statistics, ray casting and blending.
+/// Measures how fast the clients read, compute statistics, cast rays and blend.
 void measure_clients(Job& job, const std::string& disk_file, Machine& machine);
 void measure_links(Job& job, Machine& machine);
-/// What the server does with a frame.
+/// Measures the server's share of the work on a frame.
 void measure_server(Job& job, Machine& machine);
 
 }  // namespace teravox

@@ -10,7 +10,7 @@
 
 namespace teravox {
 
-/// Squared lengths of small steps on the sky, in a length's own unit: pixels or degrees.
+/// Measures small steps on the sky in a requested length's unit, which is pixels or degrees.
 struct SkyMetric {
   double xx = 1;
   double xy = 0;
@@ -21,7 +21,7 @@ struct SkyMetric {
   }
 };
 
-/// Errors name the option given. What had to be assumed becomes a warning of the job.
+/// Errors name the option passed as `field`. Any assumption made becomes a warning of the job.
 class Coordinates {
  public:
   /// `spectral_type` is the one that the request asked for, if any. It settles what km/s means.
@@ -32,16 +32,16 @@ class Coordinates {
   [[nodiscard]] Point point(const wire::Position& position, int count, const char* field) const;
   [[nodiscard]] double channel(const wire::Quantity& spectral, const char* field) const;
 
-  /// The whole cube if the reference has no box. Throws if no voxel is left.
+  /// Returns the whole cube if the reference has no box. Throws if the box has no voxel in it.
   [[nodiscard]] Box box(const wire::CubeRef& reference) const;
 
-  /// These two throw unless the place lies in the box. With two coordinates, z is its first
+  /// These two throw unless the place lies in the box. A position without z gets the box's first
   /// channel.
   [[nodiscard]] Point point_in(const Box& box, const wire::Position& position, int count,
                                const char* field) const;
   [[nodiscard]] Index plane_in(const Box& box, int axis, const wire::Quantity& place,
                                const char* field) const;
-  /// In voxels, at the middle of the cube. Throws unless it is more than 0.
+  /// Returns the length in voxels, at the middle of the cube. Throws unless it is more than 0.
   [[nodiscard]] double length_along(int axis, const wire::Quantity& length,
                                     const char* field) const;
   [[nodiscard]] SkyMetric metric_at(Point place, const wire::Quantity& length,
@@ -53,7 +53,7 @@ class Coordinates {
     double high;
   };
 
-  /// For one sky coordinate alone, which must run along its own axis.
+  /// Throws if the sky is turned so far that one sky coordinate alone does not fix a pixel axis.
   void require_unrotated(const char* field) const;
   [[nodiscard]] double within(const Box& box, int axis, double place, const char* field) const;
   [[nodiscard]] const Wcs& sky(const char* field) const;
@@ -70,9 +70,9 @@ class Coordinates {
 
 Index nearest_voxel(Range range, double place);
 
-/// Passes on what the header leaves in doubt about coordinates, for results that depend on them.
+/// Warns of what the header leaves in doubt about coordinates. Call it if a result depends on them.
 void warn_of_coordinates(Job& job, const CubeMetadata& cube);
-/// The same for a file whose sky axes are resampled or reordered.
+/// Does the same for a file with resampled or reordered sky axes, and warns if distortion is lost.
 void warn_of_regridding(Job& job, const CubeMetadata& cube);
 
 }  // namespace teravox

@@ -7,9 +7,9 @@
 
 namespace teravox {
 
-/// An operation makes one, then calls start(), fill() or steps of its own, and finish(). The
-/// builder records the request as the cube's recipe. When a recipe is run again, it only restores
-/// the voxels.
+/// An operation makes a builder, calls start(), sets the voxels with fill() or its own steps, and
+/// calls finish(). The builder records the request as the cube's recipe. When a recipe is run
+/// again, the builder only restores the voxels.
 class CubeBuilder {
  public:
   /// Checks the name at once, so that a clash costs no time. `sends` says whether the caller wants
@@ -19,19 +19,18 @@ class CubeBuilder {
       : CubeBuilder(job, {request.keep_as(), request.overwrite(), request.history(), sends}) {}
 
   [[nodiscard]] bool is_wanted() const { return output_.sends || !output_.keep_as.empty(); }
-  /// Throws unless the cube is wanted. `kind` completes "the ... cube".
+  /// Throws unless the cube will be sent or kept. `kind` completes "the ... cube" in the message.
   void require_wanted(const char* kind) const;
 
-  /// Allocates the parent's box, which keeps its voxel coordinates. `metadata` is the parent's with
-  /// whatever changes, and `what` names the new cube if it does not fit.
+  /// Allocates a cube with the parent's box and voxel coordinates. `metadata` is the parent's with
+  /// any changes. `what` names the new cube in the error if it does not fit.
   void start(const RequestedCube& parent, CubeMetadata metadata, const std::string& what);
 
   [[nodiscard]] HoldingId id() const { return placement_->id(); }
   [[nodiscard]] const Partition& partition() const { return placement_->partition(); }
 
   /// Runs `step(loans, piece)` until every piece of the cube is set from the input. Each client
-  /// sets its own halo too, so nothing is exchanged afterwards. The work's `share` is supplied
-  /// here.
+  /// sets its own halo too, so nothing is exchanged afterwards. This overwrites `work.share`.
   template <class MakeStep>
   void fill(const std::string& activity, const PlacedCube& input, BorrowingWork work,
             MakeStep step) {
@@ -58,7 +57,7 @@ class CubeBuilder {
   std::shared_ptr<Placement> placement_;
 };
 
-/// Runs a derived cube's recipe again, and so those of any inputs that the team lacks too.
+/// Runs a derived cube's recipe again, as well as the recipes of any inputs that the team lacks.
 std::shared_ptr<Placement> remake(Job& job, const std::shared_ptr<const CubeRecord>& record);
 
 }  // namespace teravox

@@ -16,9 +16,9 @@ struct CubeRecord;
 struct Recipe {
   std::string request_type;
   std::string request_body;
-  /// Keyed by the request's words for each cube. Those names may have other meanings by now.
+  /// Each key is the request's name for a cube. That name may refer to another cube by now.
   std::map<std::string, std::shared_ptr<const CubeRecord>> inputs;
-  int depth = 1;  ///< The longest chain of recipes that ends with this one.
+  int depth = 1;  ///< The length of the longest chain of recipes that ends with this one.
 };
 
 struct CubeRecord {
@@ -27,7 +27,7 @@ struct CubeRecord {
   CubeOrigin origin = {};
   CubeIdentity identity = {};
 
-  std::string derived_name = {};      ///< "@NAME", or empty for a file's cube.
+  std::string derived_name = {};      ///< This is "@NAME", or empty for a file's cube.
   std::string lineage = {};           ///< The commands that made a derived cube, one on each line.
   std::optional<Recipe> recipe = {};  ///< A derived cube has one unless its chain is very long.
 

@@ -15,15 +15,15 @@ class CubeRegistry {
 
   /// Reads a file's header, unless it is known already. Forgets the file's cubes if it has changed.
   Record open(const Job& job, const CubeOrigin& origin);
-  /// Takes "@NAME". If there is no such cube, it throws and lists those that there are.
+  /// `name` is "@NAME". If there is no such cube, the error lists the derived cubes that exist.
   Record open_derived(const std::string& name) const;
 
-  /// Notes that a request has used a file's cube, which is the owner's once the owner has used it.
+  /// Notes that a request has used a file's cube. Once the owner has used it, it is the owner's.
   void note_use(const Job& job, const Record& record);
 
   /// Throws unless a new derived cube may have this name, which is given without the @.
   void check_name(const Job& job, const std::string& name, bool overwrite) const;
-  /// Gives a derived cube its name, and frees any cube that had it. The cube is its maker's.
+  /// Gives a derived cube its name, and frees any cube that had it. The cube belongs to its maker.
   void keep(const Job& job, const Record& record, bool overwrite);
   [[nodiscard]] bool holds(const Record& record) const;
 

@@ -1,4 +1,4 @@
-// From the mask named in a request to labels that lie beside the cube's own voxels.
+// Finds the mask that a request names, and places its labels beside the cube's own voxels.
 #pragma once
 
 #include <memory>
@@ -10,7 +10,7 @@ namespace teravox {
 inline constexpr const char* empty_mask_warning =
     "the mask leaves no voxel with a value; check --source and --box";
 
-/// Like select(), for an operation that applies the request's mask, if there is one.
+/// This is like place(), for an operation that applies the request's mask if there is one.
 PlacedCube place_masked(Job& job, RequestedCube requested, const wire::CubeRef& reference);
 
 }  // namespace teravox

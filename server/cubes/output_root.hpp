@@ -7,11 +7,11 @@ namespace teravox {
 
 class OutputRoot {
  public:
-  /// Throws if it is not a folder. With an empty name, nothing may be written.
+  /// Throws if `folder` is not a folder. If the name is empty, nothing may be written.
   explicit OutputRoot(const std::string& folder);
 
-  /// The real path for a new FITS file. A relative one starts at the root. Throws if its folder,
-  /// with symbolic links followed, is not inside the root.
+  /// Returns the real path for a new FITS file. A relative path starts at the root. Throws if the
+  /// file's folder, with symbolic links followed, is not inside the root.
   [[nodiscard]] std::string resolve(const std::string& path) const;
 
  private:

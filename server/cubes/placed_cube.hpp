@@ -1,4 +1,4 @@
-// From the cube named in a request to a box of voxels that the clients hold.
+// Turns the cube that a request names into a box of voxels that the clients hold.
 #pragma once
 
 #include "common/protocol/cube.pb.h"
@@ -8,16 +8,16 @@
 
 namespace teravox {
 
-/// What a request names, known from the header alone.
+/// Describes the cube and the box that a request names, from the header alone.
 struct RequestedCube {
   std::shared_ptr<const CubeRecord> record;
-  CubeMetadata metadata;  ///< With the request's overrides.
+  CubeMetadata metadata;  ///< The request's overrides have been applied.
   Box box;
   bool no_cache = false;
   bool wants_mask = false;
 };
 
-/// `spectral_type` is as for Coordinates.
+/// `spectral_type` is the one that the request asked for, if any. It settles what km/s means.
 RequestedCube requested_cube(Job& job, const wire::CubeRef& reference,
                              const std::string& spectral_type = "");
 
@@ -25,10 +25,10 @@ RequestedCube requested_cube(Job& job, const wire::CubeRef& reference,
 std::shared_ptr<Placement> acquire(Job& job, const std::shared_ptr<const CubeRecord>& record,
                                    const Box& box);
 
-/// A second input of a step, shared out as the first is.
+/// Holds a second input of a step, which is shared out among the clients as the first is.
 struct AlignedCube {
   std::shared_ptr<Placement> cube;
-  std::shared_ptr<Holding> copy = nullptr;  ///< Null if the cube's own placement serves.
+  std::shared_ptr<Holding> copy = nullptr;  ///< It is null if the cube's own placement serves.
 
   [[nodiscard]] HoldingId id() const { return copy ? copy->id() : cube->id(); }
 };
@@ -44,7 +44,7 @@ struct PlacedCube : RequestedCube {
   Mask mask;
 
   [[nodiscard]] CubeBox cube_box() const { return {cube->id(), box, mask.held}; }
-  /// The mask's own labels, blank wherever it does not admit a voxel.
+  /// Returns the mask's own labels, which are blank wherever it does not admit a voxel.
   [[nodiscard]] CubeBox admitted_labels() const { return {mask.held.labels, box, mask.held}; }
   template <class Compute>
   auto remembered(const std::string& what, Compute compute) const {
@@ -52,7 +52,7 @@ struct PlacedCube : RequestedCube {
   }
 };
 
-/// Check the rest of a request first: this may load for minutes. Refuses a request with a mask.
+/// Loading may take minutes, so check the rest of the request first. Throws if it has a mask.
 PlacedCube place(Job& job, RequestedCube requested);
 
 Summary summary_of(Job& job, const PlacedCube& placed);

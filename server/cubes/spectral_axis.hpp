@@ -11,15 +11,15 @@ namespace teravox {
 
 class SpectralAxis {
  public:
-  /// An empty `type` is the cube's own. Throws, saying what would work, if the cube cannot give it.
+  /// An empty `type` means the cube's own. If the cube cannot give it, the error says what would.
   SpectralAxis(Job& job, const CubeMetadata& cube, const std::string& type);
 
-  /// Empty if z is not a spectral axis.
+  /// Returns an empty string if z is not a spectral axis.
   [[nodiscard]] const std::string& type() const { return type_; }
   [[nodiscard]] bool is_velocity() const { return type_.starts_with('V'); }
-  /// In SI units. NaN if unknown.
+  /// Returns the spectral coordinate in SI units, or NaN if it is unknown.
   [[nodiscard]] double at(double channel) const;
-  /// From edge to edge, and never negative.
+  /// Returns a channel's width from edge to edge, which is never negative.
   [[nodiscard]] double width(Index channel) const;
   [[nodiscard]] wire::SpectralFrame frame() const;
 
@@ -29,8 +29,8 @@ class SpectralAxis {
   std::string type_;
 };
 
-/// The cube's own convention, else radio for a frequency and optical for a wavelength. Empty if it
-/// has no velocities.
+/// Returns the cube's own velocity convention, or else radio for a frequency and optical for a
+/// wavelength. The result is empty if the cube cannot give velocities.
 std::string velocity_type_of(const CubeMetadata& cube);
 
 }  // namespace teravox

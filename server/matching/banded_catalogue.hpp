@@ -11,7 +11,7 @@
 
 namespace teravox {
 
-/// Equal bands of declination. The outer two take whatever lies beyond.
+/// Divides declination into equal bands. The outer two also take whatever lies beyond them.
 struct Banding {
   Index count = 2048;
   double first_deg = -90;
@@ -32,14 +32,14 @@ class alignas(64) BandedCatalogue {
         catalogue_(catalogue),
         sample_size_(sample_size) {}
 
-  /// Velocities are converted to the convention, unless that is empty.
+  /// Reads the rows, and converts their velocities to `convention` unless that is empty.
   void read(const std::string& convention, const std::stop_token& stop);
 
   Bins<SkyRow> positions;
   CarriedColumns carried;
   Index rows = 0;
-  Index skipped = 0;           ///< Rows without a position.
-  std::vector<SkyRow> sample;  ///< At random, and the same every time.
+  Index skipped = 0;           ///< The number of rows without a position.
+  std::vector<SkyRow> sample;  ///< These rows are chosen at random, but alike in every run.
 
  private:
   void consider_for_sample(const SkyRow& row);
@@ -49,8 +49,8 @@ class alignas(64) BandedCatalogue {
   std::uint64_t sample_limit_ = ~std::uint64_t{0};
 };
 
-/// The pairs to expect if the catalogues had nothing to do with each other. It goes by the density
-/// of B around a sample of A, so it allows for any footprint.
+/// Returns the number of pairs to expect if the catalogues were unrelated. It uses the density of B
+/// around a sample of A, so it allows for any footprint on the sky.
 double chance_matches(const BandedCatalogue& a, const BandedCatalogue& b, const MatchRule& rule);
 
 }  // namespace teravox

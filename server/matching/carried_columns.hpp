@@ -1,4 +1,4 @@
-// The cells of a catalogue that go into the table of pairs, kept digit for digit.
+// Keeps the values of a catalogue that go into the table of pairs, digit for digit.
 #pragma once
 
 #include <string>
@@ -13,12 +13,12 @@ class CarriedColumns {
  public:
   CarriedColumns(const TableReader& table, std::vector<int> columns, Index memory_budget);
 
-  /// The table's current row.
+  /// Stores the carried values of the table's current row.
   void keep(const TableReader& table);
 
-  /// Without rows, and of the narrowest types that hold every cell.
+  /// Returns the columns without rows. Each has the narrowest type that holds all its values.
   [[nodiscard]] Table head(const std::string& suffix) const;
-  /// Adds a row's cells to columns made by head(). Those of row -1 are blank.
+  /// Appends a row's values to columns made by head(). Row -1 appends blanks.
   void append_row(Index row, Table::iterator columns) const;
 
  private:

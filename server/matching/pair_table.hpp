@@ -1,4 +1,4 @@
-// Collects a cross-match's pairs, and sends them as a table in order of row of A and separation.
+// Collects a cross-match's pairs, and sends them as a table sorted by row of A, then separation.
 #pragma once
 
 #include "server/job.hpp"
@@ -9,7 +9,7 @@ namespace teravox {
 class PairTable {
  public:
   struct Contents {
-    bool is_kept = false;  ///< If not, the pairs are only counted.
+    bool is_kept = false;  ///< If this is false, the pairs are only counted.
     bool nearest_only = false;
     bool with_unmatched = false;
   };
@@ -21,7 +21,7 @@ class PairTable {
   [[nodiscard]] Index pairs() const { return contents_.nearest_only ? matched_rows_ : all_pairs_; }
   [[nodiscard]] Index matched_rows() const { return matched_rows_; }
 
-  /// As one wire::Table part or more.
+  /// Sends the table as one or more wire::Table parts.
   void send(Job& job);
 
  private:

@@ -1,4 +1,4 @@
-// Cuts two catalogues into jobs, and hands those to the clients as they become free.
+// Cuts two catalogues into segments, and hands pairs of those to the clients as they become free.
 #pragma once
 
 #include <functional>
@@ -10,11 +10,11 @@ namespace teravox {
 
 struct SegmentLimits {
   Index rows = 0;
-  Index memory_budget = 0;  ///< For each catalogue's rows in a crowded band.
+  Index memory_budget = 0;  ///< Each catalogue may use this much to subdivide a crowded band.
 };
 
-/// `take` is called by one thread at a time. With `nearest_only`, a row of A may still get one pair
-/// from each job that it is in.
+/// `take` is called by one thread at a time. Even with `nearest_only`, a row of A may get one pair
+/// from each segment of B that it is matched with.
 void match_in_segments(Job& job, const Bins<SkyRow>& a, const Bins<SkyRow>& b,
                        const MatchRule& rule, SegmentLimits limits,
                        const std::function<void(const Matches&)>& take);

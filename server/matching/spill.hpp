@@ -1,5 +1,5 @@
-// Bytes that are written once and then read: in memory up to a budget, and beyond it in a temporary
-// file that has no name.
+// Stores bytes that are written once and then read. They stay in memory up to a budget, and the
+// rest go to a temporary file that has no name.
 #pragma once
 
 #include <vector>
@@ -14,7 +14,7 @@ class Spill {
  public:
   explicit Spill(Index memory_budget);
 
-  /// Returns where they start.
+  /// Returns the offset at which the bytes start.
   Index append(const void* bytes, Index count);
   /// Any number of threads may read, once nothing more is appended.
   void read(Index start, void* bytes, Index count) const;
@@ -30,7 +30,7 @@ class Spill {
   Index size_ = 0;
 };
 
-/// Records sorted into bins, each of which is a list of chunks in a Spill.
+/// Sorts records into bins, each of which is a list of chunks in a Spill.
 template <class Record>
 class Bins {
  public:
@@ -46,12 +46,12 @@ class Bins {
     RawVector<Record>& records = open_[bin];
     if (records.empty()) records.reserve(chunk_records);
     records.push_back(record);
-    // The bins are far too many for the processor to see that each is filled in order.
+    // There are too many bins for the hardware's prefetcher to see that each fills in order.
     __builtin_prefetch(std::to_address(records.end()) + 2, 1);
     if (records.size() == chunk_records) put_away(bin);
   }
 
-  /// Call after the last record.
+  /// Call this after adding the last record.
   void close() {
     for (Index bin = 0; bin < std::ssize(open_); ++bin) put_away(bin);
     open_ = {};

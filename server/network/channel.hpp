@@ -1,4 +1,4 @@
-// The two halves of a connection: one moves bytes, and the other understands them.
+// The two halves of a connection: a Channel moves bytes, and a Conversation interprets them.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 namespace teravox {
 
-/// Any thread may use one, also after the caller has gone.
+/// Any thread may use a channel, even after the caller has gone.
 class Channel {
  public:
   Channel() = default;
@@ -21,11 +21,11 @@ class Channel {
   virtual void send(std::string frame, std::function<void()> done) = 0;
   /// Closes once all that is queued has been written.
   virtual void close() = 0;
-  /// The caller's address.
+  /// Returns the caller's address.
   [[nodiscard]] virtual std::string peer() const = 0;
 };
 
-/// Called on the network thread only. It is destroyed when the connection ends.
+/// Only the network thread calls a conversation, which is destroyed when the connection ends.
 class Conversation {
  public:
   Conversation() = default;
@@ -33,10 +33,10 @@ class Conversation {
   Conversation& operator=(const Conversation&) = delete;
   virtual ~Conversation() = default;
 
-  /// Until then, only a short message is accepted, and only for a short time.
+  /// Until the caller is admitted, it may send only a short message, and only for a short time.
   [[nodiscard]] virtual bool is_admitted() const = 0;
   virtual void receive(const std::string& message) = 0;
-  /// Says why, and closes.
+  /// Tells the caller the reason, and closes the connection.
   virtual void dismiss(const Error& reason) = 0;
 };
 

@@ -1,5 +1,4 @@
-// The network thread: TCP connections with length-prefixed messages, and the signals that end the
-// job.
+// The network thread serves TCP with length-prefixed messages, and catches the signals to stop.
 #pragma once
 
 #include <memory>
@@ -11,15 +10,15 @@
 namespace teravox {
 
 struct TlsSettings {
-  bool on_loopback = false;      ///< Beyond loopback there is always TLS.
-  std::string certificate_file;  ///< Empty: a new certificate.
+  bool on_loopback = false;      ///< Other addresses always use TLS.
+  std::string certificate_file;  ///< If it is empty, a new certificate is made.
   std::string key_file;
 };
 
 class Listener {
  public:
   /// Binds at once, so that a port in use is reported before any cube is loaded. SIGINT and SIGTERM
-  /// request `ending`, as does the end of the descriptor `lifeline`, unless that is -1.
+  /// request a stop on `ending`. So does end-of-file on `lifeline`, unless that is -1.
   Listener(const Address& address, const TlsSettings& tls, const std::stop_source& ending,
            int lifeline);
   Listener(const Listener&) = delete;
@@ -27,10 +26,10 @@ class Listener {
   /// Gives the connections a moment to write what they have queued.
   ~Listener();
 
-  /// With the port that was chosen, and this host's name if it listens everywhere.
+  /// Returns the address with the chosen port, and with this host's name if it listens everywhere.
   [[nodiscard]] Address address() const;
   [[nodiscard]] bool is_loopback() const;
-  /// Of the certificate. Empty without TLS.
+  /// Returns the certificate's fingerprint, which is empty without TLS.
   [[nodiscard]] const std::string& fingerprint() const;
 
   void accept(ConversationFactory start_conversation);

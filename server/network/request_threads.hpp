@@ -1,4 +1,4 @@
-// A thread for each open request. They mostly wait for the clients, so they need no pool.
+// Gives each open request a thread. The threads mostly wait for clients, so they need no pool.
 #pragma once
 
 #include <atomic>
@@ -14,7 +14,7 @@ class RequestThreads {
  public:
   static constexpr std::size_t most_requests = 1024;
 
-  /// Throws if too many are open, or the service is ending. `work` must not throw.
+  /// Throws if too many requests are open, or if the service is ending. `work` must not throw.
   void start(std::stop_source cancel, std::function<void()> work);
 
   /// Cancels every request, waits for them, and refuses new ones.

@@ -13,7 +13,7 @@ namespace teravox {
 
 struct Service;
 
-/// 128 random bits, as hexadecimal.
+/// Returns 128 random bits in hexadecimal.
 std::string make_token();
 
 struct Tokens {
@@ -48,7 +48,7 @@ class Session final : public Conversation {
   User user_;
   std::shared_ptr<Channel> channel_;
   State state_ = State::greeting;
-  std::shared_ptr<OpenRequests> open_;  ///< Shared with the requests, which may outlive this.
+  std::shared_ptr<OpenRequests> open_;  ///< The requests share this, and may outlive the session.
 };
 
 }  // namespace teravox

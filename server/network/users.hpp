@@ -14,28 +14,28 @@
 
 namespace teravox {
 
-/// A connection that has given a token.
+/// A user is a connection that has given a valid token.
 struct User {
-  UserId id = 0;  ///< 0 for the service itself.
+  UserId id = 0;  ///< The service itself is user 0.
   bool is_guest = false;
   std::string address = {};
 };
 
-/// Any thread may use it.
+/// Any thread may use this class.
 class Users {
  public:
   static constexpr std::size_t most_users = 256;
   static constexpr std::size_t most_view_bytes = 1U << 20U;
 
-  /// Throws if there are too many.
+  /// Throws if there are already `most_users`.
   User join(bool is_guest, const std::string& address);
   /// Also ends the sharing of that user's view.
   void leave(UserId user);
 
-  /// Listed by status for as long as it lives.
+  /// Stands for a running request, which `status` lists for as long as this object lives.
   class Work {
    public:
-    /// Watching the service, as status does, is not `keeps_awake`, and is not listed.
+    /// A request that only watches, as `status` does, has `keeps_awake` false and is not listed.
     Work(Users& users, UserId user, std::string name, bool keeps_awake);
     Work(const Work&) = delete;
     Work& operator=(const Work&) = delete;
@@ -52,7 +52,7 @@ class Users {
     bool keeps_awake_;
   };
 
-  /// Since the last work ended. 0 while any runs.
+  /// Returns the time since the last work ended, or 0 while any work runs.
   [[nodiscard]] double idle_seconds();
   void restart_idle_time();
   void describe(wire::StatusReply& status);
@@ -62,9 +62,9 @@ class Users {
     std::string text;
     std::uint64_t revision = 0;
   };
-  /// A user shares one view at the most. An empty text ends that.
+  /// A user shares at most one view. An empty text ends the sharing.
   void share(UserId user, const std::string& name, const std::string& text);
-  /// Waits until a view's revision is not `known`. Throws once nobody shares it.
+  /// Waits until the view's revision differs from `known`. Throws once nobody shares the view.
   SharedView follow(const std::string& name, std::uint64_t known, const std::stop_token& cancelled);
 
  private:

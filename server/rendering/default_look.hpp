@@ -1,4 +1,4 @@
-// Ranges, stretches and transfer functions that show the sources of a cube never seen before.
+// Chooses ranges, stretches and transfer functions that show the sources of an unfamiliar cube.
 #pragma once
 
 #include <vector>
@@ -10,13 +10,13 @@
 namespace teravox {
 
 struct Levels {
-  double center = 0;  ///< Of the noise.
-  double sigma = 0;   ///< 0 for a mask or a model, which has no noise.
+  double center = 0;  ///< The centre of the noise.
+  double sigma = 0;   ///< This is 0 for a mask or a model, which has no noise.
   double min = 0;
   double max = 1;
 };
 
-/// `sample` has no blanks.
+/// `sample` must have no blanks.
 Levels measure_levels(std::vector<float> sample, double min, double max);
 
 struct Look {
@@ -27,10 +27,10 @@ struct Look {
 
 Look default_look(const Levels& levels, Voxel shape, RenderMode mode);
 
-/// For values in local sigma, from the threshold of a clip to the greatest there is.
+/// Returns a look for values in units of the local sigma, from a clip's threshold to the peak.
 Look clipped_look(double threshold, double peak, RenderMode mode);
 
-/// Transparent at the low end and ever more opaque above it.
+/// Returns a function that is transparent at the look's low end, and ever more opaque above it.
 TransferFunction transfer_function_for(const Look& look, const ColourMap& colours, Voxel shape,
                                        double z_scale);
 

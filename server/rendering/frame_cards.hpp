@@ -6,7 +6,7 @@
 
 namespace teravox {
 
-/// A view along z has sky coordinates. No other view's pixels do, so those have only the camera.
+/// Only a view along z gets sky coordinates. The cards of any other view describe just the camera.
 HeaderCards frame_cards(const CubeMetadata& cube, Range channels, const Camera& camera);
 
 }  // namespace teravox

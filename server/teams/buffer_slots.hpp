@@ -1,4 +1,4 @@
-// Lends the slots of the clients' shared windows to frames.
+// Lends frames the slots of the clients' node buffers, which the clients of one node share.
 #pragma once
 
 #include <array>
@@ -10,8 +10,8 @@ namespace teravox {
 
 using BufferSlots = std::array<std::atomic<bool>, buffer_slots>;
 
-/// Hold it until every client has answered, since peers read a window until then. A frame that
-/// finds no slot free sends messages instead.
+/// Hold a lease until every client has answered, because peers read the node buffers until then. A
+/// frame that finds no free slot sends messages instead.
 class BufferLease {
  public:
   explicit BufferLease(BufferSlots& taken) : taken_(taken) {

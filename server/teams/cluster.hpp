@@ -1,5 +1,4 @@
-// The server's side of the transport: numbers steps, sends them to every client and gathers
-// answers.
+// The server's side of the transport numbers steps, sends them to clients and gathers the answers.
 #pragma once
 
 #include <condition_variable>
@@ -28,7 +27,7 @@ class Cluster {
   /// The calling thread becomes the server rank's CPU thread, until stop().
   /// `asked_to_end` is called when a client asks to end the job.
   void receive_answers(const std::function<void()>& asked_to_end = nullptr);
-  /// The cause that the first client to fail for good gave, if one has.
+  /// Returns the error of the first client that failed for good, if any has.
   [[nodiscard]] std::optional<Error> fatal_error();
   /// Ends every client. No step may be started afterwards.
   void stop();
@@ -39,7 +38,7 @@ class Cluster {
   std::vector<Bytes> run(const std::vector<StepOrder>& order, const std::stop_token& cancel,
                          const std::function<void(double fraction)>& progress);
 
-  /// The same on one client alone, for a step that needs no peers.
+  /// This is like run() on one client alone, for a step that needs no peers.
   Bytes run_on(int client, const StepOrder& order, const std::stop_token& cancel);
 
   /// Starts a step whose answers nobody needs.
@@ -63,7 +62,7 @@ class Cluster {
     std::condition_variable_any changed;
   };
 
-  // The mutex is held for these, so that every client sees steps in the same order.
+  // Call these with the mutex held, so that every client sees the steps in the same order.
   void await(StepNumber number, OpenStep& step, std::unique_lock<std::mutex>& lock,
              const std::stop_token& cancel, const std::function<void(double fraction)>& progress);
   StepNumber start(const std::vector<StepOrder>& order);
@@ -80,7 +79,7 @@ class Cluster {
   std::optional<Error> fatal_error_;
 };
 
-/// Something that the clients keep for as long as this lives.
+/// Stands for data that the clients keep for as long as this object lives.
 class Holding {
  public:
   explicit Holding(Cluster& cluster) : cluster_(cluster), id_(cluster.new_holding_id()) {}

@@ -13,12 +13,12 @@ namespace teravox {
 struct Shortfall {
   Index needed = 0;
   Index available = 0;
-  std::string where;  ///< Such as "on node7".
+  std::string where;  ///< This is a phrase such as "on node7".
 };
 
-/// Clients that draw on the same memory are counted together. `under_limit` is what is left of
-/// --memory-limit, if there is one.
-/// `promised` boxes are still being filled, and count as taken in full.
+/// Returns nothing if the cube fits. Clients that share memory are counted together. `under_limit`
+/// is what is left of --memory-limit, if there is one. The `promised` cubes are still being filled,
+/// and count at their full size.
 std::optional<Shortfall> find_shortfall(const Partition& partition,
                                         const std::vector<Partition>& promised,
                                         const std::vector<ClientDescription>& clients,

@@ -32,10 +32,10 @@ class Placement {
   [[nodiscard]] Index bytes() const { return loaded().volume() * Index{sizeof(float)}; }
   [[nodiscard]] Lender lender() const { return {id(), partition_}; }
 
-  std::uint64_t last_use = 0;  ///< The Residency counts this, and guards it.
+  std::uint64_t last_use = 0;  ///< The Residency sets this, under its own mutex.
 
-  /// The result remembered under this key, unless `afresh` or there is none. The newest few are
-  /// kept.
+  /// Returns the result cached under this key, or computes it if there is none or if `afresh` is
+  /// set. Only the newest `most_results` are kept.
   template <class Compute>
   auto remembered(const std::string& key, bool afresh, Compute compute) {
     using Result = decltype(compute());

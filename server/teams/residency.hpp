@@ -29,7 +29,7 @@ class Residency {
 
   /// While this lives, memory is promised to voxels that have not been added yet.
   using Reservation = std::shared_ptr<const void>;
-  /// Throws if a box of voxels would not fit. `name` is what the message calls them.
+  /// Throws if a box of voxels would not fit. `name` is what the error calls the box.
   [[nodiscard]] Reservation reserve(Job& job, const std::string& name, const Box& box);
   void add(const std::shared_ptr<Placement>& placement);
 
@@ -43,14 +43,15 @@ class Residency {
   class Admission;
   struct Promise {
     Partition partition;
-    std::shared_ptr<const CubeRecord> loading;  ///< Null unless it is for a file's cube.
+    std::shared_ptr<const CubeRecord> loading;  ///< It is null unless this is a file's cube.
   };
 
   Reservation promise(Promise made);
   /// Drops idle cubes if that makes a new one fit under the limit. Otherwise says what is lacking.
   std::optional<Shortfall> make_room(Job& job, const Partition& partition);
   void require_room(Job& job, const std::string& name, const Partition& partition);
-  /// Returns what is then left under the limit. Call it with the mutex held.
+  /// Evicts idle cubes if that makes `bytes` fit, and returns the room that is then left under the
+  /// limit. Call it with the mutex held.
   Index evict_for(Index bytes);
 
   Rules rules_;

@@ -1,5 +1,5 @@
-// Work in which clients borrow voxels goes in rounds, of one piece for each client. A round is a
-// step, so no client can run ahead and fill another's memory with loans.
+// Work in which clients borrow voxels from each other goes in rounds of one piece for each client.
+// A round is one step, so no client can run ahead and fill another's memory with lent voxels.
 #pragma once
 
 #include <functional>
@@ -11,26 +11,25 @@
 
 namespace teravox {
 
-/// Work on boxes of places, which may be voxels or anything else that lies on a grid.
+/// Describes work on boxes of places, which may be voxels or anything else that lies on a grid.
 struct BorrowingWork {
-  /// The places that a client works on.
+  /// Returns the places that a client works on.
   std::function<Box(int client)> share;
-  /// The voxels that some places need. Along each axis, later places never need earlier voxels.
+  /// Returns the voxels that places need. Along each axis, later places never need earlier voxels.
   std::function<Box(const Box& places)> wanted;
-  /// Cuts places into pieces that each want at most so many voxels, where that is possible.
+  /// Cuts places into pieces that each need at most `most_voxels`, where that is possible.
   std::function<std::vector<Box>(const Box& places, Index most_voxels)> cut;
 };
 
-/// Returns work in which each place needs one voxel, which lies `shift` before it. It has no share
-/// yet.
+/// Returns work in which each place needs the one voxel at place - `shift`. Its `share` is unset.
 BorrowingWork voxel_by_voxel(Voxel shift = {});
 
-/// A client's pieces. Whatever needs only the `held` voxels comes first, in as few pieces as the
-/// work allows. Only the slabs at the faces need loans, so only those are held to `loan_voxels`.
+/// Returns a client's pieces. Those that need only the `held` voxels come first, and are as few as
+/// possible. Only the slabs at the faces must borrow, so only they are limited to `loan_voxels`.
 std::vector<Box> pieces_for(const BorrowingWork& work, int client, const Box& held,
                             Index loan_voxels);
 
-/// The pieces of every client, with loans sized to the devices and to their working memory.
+/// Returns every client's pieces, with loans sized to the devices and to their working memory.
 std::vector<std::vector<Box>> plan_rounds(const Job& job, const Partition& partition,
                                           const BorrowingWork& work);
 

@@ -1,4 +1,4 @@
-// The clients that serve a service at one time, and all that would end with them.
+// The clients that work for a service at one time, and all the state that ends with them.
 #pragma once
 
 #include "common/base/guarded.hpp"
