@@ -36,7 +36,7 @@ struct ImageRates {
 };
 
 struct TimeImagesStep {
-  static constexpr const char* name = "time layers";
+  static constexpr const char* name = "time images";
   using Result = ImageRates;
 };
 

@@ -94,7 +94,7 @@ class Render final : public LocalStep {
     held_ = PartialImage::joined(parts);
   }
 
-  /// This frame's part of a client's window. Empty if this client cannot see it.
+  /// This frame's part of a client's node buffer. Empty if this client cannot see it.
   [[nodiscard]] std::span<std::byte> slot_of(const StepContext& context, int client) const {
     if (step_.buffer_slot == no_buffer_slot) return {};
     const std::span<std::byte> node_buffer = context.transport.node_buffer(client);
@@ -102,7 +102,7 @@ class Render final : public LocalStep {
     return node_buffer.subspan(step_.buffer_slot * size, size);
   }
 
-  /// A image that fits in the window stays there, and the message is only its offset.
+  /// An image that fits in the node buffer stays there, and the message is only its offset.
   Bytes message_for(const StepContext& context, const Transfer& transfer) {
     const PartialImage image = held_.cut(transfer.rows);
     result_.bytes_to_peers += image.packed_size();

@@ -107,7 +107,7 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
     keep_rays(bundling, bundle, rough);
 }
 
-/// Copies the rough bundles to a image, in the order of their places.
+/// Copies the rough bundles to an image, in the order of their places.
 void fetch_rough(StripStream& strip, Index count, ScreenCellSize size, PartialImage& image) {
   const Index values = colour_channels * size.rays();
   const auto places = strip.rough_places.start_download<PartialImage::Place>(count);

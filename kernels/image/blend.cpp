@@ -25,7 +25,7 @@ HWY_INLINE void for_each_lane_group(Index count, Step step) {
 
 }  // namespace
 
-/// Puts one row of a image behind what the result holds so far.
+/// Puts one row of an image behind what the result holds so far.
 void blend_behind(SubFrame& result, const SubFrame& image, Index row) {
   const Index count = image.row(row).columns.size();
   const Index shift = image.row(row).columns.begin - result.row(row).columns.begin;

@@ -29,7 +29,7 @@ double QuantileRanks::mix(double at_lower, double at_upper) const {
 
 QuantileFinder::QuantileFinder(Job& job, const CubeBox& input, Measure measure,
                                std::vector<float> sample)
-    : job_(job), region_(input), measure_(measure), sample_(std::move(sample)) {
+    : job_(job), cube_box_(input), measure_(measure), sample_(std::move(sample)) {
   for (float& value : sample_) value = measure.of(value);
 }
 
@@ -60,7 +60,7 @@ void QuantileFinder::bracket_around(double fraction) {
               sample_at(size * fraction + margin, infinity)};
   counted_.clear();
   candidates_.emplace(job_.cluster());
-  outcome_ = job_.merged(BracketStep{region_, measure_, bracket_, candidates_->id()});
+  outcome_ = job_.merged(BracketStep{cube_box_, measure_, bracket_, candidates_->id()});
   ++passes_;
 }
 
@@ -91,7 +91,7 @@ QuantileFinder::Selected QuantileFinder::select(Index rank, Index before, KeyRan
                        counted_[depth].first.key_range.first == key_range.first &&
                        counted_[depth].first.key_range.last == key_range.last;
     if (!known) {
-      const CountKeysStep step{region_, measure_, key_range, candidates};
+      const CountKeysStep step{cube_box_, measure_, key_range, candidates};
       counted_.resize(depth);
       counted_.emplace_back(step, job_.merged(step));
       passes_ += candidates == 0 ? 1 : 0;

@@ -49,7 +49,7 @@ class QuantileFinder {
   Selected select(Index rank, Index before, KeyRange key_range, HoldingId candidates);
 
   Job& job_;
-  CubeBox region_;
+  CubeBox cube_box_;
   Measure measure_;
   std::vector<float> sample_;
   Bracket bracket_;
