@@ -1,4 +1,4 @@
-// A whole service as threads of this process, for the tests and the benchmark.
+// Runs a whole service as threads of this process, for the tests and the benchmark.
 #pragma once
 
 #include <future>

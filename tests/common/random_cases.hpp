@@ -9,7 +9,7 @@
 
 namespace teravox {
 
-/// Both ends are included.
+/// Returns a random integer from `least` to `most`, with both included.
 inline Index any(Index least, Index most) {
   return *rc::gen::resize(100, rc::gen::inRange(least, most + 1));
 }

@@ -5,9 +5,9 @@
 
 namespace emulator {
 
-/// Blocks, and the threads between two barriers or shuffles, run in shuffled order. Returns
-/// cudaErrorLaunchFailure for a barrier or shuffle that some of its threads never reach, and
-/// cudaErrorIllegalAddress for a write beside shared memory.
+/// Blocks run in random order, as do the threads between two barriers or warp shuffles. Returns
+/// cudaErrorLaunchFailure if some threads never reach a barrier or shuffle that others wait at, and
+/// cudaErrorIllegalAddress if the kernel writes just outside its shared memory.
 cudaError_t run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes,
                      const std::function<void()>& kernel);
 

@@ -18,7 +18,7 @@ inline constexpr cudaError_t wrong_card = cudaErrorInvalidResourceHandle;
 
 struct Card;
 
-/// A stream's work. An event keeps it alive, since an event may outlast its stream.
+/// Holds a stream's work. Events share ownership of it, since an event may outlast its stream.
 struct Queue {
   std::deque<std::function<void()>> waiting;
   std::size_t finished = 0;
@@ -42,7 +42,7 @@ struct CUevent_st {
   std::size_t position = 0;
 };
 
-/// A pool holds memory of the card beyond what its blocks use, as far as its threshold allows.
+/// A pool keeps freed memory for reuse. A wait trims it to `threshold`, or to what is in use.
 struct CUmemPoolHandle_st {
   emulator::Card* card;
   std::map<const void*, std::size_t> blocks = {};
@@ -60,11 +60,11 @@ namespace emulator {
 class Allocations {
  public:
   void* add(std::size_t bytes, bool is_open);
-  /// False if no allocation starts there.
+  /// Returns false if no allocation starts at `place`.
   bool remove(const void* place);
   [[nodiscard]] bool holds(const void* place, std::size_t bytes);
   void open();
-  /// False if anything was written beside an allocation.
+  /// Forbids access again. Returns false if anything was written just outside an allocation.
   [[nodiscard]] bool close();
 
  private:
@@ -77,40 +77,40 @@ struct Card {
 
   int ordinal = 0;
   Allocations memory;
-  std::map<const void*, std::size_t> outside_pools;  ///< The sizes of what cudaMalloc gave.
+  std::map<const void*, std::size_t> outside_pools;  ///< The size of each cudaMalloc allocation.
   std::set<cudaMemPool_t> pools;
   std::set<cudaStream_t> streams;
-  cudaError_t lasting_error = cudaSuccess;  ///< It stays until the card is reset.
+  cudaError_t lasting_error = cudaSuccess;  ///< This stays until the card is reset.
 
   [[nodiscard]] std::size_t free_bytes() const;
-  /// Runs a queue as far as a position. Only this card's memory can be reached meanwhile.
+  /// Runs a queue up to `position`. Meanwhile this card's memory is accessible, and no other's is.
   void run(Queue& queue, std::size_t position);
   void finish_all();
 };
 
-/// Every call of the runtime holds this, so one kernel runs at a time in the whole process.
+/// Calls of the runtime hold this lock, so one kernel runs at a time in the whole process.
 [[nodiscard]] std::unique_lock<std::recursive_mutex> lock_cards();
 
-/// As many as TERAVOX_EMULATED_CARDS says, or one.
+/// Returns the number in TERAVOX_EMULATED_CARDS, or 1 if that is not set.
 int card_count();
 Card& card_numbered(int ordinal);
 Allocations& pinned_memory();
-/// The card whose work is running, or null.
+/// Returns the card whose work is running, or null.
 Card* running_card();
 
-/// The card that this thread has selected, or null.
+/// Returns the card that this thread has selected, or null.
 Card*& selected_card();
 cudaError_t& last_error();
 
-/// What a call on the selected card returns, given its own status. It becomes the last error.
+/// Returns the selected card's lasting error, or else `status`. A failure becomes the last error.
 cudaError_t outcome(cudaError_t status = cudaSuccess);
 
-/// Whether this thread has selected the card. If it has not, the call's error is set and the card
-/// fails for good, so that the mistake shows even where a destructor made it.
+/// Returns whether this thread has selected the card. If not, it sets the last error and the card's
+/// lasting error, so that the mistake shows even if a destructor made it.
 bool is_selected(Card& card);
 
-/// TERAVOX_EMULATED_FAULT: "old-driver", "busy", "no-pools", or the name of a file. Once that
-/// exists, the last card's next kernel meets a memory error.
+/// Returns the fault that TERAVOX_EMULATED_FAULT asks for: "old-driver", "busy", "no-pools" or a
+/// file name. Once that file exists, the last card's next kernel fails with an ECC error.
 std::string staged_fault();
 
 }  // namespace emulator

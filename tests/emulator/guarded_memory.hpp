@@ -1,12 +1,12 @@
-// Memory that notices being misused.
+// Memory that detects overruns, and any access while it is closed.
 #pragma once
 
 #include <cstddef>
 
 namespace emulator {
 
-/// Starts out as garbage. Forbidden pages lie on both sides, as close as 16-byte alignment allows
-/// at the end, and the slack before them holds a pattern.
+/// The memory starts out as garbage, between inaccessible pages. It ends as close to them as
+/// 16-byte alignment allows. The unused bytes on both sides hold a pattern that reveals writes.
 class GuardedMemory {
  public:
   explicit GuardedMemory(std::size_t bytes);
@@ -18,10 +18,10 @@ class GuardedMemory {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool holds(const void* place, std::size_t bytes) const;
 
-  /// While it is closed, any access ends the process with SIGSEGV.
+  /// While the memory is closed, any access ends the process with SIGSEGV.
   void set_open(bool open);
   void scramble();
-  /// Whether the slack still holds its pattern. The memory must be open.
+  /// Returns whether the unused bytes still hold their pattern. The memory must be open.
   [[nodiscard]] bool intact() const;
 
  private:

@@ -1,4 +1,4 @@
-// What each file in this folder defines. docs/internals/testing.md says how to run them.
+// The functions that each fuzz target defines. docs/internals/testing.md says how to run them.
 #pragma once
 
 #include <cstdlib>
@@ -10,7 +10,7 @@ namespace teravox::fuzz {
 
 std::vector<std::string> seeds();
 
-/// May throw an Error, since a refusal is a good outcome. Any other exception is a fault.
+/// This may throw an Error, since refusing bad input is correct. Any other exception is a bug.
 void try_input(const std::string& bytes);
 
 inline void require(bool holds, const std::string& what) {

@@ -1,4 +1,4 @@
-// A service on a sample cube, that is handed messages as a guest's connection would hand them.
+// A service with a sample cube. Tests hand it messages directly, as a guest's connection would.
 #pragma once
 
 #include <memory>
@@ -18,11 +18,11 @@ class ProbedService {
   ProbedService& operator=(const ProbedService&) = delete;
   ~ProbedService();
 
-  /// Gives a new session its hello and then these bytes, and returns how their request ended. A
-  /// slow one is cancelled. Nothing if they held no request and were not refused.
+  /// Sends a hello and then `bytes` to a new session, and returns the reply or failure. A slow
+  /// request is cancelled. Returns nothing if the bytes held no request and were not refused.
   std::optional<wire::ServiceMessage> answer(const std::string& bytes);
 
-  /// A CallerMessage for each of sample_requests(), and for the requests that change the service.
+  /// Returns serialised CallerMessages: sample_requests(), and requests that change the service.
   static std::vector<std::string> seeds();
 
  private:
@@ -30,7 +30,7 @@ class ProbedService {
   std::unique_ptr<Parts> parts_;
 };
 
-/// Whether the service blamed itself, or said nothing of use.
+/// Returns whether the answer is an internal error, or a failure too short to explain anything.
 bool is_bad_answer(const wire::ServiceMessage& answer);
 
 }  // namespace teravox

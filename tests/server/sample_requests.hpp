@@ -11,7 +11,7 @@ namespace teravox {
 /// Writes c.fits, with coordinates, a beam and some blanks, into a folder.
 void write_sample_cube(const std::string& folder);
 
-/// Each gives the same reply every time. Their ids are not set.
+/// Returns requests that give the same reply every time. Their ids are not set.
 std::vector<wire::Request> sample_requests(const std::string& cube = "c.fits");
 
 }  // namespace teravox

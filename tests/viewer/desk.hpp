@@ -1,4 +1,4 @@
-// A viewer's window on a real service and a known cube, driven through the window system's events.
+// Drives a viewer's window with mouse and key events, on a real service and a known cube.
 #pragma once
 
 #include <QApplication>
@@ -14,12 +14,12 @@
 
 namespace teravox::gui {
 
-/// 64 x 48 x 40 voxels of 6 arcsec and 20 kHz, from RA 12h, Dec -30 and 1.41 GHz, with an 18 arcsec
-/// beam.
+/// The test cube has 64 x 48 x 40 voxels of 6 arcsec and 20 kHz, and an 18 arcsec beam. Its first
+/// voxel is at RA 12h, Dec -30 and 1.41 GHz.
 namespace known {
 inline constexpr Box box{{}, {64, 48, 40}};
 inline constexpr Voxel bright{48, 36, 30};
-/// Below the loudest noise, but 15 sigma where it is.
+/// This source is fainter than the cube's highest noise peaks, but 15 times its local noise.
 inline constexpr Voxel faint{8, 12, 10};
 inline constexpr Index blank_channel = 38;
 
@@ -30,7 +30,7 @@ void write_cube(const std::string& path, const Box& whole = box);
 
 class Desk {
  public:
-  /// With `opens`, it connects and shows cube.fits.
+  /// If `opens` is true, the viewer connects to the service and shows cube.fits.
   explicit Desk(bool opens = true);
   Desk(const Desk&) = delete;
   Desk& operator=(const Desk&) = delete;
@@ -72,17 +72,16 @@ class Desk {
   }
   void on_file_dialog(const QString& name);
 
-  /// Where a data point is in a plot, and a voxel in the 3D view.
+  /// These return where a data point lies in a plot, and where a voxel lies in the 3D view.
   [[nodiscard]] QPointF in_plot(const QString& name, double x, double y) const {
     return find<Plot>(name).map().to_screen({x, y});
   }
   [[nodiscard]] QPointF in_volume(Voxel voxel) const;
   [[nodiscard]] QColor colour_at(const QString& name, QPointF place) const;
-  /// The brightest pixel of the frame, as a place in the 3D view.
+  /// Returns the position in the 3D view of the frame's brightest pixel.
   [[nodiscard]] QPointF brightest() const;
 
-  /// Runs a line in a shell, in the folder and with teravox on the PATH, and returns what it
-  /// prints.
+  /// Runs `line` in bash, in the test's folder and with teravox on the PATH. Returns its output.
   QByteArray shell(const QString& line) const;
   [[nodiscard]] QJsonObject answer(const QString& words) const;
   [[nodiscard]] QByteArray read(const QString& name) const;
@@ -101,7 +100,7 @@ class Desk {
 };
 
 void type_into(QWidget& field, const QString& text);
-/// How many pixels are near a colour.
+/// Counts the pixels whose red, green and blue are all within `tolerance` of `colour`.
 int count_of(const QImage& image, QColor colour, int tolerance = 12);
 inline bool is_near(QPointF a, QPointF b, double distance) {
   return QLineF(a, b).length() <= distance;

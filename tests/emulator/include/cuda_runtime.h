@@ -1,6 +1,6 @@
-// The part of CUDA that Teravox uses, for g++ and no GPU. It is stricter than a card: device memory
-// cannot be touched from the host, streams run as late as they may, and threads in shuffled order.
-// A thread must select a card before it uses that card's memory, streams or events.
+// Emulates the part of CUDA that Teravox uses, for g++ without a GPU. It is stricter than a card:
+// the host cannot touch device memory, streams run as late as they may, and threads run in random
+// order. A host thread must select a card before it uses that card's memory, streams or events.
 #pragma once
 
 #include <cmath>
@@ -147,12 +147,12 @@ inline constexpr unsigned warp_size = 32;
 
 /// Queues work that may touch device memory.
 void enqueue(cudaStream_t stream, std::function<void()> work);
-/// Queues a kernel. A launch beyond the limits sets the last error instead.
+/// Queues a kernel. A launch that exceeds the card's limits sets the last error instead.
 void launch(cudaStream_t stream, unsigned blocks, unsigned threads, std::size_t shared_bytes,
             std::function<void()> kernel);
 
 void* shared_memory();
-/// Fails the running kernel unless this is an aligned place in device memory.
+/// Fails the running kernel unless these bytes are aligned and lie in device memory.
 void check_global_access(const void* place, std::size_t bytes);
 
 void note_atomic(const void* place);
@@ -175,7 +175,7 @@ struct float4 {
   float w;
 };
 
-/// Copies from device memory to shared memory, but only once the thread waits for its copies.
+/// Copies from device to shared memory. The copy is delayed until the thread waits for it.
 void __pipeline_memcpy_async(void* shared, const void* source, std::size_t bytes);
 inline void __pipeline_commit() {}
 void __pipeline_wait_prior(std::size_t unfinished);
@@ -192,7 +192,7 @@ T __ldg(const T* place) {
   return *place;
 }
 
-/// Threads change places only at barriers and shuffles, so a plain addition is atomic.
+/// The emulator switches threads only at barriers and shuffles, so a plain addition is atomic.
 template <class T>
 T atomicAdd(T* place, T amount) {
   emulator::note_atomic(place);
