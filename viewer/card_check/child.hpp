@@ -9,22 +9,22 @@ namespace teravox::card_check {
 
 struct ChildSettings {
   std::string folder = ".";
-  /// With a limit, the program leads a process group, all of which is ended with it.
+  /// With a time limit, the program gets its own process group, which is killed when it ends.
   double limit_s = 0;
-  /// Is given each line of the program's standard error.
+  /// This is called with each line of the program's standard error.
   std::function<void(const std::string& line)> watch = nullptr;
-  /// Is asked several times a second whether to end the program.
+  /// This is called several times a second, and returns true to end the program.
   std::function<bool()> should_end = nullptr;
 };
 
 struct ChildOutcome {
   std::string output;
-  /// Empty if it ended with status 0. Otherwise it says how it ended, as in "ended with status 1".
+  /// This is empty on success. Otherwise it says how the program ended: "ended with status 1".
   std::string trouble;
-  std::vector<std::string> last_lines;  ///< Of its standard error.
+  std::vector<std::string> last_lines;  ///< The end of the program's standard error.
 };
 
-/// No shell is involved. The program is killed if this process dies.
+/// Runs the program without a shell. It is killed if this process dies.
 ChildOutcome run_child(std::vector<std::string> words, const ChildSettings& settings = {});
 
 }  // namespace teravox::card_check

@@ -8,10 +8,10 @@
 
 namespace teravox::card_check {
 
-/// Times, and fields that describe the service, are left out.
+/// Times, and fields that describe the service, are not compared.
 std::string difference_in_reports(const JsonTree& got, const JsonTree& wanted);
 
-/// Takes FITS images, PNG pictures, CSV tables, and any other file byte by byte.
+/// Compares FITS images, PNG pictures and CSV tables by value, and other files byte by byte.
 std::string difference_in_files(const std::string& got_path, const std::string& wanted_path);
 
 }  // namespace teravox::card_check

@@ -15,9 +15,9 @@ namespace teravox::bench {
 struct Case {
   std::string name;
   std::function<void()> run;
-  int requests = 1;                             ///< In one run. The time reported is their mean.
-  std::shared_ptr<double> kernel_seconds = {};  ///< Of the last run, if the service tells it.
-  bool needs_a_copy = false;  ///< Whether it takes as much memory again as the cube.
+  int requests = 1;                             ///< A run makes this many. Their mean is reported.
+  std::shared_ptr<double> kernel_seconds = {};  ///< The last run's time, if the service gives it.
+  bool needs_a_copy = false;  ///< If so, it needs memory for a second copy of the cube.
 };
 
 /// `other` is a second user's connection.
