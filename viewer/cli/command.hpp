@@ -14,9 +14,9 @@ namespace teravox {
 
 struct Invocation {
   Report& report;
-  std::string command_line;    ///< For HISTORY cards, so without any token.
-  bool wants_json = false;     ///< If so, a long table for people need not be made.
-  std::span<char*> arguments;  ///< Those after the command's name.
+  std::string command_line;    ///< This goes into HISTORY cards, so it holds no token.
+  bool wants_json = false;     ///< If so, the command need not format a long text table.
+  std::span<char*> arguments;  ///< These are the words after the command's name.
 };
 
 class Command {
@@ -31,7 +31,7 @@ class Command {
 };
 
 struct CommandEntry {
-  int place;  ///< In the help.
+  int place;  ///< The help lists the commands in this order.
   const char* name;
   const char* summary;
   const char* example;

@@ -6,7 +6,7 @@
 
 namespace teravox {
 
-/// Puts the number in place of the pattern's %d or %03d. Nothing if it has no such field.
+/// Replaces the pattern's %d or %03d with `number`. Returns nothing if it has no such field.
 std::optional<std::string> frame_name(const std::string& pattern, int number);
 
 }  // namespace teravox

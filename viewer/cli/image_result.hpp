@@ -1,4 +1,4 @@
-// A request whose result is a FITS file, and what commands say of spectral results.
+// Runs requests whose result is a FITS file, and reports on images and spectral axes.
 #pragma once
 
 #include <optional>
@@ -11,10 +11,10 @@
 
 namespace teravox {
 
-/// Says what was written: the shape, the unit and the file.
+/// Reports the shape, the unit and the file name of an image that was written.
 void report_image(const ImageFile& image, const OutputOptions& output, Report& report);
 
-/// Runs a request, and writes its image parts to -o.
+/// Runs a request, and writes the images that it returns to the file named by -o.
 template <class Reply>
 Reply fetch_image(ServiceLink& service, const google::protobuf::MessageLite& request,
                   const OutputOptions& output, const Invocation& invocation) {
@@ -26,10 +26,10 @@ Reply fetch_image(ServiceLink& service, const google::protobuf::MessageLite& req
   return reply;
 }
 
-/// Says that a derived cube was kept, unless its name is empty.
+/// Reports that a derived cube was kept, unless `name` is empty.
 void report_kept(const std::string& name, Report& report);
 
-/// Names the convention and the frame.
+/// Reports the spectral type and the rest frame, as in "radio velocity, LSRK".
 void report_frame(const wire::SpectralFrame& frame, Report& report);
 
 }  // namespace teravox

@@ -1,4 +1,4 @@
-// A JSON value to print. nlohmann's library does the work, behind this header to keep builds quick.
+// A JSON value to print. It hides nlohmann's library, whose header would slow the build.
 #pragma once
 
 #include <concepts>
@@ -11,11 +11,11 @@
 
 namespace teravox {
 
-/// Numbers print exactly, and those that are not finite as null. Keys keep their order.
+/// Numbers are printed exactly, except that NaN and infinities become null. Keys keep their order.
 class Json {
  public:
   // NOLINTBEGIN(google-explicit-constructor): values should read as themselves.
-  Json();  ///< Null.
+  Json();  ///< Makes a JSON null.
   Json(bool flag);
   Json(double number);
   Json(Index number);

@@ -1,4 +1,4 @@
-// -o and --overwrite.
+// The options -o and --overwrite, which commands that write a file share.
 #pragma once
 
 #include <cstdint>
@@ -16,12 +16,12 @@ enum class Format : std::uint8_t { none, fits, png, csv, json, vot, ply, obj };
 
 struct OutputOptions {
   std::string path;
-  Format format = Format::none;  ///< From the extension.
+  Format format = Format::none;  ///< The path's extension decides this.
   bool overwrite = false;
 
   void declare(Options& options, const std::vector<Format>& formats, const std::string& help);
 
-  /// Open before the work starts, so that a file in the way costs no time. Throws without -o.
+  /// Call this before the work, so that an existing file is refused early. Throws without -o.
   [[nodiscard]] std::unique_ptr<OutputFile> open() const;
 
   void report_written(Report& report) const;

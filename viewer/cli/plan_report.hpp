@@ -11,12 +11,12 @@ namespace teravox {
 void report_card(const Card& card, Report& report);
 void report_forecasts(const std::vector<Forecast>& forecasts, Report& report);
 
-/// `cube` may be empty.
+/// Reports how many clients to use, and the command that starts them. `cube` may be empty.
 void report_recommendation(const Forecast& chosen, const Machine& machine, const std::string& cube,
                            Report& report);
 
-/// Ranks looking at so many frames on the cluster against copying the cube and looking at them
-/// here.
+/// Reports which is quicker for viewing `frames` frames: rendering on the cluster, or copying the
+/// cube and rendering it here.
 void report_ways(const Forecast& remote, const Forecast& local, double copy_seconds, Index frames,
                  Report& report);
 

@@ -1,5 +1,4 @@
-// A progress bar on standard error, if that is a terminal and the work takes long enough to need
-// one.
+// Shows a progress bar on standard error, but only on a terminal and only for slow work.
 #pragma once
 
 #include <string>
@@ -13,7 +12,7 @@ class ProgressBar {
   ProgressBar() = default;
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
-  /// Wipes the bar.
+  /// Erases the bar from the terminal.
   ~ProgressBar();
 
   void show(const std::string& activity, double fraction);

@@ -12,18 +12,18 @@ using TextRow = std::vector<std::string>;
 
 class Report {
  public:
-  /// For JSON only.
+  /// Adds a value to the JSON only.
   void set(const std::string& key, Json value) { json_.set(key, std::move(value)); }
-  /// For people only.
+  /// Adds a line to the text only.
   void line(const std::string& label, const std::string& text) { lines_.push_back({label, text}); }
-  /// The first row is the heading. Tables are printed before the lines, which then stay in sight.
+  /// The first row is the heading. Tables print first, so that the lines do not scroll away.
   void table(std::vector<TextRow> rows) { tables_.push_back(std::move(rows)); }
 
-  // For both.
+  // These add a value to both the JSON and the text.
   void count(const std::string& key, Index value);
   void quantity(const std::string& key, double value, const std::string& unit);
 
-  /// Goes to standard error at once, unless it has been given before, and into the JSON.
+  /// Prints a warning to standard error at once, and adds it to the JSON. Repeats are dropped.
   void warn(const std::string& warning);
 
   [[nodiscard]] std::string json();
@@ -36,10 +36,10 @@ class Report {
   std::vector<std::string> warnings_;
 };
 
-/// Seven digits, which is what float32 holds, or "blank".
+/// Returns seven significant digits, which is what float32 holds, or "blank" for NaN.
 std::string number_text(double value);
 std::string quantity_text(double value, const std::string& unit);
-/// "1,234,567".
+/// Groups the digits in threes, as in "1,234,567".
 std::string count_text(Index count);
 
 }  // namespace teravox

@@ -12,18 +12,18 @@ namespace teravox {
 
 class ServiceLink {
  public:
-  /// For a command that means nothing to a private service.
+  /// Declares only --server, for a command that would be pointless on a private service.
   void declare_running_only(Options& options);
   void declare(Options& options);
 
   using PartReader = std::function<void(const std::string& part)>;
 
   [[nodiscard]] bool is_private() const { return server_.empty(); }
-  /// Connects when first called.
+  /// Connects on the first call, and starts a private service then if one is needed.
   Connection& connection(Report& report);
 
-  /// Shows progress while it waits. Adds the warnings, the back end, the clients and the seconds of
-  /// all calls so far to the report.
+  /// Runs a request, and shows its progress. The report gains the warnings, the back end, the
+  /// number of clients and the total time of all calls so far.
   template <class Reply>
   Reply call(const google::protobuf::MessageLite& request, Report& report,
              const PartReader& read_part = nullptr) {
@@ -32,7 +32,7 @@ class ServiceLink {
     return reply;
   }
 
-  /// A line for people about the time taken.
+  /// Adds a line to the text report that says how long the calls took.
   void add_timing(Report& report) const;
 
  private:

@@ -16,18 +16,18 @@ class SyntheticSurvey {
   [[nodiscard]] HeaderCards cards() const;
   [[nodiscard]] Index galaxy_count() const { return std::ssize(galaxies_); }
 
-  /// Writes the voxels of a box, x fastest.
+  /// Writes the voxels of a box, with x varying fastest.
   void fill(const Box& box, float* voxels) const;
 
  private:
   struct Galaxy {
     Point center;
-    double radius;          ///< In pixels.
+    double radius;          ///< The radius is in pixels.
     double axis_ratio;      ///< The cosine of the inclination.
-    double position_angle;  ///< In radians from x.
-    double rotation;        ///< Along the line of sight, in channels.
-    double dispersion;      ///< In channels.
-    double peak;            ///< In units of the noise.
+    double position_angle;  ///< This is in radians from the x axis.
+    double rotation;        ///< The rotation speed along the line of sight, in channels.
+    double dispersion;      ///< The velocity dispersion, in channels.
+    double peak;            ///< The peak brightness, in units of the noise.
     Box reach;
 
     [[nodiscard]] double brightness_at(Voxel voxel) const;
