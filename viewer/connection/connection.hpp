@@ -11,11 +11,11 @@
 
 namespace teravox {
 
-/// Used by one thread at a time. Everything that it throws is an Error; where the connection
-/// itself is at fault, an unreachable one.
+/// Only one thread at a time may use a connection. It throws only Error, and the fault is
+/// Fault::unreachable if the connection itself has failed.
 class Connection {
  public:
-  /// Connects and shakes hands.
+  /// Connects, and completes the protocol's handshake.
   explicit Connection(const ServiceUrl& url);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
@@ -23,25 +23,25 @@ class Connection {
 
   [[nodiscard]] bool is_loopback() const;
 
-  /// Several requests may be open at once. Returns the id that their messages will carry.
+  /// Sends a request, and returns the id that its messages will carry. Several may be open at once.
   std::uint64_t start(const google::protobuf::MessageLite& request);
   std::uint64_t start(const std::string& type, const std::string& body);
-  /// The request still ends with a failure, or with its reply if that was quicker.
+  /// A cancelled request still sends a last message: a failure, or its reply if it had finished.
   void cancel(std::uint64_t id);
   /// Waits for the next message of any request.
   wire::ServiceMessage receive();
 
   // Any thread may call these three, which never wait. They take effect while another thread is in
-  // receive(). The ids are the caller's own, so do not mix this with start().
+  // receive(). The caller chooses the ids here, so do not mix these calls with start().
   void post_request(std::uint64_t id, const google::protobuf::MessageLite& request);
   void post_cancel(std::uint64_t id);
   /// Makes receive() throw.
   void post_close();
 
-  /// Is shown each message of a request before its last.
+  /// An observer is called with each message of a request except the last.
   using Observer = std::function<void(const wire::ServiceMessage&)>;
 
-  /// Runs one request to its end, while no other is open, and parses its reply into `body`.
+  /// Runs a request to its end, and parses its reply into `body`. No other request may be open.
   wire::Reply call(const google::protobuf::MessageLite& request,
                    google::protobuf::MessageLite& body, const Observer& observe = nullptr);
 

@@ -1,4 +1,4 @@
-// A teravox-server that belongs to this process, and ends with it however that ends.
+// A teravox-server that belongs to this process. It ends when this process does, even by a crash.
 #pragma once
 
 #include <sys/types.h>
@@ -13,8 +13,8 @@ namespace teravox {
 
 class PrivateService {
  public:
-  /// Returns once the service is ready. The program is TERAVOX_SERVER_PROGRAM, or else the one
-  /// beside this one, or else the one on the PATH.
+  /// Returns once the service is ready. It runs the program that TERAVOX_SERVER_PROGRAM names, or
+  /// else the teravox-server beside this program, or else the one on the PATH.
   explicit PrivateService(const std::vector<std::string>& options);
   PrivateService(const PrivateService&) = delete;
   PrivateService& operator=(const PrivateService&) = delete;
