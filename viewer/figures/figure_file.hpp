@@ -7,7 +7,7 @@
 
 namespace teravox::figures {
 
-/// Throws a usage Error unless the name ends as one of those formats.
+/// Throws a usage Error unless the name ends in .png, .pdf or .svg.
 void check_figure_name(const std::string& path);
 
 /// `paint` draws in bounds of the `layout` size, which are scaled to fill the figure. Any thread

@@ -9,8 +9,8 @@
 
 namespace teravox::figures {
 
-/// A source is a frame and a catalogue row a diamond. `place_of` gives a mark's rectangle on the
-/// screen, or nothing to leave it out. Labels that would overlap are left out too.
+/// Paints sources as rectangles and catalogue rows as diamonds. `place_of` returns a mark's bounds
+/// on the screen, or nothing to leave it out. Labels that would overlap are left out too.
 void paint_mark_sets(QPainter& painter, const QRectF& bounds, const Marks& marks,
                      const std::function<std::optional<QRectF>(const Mark&)>& place_of);
 

@@ -1,4 +1,4 @@
-// Found sources and catalogue rows, as places in the cube.
+// A mark is the position in the cube of a detected source or of a catalogue row.
 #pragma once
 
 #include <QString>
@@ -12,7 +12,7 @@ namespace teravox::figures {
 struct Mark {
   Point place;  ///< z is NaN for a row without a velocity.
   QString label;
-  Box extent = {};  ///< Of a source.
+  Box extent = {};  ///< This is a source's bounding box. It is empty for a catalogue row.
 };
 
 struct Marks {
@@ -25,13 +25,13 @@ std::vector<Mark> marks_of_sources(const Table& sources);
 /// The rows of a catalogue that lie in or near a cube.
 struct PlacedCatalogue {
   std::vector<Mark> marks;
-  Table positions;  ///< ra and dec in ICRS, a row for each mark.
+  Table positions;  ///< This holds ra and dec in ICRS, with one row for each mark.
   QString summary;
   std::vector<std::string> warnings;
 };
 
-/// `convention` is VRAD or VOPT for velocities in km/s, or empty for whatever the file says. Any
-/// thread may call this.
+/// `convention` is VRAD or VOPT if the file's velocities are of that type and in km/s. If it is
+/// empty, the file's own description is used. Any thread may call this.
 PlacedCatalogue place_catalogue(const std::string& path, const std::string& convention,
                                 const CubeFacts& facts);
 

@@ -1,4 +1,4 @@
-// What is painted between the axes of a plot.
+// Paints the images, curves and markers that lie between the axes of a plot.
 #pragma once
 
 #include <QImage>
@@ -19,7 +19,7 @@ inline constexpr QColor surface{0x8c, 0xd2, 0xff};
 inline constexpr QColor noise{0xe8, 0x8a, 0x2a};
 }  // namespace ink
 
-/// Values on a grid, bottom row first, and the places that its outer edges have in a plot.
+/// Holds values on a grid, bottom row first. `x` and `y` give its outer edges in data coordinates.
 struct Raster {
   std::vector<float> values;
   Index width = 0;
@@ -27,30 +27,29 @@ struct Raster {
   Interval x;
   Interval y;
 
-  /// Nothing outside it.
+  /// Returns nothing for a place outside the grid.
   [[nodiscard]] std::optional<float> at(QPointF place) const;
-  /// Blanks are transparent.
+  /// Returns an image in which blanks are transparent.
   [[nodiscard]] QImage coloured(const Palette& palette) const;
-  /// From the lowest to the highest value, less a fraction of them at each end.
+  /// Returns the range of the values, ignoring the fraction `left_out` of them at each end.
   [[nodiscard]] Scale span(double left_out) const;
 };
 
-/// `image` is the raster, coloured.
+/// `image` must be the result of `raster.coloured()`.
 void paint_raster(QPainter& painter, const PlotMap& map, const Raster& raster, const QImage& image);
 
-/// Value i is a step from `first` + (i - 1/2) `step` to `first` + (i + 1/2) `step`. Blanks leave
-/// gaps.
+/// Paints value i as a level line of width `step`, centred on `first + i * step`. Blanks are gaps.
 void paint_steps(QPainter& painter, const PlotMap& map, std::span<const double> values,
                  double first, double step = 1);
 
-/// A range that shows zero and those of these values that lie within `visible`.
+/// Returns a y range that includes zero and every value whose x lies within `visible`.
 Interval range_to_show(std::span<const double> values, double first, Interval visible,
                        double step = 1);
 
-/// With a gap, so that the voxel itself stays in sight.
+/// The lines leave a gap in the middle, so that the voxel itself stays visible.
 void paint_crosshair(QPainter& painter, const PlotMap& map, QPointF place);
 void paint_upright_line(QPainter& painter, const PlotMap& map, double x, const QPen& pen);
-/// In the lower left corner.
+/// Paints the beam in the lower left corner of the plot.
 void paint_beam(QPainter& painter, const PlotMap& map, const std::vector<QPointF>& outline);
 
 }  // namespace teravox::figures

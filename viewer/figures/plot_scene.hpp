@@ -5,7 +5,7 @@
 
 namespace teravox::figures {
 
-/// Between data and the place where it is painted.
+/// Converts between data coordinates and positions on the screen.
 struct PlotMap {
   QRectF area;
   Interval x;
@@ -24,13 +24,13 @@ struct PlotMap {
 struct PlotScene {
   Axis x;
   Axis y;
-  /// Clipped to the area. The painter's pen has the colour of the text.
+  /// Paints the content, clipped to the plot's area. The pen starts with the colour of the text.
   std::function<void(QPainter&, const PlotMap&)> paint;
   QString title = {};
   std::optional<ColourBar> colour_bar = {};
   bool has_square_pixels = false;
   bool zooms_y = true;
-  std::shared_ptr<const void> keeps_alive = {};  ///< What the axes refer to.
+  std::shared_ptr<const void> keeps_alive = {};  ///< This owns whatever the axes refer to.
 
   /// Adds something that is painted over what the scene has so far.
   void overlay(const std::function<void(QPainter&, const PlotMap&)>& more) {
@@ -41,11 +41,11 @@ struct PlotScene {
   }
 };
 
-/// Places a scene's axes within some bounds, so that they show these intervals.
+/// Fits a scene's axes within `bounds`, so that they show the intervals `x` and `y`.
 PlotMap lay_out(const PlotScene& scene, const QRectF& bounds, const QFont& font, Interval x,
                 Interval y);
 
-/// Labels take the painter's pen, and a font a little smaller than the painter's.
+/// Labels are drawn with the painter's pen, in a font a little smaller than the painter's.
 void paint_plot(QPainter& painter, const QRectF& bounds, const PlotScene& scene,
                 const PlotMap& map);
 

@@ -1,4 +1,4 @@
-// The service's images and frames, in the form in which figures are made from them.
+// Decodes the service's images and frames, so that figures can be made from them.
 #pragma once
 
 #include <QImage>
@@ -19,14 +19,13 @@ struct Image {
 /// Adds a serialised ImagePart to the images received so far.
 void add_part(std::vector<Image>& images, const std::string& bytes);
 
-/// Returns the voxels that a reference takes of a whole cube. Its bounds must all be given, in
-/// voxels.
+/// Returns the box that `cube` selects within `whole`. Every bound must be given, and in voxels.
 Box box_of(const wire::CubeRef& cube, const Box& whole);
 /// The request must give the whole camera, and leave nothing to the service's defaults.
 Camera camera_of(const wire::RenderRequest& request);
 RenderMode mode_of(const wire::RenderRequest& request);
 
-/// A picture, with what it shows.
+/// A rendered picture, together with the settings that produced it.
 struct Frame {
   /// Throws if the pixels are damaged.
   Frame(const wire::RenderRequest& request, const wire::RenderReply& reply, const Box& whole);
@@ -34,14 +33,14 @@ struct Frame {
   QImage image;
   Camera camera;
   Box box;
-  wire::Display display;  ///< With every default filled in.
+  wire::Display display;  ///< The service has filled in every default here.
   std::string unit;
   RenderMode mode;
   bool is_clipped;
   double threshold;
   bool is_preview;
 
-  /// That of the display, or the span of its transfer function.
+  /// Returns the span of the transfer function if there is one, and otherwise the display's range.
   [[nodiscard]] Scale scale() const;
 };
 

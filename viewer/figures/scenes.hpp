@@ -1,4 +1,4 @@
-// Makes the scenes of maps, diagrams and curves from results and a cube's facts alone.
+// Makes the plots of maps, diagrams and curves, using only results and a cube's CubeFacts.
 #pragma once
 
 #include "common/protocol/operations/moment.pb.h"
@@ -21,8 +21,8 @@ struct MapStyle {
 PlotScene map_scene(const Raster& raster, const MapStyle& style, const SharedFacts& facts,
                     Index channel);
 
-/// The same for a moment map, with a title and a style that suit its order. The title gives the
-/// map's channels unless they are `usual_channels`.
+/// Returns the scene of a moment map, with a title and a style that suit its order. The title gives
+/// the map's channels unless they are `usual_channels`.
 PlotScene moment_scene(const wire::MomentRequest& request, const wire::MomentReply& reply,
                        const Raster& raster, MapStyle style, const SharedFacts& facts,
                        Range usual_channels, Index channel);
@@ -36,8 +36,8 @@ struct Curve {
   std::string unit;
   QString title;
   Index first_channel = 0;
-  std::vector<Point> points =
-      {};  ///< Along a line, evenly spaced. Empty for a value in each channel.
+  /// The values lie at these evenly spaced points on a line. If empty, each value is a channel's.
+  std::vector<Point> points = {};
 
   /// Returns the first value's place along the axis, and the step from one value to the next.
   [[nodiscard]] double first() const {

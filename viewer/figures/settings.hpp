@@ -6,7 +6,7 @@
 
 namespace teravox::figures {
 
-/// This stands for the spectral type when z is shown in channels.
+/// This takes the place of a spectral type, such as FREQ, when z is shown in channels.
 inline constexpr const char* channel_type = "CHANNEL";
 
 /// The values at the two ends of a colour map, and the stretch between them.

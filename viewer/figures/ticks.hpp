@@ -1,4 +1,4 @@
-// Round values for the labels of an axis, and where they lie.
+// Chooses round values for the labels of an axis, and finds where they lie.
 #pragma once
 
 #include <QString>
@@ -25,16 +25,16 @@ struct Tick {
   QString label;
 };
 
-/// From a place on an axis to the value shown there. It must rise or fall steadily.
+/// A reading converts a place on an axis to the value shown there. It must be monotonic.
 using Reading = std::function<double(double place)>;
 
 enum class TickStyle : std::uint8_t {
   decimal,
   whole,
-  uneven,     ///< For a stretched axis: evenly placed, each rounded by itself.
-  hours,      ///< The reading is in degrees, as for the next two.
-  degrees,    ///< Sexagesimal, with a sign.
-  longitude,  ///< Decimal, from 0 to 360.
+  uneven,     ///< Ticks on a stretched axis are about evenly spaced, and rounded one by one.
+  hours,      ///< Labels are h:m:s. This style and the next two take readings in degrees.
+  degrees,    ///< Labels are d:m:s, with a sign.
+  longitude,  ///< Labels are decimal degrees from 0 to 360.
 };
 
 struct Axis {
@@ -43,7 +43,7 @@ struct Axis {
   Reading reading = [](double place) { return place; };
   TickStyle style = TickStyle::decimal;
 
-  /// About `most` at the most, by rising place.
+  /// Returns up to about `most` ticks, in ascending order of place.
   [[nodiscard]] std::vector<Tick> ticks(Interval visible, int most) const;
 };
 

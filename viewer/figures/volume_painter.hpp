@@ -1,4 +1,4 @@
-// Paints a frame with its box, axes, colour bar and marks: in the window, and in figures.
+// Paints a frame with its box, axes, colour bar and marks, for both the window and saved figures.
 #pragma once
 
 #include <QPainter>
@@ -10,15 +10,15 @@
 
 namespace teravox::figures {
 
-/// Between voxels and the place where a frame is painted, in the middle of some bounds.
+/// Converts voxel positions to screen positions, for a frame that is centred in `bounds`.
 class Projection {
  public:
   Projection(const Camera& camera, const QRectF& bounds);
 
   [[nodiscard]] QPointF to_screen(Point voxel) const;
-  /// Where the frame's picture goes.
+  /// Returns the rectangle that the frame's picture covers.
   [[nodiscard]] QRectF picture() const;
-  /// Whether the outside of a box's upper or lower face along an axis is seen.
+  /// Returns whether the camera sees the outside of a box's upper or lower face along an axis.
   [[nodiscard]] bool sees_face(int axis, bool upper) const {
     return (basis_.forward[axis] < 0) == upper;
   }
