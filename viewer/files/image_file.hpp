@@ -9,7 +9,7 @@
 
 namespace teravox {
 
-/// Adds the program and the command that made a file.
+/// Adds ORIGIN and HISTORY cards, which name the program and the command that made the file.
 HeaderCards with_history(HeaderCards cards, const std::string& command_line);
 
 class ImageFile {
@@ -19,10 +19,10 @@ class ImageFile {
 
   /// Takes a serialised ImagePart.
   void take(const std::string& bytes);
-  /// Throws unless the images are whole.
+  /// Finishes the file. Throws if an image is incomplete.
   void commit() { writer_.commit(); }
 
-  /// Of the first image.
+  /// These two describe the first image in the file.
   [[nodiscard]] const std::vector<Index>& shape() const { return shape_; }
   [[nodiscard]] const HeaderCards& cards() const { return cards_; }
 

@@ -1,4 +1,4 @@
-// JSON files as people bring them.
+// Reads and formats JSON files that people may edit by hand.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -8,13 +8,13 @@ namespace teravox {
 
 using JsonTree = nlohmann::ordered_json;
 
-/// Takes UTF-16 and comments, and refuses a key that is given twice. `what` is "a view" or the
-/// like. Errors do not name the file.
+/// Accepts UTF-16 and comments, and refuses a key that is given twice. `what` names the kind of
+/// file in errors, as in "a view". Errors do not include the path.
 JsonTree read_json(const std::string& path, const char* what);
 
 JsonTree parse_json(const std::string& bytes, const char* what);
 
-/// Indented, with each list of numbers on one line.
+/// Returns indented JSON, with each list of numbers on one line.
 std::string json_text(const JsonTree& tree);
 
 }  // namespace teravox

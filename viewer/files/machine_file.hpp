@@ -7,7 +7,7 @@
 
 namespace teravox {
 
-/// Errors name the file and the figure.
+/// Errors name the file, and the entry that is wrong.
 Machine read_machine(const std::string& path);
 std::string machine_text(Machine machine);
 

@@ -1,4 +1,4 @@
-// A spectrum as a table, and as a CSV or FITS file.
+// Turns a spectrum into a table, and writes it as a CSV or FITS file.
 #pragma once
 
 #include "common/formats/tables/table.hpp"
@@ -10,10 +10,10 @@ namespace teravox {
 /// The spectral column is in SI units, and named after its type.
 Table spectrum_table(const wire::SpectrumReply& spectrum);
 
-/// CSV has nowhere else for them, so the names carry the units and the frame.
+/// The column names include the units and the rest frame, since CSV has no other place for them.
 void write_spectrum_csv(OutputFile& file, const wire::SpectrumReply& spectrum);
 
-/// The values as an image with coordinates, and the whole table as the extension SPECTRUM.
+/// Writes the values as an image with coordinates, and the whole table as the extension SPECTRUM.
 void write_spectrum_fits(OutputFile& file, const wire::SpectrumReply& spectrum,
                          const std::string& command_line);
 

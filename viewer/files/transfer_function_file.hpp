@@ -13,7 +13,7 @@ TransferFunction read_transfer_function(const std::string& path);
 
 std::string transfer_function_text(const TransferFunction& function);
 
-/// The same for a list of points within another file.
+/// These two convert only the list of points, for use within another JSON file.
 TransferFunction points_in_tree(const JsonTree& list);
 JsonTree tree_of_points(const TransferFunction& function);
 
