@@ -1,4 +1,4 @@
-// From a view to the requests that draw it.
+// Makes the requests that are needed to draw a view.
 #pragma once
 
 #include "common/geometry/camera.hpp"
@@ -10,26 +10,26 @@
 #include "common/protocol/operations/smooth.pb.h"
 #include "common/protocol/operations/spectrum.pb.h"
 #include "viewer/figures/cube_facts.hpp"
-#include "viewer/gui/model/view_state.hpp"
 #include "viewer/figures/results.hpp"
+#include "viewer/gui/model/view_state.hpp"
 
 namespace teravox::gui {
 
-/// The file, or one of the view's derived cubes.
+/// Returns a reference to one of the view's derived cubes, or to its file if the name is empty.
 wire::CubeRef cube_reference(const ViewState& state, const std::string& derived_name,
                              const std::optional<Box>& box = {});
 wire::SmoothRequest smooth_request(const ViewState& state, const Recipe& recipe);
 
-/// What a service's status says of a cube that was made by this recipe of the view.
+/// Returns the commands that made a derived cube, as the service's status would list them.
 std::string lineage_of(const ViewState& state, const std::string& derived_name);
 
-/// A view and its cube, with every default settled. It refers to both.
+/// Combines a ViewState with its cube's facts, and fills in every default. Both must outlive it.
 class View {
  public:
   View(const ViewState& view_state, const CubeFacts& cube_facts);
 
   [[nodiscard]] Camera camera(int width, int height) const;
-  /// The shown cube, cropped.
+  /// Returns a reference to the cube that is shown, with the crop applied.
   [[nodiscard]] wire::CubeRef cube() const;
   template <class Request>
   [[nodiscard]] Request request() const {
@@ -39,15 +39,15 @@ class View {
   }
 
   [[nodiscard]] wire::RenderRequest frame(int width, int height) const;
-  /// The ray of a pixel of frame(), counted from the lower left.
+  /// Requests the values along the ray of one pixel of frame(), counted from the lower left.
   [[nodiscard]] wire::SpectrumRequest pick(int width, int height, double px, double py) const;
   [[nodiscard]] wire::SpectrumRequest spectrum() const;
-  /// The plane through the crosshair.
+  /// Requests the plane through the crosshair.
   [[nodiscard]] wire::SliceRequest slice(int fixed_axis) const;
-  /// The same within a part of the box, and with `bin` voxels to a pixel along each axis.
+  /// Requests only `part` of that plane, with `bin` voxels to a pixel along each axis.
   [[nodiscard]] wire::SliceRequest slice(int fixed_axis, const Box& part, Voxel bin) const;
   [[nodiscard]] wire::NoiseRequest mini_map() const;
-  // Nothing unless the view has such a thing.
+  // These return nothing if the view does not include that plot.
   [[nodiscard]] std::optional<wire::NoiseRequest> channel_noise() const;
   [[nodiscard]] std::optional<wire::PvRequest> pv() const;
   [[nodiscard]] std::optional<wire::MomentRequest> moment() const;

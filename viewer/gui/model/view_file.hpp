@@ -1,4 +1,4 @@
-// A view as a small JSON file.
+// Reads and writes a view as a small JSON file.
 #pragma once
 
 #include <string>

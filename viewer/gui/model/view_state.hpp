@@ -1,4 +1,4 @@
-// All that the user has chosen: what a saved view holds, and what every request is made from.
+// Holds all that the user has chosen. A saved view stores it, and every request is made from it.
 #pragma once
 
 #include <optional>
@@ -18,21 +18,21 @@ struct CubeName {
   std::string hdu = {};
   std::string stokes = {};
   std::optional<double> rest_frequency_hz = {};
-  std::string native_velocity = {};  ///< "vrad", "vopt" or empty.
+  std::string native_velocity = {};  ///< This is "vrad", "vopt" or empty.
 
   friend bool operator==(const CubeName&, const CubeName&) = default;
 };
 
-/// How a derived cube was made, so that a service that lacks it can make it again.
+/// Records how a derived cube was made, so that a service that lacks it can make it again.
 struct Recipe {
-  std::string name;    ///< With its @.
-  std::string source;  ///< An earlier recipe's name, or empty for the file.
+  std::string name;    ///< The name includes its @.
+  std::string source;  ///< This names an earlier recipe, or is empty for the file.
   std::optional<Box> box;
   double fwhm_pixels = 0;
   Index width_channels = 1;
 };
 
-/// The service chooses what is left out, from the noise.
+/// Maps values to colours in the 3D view. The service chooses what is empty, based on the noise.
 struct Look {
   std::optional<Scale> scale;
   TransferFunction function;
@@ -58,7 +58,7 @@ struct Clip {
 struct ViewState {
   CubeName file;
   std::vector<Recipe> recipes;
-  std::string shown;  ///< A recipe's name, or empty for the file.
+  std::string shown;  ///< This names a recipe, or is empty for the file.
   std::optional<Box> crop;
 
   Viewpoint viewpoint;
@@ -69,24 +69,24 @@ struct ViewState {
   std::optional<Scale> slice_scale;
   Clip clip;
 
-  std::optional<Voxel> crosshair;  ///< Default: the middle.
-  double aperture_radius = 0;      ///< In pixels. 0 is the crosshair's pixel.
+  std::optional<Voxel> crosshair;  ///< If this is empty, the crosshair is in the middle.
+  double aperture_radius = 0;      ///< This is in pixels. 0 takes only the crosshair's pixel.
   std::optional<Segment> sight;    ///< If set, the spectrum is along this line of sight.
-  std::string spectral_type;       ///< FREQ, VRAD and so on, or channel_type. Empty: the usual one.
+  std::string spectral_type;       ///< FREQ and the like, or channel_type. Empty means the default.
   std::optional<Segment> pv_path;
   double pv_width = 1;
-  std::optional<Index> moment;  ///< The order, or 3 for the peak.
-  /// A source's surroundings. The moment map keeps to them while the crosshair is there.
+  std::optional<Index> moment;  ///< This is the moment map's order, or 3 for the peak.
+  /// This box surrounds a source. The moment map is limited to it while the crosshair is inside.
   std::optional<Box> moment_box;
   bool shows_channel_noise = false;
   std::optional<double> surface_level;
 
-  /// Of the 3D view, whose values are in sigma while it is clipped.
+  /// Returns the look in use. The 3D view's values are in sigma while the sigma clip is on.
   [[nodiscard]] Look& look() { return clip.is_on ? in_sigma : in_values; }
   [[nodiscard]] const Look& look() const { return clip.is_on ? in_sigma : in_values; }
 };
 
-/// What the viewer accepts, from its controls and from files.
+/// The viewer accepts values within these limits, both from its controls and from files.
 namespace limits {
 inline constexpr double least_zoom = 0.05;
 inline constexpr double most_zoom = 2000;

@@ -12,8 +12,8 @@ namespace teravox::gui {
 inline constexpr int longest_figure_side = 8192;
 inline constexpr const char* figure_filter = "PNG (*.png);;PDF (*.pdf);;SVG (*.svg)";
 
-/// Renders the view afresh at a size and writes it, without holding up the window. It deletes
-/// itself when it has finished, failed or been cancelled.
+/// Renders the view again at the given size and saves it, without blocking the window. The job
+/// deletes itself when it has finished, failed or been cancelled.
 class FigureJob : public QObject {
   Q_OBJECT
 
@@ -38,7 +38,7 @@ class FigureJob : public QObject {
   std::size_t written_ = 0;
   wire::RenderRequest request_;
   std::shared_ptr<const CubeFacts> facts_;
-  std::optional<VolumeScene> scene_;  ///< As for the first frame, whatever the view has become.
+  std::optional<VolumeScene> scene_;  ///< The first frame fixes this, even if the view changes.
   std::uint64_t call_ = 0;
   bool is_cancelled_ = false;
   std::shared_ptr<void> busy_;

@@ -9,19 +9,19 @@
 
 namespace teravox::gui {
 
-/// These return an empty path if the user cancels. The second has asked before naming a file that
-/// exists.
+/// These return an empty path if the user cancels. ask_to_save() asks for confirmation before it
+/// returns the path of an existing file.
 std::string ask_to_open(QWidget& parent, const QString& title, const QString& filter);
 std::string ask_to_save(QWidget& parent, const QString& title, const QString& suggestion,
                         const QString& filter);
-/// The cube's name, then `what`.
+/// Returns a file name of the form CUBE-WHAT.EXTENSION.
 QString suggested_name(const Session& session, const QString& what, const QString& extension);
 
 void announce_saved(Session& session, const std::string& path);
 /// Does nothing with an empty path.
 void save_text(Session& session, const std::string& path, const std::string& text);
 
-/// Asks for a name, and streams a request's images into it.
+/// Asks for a file name, and writes a request's images to that file as they arrive.
 void save_fits(QWidget& parent, Session& session, const QString& what,
                const google::protobuf::MessageLite& request, const std::string& command);
 template <class Request>
@@ -31,7 +31,7 @@ void save_fits(QWidget& parent, Session& session, const QString& what, const Req
 
 void copy_command(Session& session, const std::string& command);
 
-// The actions below are in a plot's own menu, and the window's menus gather them by this property.
+// The functions below add actions to a plot's menu. The window's menus find them by this property.
 inline constexpr const char* menu_property = "menu";
 
 /// `write` is called only while the plot shows something, and must commit the file.
@@ -42,7 +42,7 @@ void offer_command(Plot& plot, Session& session,
 void offer_fits(Plot& plot, Session& session, const QString& what,
                 const std::function<void(const View&)>& save);
 
-/// For a plot of an image. `request_of(view)` gives an optional request for all of it.
+/// Adds the actions of an image plot. `request_of(view)` returns the whole image's request, if any.
 template <class RequestOf>
 void offer_request(Plot& plot, Session& session, const QString& what, RequestOf request_of) {
   offer_fits(plot, session, what, [=, &plot, &session](const View& view) {

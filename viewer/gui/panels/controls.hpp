@@ -12,20 +12,20 @@
 
 namespace teravox::gui {
 
-/// Text from files and services is never taken for markup.
+/// Makes a label that never treats its text as markup, since it may come from a file or a service.
 QLabel* plain_label(const QString& name, const QString& text = "");
 QPushButton* button(const QString& name, const QString& text, const std::function<void()>& act);
 QDoubleSpinBox* number_box(const QString& name, Interval range, int decimals,
                            const QString& suffix = "");
-/// A row of widgets. With a `stretch` of -1, they share the width.
+/// Makes a row in which the widget at index `stretch` takes the spare width. With -1, all share it.
 QWidget* row_of(std::initializer_list<QWidget*> widgets, int stretch = -1);
 /// Fills a panel with widgets, one above the other. Plots take the spare height.
 void stack_in(QWidget& panel, std::initializer_list<QWidget*> widgets);
 QFormLayout* form_in(QWidget& panel);
 void add_heading(QFormLayout& form, const QString& text);
 
-/// Ties controls to a session. Each shows `get(view)`, calls `set(state, value)` when the user
-/// changes it, and is disabled without a cube.
+/// Binds controls to a session. Each control shows `get(view)`, calls `set(state, value)` when the
+/// user changes it, and is disabled while no cube is open.
 class Binder {
  public:
   explicit Binder(Session& session) : session_(session) {}
@@ -34,11 +34,11 @@ class Binder {
                          std::function<void(ViewState&, double)> set) const;
   QCheckBox* check(const QString& name, const QString& text, std::function<bool(const View&)> get,
                    std::function<void(ViewState&, bool)> set) const;
-  /// By the index of a word.
+  /// `get` and `set` work with an index into `words`.
   QComboBox* choice(const QString& name, const QStringList& words,
                     std::function<int(const View&)> get,
                     std::function<void(ViewState&, int)> set) const;
-  /// The spectral types that the cube offers.
+  /// Makes a list of the spectral types that the cube can be shown in.
   [[nodiscard]] QComboBox* spectral_type() const;
 
   /// Calls `show(view)` now and after each change, with the control's signals blocked.

@@ -1,4 +1,4 @@
-// Values against the channel or along a line, with a read-out, that follow and move the crosshair.
+// Plots values against the channel or along a line. The plot shows the crosshair, and can move it.
 #pragma once
 
 #include "viewer/figures/scenes.hpp"

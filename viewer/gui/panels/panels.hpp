@@ -1,5 +1,4 @@
-// The panels of the docks. Each is made by a function, and is found again by the names of its
-// widgets.
+// Makes the panels of the docks. Other code finds a panel's widgets by their object names.
 #pragma once
 
 #include <QWidget>
@@ -8,12 +7,12 @@
 
 namespace teravox::gui {
 
-/// The mode, colours, range and transfer function.
+/// This panel sets the rendering mode, the colours, the range and the transfer function.
 QWidget* make_display_panel(Workspace& workspace);
 QWidget* make_clip_panel(Workspace& workspace);
-/// The crop and the z-stretch.
+/// This panel sets the crop and the z-stretch.
 QWidget* make_crop_panel(Workspace& workspace);
-/// Statistics, the isosurface and smoothing.
+/// This panel shows statistics, and controls the isosurface and smoothing.
 QWidget* make_analysis_panel(Workspace& workspace);
 QWidget* make_sources_panel(Workspace& workspace);
 

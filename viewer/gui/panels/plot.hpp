@@ -18,7 +18,7 @@ class Plot : public QWidget {
   /// `placeholder` is shown while there is no scene.
   Plot(const QString& name, QString placeholder);
 
-  /// The zoom stays, for each axis whose range does.
+  /// An axis keeps its zoom if the new scene gives it the same range.
   void set_scene(std::optional<PlotScene> scene);
   [[nodiscard]] const std::optional<PlotScene>& scene() const { return scene_; }
   [[nodiscard]] PlotMap map() const { return map_for(rect()); }
@@ -28,14 +28,14 @@ class Plot : public QWidget {
   void paint(QPainter& painter, const QRectF& bounds, const QColor& text) const;
 
  Q_SIGNALS:
-  // All in data coordinates, for the left button.
+  // These give places in data coordinates. Only the left button causes presses, drags and clicks.
   void pressed(QPointF place, Qt::KeyboardModifiers keys);
   void dragged(QPointF place);
   void released();
   void double_clicked(QPointF place);
   void hovered(QPointF place);
   void left();
-  /// By zooming, panning or resizing.
+  /// This is emitted after zooming, panning or resizing.
   void view_changed();
 
  protected:

@@ -1,4 +1,4 @@
-// One plane through the crosshair. It fetches only what is in sight, at the screen's resolution.
+// Shows a plane through the crosshair. It fetches only what is visible, at the screen's resolution.
 #pragma once
 
 #include "viewer/figures/plot_content.hpp"
@@ -11,10 +11,9 @@ class SlicePlot : public Plot {
  public:
   SlicePlot(Workspace& workspace, int fixed_axis);
 
-  /// While set, dragging in a channel map lays the PV diagram's path. So does dragging with Shift.
+  /// While this is on, or Shift is held, dragging in a channel map draws the PV diagram's path.
   void draw_paths(bool draws) { draws_paths_ = draws; }
   [[nodiscard]] bool is_busy() const { return feed_.is_busy(); }
-  /// The values now shown.
   [[nodiscard]] const Raster& raster() const { return raster_; }
 
  private:
@@ -25,7 +24,7 @@ class SlicePlot : public Plot {
   void paint_content(QPainter& painter, const PlotMap& map) const;
   [[nodiscard]] Point point_at(const View& view, QPointF place) const;
   void drag(QPointF place);
-  /// Nothing if the mark does not belong on this plane.
+  /// Returns a mark's rectangle on the screen, or nothing if it does not belong on this plane.
   [[nodiscard]] std::optional<QRectF> place_of(const Mark& mark, const View& view,
                                                const PlotMap& map) const;
   void hover(QPointF place);

@@ -1,4 +1,4 @@
-// The histogram, with the noise's Gaussian, and over it the range or the opacity points to drag.
+// Shows the histogram and the noise's Gaussian. The user drags the range or opacity points on it.
 #pragma once
 
 #include "viewer/gui/panels/plot.hpp"
@@ -10,22 +10,23 @@ class TransferEditor : public Plot {
  public:
   explicit TransferEditor(Workspace& workspace);
 
-  /// Whether it edits the slices' range, or else the 3D view's look.
+  /// Chooses whether the editor changes the scale of the slices or the look of the 3D view.
   void edit_slices(bool slices);
   [[nodiscard]] bool is_in_sigma() const {
     return !edits_slices_ && workspace_.session.state().clip.is_on;
   }
 
-  /// What is in use, be it the user's or the service's choice. Nothing until known.
+  /// Returns the scale in use, whether the user or the service chose it, once it is known.
   [[nodiscard]] std::optional<Scale> scale() const;
-  /// Empty unless a transfer function is being edited.
+  /// The result is empty unless a transfer function is being edited.
   [[nodiscard]] TransferFunction function() const;
-  /// With nothing, the service chooses again. Either way it replaces the opacity points.
+  /// An empty `scale` restores the automatic one. Setting the 3D view's scale, even to empty, also
+  /// drops its opacity points.
   void set_scale(const std::optional<Scale>& scale, Pace pace = Pace::settled);
-  /// From a value of the cube to the editor's unit.
+  /// Converts a value of the cube to the editor's unit, which is sigma if is_in_sigma().
   [[nodiscard]] double in_own_unit(double value) const;
 
-  /// A value and an opacity, as a place in the plot.
+  /// Returns the plot coordinates of a value and an opacity.
   [[nodiscard]] QPointF place_of(double value, double opacity) const;
 
  protected:
@@ -46,7 +47,7 @@ class TransferEditor : public Plot {
 
   Workspace& workspace_;
   bool edits_slices_ = false;
-  int grabbed_ = -1;  ///< A point, or an end of the range.
+  int grabbed_ = -1;  ///< This indexes the selected point or end of the range, or is -1.
 };
 
 }  // namespace teravox::gui

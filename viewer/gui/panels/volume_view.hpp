@@ -1,4 +1,4 @@
-// The 3D view: turns the mouse into edits of the viewpoint, and paints the newest frame.
+// The 3D view paints the newest frame, and turns mouse movements into changes of the viewpoint.
 #pragma once
 
 #include <QWidget>
@@ -8,14 +8,14 @@
 
 namespace teravox::gui {
 
-/// A frame with the labels and marks that the view has now. `has_marks` adds the crosshair.
+/// Combines a frame with the view's current labels and marks. `has_marks` adds the crosshair.
 std::optional<VolumeScene> scene_of(const Workspace& workspace, const Frame& frame, bool has_marks);
 
 class VolumeView : public QWidget {
  public:
   explicit VolumeView(Workspace& workspace);
 
-  /// Multiplies the zoom, keeping a place in the widget where it is.
+  /// Multiplies the zoom by `factor`, and keeps the point under `place` fixed.
   void zoom_at(QPointF place, double factor, Pace pace);
 
  protected:
@@ -29,7 +29,7 @@ class VolumeView : public QWidget {
 
  private:
   [[nodiscard]] QString placeholder() const;
-  /// In voxels, from the middle of the view to a place in the widget.
+  /// Returns the offset in voxels from the middle of the view to a place in the widget.
   [[nodiscard]] Point offset_of(const View& view, QPointF place) const;
   void turn(QPointF degrees);
   void pick(QPointF place);

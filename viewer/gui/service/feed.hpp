@@ -1,4 +1,4 @@
-// Keeps one result up to date: one request runs, and only the newest other waits.
+// A feed keeps one result up to date. It runs one request at a time, and queues only the newest.
 #pragma once
 
 #include <optional>
@@ -15,7 +15,7 @@ class Feed : public QObject {
     Request request;
     Reply reply;
     std::vector<Image> images;
-    double seconds = 0;  ///< From asking to the answer.
+    double seconds = 0;  ///< This is the time from sending the request to its reply.
   };
 
   /// `arrived` is called when result() changes.
@@ -24,9 +24,9 @@ class Feed : public QObject {
     connect(&session, &Session::cube_replaced, this, [this] { clear(); });
   }
 
-  /// Asks, unless this is what was last asked for. A settled request is cancelled by the next, and
-  /// never shown. A live one is left to finish, or a stream of them would show nothing. With no
-  /// request, the result stays.
+  /// Sends a request, unless it repeats the last one. A new request cancels a running settled one,
+  /// whose result is never shown. A live one is left to finish, or a drag would show nothing. An
+  /// empty `request` cancels either kind, and keeps the result.
   void want(const std::optional<Request>& request, Pace pace = Pace::settled) {
     std::optional<std::string> bytes =
         request ? std::optional(request->SerializeAsString()) : std::nullopt;
@@ -44,7 +44,7 @@ class Feed : public QObject {
     if (std::exchange(result_, nullptr)) arrived_();
   }
 
-  /// Null before the first.
+  /// Returns null while there is no result.
   [[nodiscard]] const Result* result() const { return result_.get(); }
   [[nodiscard]] bool is_busy() const { return running_ != 0; }
 
@@ -65,7 +65,7 @@ class Feed : public QObject {
     };
     const auto failed = [this, next](const Error& error) {
       if (result_ != next) running_ = 0;
-      // An old result must not pass for the answer to a request that was refused.
+      // Drop the old result, so that it is not mistaken for the answer to a refused request.
       const bool is_refused = !waiting_ && wanted_ && error.fault() != Fault::unreachable;
       if (is_refused) session_.report(error);
       if (is_refused && std::exchange(result_, nullptr)) arrived_();

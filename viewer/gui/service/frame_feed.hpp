@@ -1,4 +1,4 @@
-// The frames of the 3D view: quick previews while the view is moving, then a full one.
+// Fetches the frames of the 3D view: quick previews while the view is moving, then a full one.
 #pragma once
 
 #include <QTimer>
@@ -14,11 +14,11 @@ class FrameFeed : public QObject {
  public:
   explicit FrameFeed(Session& session);
 
-  /// In device pixels.
+  /// The size is in device pixels.
   void set_size(QSize size);
   [[nodiscard]] QSize size() const { return size_; }
   [[nodiscard]] const std::optional<Frame>& frame() const { return frame_; }
-  /// Over the last few frames.
+  /// The rate is averaged over the last few previews. A full frame counts alone.
   [[nodiscard]] double frames_per_second() const { return 1 / seconds_; }
 
  Q_SIGNALS:
@@ -27,7 +27,7 @@ class FrameFeed : public QObject {
  private:
   void refresh(Pace pace);
   void take();
-  /// By the performance model.
+  /// Returns the time that the performance model predicts for a preview.
   [[nodiscard]] double predicted_seconds(const wire::RenderRequest& preview) const;
 
   Session& session_;

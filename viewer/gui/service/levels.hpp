@@ -1,4 +1,4 @@
-// The exact statistics of the cropped cube, which several panels show or scale by.
+// Fetches the exact statistics of the cropped cube, which several panels show or use for scaling.
 #pragma once
 
 #include "common/protocol/operations/histogram.pb.h"
@@ -13,7 +13,7 @@ class Levels : public QObject {
  public:
   explicit Levels(Session& session);
 
-  // Null until they have come.
+  // These return null until the reply has arrived.
   [[nodiscard]] const wire::Summary* summary() const {
     return stats_.result() != nullptr ? &stats_.result()->reply.all() : nullptr;
   }
@@ -24,18 +24,18 @@ class Levels : public QObject {
     return histogram_.result() != nullptr ? &histogram_.result()->reply : nullptr;
   }
 
-  /// Whether the summary and the median are both those of the cube and crop now chosen.
+  /// Returns whether both the summary and the median belong to the current cube and crop.
   [[nodiscard]] bool is_current() const;
 
   struct Noise {
     double center = 0;
-    double sigma = 1;  ///< From the MAD. Where that is 0, some other spread above 0.
+    double sigma = 1;  ///< This comes from the MAD. If that is 0, another positive spread is used.
     double min = 0;
     double max = 1;
   };
-  /// Nothing until known, or if every voxel is blank.
+  /// Returns nothing until the statistics have arrived, or if every voxel is blank.
   [[nodiscard]] std::optional<Noise> noise() const;
-  /// The view's, or one that shows both the noise and the brightest emission.
+  /// Returns the user's scale, or else one that shows both the noise and the brightest emission.
   [[nodiscard]] std::optional<Scale> slice_scale() const;
 
  Q_SIGNALS:

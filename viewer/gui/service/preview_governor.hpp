@@ -7,7 +7,7 @@
 
 namespace teravox::gui {
 
-/// A level halves the picture first, and then skips ever more rows and planes.
+/// Level 1 halves the picture's sides. Higher levels shrink it further, and skip rows and planes.
 struct PreviewQuality {
   static constexpr int coarsest_level = 15;
 
@@ -17,13 +17,13 @@ struct PreviewQuality {
   [[nodiscard]] int step() const;
 };
 
-/// Goes by the performance model, and corrects it by how long previews have really taken: the
-/// model knows neither what can be skipped nor who else is using the service.
+/// The governor corrects the performance model by the measured times of previews, because the model
+/// knows neither which voxels can be skipped nor who else is using the service.
 class PreviewGovernor {
  public:
   static constexpr double target_s = 1.0 / 20;
 
-  /// The finest quality that should be in time.
+  /// Returns the finest quality that is expected to arrive within `target_s`.
   [[nodiscard]] PreviewQuality choose(
       const std::function<double(PreviewQuality)>& predicted_s) const;
   void record(double predicted_s, double measured_s);

@@ -1,5 +1,4 @@
-// The viewer's one connection. A thread of its own connects, retries and reads, so nothing here
-// waits.
+// The viewer's only connection. Its own thread connects, retries and reads, so no call here blocks.
 #pragma once
 
 #include <QObject>
@@ -15,17 +14,17 @@
 namespace teravox::gui {
 
 struct ServiceTarget {
-  std::string server;  ///< A URL or a URL file. Empty: start a private service.
-  std::vector<std::string> private_options = {};  ///< For that one.
+  std::string server;  ///< This is a URL or a URL file. If it is empty, a private service starts.
+  std::vector<std::string> private_options = {};  ///< These are the private service's options.
 };
 
 struct CallHandlers {
   std::function<void(const wire::Reply&)> done;
-  /// Also when the call is cancelled, or the connection is lost.
+  /// This is also called if the call is cancelled or the connection is lost.
   std::function<void(const Error&)> failed;
-  /// Runs on the network's thread, so it must own what it touches. Throwing fails the call.
+  /// This runs on the network thread, so it must own what it touches. If it throws, the call fails.
   std::function<void(const std::string& part)> take_part = nullptr;
-  /// A call that only waits for news: the client is idle meanwhile, and cancel_all() spares it.
+  /// A background call only waits for news. is_idle() ignores it, and cancel_all() spares it.
   bool is_background = false;
 };
 
@@ -36,15 +35,15 @@ class ServiceClient : public QObject {
   ServiceClient();
   ~ServiceClient() override;
 
-  /// Drops any earlier connection. It keeps trying, and tries again whenever the service is lost.
+  /// Drops any earlier connection. It retries until it connects, and again if the service is lost.
   void connect_to(const ServiceTarget& target);
   [[nodiscard]] const ServiceTarget& target() const { return target_; }
   [[nodiscard]] bool is_connected() const { return is_connected_; }
   [[nodiscard]] bool is_loopback() const { return is_loopback_; }
-  /// With the token.
+  /// The URL includes the token.
   [[nodiscard]] const std::string& url() const { return url_; }
 
-  /// One handler is called once, later, on this thread, unless `owner` has been destroyed by then.
+  /// Calls `done` or `failed` later, on this thread, unless `owner` has been destroyed by then.
   std::uint64_t call(const google::protobuf::MessageLite& request, const QObject* owner,
                      CallHandlers handlers);
   void cancel(std::uint64_t id);
@@ -54,7 +53,7 @@ class ServiceClient : public QObject {
  Q_SIGNALS:
   void connected();
   void lost(const QString& reason, teravox::Fault fault);
-  /// Of the oldest call that has reported any. An empty activity means that none is open.
+  /// Gives the progress of the oldest open call that has any. The activity is empty if none has.
   void progressed(const QString& activity, double fraction);
   void answered(const QString& backend, int clients);
 

@@ -1,5 +1,5 @@
-// The view, the cube that it shows and the service that holds it. Panels edit the view, and redraw
-// when it changes.
+// A session ties together the view, the cube that it shows and the service that holds the cube.
+// Panels edit the view, and redraw when it changes.
 #pragma once
 
 #include <QObject>
@@ -12,7 +12,7 @@
 
 namespace teravox::gui {
 
-/// A live edit is one of a stream, as while dragging.
+/// A live edit is one of a rapid series, as during a drag. A settled edit stands alone.
 enum class Pace : std::uint8_t { settled, live };
 
 template <class Reply>
@@ -29,40 +29,40 @@ class Session : public QObject {
   Session();
 
   [[nodiscard]] ServiceClient& client() { return client_; }
-  /// The cube is closed, since another service has other files.
+  /// Closes the cube too, since another service has other files.
   void connect_to(const ServiceTarget& target);
 
-  /// Shows a view's cube, once connected. `box` is a crop in any units.
+  /// Shows a view's cube as soon as the service is connected. `box` is a crop in any units.
   void open(ViewState state, const std::vector<wire::Bounds>& box = {});
-  /// With a fresh view.
+  /// Opens a cube with the default view, but keeps the colour map.
   void open_cube(const std::string& path);
   /// Switches between the file and its derived cubes.
   void show(const std::string& derived_name);
   void smooth(const Recipe& recipe);
   void use_function(const TransferFunction& function);
-  /// Asks for everything again, as after a cancellation.
+  /// Requests every result again, for example after the user has cancelled.
   void reload();
 
   [[nodiscard]] const ViewState& state() const { return state_; }
   void edit(const std::function<void(ViewState&)>& change, Pace pace = Pace::settled);
-  /// Of the edit being announced.
+  /// Returns the pace of the edit for which changed() is being emitted.
   [[nodiscard]] Pace pace() const { return pace_; }
 
-  /// Null until the header has come.
+  /// Returns null until the cube's header has arrived.
   [[nodiscard]] const std::shared_ptr<const CubeFacts>& facts() const { return facts_; }
   [[nodiscard]] std::optional<View> view() const;
-  /// Nothing until the service holds the voxels too, so that no panel makes it load its own part.
+  /// Returns nothing until the service has loaded the voxels, so that no panel causes its own load.
   [[nodiscard]] std::optional<View> loaded_view() const;
-  /// The file's or derived cube's short name.
+  /// Returns the file's name without its folder, or the derived cube's name.
   [[nodiscard]] QString cube_name() const;
-  /// The cubes that the service held when last asked.
+  /// Returns the cubes that the service held when it was last asked.
   [[nodiscard]] const std::vector<std::string>& held_cubes() const { return held_; }
-  /// As the service describes itself to the performance model.
+  /// Returns the service's description of its hardware, for the performance model.
   [[nodiscard]] const Machine& machine() const { return machine_; }
-  /// What a command needs in order to reach this session's cube.
+  /// Returns the --server option that a command needs to reach this cube, if it needs one.
   [[nodiscard]] std::string server_option() const;
 
-  /// A single request, whose warnings and failure are announced.
+  /// Sends a single request, and shows the user its warnings or its failure.
   template <class Reply>
   std::uint64_t ask(const google::protobuf::MessageLite& request, const QObject* owner,
                     const std::function<void(const Reply&)>& take,
@@ -75,14 +75,14 @@ class Session : public QObject {
         request, owner,
         {done, [this](const Error& error) { report(error); }, std::move(take_part)});
   }
-  /// Announces an error, unless it is a cancellation or the loss of the service.
+  /// Shows the user an error, unless it is a cancellation or the loss of the service.
   void report(const Error& error);
   /// Runs `work`, and reports what it throws.
   void attempt(const std::function<void()>& work);
-  /// Each is announced once for a cube.
+  /// Shows the user a reply's warnings. Each is shown only once while a cube is open.
   void pass_on_warnings(const wire::Reply& reply);
 
-  /// While a copy of this lives, the session is not idle.
+  /// The session is not idle while any copy of the returned pointer exists.
   [[nodiscard]] std::shared_ptr<void> hold_busy() const { return busy_; }
   [[nodiscard]] bool is_idle() const {
     return client_.is_connected() && client_.is_idle() && busy_.use_count() == 1;
@@ -90,15 +90,15 @@ class Session : public QObject {
 
  Q_SIGNALS:
   void changed();
-  /// Results so far are of another cube.
+  /// Earlier results belong to another cube, and must be dropped.
   void cube_replaced();
-  /// What was said of an earlier cube no longer holds.
+  /// A cube is being opened, so earlier errors and warnings no longer apply.
   void opened();
   void failed(const QString& message, teravox::Fault fault);
   void warned(const QString& message);
-  /// A passing remark, such as the name of a file that was written.
+  /// Gives a note for the status bar, such as the name of a file that was written.
   void remarked(const QString& message);
-  /// What lies under the cursor.
+  /// Describes what lies under the cursor.
   void read_out(const QString& text);
 
  private:
@@ -116,14 +116,14 @@ class Session : public QObject {
   Pace pace_ = Pace::settled;
   std::shared_ptr<const CubeFacts> facts_;
   std::vector<wire::Bounds> first_box_;
-  bool is_described_ = false;  ///< By the service now connected.
+  bool is_described_ = false;  ///< The service now connected has sent the cube's header.
   Box loaded_;
   Box loading_;
   std::uint64_t opening_call_ = 0;
   std::vector<std::string> held_;
   Machine machine_;
   std::vector<std::string> warnings_;
-  std::map<std::string, ViewState> as_last_shown_;  ///< For each of the file's cubes.
+  std::map<std::string, ViewState> as_last_shown_;  ///< The last view of each of the file's cubes.
   std::shared_ptr<void> busy_ = std::make_shared<int>();
 };
 

@@ -1,4 +1,4 @@
-// The sources found in the cube, a catalogue beside them, and the counterparts between the two.
+// Holds the sources found in the cube, a catalogue to compare them with, and their matches.
 #pragma once
 
 #include <QThreadPool>
@@ -15,15 +15,15 @@ class Sources : public QObject {
  public:
   explicit Sources(Session& session);
 
-  /// In the crop, with the mini-map of the sigma clip.
+  /// Searches the cropped cube, with the same noise settings as the sigma clip.
   void find(double threshold);
-  /// A file on this computer. `convention` is as for place_catalogue.
+  /// Reads a file on this computer. `convention` is as for place_catalogue().
   void load_catalogue(const std::string& path, const std::string& convention);
   void match(double radius_arcsec);
-  /// Centres the view on a source, with its spectrum and its moment map.
+  /// Centres the view on a source, and shows its spectrum and its moment map.
   void visit(Index row);
 
-  /// Empty before a search.
+  /// The table is empty until a search has finished.
   [[nodiscard]] const Table& table() const { return table_; }
   [[nodiscard]] const std::string& command() const { return command_; }
   [[nodiscard]] const std::shared_ptr<const Marks>& marks() const { return marks_; }
@@ -48,8 +48,8 @@ class Sources : public QObject {
   QString match_summary_;
   std::uint64_t search_call_ = 0;
   std::uint64_t match_call_ = 0;
-  int edition_ = 0;  ///< Of the table and the catalogue, so that a late match cannot mix them up.
-  QThreadPool readers_;  ///< Last, so that its threads end first.
+  int edition_ = 0;  ///< This counts changes to the table and catalogue, to detect stale matches.
+  QThreadPool readers_;  ///< This is declared last, so that its threads end first.
 };
 
 }  // namespace teravox::gui

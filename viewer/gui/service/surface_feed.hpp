@@ -1,4 +1,4 @@
-// The mesh of the view's isosurface.
+// Fetches the mesh of the view's isosurface.
 #pragma once
 
 #include "common/surfaces/shaded_mesh.hpp"
@@ -12,9 +12,10 @@ class SurfaceFeed : public QObject {
  public:
   explicit SurfaceFeed(Session& session);
 
-  /// Null without one.
+  /// Returns null if there is no surface.
   [[nodiscard]] const std::shared_ptr<const ShadedMesh>& mesh() const { return mesh_; }
-  /// Why the service refused the level, if it did. A slider passes many such, so this is no alert.
+  /// Returns why the service refused the level, if it did. This is not shown as an error, because a
+  /// slider passes through many such levels.
   [[nodiscard]] const QString& refusal() const { return refusal_; }
 
  Q_SIGNALS:

@@ -12,7 +12,7 @@ class ViewSharing : public QObject {
  public:
   explicit ViewSharing(Session& session);
 
-  /// An empty name ends it. Either one ends the other.
+  /// An empty name stops sharing or following. Starting either one stops the other.
   void share_as(const std::string& name);
   void follow(const std::string& name);
 

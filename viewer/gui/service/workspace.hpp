@@ -1,4 +1,4 @@
-// The session, and the results that more than one panel needs. It outlives the window.
+// Holds the session, and the results that more than one panel needs. It outlives the window.
 #pragma once
 
 #include "viewer/gui/service/frame_feed.hpp"
@@ -17,7 +17,7 @@ class Workspace : public QObject {
     connect(&session, &Session::changed, this, [this] {
       const std::optional<View> view = session.loaded_view();
       const Clip& clip = session.state().clip;
-      // A clipped frame measures the map, so asking only once one has come costs nothing more.
+      // Rendering a clipped frame measures the mini-map, so asking after that costs nothing more.
       const bool is_measured = frames.frame() && frames.frame()->is_clipped;
       if (!view || !(clip.is_on ? is_measured : clip.shows_clients))
         return view ? mini_map.clear() : mini_map.want(std::nullopt);

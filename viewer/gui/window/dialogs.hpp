@@ -8,10 +8,10 @@
 
 namespace teravox::gui {
 
-/// A URL or a URL file, which is remembered. An empty one is this computer.
+/// Asks for a URL or a URL file, and remembers it. An empty answer means this computer.
 std::optional<std::string> ask_for_service(QWidget& parent);
 
-/// Browses the files of the session's service, with the shape and size of each cube.
+/// Lets the user browse the service's files, and shows the shape and size of each cube.
 std::optional<std::string> ask_for_remote_cube(QWidget& parent, Session& session);
 
 struct FigureSize {

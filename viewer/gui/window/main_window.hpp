@@ -1,4 +1,4 @@
-// The window: the 3D view, the docks around it, and the layout that is remembered.
+// The main window holds the 3D view and the docks around it, and remembers their layout.
 #pragma once
 
 #include <QMainWindow>
@@ -12,10 +12,10 @@ class VolumeView;
 
 class MainWindow : public QMainWindow {
  public:
-  /// Unless it `remembers`, the layout and theme are the defaults, and are not stored.
+  /// If `remembers` is false, the window uses the default layout and theme, and stores neither.
   explicit MainWindow(Workspace& workspace, bool remembers = true);
 
-  /// A cube, a saved view, a transfer function or a URL file on this computer.
+  /// Opens a cube, a saved view, a transfer function or a URL file on this computer.
   void open_file(const std::string& path);
 
  protected:
@@ -24,7 +24,7 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
-  /// Raise it when the docks change, so that an older layout is not applied to them.
+  /// Increase this when the docks change, so that an older stored layout is not applied to them.
   static constexpr int layout_version = 1;
 
   void add_docks();
@@ -38,7 +38,7 @@ class MainWindow : public QMainWindow {
   void export_figure(bool is_orbit);
   QAction* add_action(QMenu& menu, const QString& name, const QString& text,
                       const QKeySequence& keys, const std::function<void()>& act);
-  /// The same for an action that is disabled without a cube.
+  /// Adds an action that is disabled while no cube is open.
   QAction* add_view_action(QMenu& menu, const QString& name, const QString& text,
                            const QKeySequence& keys, const std::function<void(const View&)>& act);
 

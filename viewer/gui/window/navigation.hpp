@@ -7,10 +7,10 @@
 
 namespace teravox::gui {
 
-/// The file, the view's derived cubes, and the other cubes that the service holds.
+/// Makes a list of the file, the view's derived cubes and the other cubes that the service holds.
 QWidget* make_cube_switch(Session& session);
 
-/// Moves the crosshair to typed coordinates.
+/// Makes a field that moves the crosshair to the coordinates typed into it.
 QWidget* make_go_to(Session& session);
 
 }  // namespace teravox::gui

@@ -1,4 +1,4 @@
-// Errors and warnings in words above the 3D view, and the status bar below it.
+// Shows errors and warnings above the 3D view, and the status bar below it.
 #pragma once
 
 #include <QMainWindow>
@@ -7,10 +7,10 @@
 
 namespace teravox::gui {
 
-/// Hidden while there is nothing to say.
+/// Each notice is hidden while it has no message.
 QWidget* make_notices(Session& session);
 
-/// The read-out, the progress of long work with its Cancel button, and the service.
+/// Shows what is under the cursor, the progress of long work with a Cancel button, and the service.
 class StatusLine : public QObject {
   Q_OBJECT
 
@@ -18,7 +18,7 @@ class StatusLine : public QObject {
   StatusLine(QMainWindow& window, Workspace& workspace);
 
  Q_SIGNALS:
-  /// For work that is no single request. An empty activity ends it.
+  /// Shows the progress of work that is not a single request. An empty activity hides it again.
   void show_work(const QString& activity, double fraction);
   void cancelled();
 };
