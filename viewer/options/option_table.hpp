@@ -1,4 +1,4 @@
-// A command's options as one table, which both reads a request from words and prints it as words.
+// One table of options for each command, which both parses a request and prints it as a command.
 #pragma once
 
 #include <google/protobuf/message_lite.h>
@@ -20,7 +20,7 @@ struct Option {
   std::function<void(Message&, const std::string&)> parse;
   /// Returns nothing if the request does not use the option.
   std::function<std::optional<std::string>(const Message&)> print;
-  /// A value that prints so is the default, and is left out of a command line.
+  /// This is how the default value prints. Such a value is left out of a printed command.
   std::optional<std::string> default_text = {};
   std::string needed_for = {};  ///< If this is set, the option must be given, and this says why.
   bool names_a_file = false;    ///< If so, `parse` takes a path and `print` gives the file's text.
@@ -72,7 +72,7 @@ struct MessageField {
 template <class Get, class IsSet, class Set>
 MessageField(Get, IsSet, Set) -> MessageField<Get, IsSet, Set>;
 
-// The small form of Protocol Buffers has no reflection, so the accessors are named by a macro.
+// The lite runtime of Protocol Buffers has no reflection, so a macro names the accessors.
 #define TERAVOX_FIELD(name)                                                             \
   MessageField {                                                                        \
     [](const auto& from) -> decltype(auto) { return from.name(); },                     \
@@ -103,7 +103,7 @@ class OptionTable : public OptionList {
     defaults = std::make_shared<Request>();
   }
 
-  std::string heading;  ///< The help lists the options that are added next under this.
+  std::string heading;  ///< Options that are added next appear under this heading in the help.
 
   /// Returns what the command asks for when no option is given. Set it before adding options.
   Request& default_request() { return static_cast<Request&>(*defaults); }

@@ -24,7 +24,7 @@ void add_spectral_option(OptionTable<Request>& table, const std::string& fallbac
       "Frequency, radio or optical velocity, or vacuum wavelength (default: " + fallback + ')');
 }
 
-/// The server starts as TERAVOX_SERVER has it.
+/// Declares --server. Its default comes from the environment variable TERAVOX_SERVER.
 void declare_server(Options& options, std::string& server);
 
 }  // namespace teravox

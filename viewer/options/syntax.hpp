@@ -1,4 +1,4 @@
-// The kinds of value that options take, each with its way to be read and its way to be written.
+// A syntax says how one kind of option value is read from text and written as text.
 #pragma once
 
 #include "common/options/options.hpp"
@@ -10,7 +10,7 @@ template <class Value>
 struct Syntax {
   std::string placeholder;
   std::function<Value(const std::string&)> read;  ///< Throws a usage Error for what it cannot read.
-  /// Returns text that reads back as the same value, or nothing for a value that has no words.
+  /// Returns text that reads back as the same value, or nothing if no text stands for the value.
   std::function<std::optional<std::string>(const Value&)> write;
 };
 
@@ -18,13 +18,13 @@ namespace syntax {
 
 Syntax<bool> flag();
 Syntax<std::string> text(const char* placeholder);
-/// The name of a derived cube, with or without its @.
+/// Accepts the name of a derived cube, with or without its @.
 Syntax<std::string> cube_name();
 Syntax<double> number(const char* placeholder);
 Syntax<Index> whole_number(const char* placeholder, Index least, Index most);
-/// Numbers with commas between them. A count of 0 allows any count.
+/// Accepts `count` numbers separated by commas. A count of 0 allows any number of them.
 Syntax<std::vector<double>> numbers(const char* placeholder, std::size_t count);
-/// Three whole numbers from 1, such as a shape.
+/// Accepts three positive whole numbers, such as a shape.
 Syntax<std::vector<Index>> counts();
 Syntax<wire::Quantity> quantity(const char* placeholder);
 Syntax<std::vector<wire::Quantity>> quantities(const char* placeholder);
