@@ -1,8 +1,8 @@
 #include "common/astro/sky_frames.hpp"
 
-#include <cmath>
 #include <erfa.h>
 #include <erfam.h>
+#include <cmath>
 
 #include <algorithm>
 

@@ -88,31 +88,31 @@ float clip_rays(Rays& rays) {
   return threshold;
 }
 
-/// One ray of some layers, which are given front to back.
-std::array<double, 4> blended(const std::vector<SubFrame>& layers, Index row, Index column,
+/// One ray of some images, which are given front to back.
+std::array<double, 4> blended(const std::vector<SubFrame>& images, Index row, Index column,
                               bool is_maximum) {
   std::array<double, 4> ray{is_maximum ? -HUGE_VAL : 0, 0, 0, 1};
-  for (const SubFrame& layer : layers) {
-    if (!layer.row(row).columns.contains(column)) continue;
+  for (const SubFrame& image : images) {
+    if (!image.row(row).columns.contains(column)) continue;
     if (is_maximum) {
-      expect(!is_blank(layer.at(row, column, 0)), "maximum, which is blank");
-      ray[0] = std::max<double>(ray[0], layer.at(row, column, 0));
+      expect(!is_blank(image.at(row, column, 0)), "maximum, which is blank");
+      ray[0] = std::max<double>(ray[0], image.at(row, column, 0));
       continue;
     }
     for (int channel = 0; channel < 3; ++channel)
-      ray[channel] += ray[3] * layer.at(row, column, channel);
-    ray[3] *= layer.at(row, column, 3);
+      ray[channel] += ray[3] * image.at(row, column, channel);
+    ray[3] *= image.at(row, column, 3);
   }
   return ray;
 }
 
-void compare_rays(const std::vector<SubFrame>& layers, const Rays& rays, const Lattice& lattice,
+void compare_rays(const std::vector<SubFrame>& images, const Rays& rays, const Lattice& lattice,
                   const TransferFunction& function, double tolerance) {
   for (Index index = 0; index < std::ssize(rays); ++index) {
     const Index row = index / lattice.columns.rays;
     const Index column = index % lattice.columns.rays;
     const std::vector<double>& samples = rays[index];
-    const std::array<double, 4> got = blended(layers, row, column, function.empty());
+    const std::array<double, 4> got = blended(images, row, column, function.empty());
     if (function.empty()) {
       expect_near(got[0], samples.empty() ? -HUGE_VAL : std::ranges::max(samples), tolerance,
                   "a ray's maximum");
@@ -142,7 +142,7 @@ void check_rays(Device& device, const View& view, const Look& look,
   const float threshold = cell_size ? clip_rays(rays) : 0;
   for (const int clients : {1, view.shape.x < 10 ? 2 : 13}) {
     const Partition partition(cube.box, clients);
-    std::vector<SubFrame> layers;
+    std::vector<SubFrame> images;
     for (const int client : partition.front_to_back(lattice.direction())) {
       const Box stored = partition.stored(client);
       const Uploaded uploaded(device, cube, stored);
@@ -160,10 +160,10 @@ void check_rays(Device& device, const View& view, const Look& look,
         cast.rows = Range{0, lattice.rows.rays}.share(strip, 2);
         strips.push_back(kernel::cast_rays(device, cast));
       }
-      for (const PendingImage& strip : strips) layers.push_back(strip().bundles);
+      for (const PendingImage& strip : strips) images.push_back(strip().bundles);
     }
     // A cell coordinate is a float, and these cells' sigmas differ by tenths.
-    compare_rays(layers, rays, lattice, look.function, cell_size ? 2e-5 : 2e-6);
+    compare_rays(images, rays, lattice, look.function, cell_size ? 2e-5 : 2e-6);
   }
 }
 

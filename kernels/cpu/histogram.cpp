@@ -43,19 +43,19 @@ Index estimate_slots(Block block, const Binning& binning, std::int32_t* slots) {
   return count;
 }
 
-Index estimate_pairs(Block block, const Binning& binning, PairCounts window, std::int32_t* slots) {
+Index estimate_pairs(Block block, const Binning& binning, PairCounts pairs, std::int32_t* slots) {
   const BinFinder finder = binning.finder;
   // Adding this leaves a whole number in a float's low bits, more cheaply than a conversion.
   constexpr float integer_shift = 0x1p23F;
   const Floats origin = all(finder.origin);
   const Floats scale = all(finder.scale);
   // Estimates are raised by their doubt, so one with a fraction of twice that is sure.
-  const Floats offset = all(finder.offset - static_cast<float>(window.centre) + finder.doubt);
+  const Floats offset = all(finder.offset - static_cast<float>(pairs.centre) + finder.doubt);
   const Floats least_sure = all(2 * finder.doubt);
-  const Floats half = all(static_cast<float>(window.half));
+  const Floats half = all(static_cast<float>(pairs.half));
   const Floats pitch = all(PairCounts::pitch);
-  const Floats middle = all(integer_shift + static_cast<float>(window.slot_of(0, 0)));
-  const Floats two_blanks = all(integer_shift + static_cast<float>(window.slots() - 1));
+  const Floats middle = all(integer_shift + static_cast<float>(pairs.slot_of(0, 0)));
+  const Floats two_blanks = all(integer_shift + static_cast<float>(pairs.slots() - 1));
 
   Index count = 0;
   for (const float* at = block.data(); at < block.data() + block.size(); at += 2 * lanes) {
@@ -91,11 +91,11 @@ HWY_EXPORT(estimate_pairs);
 Counts histogram(ThreadPool& pool, const VoxelView& view, const Box& chunk,
                  const Binning& binning) {
   const BinFinder& finder = binning.finder;
-  if (const std::optional<PairCounts> window = choose_pair_counts(view, chunk, binning)) {
+  if (const std::optional<PairCounts> pairs = choose_pair_counts(view, chunk, binning)) {
     const auto find = [&](Block block, std::int32_t* slots) {
-      return HWY_DYNAMIC_DISPATCH(estimate_pairs)(block, binning, *window, slots);
+      return HWY_DYNAMIC_DISPATCH(estimate_pairs)(block, binning, *pairs, slots);
     };
-    return window->folded(count_slots(pool, view, chunk, window->slots(), find, window->peaked));
+    return pairs->folded(count_slots(pool, view, chunk, pairs->slots(), find, pairs->peaked));
   }
   return count_slots(pool, view, chunk, finder.slots(), [&](Block block, std::int32_t* slots) {
     if (finder.can_estimate()) return HWY_DYNAMIC_DISPATCH(estimate_slots)(block, binning, slots);

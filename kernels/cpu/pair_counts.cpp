@@ -40,24 +40,24 @@ Counts PairCounts::folded(Counts counts) const {
 std::optional<PairCounts> choose_pair_counts(const VoxelView& view, const Box& chunk,
                                              const Binning& binning) {
   const BinFinder& finder = binning.finder;
-  PairCounts window{.single_slots = finder.slots(), .half = lesser(finder.bins / 2, widest_half)};
-  if (finder.doubt > most_doubt || chunk.volume() < least_voxels_per_counter * window.slots()) {
+  PairCounts pairs{.single_slots = finder.slots(), .half = lesser(finder.bins / 2, widest_half)};
+  if (finder.doubt > most_doubt || chunk.volume() < least_voxels_per_counter * pairs.slots()) {
     return std::nullopt;
   }
   const std::vector<int> sample = sorted_sample(view, chunk, binning);
   if (sample.empty()) return std::nullopt;
 
   const int middle = sample[sample.size() / 2];
-  window.centre = std::clamp(middle, 1 + window.half, 1 + finder.bins - window.half);
+  pairs.centre = std::clamp(middle, 1 + pairs.half, 1 + finder.bins - pairs.half);
   const auto within = [&](int first, int end) {
     return std::ranges::lower_bound(sample, end) - std::ranges::lower_bound(sample, first);
   };
   const Index size = std::ssize(sample);
-  if (100 * within(window.centre - window.half, window.centre + window.half) < 99 * size) {
+  if (100 * within(pairs.centre - pairs.half, pairs.centre + pairs.half) < 99 * size) {
     return std::nullopt;
   }
-  window.peaked = 10 * within(middle, middle + 1) > size;
-  return window;
+  pairs.peaked = 10 * within(middle, middle + 1) > size;
+  return pairs;
 }
 
 }  // namespace teravox::cpu

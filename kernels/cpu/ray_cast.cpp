@@ -384,8 +384,8 @@ SubFrame rays_of(ThreadPool& pool, const RayCast& cast) {
 }
 
 PendingImage cast_rays(ThreadPool& pool, const RayCast& cast) {
-  return [layer = bundle_rays(pool, rays_of(pool, cast), cast.bundle, cast.is_finished)]() mutable {
-    return std::move(layer);
+  return [image = bundle_rays(pool, rays_of(pool, cast), cast.bundle, cast.is_finished)]() mutable {
+    return std::move(image);
   };
 }
 

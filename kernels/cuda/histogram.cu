@@ -35,9 +35,9 @@ struct EstimateBin {
 
 struct FindDigit {
   Measure measure;
-  KeyRange window;
+  KeyRange keys;
 
-  __device__ int operator()(float value) const { return window.slot_of(measure.of(value)); }
+  __device__ int operator()(float value) const { return keys.slot_of(measure.of(value)); }
 };
 
 /// The `peak_slots` slots from `first` on, and how many voxels of a sample they hold.
@@ -137,9 +137,9 @@ Counts histogram(Workspace& workspace, const VoxelView& view, const Box& chunk,
 }
 
 Counts count_keys(Workspace& workspace, const VoxelView& view, const Box& chunk, Measure measure,
-                  KeyRange window) {
+                  KeyRange keys) {
   static_assert(KeyRange::slots <= most_shared_slots);
-  return count_slots<false>(workspace, view, chunk, KeyRange::slots, FindDigit{measure, window});
+  return count_slots<false>(workspace, view, chunk, KeyRange::slots, FindDigit{measure, keys});
 }
 
 const KernelRegistration histogram_form(kernel::histogram, histogram);

@@ -28,6 +28,8 @@ set(cuda_flags --fmad=false -Xcompiler=-Wall,-Wextra,-ffp-contract=off
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # It takes a file of a batch for a header, whose classes should not use file-local types.
   list(APPEND host_flags -Wno-subobject-linkage)
+  # Version 12 sees an overlap that is not there when a literal is added to a string.
+  list(APPEND host_flags -Wno-restrict)
 endif()
 if(TERAVOX_WERROR)
   list(APPEND host_flags -Werror)

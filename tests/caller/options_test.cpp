@@ -18,16 +18,33 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 /// Each option is tried with all of these that it can read, and with its own choices.
-const std::vector<std::string> sample_values{
-    "7", "-2.5e-7", "0", "3,4", "-1.5,2e30", "5,6,7", "640x480", "30arcsec", "-1200km/s", "1.41GHz", "656.3nm",
-    "12:30:00.123,-00:30:07.5", "12h30m,-5d30m,21cm", "187.5deg,-0.5deg,40arcsec", "1:9,:,100:",
-    ":,:7,1200km/s~1300km/s", "0.5~3,:,~1.4GHz", "it's a $(name); with \"marks\"", "@soft"};
+const std::vector<std::string> sample_values{"7",
+                                             "-2.5e-7",
+                                             "0",
+                                             "3,4",
+                                             "-1.5,2e30",
+                                             "5,6,7",
+                                             "640x480",
+                                             "30arcsec",
+                                             "-1200km/s",
+                                             "1.41GHz",
+                                             "656.3nm",
+                                             "12:30:00.123,-00:30:07.5",
+                                             "12h30m,-5d30m,21cm",
+                                             "187.5deg,-0.5deg,40arcsec",
+                                             "1:9,:,100:",
+                                             ":,:7,1200km/s~1300km/s",
+                                             "0.5~3,:,~1.4GHz",
+                                             "it's a $(name); with \"marks\"",
+                                             "@soft"};
 
 /// A real shell takes the line apart, so the quoting is tested too. A file that it makes is copied.
 std::vector<std::string> words_in(const std::string& line, const ScratchFolder& folder) {
   std::ofstream(folder.path() + "/line.sh")
-      << "teravox() { for word; do case $word in /dev/fd/*) cat $word > " << folder.path() << "/given; word="
-      << folder.path() << R"(/given;; esac; printf '%s\0' "$word"; done; })" << '\n' << line << '\n';
+      << "teravox() { for word; do case $word in /dev/fd/*) cat $word > " << folder.path()
+      << "/given; word=" << folder.path() << R"(/given;; esac; printf '%s\0' "$word"; done; })"
+      << '\n'
+      << line << '\n';
   // NOLINTNEXTLINE(cert-env33-c): the shell is what is being asked.
   FILE* const shell = ::popen(("bash " + folder.path() + "/line.sh").c_str(), "r");
   std::array<char, 8192> bytes{};
@@ -40,7 +57,8 @@ std::vector<std::string> words_in(const std::string& line, const ScratchFolder& 
 std::vector<std::string> values_for(const Option& option, const ScratchFolder& folder) {
   if (option.placeholder.empty()) return {""};
   if (option.names_a_file) {
-    std::ofstream(folder.path() + "/tf.json") << R"({"points": [{"value": -0.1, "color": [1, 0.3, 0], "opacity": 0.7}]})";
+    std::ofstream(folder.path() + "/tf.json")
+        << R"({"points": [{"value": -0.1, "color": [1, 0.3, 0], "opacity": 0.7}]})";
     return {folder.path() + "/tf.json"};
   }
   std::vector<std::string> values = sample_values;
@@ -49,14 +67,16 @@ std::vector<std::string> values_for(const Option& option, const ScratchFolder& f
 }
 
 /// Returns the words that give an option this value, and give whatever else must go with it.
-std::vector<std::string> words_with(const OptionList& table, const Option& option, const std::string& value,
-                                    const ScratchFolder& folder) {
+std::vector<std::string> words_with(const OptionList& table, const Option& option,
+                                    const std::string& value, const ScratchFolder& folder) {
   std::vector<std::string> words;
   for (const Option& other : table.options) {
     const bool is_argument = !other.name.starts_with('-');
-    const bool is_needed = !other.needed_for.empty() || std::ranges::any_of(table.rules, [&](const auto& rule) {
-      return rule.needs_other && rule.other == other.name && (rule.option == option.name || option.name == "--samples");
-    });
+    const bool is_needed =
+        !other.needed_for.empty() || std::ranges::any_of(table.rules, [&](const auto& rule) {
+          return rule.needs_other && rule.other == other.name &&
+                 (rule.option == option.name || option.name == "--samples");
+        });
     if (&other != &option && !is_argument && !is_needed) continue;
     const auto reads = [&](const std::string& text) {
       try {
@@ -91,7 +111,9 @@ TEST(OptionTables, PrintWhatTheyRead) {
         lines.insert(line);
         // A shared option needs each value only once.
         if (!tried.insert(option.name + option.help + value).second && lines.size() > 1) continue;
-        EXPECT_EQ(parsed_request(table, words_in(line, folder))->SerializeAsString(), request->SerializeAsString()) << line;
+        EXPECT_EQ(parsed_request(table, words_in(line, folder))->SerializeAsString(),
+                  request->SerializeAsString())
+            << line;
       }
       EXPECT_FALSE(lines.empty()) << table.command << ' ' << option.name << " needs a sample value";
     }
@@ -103,7 +125,9 @@ TEST(OptionTables, PrintTheCommandThatAPersonWouldType) {
   request.mutable_cube()->set_path("-odd name.fits");
   request.mutable_cube()->set_mask("@found");
   request.mutable_clip()->set_threshold(-1);
-  EXPECT_EQ(command_line(request), "teravox moment './-odd name.fits' --order 0 --sigma-clip=-1 --mask @found -o moment.fits");
+  EXPECT_EQ(
+      command_line(request),
+      "teravox moment './-odd name.fits' --order 0 --sigma-clip=-1 --mask @found -o moment.fits");
 }
 
 TEST(OptionTables, RefuseOptionsThatDoNotGoTogether) {
@@ -118,7 +142,8 @@ TEST(OptionTables, RefuseOptionsThatDoNotGoTogether) {
            {"histogram c --bins 0", "--bins: '0' is not"}}) {
     const auto words = split(line, ' ');
     const OptionList& table = *std::ranges::find(option_tables(), words[0], &OptionList::command);
-    EXPECT_THAT(([&] { parsed_request(table, {words.begin() + 1, words.end()}); }), ThrowsMessage<Error>(HasSubstr(cause)));
+    EXPECT_THAT(([&] { parsed_request(table, {words.begin() + 1, words.end()}); }),
+                ThrowsMessage<Error>(HasSubstr(cause)));
   }
 }
 

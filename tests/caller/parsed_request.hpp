@@ -5,7 +5,8 @@
 
 namespace teravox {
 
-inline std::unique_ptr<Option::Message> parsed_request(const OptionList& table, std::vector<std::string> words) {
+inline std::unique_ptr<Option::Message> parsed_request(const OptionList& table,
+                                                       std::vector<std::string> words) {
   std::unique_ptr<Option::Message> request(table.defaults->New());
   CommandLine line(table.command, "", "");
   Options options = line.options();

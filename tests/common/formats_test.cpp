@@ -17,7 +17,9 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 /// The file is gone by the time that the metadata are used.
-CubeMetadata metadata_of(const std::string& bytes) { return open_cube({file_of(bytes).path(), "c.fits"})->metadata(); }
+CubeMetadata metadata_of(const std::string& bytes) {
+  return open_cube({file_of(bytes).path(), "c.fits"})->metadata();
+}
 
 TEST(CubeReader, ScalesAndBlanksABox) {
   const Descriptor file = file_of(sample_cube("BSCALE=0.5;BZERO=100;BLANK=18"));
@@ -29,7 +31,8 @@ TEST(CubeReader, ScalesAndBlanksABox) {
 }
 
 TEST(CubeReader, UnderstandsEachSpellingOfASpectralAxis) {
-  for (const auto& [cards, type, second] : std::vector<std::tuple<const char*, const char*, double>>{
+  for (const auto& [cards, type, second] :
+       std::vector<std::tuple<const char*, const char*, double>>{
            {"CTYPE3='frequency'", "FREQ", 1.401e9},
            {"CUNIT3='GHZ';CRVAL3='1.4';CDELT3=1D-3", "FREQ", 1.401e9},
            {"CTYPE3='';CUNIT3='KM/SEC';CRVAL3=900;CDELT3=5", "VRAD", 905e3},
@@ -43,15 +46,20 @@ TEST(CubeReader, UnderstandsEachSpellingOfASpectralAxis) {
 
 TEST(CubeReader, WarnsOfCoordinatesThatItCannotUse) {
   for (const auto& [cards, cause] : std::vector<std::pair<const char*, const char*>>{
-           {"CDELT3='wide'", "CDELT3 is 'wide'"}, {"CDELT1=0", "CDELT1 is 0"}, {"RESTFRQ=1420.4", "RESTFRQ is 1420.4"},
+           {"CDELT3='wide'", "CDELT3 is 'wide'"},
+           {"CDELT1=0", "CDELT1 is 0"},
+           {"RESTFRQ=1420.4", "RESTFRQ is 1420.4"},
            {"CTYPE3='FREQ-TAB';PS3_0='GONE';PS3_1='COORDS'", "table is missing"}})
     EXPECT_THAT(metadata_of(sample_cube(cards)).coordinate_warnings, Contains(HasSubstr(cause)));
 }
 
 TEST(CubeReader, RefusesWhatIsNoCube) {
   for (const auto& [bytes, cause] : std::vector<std::pair<std::string, const char*>>{
-           {"", "empty"}, {"ra,dec", "not a FITS file"}, {sample_cube("NAXIS3=9999"), "c.fits"},
-           {sample_cube("NAXIS1=999999999999"), "c.fits"}, {sample_cube("NAXIS=0").substr(0, 2880), "no image"}})
+           {"", "empty"},
+           {"ra,dec", "not a FITS file"},
+           {sample_cube("NAXIS3=9999"), "c.fits"},
+           {sample_cube("NAXIS1=999999999999"), "c.fits"},
+           {sample_cube("NAXIS=0").substr(0, 2880), "no image"}})
     EXPECT_THAT([file = bytes] { metadata_of(file); }, ThrowsMessage<Error>(HasSubstr(cause)));
 }
 
@@ -78,11 +86,16 @@ TEST(Catalogues, GiveTheSamePositionInEveryFormat) {
 
 TEST(Catalogues, ThatAreDoubtfulAreRefusedWithTheCause) {
   for (const auto& [bytes, cause] : std::vector<std::pair<const char*, const char*>>{
-           {"x,y\n1,2\n", "it has x, y"}, {"ra,dec\n1,91\n", "impossible"}, {"ra,dec\n1,\"2\n", "never closed"},
-           {"ra_1950,dec_1950\n1,2\n", "frame"}, {"<VOTABLE><RESOURCE>", "sample"},
-           {"# %ECSV 1.0\n# meta:\n#   c: {__class__: SkyCoord, frame: 'fk4'}\nra dec\n1 2\n", "frame fk4"}}) {
+           {"x,y\n1,2\n", "it has x, y"},
+           {"ra,dec\n1,91\n", "impossible"},
+           {"ra,dec\n1,\"2\n", "never closed"},
+           {"ra_1950,dec_1950\n1,2\n", "frame"},
+           {"<VOTABLE><RESOURCE>", "sample"},
+           {"# %ECSV 1.0\n# meta:\n#   c: {__class__: SkyCoord, frame: 'fk4'}\nra dec\n1 2\n",
+            "frame fk4"}}) {
     const auto read = [file = std::make_shared<Descriptor>(file_of(bytes))] {
-      for (Catalogue catalogue(file->path(), "sample", {}); catalogue.next();) static_cast<void>(catalogue.position());
+      for (Catalogue catalogue(file->path(), "sample", {}); catalogue.next();)
+        static_cast<void>(catalogue.position());
     };
     EXPECT_THAT(read, ThrowsMessage<Error>(HasSubstr(cause))) << bytes;
   }

@@ -19,7 +19,9 @@ void try_input(const std::string& bytes) {
       static_cast<void>(catalogue.table().text(column));
     static_cast<void>(catalogue.velocity("VOPT"));
     const SkyPosition place = catalogue.position().value_or(SkyPosition{});
-    require(place.longitude_deg >= 0 && place.longitude_deg < 360 && std::abs(place.latitude_deg) <= 90, "a position");
+    require(
+        place.longitude_deg >= 0 && place.longitude_deg < 360 && std::abs(place.latitude_deg) <= 90,
+        "a position");
   }
 }
 

@@ -1,5 +1,7 @@
 // Fuzzes the reader of FITS cubes: the headers, coordinates, beams, units and voxels.
 
+#include <cmath>
+
 #include "common/astro/brightness.hpp"
 #include "common/formats/cubes/cube_reader.hpp"
 #include "common/formats/images/image_header.hpp"
@@ -8,14 +10,16 @@
 
 namespace teravox::fuzz {
 
-/// Random changes to a whole file seldom leave it readable, so an input may also be only some cards.
+/// Random changes to a whole file seldom leave it readable, so an input may also be only some
+/// cards.
 std::vector<std::string> seeds() {
-  return {sample_cube_with_tables(),
-          "BUNIT='JY/BEAM';BMAJ=0.01;BMIN=0.01;BPA=3;BSCALE=2;BZERO=1;BLANK=7;RESTFRQ=1.42E9",
-          "CTYPE3='VELO-LSR';CUNIT3='KM/S';VELREF=257;CD1_1=0.1;CD1_2=0.1;CD2_2=0.2;EPOCH='B1950'",
-          "CTYPE1='GLON-CAR';CTYPE2='GLAT-CAR';CROTA2=3;CTYPE3='WAVE';DC-FLAG=1;CRVAL3=3;PC1_2=0.5",
-          "CTYPE1='RA---TAN-SIP';CTYPE2='DEC--TAN-SIP';A_ORDER=2;B_ORDER=2;A_2_0=1E-4;CTYPE3='STOKES'",
-          "CTYPE1='FREQ';CTYPE2='RA';CTYPE3='DEC';BITPIX=-32;PV2_1=0.5;RADESYS='J2000';SPECSYS='LSRK'"};
+  return {
+      sample_cube_with_tables(),
+      "BUNIT='JY/BEAM';BMAJ=0.01;BMIN=0.01;BPA=3;BSCALE=2;BZERO=1;BLANK=7;RESTFRQ=1.42E9",
+      "CTYPE3='VELO-LSR';CUNIT3='KM/S';VELREF=257;CD1_1=0.1;CD1_2=0.1;CD2_2=0.2;EPOCH='B1950'",
+      "CTYPE1='GLON-CAR';CTYPE2='GLAT-CAR';CROTA2=3;CTYPE3='WAVE';DC-FLAG=1;CRVAL3=3;PC1_2=0.5",
+      "CTYPE1='RA---TAN-SIP';CTYPE2='DEC--TAN-SIP';A_ORDER=2;B_ORDER=2;A_2_0=1E-4;CTYPE3='STOKES'",
+      "CTYPE1='FREQ';CTYPE2='RA';CTYPE3='DEC';BITPIX=-32;PV2_1=0.5;RADESYS='J2000';SPECSYS='LSRK'"};
 }
 
 void try_input(const std::string& bytes) {
@@ -31,7 +35,8 @@ void try_input(const std::string& bytes) {
   static_cast<void>(BrightnessUnit(cube.unit).times("km/s"));
   static_cast<void>(cube.wcs->pixel_at(cube.wcs->sky_at({1, 1}).value_or(SkyPosition{})));
   static_cast<void>(cube.wcs->channel_at(cube.wcs->spectral_at(0.5).value_or(0)));
-  require(header_for(cube, corner).cards.bytes().size() % HeaderCards::block_bytes == 0, "a header's length");
+  require(header_for(cube, corner).cards.bytes().size() % HeaderCards::block_bytes == 0,
+          "a header's length");
   cube.set_coordinates(cube.axes, {1.42e9, "VRAD"});
 }
 

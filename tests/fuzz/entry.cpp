@@ -23,7 +23,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   try {
     teravox::fuzz::try_input({bytes, size});
   } catch (const teravox::Error& error) {
-    teravox::fuzz::require(!std::string_view(error.what()).starts_with("internal error"), error.what());
+    teravox::fuzz::require(!std::string_view(error.what()).starts_with("internal error"),
+                           error.what());
   }
   return 0;
 }

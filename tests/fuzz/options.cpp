@@ -8,8 +8,14 @@
 namespace teravox::fuzz {
 
 std::vector<std::string> seeds() {
-  return {"-2.5e-7", "5,6,7", "640x480", "12h30m00.5s,-00°30′,1200km/s", "12:30:00,187.5deg,40arcsec",
-          "1:9,:,1.4GHz~21cm", "1.5GiB", "teravox://[::1]:80/?token=ab&sha256=cd"};
+  return {"-2.5e-7",
+          "5,6,7",
+          "640x480",
+          "12h30m00.5s,-00°30′,1200km/s",
+          "12:30:00,187.5deg,40arcsec",
+          "1:9,:,1.4GHz~21cm",
+          "1.5GiB",
+          "teravox://[::1]:80/?token=ab&sha256=cd"};
 }
 
 void try_input(const std::string& bytes) {

@@ -32,8 +32,10 @@ void try_input(const std::string& bytes) {
       require(false, error.what());
     }
   };
-  if (bytes.find("teravox-view") != std::string::npos) return round_trip(gui::read_view, gui::view_text);
-  if (bytes.find("teravox_machine") != std::string::npos) return round_trip(read_machine, machine_text);
+  if (bytes.find("teravox-view") != std::string::npos)
+    return round_trip(gui::read_view, gui::view_text);
+  if (bytes.find("teravox_machine") != std::string::npos)
+    return round_trip(read_machine, machine_text);
   round_trip(read_transfer_function, transfer_function_text);
 }
 

@@ -22,9 +22,13 @@ namespace {
 
 class ThreadsAsTeam {
  public:
-  ThreadsAsTeam(Service& service, int clients) : service_(service), transports_(make_in_process_transports(clients)) {
+  ThreadsAsTeam(Service& service, int clients)
+      : service_(service), transports_(make_in_process_transports(clients)) {
     for (int client = 0; client < clients; ++client) {
-      ranks_.emplace_back([this, client] { run_processing_client(*transports_[rank_of_client(client)], 1, choose_device("cpu", client)); });
+      ranks_.emplace_back([this, client] {
+        run_processing_client(*transports_[rank_of_client(client)], 1,
+                              choose_device("cpu", client));
+      });
     }
     ranks_.emplace_back([this] { cluster_.receive_answers(); });
     const auto team = std::make_shared<Team>(cluster_, Residency::Rules{});
@@ -118,17 +122,21 @@ TEST_F(Recipes, MakeTheSameCubesOnAnotherTeamWhateverBecameOfTheirInputs) {
 TEST_F(Recipes, KeepTheirOwnersAndCanBeClosedUnmade) {
   smooth("soft", "c.fits");
   team.emplace(service, 1);
-  EXPECT_THAT([&] { close("@soft", true); }, testing::ThrowsMessage<Error>(testing::HasSubstr("a guest may not")));
+  EXPECT_THAT([&] { close("@soft", true); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("a guest may not")));
   close("@soft");
-  EXPECT_THAT([&] { exported("@soft"); }, testing::ThrowsMessage<Error>(testing::HasSubstr("no such derived cube")));
+  EXPECT_THAT([&] { exported("@soft"); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("no such derived cube")));
 }
 
 TEST_F(Recipes, RefuseAFileThatHasChanged) {
   smooth("soft", "c.fits");
   team.emplace(service, 1);
   const std::string path = folder.path() + "/c.fits";
-  std::filesystem::last_write_time(path, std::filesystem::last_write_time(path) + std::chrono::seconds(5));
-  EXPECT_THAT([&] { exported("@soft"); }, testing::ThrowsMessage<Error>(testing::HasSubstr("changed")));
+  std::filesystem::last_write_time(
+      path, std::filesystem::last_write_time(path) + std::chrono::seconds(5));
+  EXPECT_THAT([&] { exported("@soft"); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("changed")));
 }
 
 TEST_F(Recipes, EndAfterALongChain) {
@@ -136,7 +144,8 @@ TEST_F(Recipes, EndAfterALongChain) {
   for (int link = 0; link < 64; ++link) smooth("soft", "@soft");
   EXPECT_FALSE(exported("@soft").empty());
   team.emplace(service, 1);
-  EXPECT_THAT([&] { exported("@soft"); }, testing::ThrowsMessage<Error>(testing::HasSubstr("make it again")));
+  EXPECT_THAT([&] { exported("@soft"); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("make it again")));
 }
 
 }  // namespace

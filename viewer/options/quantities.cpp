@@ -46,7 +46,8 @@ Quantity read_quantity(std::string_view text) {
     const std::string_view suffix = std::string_view(word).substr(word.size() - length);
     const auto number = parse_number(std::string_view(word).substr(0, word.size() - length));
     if (number && (suffix.empty() || suffix == "PIX")) return quantity_of(*number, Quantity::VOXEL);
-    if (const auto unit = unit_named(suffix); number && unit && unit->kind != UnitKind::flux && std::isfinite(*number * unit->in_base))
+    if (const auto unit = unit_named(suffix);
+        number && unit && unit->kind != UnitKind::flux && std::isfinite(*number * unit->in_base))
       return quantity_of(*number * unit->in_base,
                          base_units.at(static_cast<std::size_t>(unit->kind)));
   }
@@ -156,10 +157,10 @@ DisplayUnit DisplayUnit::of(const std::string& spectral_type, double typical) {
   return {spectral_type == "WAVN" ? "/m" : ""};
 }
 
-std::string DisplayUnit::number(double si_value) const {
-  if (std::isnan(si_value)) return "unknown";
-  if (in_si == 1) return fmt::format("{:.9g}", si_value);
-  return fmt::format("{:.{}f}", si_value / in_si, name == "km/s" ? 3 : 6);
+std::string DisplayUnit::number(double value_in_si) const {
+  if (std::isnan(value_in_si)) return "unknown";
+  if (in_si == 1) return fmt::format("{:.9g}", value_in_si);
+  return fmt::format("{:.{}f}", value_in_si / in_si, name == "km/s" ? 3 : 6);
 }
 
 std::string convention_text(const std::string& spectral_type, const std::string& specsys) {

@@ -41,7 +41,7 @@ struct DisplayUnit {
 
   /// Chooses a unit that suits `typical`, which is a value in SI units.
   static DisplayUnit of(const std::string& spectral_type, double typical);
-  [[nodiscard]] std::string number(double si_value) const;
+  [[nodiscard]] std::string number(double value_in_si) const;
 };
 
 /// Names a spectral type and its rest frame, as in "radio velocity, LSRK".
