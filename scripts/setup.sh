@@ -37,7 +37,7 @@ packages+=("${mpi[@]}" "${qt[@]}")
 
 [[ -z ${TERAVOX_NO_INSTALL:-} ]] || exit 0
 if ! command -v dpkg-query >/dev/null; then
-  echo "This is not Debian, so nothing is installed. docs/building.md lists what is needed." >&2
+  echo "This is not Debian, so nothing is installed. docs/guide/building.md lists what is needed." >&2
   exit 0
 fi
 

@@ -1,4 +1,4 @@
-"""What was written against a release, or stored with one, still works: docs/compatibility.md."""
+"""What was written against a release, or stored with one, still works: docs/reference/compatibility.md."""
 
 import json
 import socket
