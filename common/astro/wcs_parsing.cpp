@@ -209,7 +209,14 @@ Wcs::Wcs(const WorldAxes& world, const SpectralOverrides& overrides,
   bool has_its_tables = true;
   const auto read_tables = [&](wcsprm& wcs) {
     has_its_tables = std::ranges::all_of(std::span(wcs.wtb, wcs.nwtb), [&](const wtbarr_s& wanted) {
-      const auto table = world.tables.find(wanted.i - 1);
+      // wcslib's own number for the axis is that within the table, so go by the names.
+      const auto table = std::ranges::find_if(world.tables, [&](const auto& entry) {
+        const auto named = [&](const char* suffix) {
+          return world.coordinates.cards.text(axis_key("PS", entry.first) + suffix);
+        };
+        return named("_0") == wanted.extnam &&
+               named(wanted.kind == 'c' ? "_1" : "_2") == wanted.ttype;
+      });
       return table != world.tables.end() && supply(wanted, table->second);
     });
   };

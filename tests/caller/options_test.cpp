@@ -75,7 +75,8 @@ std::vector<std::string> words_with(const OptionList& table, const Option& optio
     const bool is_needed =
         !other.needed_for.empty() || std::ranges::any_of(table.rules, [&](const auto& rule) {
           return rule.needs_other && rule.other == other.name &&
-                 (rule.option == option.name || option.name == "--samples");
+                 (rule.option == option.name ||
+                  (option.name == "--samples" && rule.option == "--from"));
         });
     if (&other != &option && !is_argument && !is_needed) continue;
     const auto reads = [&](const std::string& text) {

@@ -100,7 +100,7 @@ TEST(MachineFiles, ReadBackAndRefuseAMisspeltFigure) {
   std::ofstream(path) << text;
   EXPECT_EQ(read_machine(path).disk_bytes_per_s, 1.25e9);
   std::ofstream(path) << text.replace(text.find("disk"), 4, "dsik");
-  EXPECT_THAT([&] { read_machine(path); }, ThrowsMessage<Error>(HasSubstr("dsik")));
+  EXPECT_THAT([&] { read_machine(path); }, ThrowsMessage<Error>(HasSubstr("disk_bytes_per_s")));
 }
 
 TEST(Failures, NameTheirFieldForEachCallerToSpell) {

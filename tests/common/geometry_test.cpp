@@ -102,8 +102,9 @@ void check_plan(const FramePlan& plan, const Camera& camera, const Box& box) {
                        0.5;
     const double position =
         static_cast<double>(axis.position(0, plane)) + ray * static_cast<double>(axis.spacing);
-    // A slope is rounded to fixed point, and that error adds up over the planes of a deep cube.
-    const double drift = static_cast<double>(plane) / one_voxel;
+    // A slope is rounded to fixed point, and that error adds up from the middle plane outward.
+    const Index middle = lattice.planes_of(box.along(lattice.depth_axis)).end / 2;
+    const double drift = static_cast<double>(std::abs(plane - middle)) / one_voxel;
     RC_ASSERT(std::abs(position / one_voxel - crossing[axis.axis]) < std::max(1e-4, drift));
     if (box.along(axis.axis).contains(std::llround(crossing[axis.axis]))) {
       RC_ASSERT(ray >= 0);

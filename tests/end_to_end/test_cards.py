@@ -75,7 +75,7 @@ def test_noise_is_the_same_on_any_clients(tmp_path):
         assert (made["name"], made["shape"], made["bytes"]) == ("@noise", [50, 40, 30], 240_000)
         assert "--overwrite" in error(1, "make-noise", *service.flags)
         assert "--shape" in error(2, "make-noise", "--shape=9,9,2000000", "--as=x", *service.flags)
-        assert "spectral axis" in error(1, "stats", "@noise", "--rest-freq=1e9", *service.flags)
+        assert answer("info", "@noise", "--rest-freq=1e9", *service.flags)["rest_freq"] == 1e9
         return written_fits(tmp_path / "n.fits", "export", "@noise", *service.flags)[0]
 
     with running_service(tmp_path, "--backend=cpu") as service:
