@@ -1,6 +1,7 @@
 #include "server/job.hpp"
 
 #include <algorithm>
+#include "common/base/secrets.hpp"
 #include "server/teams/team.hpp"
 
 namespace teravox {
@@ -25,7 +26,8 @@ void Job::require_owner(const std::string& action) const {
 }
 
 void Job::warn(const std::string& warning) {
-  if (std::ranges::count(warnings_, warning) == 0) warnings_.push_back(warning);
+  std::string shown = without_secrets(warning);
+  if (std::ranges::count(warnings_, shown) == 0) warnings_.push_back(std::move(shown));
 }
 
 std::vector<Bytes> Job::run_order(const std::vector<StepOrder>& order) {

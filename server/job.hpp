@@ -6,9 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "common/astro/sky_frames.hpp"
 #include "common/base/stopwatch.hpp"
 #include "server/network/users.hpp"
 #include "server/teams/cluster.hpp"
+#include "server/teams/working_memory.hpp"
 
 namespace teravox {
 
@@ -47,6 +49,8 @@ class Job {
   ~Job() { derivation.made = nullptr; }
 
   Derivation derivation;
+  /// If this is set, the request's sky positions are in this frame, and not in their cube's.
+  std::optional<SkyFrame> typed_frame;
 
   [[nodiscard]] Service& service() const { return service_; }
   [[nodiscard]] Team& team() const { return *team_; }
@@ -87,6 +91,9 @@ class Job {
   /// Throws for a guest. `action` completes "a guest may not".
   void require_owner(const std::string& action) const;
 
+  /// Keeps counting memory until the reply has been made, which copies a large result.
+  void keep_until_answered(Charge charge) { charges_.push_back(std::move(charge)); }
+
   void warn(const std::string& warning);
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
@@ -115,6 +122,7 @@ class Job {
   double part_fraction_ = 1;
   Stopwatch since_report_;
   std::vector<std::string> warnings_;
+  std::vector<Charge> charges_;
   Stopwatch stopwatch_;
   double discounted_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
+#include "common/base/secrets.hpp"
 #include "common/base/text.hpp"
 
 namespace teravox {
@@ -11,7 +12,7 @@ namespace {
 std::unique_ptr<spdlog::logger> logger;
 
 void log(spdlog::level::level_enum level, const std::string& text) {
-  if (logger) logger->log(level, spdlog::string_view_t(printable(text)));
+  if (logger) logger->log(level, spdlog::string_view_t(without_secrets(printable(text))));
 }
 
 }  // namespace

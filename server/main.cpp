@@ -7,10 +7,9 @@
 
 #include <algorithm>
 #include <csignal>
-#include <filesystem>
-#include <fstream>
 #include <iostream>
 #include <map>
+#include <optional>
 #include <thread>
 
 #include "common/base/text.hpp"
@@ -18,11 +17,14 @@
 #include "common/host/output_file.hpp"
 #include "common/host/termination_watch.hpp"
 #include "common/options/service_shape.hpp"
+#include "common/transport/archive.hpp"
 #include "common/transport/in_process.hpp"
+#include "common/transport/launcher.hpp"
 #include "common/transport/mpi.hpp"
 #include "gpu_client/runtime/device_choice.hpp"
 #include "server/log.hpp"
 #include "server/server.hpp"
+#include "server/url_file.hpp"
 
 namespace teravox {
 namespace {
@@ -43,7 +45,7 @@ struct Program {
   ServiceShape shape;
   std::string url_file;
   std::string guest_url_file;
-  std::map<std::string, std::string> announced;  ///< The URL in each file.
+  Launch launch;
 
   [[nodiscard]] bool is_private() const { return settings.lifeline >= 0; }
 
@@ -62,9 +64,17 @@ struct Program {
         "End the job after this long without work, such as 90s, 30m or 2h. A bare number is "
         "seconds",
         [this](const std::string& text) { settings.idle_timeout_s = read_duration(text); });
+    options.value("--client-timeout", "TIME",
+                  "End the job if a rank is silent for this long (default 30s). Callers wait as "
+                  "long for the server",
+                  [this](const std::string& text) {
+                    settings.patience_s = read_duration(text);
+                    if (settings.patience_s < 1)
+                      throw usage_error("'" + text + "' is under a second");
+                  });
   }
 
-  /// False if there is nothing more to do.
+  /// Returns false if there is nothing more to do.
   bool parse(int argc, char** argv) {
     CommandLine command_line(
         "teravox-server", "Holds FITS cubes in memory and answers teravox.",
@@ -93,7 +103,7 @@ struct Program {
     if (!command_line.parse(argc, argv)) return false;
     if (settings.tls.certificate_file.empty() != settings.tls.key_file.empty())
       throw usage_error("--tls-cert and --tls-key go together");
-    if (!guest_url_file.empty() && guest_url_file == url_file)
+    if (!guest_url_file.empty() && !url_file.empty() && is_same_file(guest_url_file, url_file))
       throw usage_error("--guest-url-file must differ from --url-file");
     settings.tls.on_loopback = settings.tls.on_loopback || !settings.tls.key_file.empty();
     settings.memory_limit = shape.memory_limit;
@@ -107,73 +117,68 @@ struct Program {
     ::send(settings.lifeline, (line + '\n').data(), line.size() + 1, MSG_NOSIGNAL);
   }
 
-  void write_url(const std::string& path, const ServiceUrl& url) {
-    OutputFile file(path, true, 0600);
-    file.write(url.text() + '\n');
-    file.commit();
-    announced[path] = url.text();
-  }
-
-  void announce(const ServiceUrls& urls) {
-    const ServiceUrl& url = urls.owner;
-    if (!guest_url_file.empty()) write_url(guest_url_file, urls.guest);
-    if (is_private()) {
-      tell_parent(url.text());
-    } else if (url_file.empty()) {
-      std::cout << url.text() << '\n' << std::flush;
-    } else {
-      write_url(url_file, url);
-    }
-  }
-
-  /// Leaves a file alone if another service has taken it over.
-  void withdraw_urls() const {
-    for (const auto& [path, url] : announced) {
-      std::string held;
-      std::ifstream(path) >> held;
-      std::error_code ignored;
-      if (held == url) std::filesystem::remove(path, ignored);
-    }
-  }
-
-  void serve(Transport& transport) {
+  void serve(Transport& transport) const {
     if (!is_private()) start_logging();
-    if (shape.clients != 0 && shape.clients != transport.clients()) {
+    if (!is_private() && !launch.warning.empty()) log_warning(launch.warning);
+    if (shape.clients != 0 && shape.clients != transport.clients())
       log_warning(
           "--clients is ignored under a launcher, where each rank but the first is a client");
-    }
-    try {
-      run_server(transport, settings, [this](const ServiceUrls& urls) { announce(urls); });
-    } catch (...) {
-      withdraw_urls();
-      throw;
-    }
-    withdraw_urls();
+    std::optional<UrlFile> owner_file;
+    std::optional<UrlFile> guest_file;
+    if (!url_file.empty()) owner_file.emplace(url_file);
+    if (!guest_url_file.empty()) guest_file.emplace(guest_url_file);
+    run_server(transport, settings, [&](const ServiceUrls& urls) {
+      if (guest_file) guest_file->write(urls.guest);
+      if (is_private()) return tell_parent(urls.owner.text());
+      if (owner_file) return owner_file->write(urls.owner);
+      std::cout << urls.owner.text() << '\n' << std::flush;
+    });
+  }
+
+  [[nodiscard]] int threads_at(NodePlace place) const {
+    return shape.threads > 0 ? shape.threads : std::max(1, usable_cores() / place.sharing_cores);
   }
 
   void be_client(Transport& transport, NodePlace place) const {
-    const int threads =
-        shape.threads > 0 ? shape.threads : std::max(1, usable_cores() / place.sharing_cores);
-    run_processing_client(transport, threads, choose_device(shape.backend, place.index));
+    run_processing_client(transport, threads_at(place), choose_device(shape.backend, place.index));
   }
 
-  void run_as_threads() {
+  void run_as_threads() const {
+    start_worker_threads(usable_cores());
     const int clients = shape.clients > 0 ? shape.clients : default_client_count(shape.backend);
     const auto transports = make_in_process_transports(clients, shape.ranks_per_node);
+    const auto client_thread = [&](int client) {
+      Transport& own = *transports[rank_of_client(client)];
+      try {
+        be_client(own, {client, clients});
+      } catch (...) {
+        own.send(server_rank, {MessageKind::lost, 0, pack(std::string(current_error().what()))});
+      }
+    };
     std::vector<std::jthread> threads;
-    threads.reserve(static_cast<std::size_t>(clients));
-    for (int client = 0; client < clients; ++client) {
-      threads.emplace_back(
-          [&, client] { be_client(*transports[rank_of_client(client)], {client, clients}); });
+    try {
+      for (int client = 0; client < clients; ++client) threads.emplace_back(client_thread, client);
+      serve(*transports[server_rank]);
+    } catch (...) {
+      // The clients that did start must end before they can be joined.
+      for (int client = 0; client < clients; ++client)
+        transports[server_rank]->send(rank_of_client(client), {MessageKind::stop});
+      throw;
     }
-    serve(*transports[server_rank]);
   }
 
-  void run_as_rank() {
-    const MpiRank rank = join_mpi_job(shape.ranks_per_node);
-    if (rank.transport->rank() == server_rank) {
+  void run() {
+    if (!is_private()) launch = find_launch();
+    const MpiRank rank =
+        launch.may_have_peers ? join_mpi_job(shape.ranks_per_node, settings.patience_s) : MpiRank{};
+    if (!rank.transport) {
+      launch.refuse_to_run_alone();
+      run_as_threads();
+    } else if (rank.transport->rank() == server_rank) {
+      start_worker_threads(usable_cores());
       serve(*rank.transport);
     } else {
+      start_worker_threads(threads_at(rank.place));
       const TerminationWatch watch(
           [&rank] { rank.transport->send(server_rank, {MessageKind::stop}); });
       be_client(*rank.transport, rank.place);
@@ -188,15 +193,13 @@ int main(int argc, char** argv) {
   using namespace teravox;
   keep_freed_memory();
   report_oversized_files_as_errors();
+  // The log's reader may go, as `tee` or `less` does, and the service must outlive it.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   Program program;
   try {
     if (!program.parse(argc, argv)) return 0;
     apply_vector_target_setting();
-    if (!program.is_private() && launched_with_peers()) {
-      program.run_as_rank();
-    } else {
-      program.run_as_threads();
-    }
+    program.run();
     return 0;
   } catch (...) {
     const Error error = current_error();

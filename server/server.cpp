@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <exception>
 
+#include "common/base/secrets.hpp"
 #include "common/base/text.hpp"
 #include "common/host/identity.hpp"
 #include "server/cubes/placed_cube.hpp"
@@ -58,6 +59,7 @@ void wait_for_the_end(Service& service, double idle_timeout_s) {
 void direct(Cluster& cluster, const ServerSettings& settings, const std::stop_source& ending,
             const std::function<void(const ServiceUrls&)>& ready) {
   Service service{Roots(settings.roots), OutputRoot(settings.output_root), ending};
+  service.patience_s = settings.patience_s;
   service.team.set(std::make_shared<Team>(
       cluster, Residency::Rules{settings.lifeline < 0, settings.memory_limit}));
   RequestThreads requests;
@@ -70,6 +72,8 @@ void direct(Cluster& cluster, const ServerSettings& settings, const std::stop_so
   }
   const Address address = listener.address();
   const Tokens tokens{make_token(), make_token()};
+  keep_secret(tokens.owner);
+  keep_secret(tokens.guest);
   ready({{address, tokens.owner, listener.fingerprint()},
          {address, tokens.guest, listener.fingerprint()}});
   listener.accept([&service, &requests, tokens](std::shared_ptr<Channel> channel) {

@@ -21,7 +21,8 @@ struct ServerSettings {
   std::vector<std::string> cubes;  ///< These are loaded before the service is ready.
   std::string output_root;         ///< If it is empty, nothing may be written.
   Index memory_limit = 0;
-  int lifeline = -1;  ///< A private service ends when this descriptor's other end closes.
+  double patience_s = 30;  ///< A rank that is silent for this long has stopped.
+  int lifeline = -1;       ///< A private service ends when this descriptor's other end closes.
 };
 
 struct ServiceUrls {

@@ -22,6 +22,7 @@ struct Service {
   CubeRegistry cubes = {};
   /// These go with every reply, because a private service has no log in which to give them once.
   std::vector<std::string> standing_warnings = {};
+  double patience_s = 0;  ///< Callers are told to wait this long for the answer to a ping.
   Users users = {};
   ThreadPool pool{usable_cores()};
 };

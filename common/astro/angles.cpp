@@ -1,5 +1,6 @@
 #include "common/astro/angles.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -62,6 +63,14 @@ std::optional<WrittenAngle> parse_angle(std::string_view text) {
     if (digits.find_first_of(".,") != std::string_view::npos) break;
   }
   return std::nullopt;
+}
+
+std::string sexagesimal_text(double value, int decimals) {
+  const Index per_second = std::llround(std::pow(10, decimals));
+  const Index ticks = std::llround(value * 3600 * static_cast<double>(per_second));
+  const Index seconds = ticks / per_second;
+  return fmt::format("{:02}:{:02}:{:02}.{:0{}}", seconds / 3600, seconds / 60 % 60, seconds % 60,
+                     ticks % per_second, decimals);
 }
 
 }  // namespace teravox

@@ -18,4 +18,7 @@ struct WrittenAngle {
 /// Parses forms such as 187.5, 187,5, 187.5°, 12:30:00, 12 30 00, 12h30m00s and -00°30'00".
 std::optional<WrittenAngle> parse_angle(std::string_view text);
 
+/// Writes a value that is not negative as 12:30:00.5, with this many decimals.
+std::string sexagesimal_text(double value, int decimals);
+
 }  // namespace teravox

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/astro/spectral.hpp"
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 
@@ -71,13 +72,15 @@ AxisKind kind_of_axis(const HeaderCards& header, int axis) {
   const std::string type = upper_case(header.text(axis_key("CTYPE", axis)));
   const std::string stem = (type + "----").substr(0, 4);
   if (type.starts_with("STOKES")) return AxisKind::stokes;
-  if (stem == "RA--" || stem == "DEC-" || stem.ends_with("LON") || stem.ends_with("LAT") ||
-      stem.ends_with("LN") || stem.ends_with("LT")) {
+  // A type such as DELTA or WAVEBAND only starts like a standard one.
+  if (type.size() > 4 && type[4] != '-')
+    return type == "VELOCITY" ? AxisKind::spectral : AxisKind::other;
+  if (stem == "RA--" || stem == "DEC-" || stem.ends_with("LON") ||
+      (stem.ends_with("LAT") && stem != "FLAT") ||
+      ((stem.ends_with("LN") || stem.ends_with("LT")) && type.size() >= 8)) {
     return AxisKind::sky;
   }
-  constexpr std::array<std::string_view, 11> spectral{
-      "FREQ", "VELO", "VRAD", "VOPT", "FELO", "WAVE", "AWAV", "ZOPT", "ENER", "WAVN", "BETA"};
-  return std::ranges::count(spectral, stem) > 0 ? AxisKind::spectral : AxisKind::other;
+  return stem == "FELO" || spectral_unit(stem) != nullptr ? AxisKind::spectral : AxisKind::other;
 }
 
 Voxel AxisMap::shape() const {

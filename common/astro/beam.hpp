@@ -16,7 +16,11 @@ struct Beam {
   double minor_deg = 0;
   double position_angle_deg = 0;
 
-  [[nodiscard]] bool is_valid() const { return major_deg > 0 && minor_deg > 0; }
+  /// CASA gives a flagged channel a beam of a microarcsecond, or of the smallest float.
+  [[nodiscard]] bool is_valid() const {
+    const auto is_width = [](double degrees) { return degrees > 1.5e-6 / 3600 && degrees < 360; };
+    return is_width(major_deg) && is_width(minor_deg);
+  }
   [[nodiscard]] double area_square_deg() const;
   /// Returns the beam after a Gaussian blur. `blur` has the blur's FWHM along each pixel axis, as
   /// degrees east and north.
@@ -26,6 +30,7 @@ struct Beam {
 struct Beams {
   std::optional<Beam> typical;    ///< With a beam table, this is the beam of median area.
   std::vector<Beam> per_channel;  ///< It is empty if all share a beam. Flagged beams are invalid.
+  std::vector<std::string> warnings = {};  ///< These say what was assumed or ignored.
 
   [[nodiscard]] std::optional<Beam> of_channel(Index z) const {
     if (per_channel.empty()) return typical;

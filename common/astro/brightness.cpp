@@ -1,57 +1,43 @@
 #include "common/astro/brightness.hpp"
 
-#include <array>
-#include <string_view>
+#include <wcsunits.h>
 
-#include "common/astro/units.hpp"
+#include <algorithm>
+#include <array>
+
 #include "common/base/text.hpp"
 
 namespace teravox {
-namespace {
 
-/// Removes "per `what`" in any of its spellings, and says whether it was there.
-bool take_per(std::string& word, const std::string& what) {
-  for (const std::string& spelling :
-       {'/' + what, what + "-1", what + "^-1", what + "**-1", "PER" + what}) {
-    const auto at = word.find(spelling);
-    if (at == std::string::npos) continue;
-    word.erase(at, spelling.size());
-    return true;
+BrightnessUnit::BrightnessUnit(const std::string& bunit) : text(bunit), parsed(parse_unit(bunit)) {
+  if (!parsed) {
+    std::string word = upper_case(bunit);
+    std::erase(word, ' ');
+    per_beam = std::ranges::any_of(
+        std::array{"/BEAM", "/BM", "BEAM-1", "BEAM^-1", "BEAM**-1", "PERBEAM"},
+        [&](const char* spelling) { return word.find(spelling) != std::string::npos; });
+    return;
   }
-  return false;
-}
-
-/// K or mK, if the word is one of those with a temperature's name, as in "K (Tmb)". Else empty.
-std::string kelvin_scale(std::string word) {
-  std::erase_if(word, [](char letter) { return letter == '_' || letter == '*'; });
-  for (const std::string_view name : {"", "TMB", "TA", "TB", "TR"}) {
-    for (const std::string spelling : {"K", "KELVIN", "MK"}) {
-      if (word == std::string(spelling).append(name)) return spelling == "MK" ? "mK" : "K";
-    }
+  per_beam = parsed->powers[WCSUNITS_BEAM] == -1;
+  // These lists follow the two enumerations.
+  const std::array<std::string, 4> measures{"K", "Jy beam-1", "Jy pixel-1", "Jy sr-1"};
+  const std::array<std::string, 3> integrals{"", " km s-1", " Hz"};
+  for (std::size_t index = 0; index < measures.size() * integrals.size(); ++index) {
+    const std::size_t row = index / integrals.size();
+    const std::size_t column = index % integrals.size();
+    const auto size = parsed->in(measures.at(row) + integrals.at(column));
+    if (!size) continue;
+    measure = static_cast<Brightness>(row);
+    integral = static_cast<Integral>(column);
+    multiple = *size;
+    if (integral == Integral::none && measure != Brightness::jansky_per_steradian)
+      text = parsed->name;
   }
-  return "";
-}
-
-}  // namespace
-
-BrightnessUnit::BrightnessUnit(const std::string& bunit) : text(bunit) {
-  std::string word = upper_case(bunit);
-  std::erase_if(word, [](char letter) {
-    return std::string_view(" .(){}[]").find(letter) != std::string_view::npos;
-  });
-  if (const std::string scale = kelvin_scale(word); !scale.empty()) text = scale;
-  per_beam = take_per(word, "BEAM") || take_per(word, "BM");
-  const bool per_pixel = !per_beam && (take_per(word, "PIXEL") || take_per(word, "PIX"));
-  // MJy is per steradian in practice, so beside a beam an M is a milli in capitals.
-  const bool is_mega = bunit.find("MJy") != std::string::npos;
-  const std::optional<Unit> flux = unit_named(word);
-  if (!flux || flux->kind != UnitKind::flux || is_mega || (!per_beam && !per_pixel)) return;
-  janskys = flux->in_base;
-  text = std::string(flux->name) + (per_beam ? " beam-1" : " pixel-1");
 }
 
 std::string BrightnessUnit::times(const std::string& spectral_unit) const {
   if (text.empty() || spectral_unit.empty()) return text + spectral_unit;
+  if (parsed) return parsed->name + ' ' + spectral_unit;
   // What follows a slash would all be read as the denominator.
   return (text.find('/') == std::string::npos ? text : '(' + text + ')') + ' ' + spectral_unit;
 }

@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "common/astro/axes.hpp"
 #include "common/astro/axis_names.hpp"
+#include "common/astro/axis_units.hpp"
 #include "common/base/text.hpp"
+#include "common/geometry/vec.hpp"
 
 namespace teravox {
 
@@ -95,38 +96,97 @@ void erase_row(HeaderCards& cards, const char* stem, int row) {
   for (int column = 0; column < most_axes; ++column) cards.erase(matrix_key(stem, row, column));
 }
 
-/// By the standard, CD on one axis voids CDELT on all. Writers mean each axis by itself.
+/// Warns if an axis has two steps that differ. A CDELT of 1 beside CD is only a placeholder.
+void compare_steps(CoordinateCards& coordinates, int axis, bool takes_cd) {
+  const HeaderCards& cards = coordinates.cards;
+  const std::optional<double> cdelt = cards.number(axis_key("CDELT", axis));
+  if (!cdelt || (takes_cd && (cdelt == 1 || cdelt == 0))) return;
+  const double diagonal = cards.number(matrix_key("CD", axis, axis)).value_or(0);
+  double by_cd = 0;
+  double by_pc = 0;
+  for (int column = 0; column < most_axes; ++column) {
+    by_cd = std::hypot(by_cd, cards.number(matrix_key("CD", axis, column)).value_or(0));
+    by_pc = std::hypot(
+        by_pc, cards.number(matrix_key("PC", axis, column)).value_or(column == axis ? 1 : 0));
+  }
+  const bool is_reversed =
+      !mixes_in_others(cards, "CD", axis) &&
+      diagonal * *cdelt * cards.number(matrix_key("PC", axis, axis)).value_or(1) < 0;
+  if (std::abs(by_cd - std::abs(*cdelt) * by_pc) <= 1e-4 * by_cd && !is_reversed) return;
+  coordinates.warnings.push_back(fmt::format(
+      "{} is {} and {} is {}; {} is used, as the standard says, so remove it if it is stale",
+      matrix_key("CD", axis, axis), diagonal, axis_key("CDELT", axis), *cdelt,
+      takes_cd ? "CD" : "CDELT"));
+}
+
+void take_cd_row(HeaderCards& cards, int axis, int axes) {
+  const std::string step = axis_key("CDELT", axis);
+  erase_row(cards, "PC", axis);
+  if (kind_of_axis(cards, axis) != AxisKind::sky && !mixes_in_others(cards, "CD", axis))
+    return cards.set_number(step, cards.number(matrix_key("CD", axis, axis)).value_or(0));
+  // TPV's distortion acts between PC and CDELT, and is in degrees.
+  cards.set_number(step, 1);
+  for (int column = 0; column < axes; ++column) {
+    const double element = cards.number(matrix_key("CD", axis, column)).value_or(0);
+    if (element != 0 || column == axis) cards.set_number(matrix_key("PC", axis, column), element);
+  }
+}
+
+/// By the standard, CD on one axis voids CDELT on all, and PC on one voids CD. Writers mean each
+/// axis by itself, so those rules settle only an axis that has both.
 void convert_cd(CoordinateCards& coordinates, int axes) {
   HeaderCards& cards = coordinates.cards;
-  std::vector<int> by_cdelt;
   bool has_cd = false;
+  bool has_pc = false;
   for (int axis = 0; axis < axes; ++axis) {
-    const std::string step = axis_key("CDELT", axis);
-    const AxisKind kind = kind_of_axis(cards, axis);
     has_cd = has_cd || has_row(cards, "CD", axis);
-    if (!has_row(cards, "CD", axis) || (has_row(cards, "PC", axis) && cards.number(step))) {
-      if (cards.number(step) && (kind == AxisKind::sky || kind == AxisKind::spectral))
-        by_cdelt.push_back(axis);
-    } else if (kind == AxisKind::sky || mixes_in_others(cards, "CD", axis)) {
-      // TPV's distortion acts between PC and CDELT, and is in degrees.
-      cards.set_number(step, 1);
-      erase_row(cards, "PC", axis);
-      for (int column = 0; column < axes; ++column) {
-        const double element = cards.number(matrix_key("CD", axis, column)).value_or(0);
-        if (element != 0 || column == axis)
-          cards.set_number(matrix_key("PC", axis, column), element);
-      }
-    } else {
-      cards.set_number(step, cards.number(matrix_key("CD", axis, axis)).value_or(0));
-      erase_row(cards, "PC", axis);
+    has_pc = has_pc || has_row(cards, "PC", axis);
+  }
+  for (int axis = 0; axis < axes && has_cd; ++axis) {
+    const std::optional<double> step = cards.number(axis_key("CDELT", axis));
+    const AxisKind kind = kind_of_axis(cards, axis);
+    if (has_row(cards, "CD", axis)) {
+      const bool takes_cd = !step || !has_pc || (step == 1 && !has_row(cards, "PC", axis));
+      compare_steps(coordinates, axis, takes_cd);
+      if (takes_cd) take_cd_row(cards, axis, axes);
+      erase_row(cards, "CD", axis);
+    } else if (step && (kind == AxisKind::sky || kind == AxisKind::spectral)) {
+      coordinates.warnings.push_back(fmt::format(
+          "the header has both a CD matrix and CDELT, and axis {0} is taken to step by CDELT{0}",
+          axis + 1));
     }
-    erase_row(cards, "CD", axis);
   }
-  for (const int axis : has_cd ? by_cdelt : std::vector<int>()) {
-    coordinates.warnings.push_back(fmt::format(
-        "the header has both a CD matrix and CDELT, and axis {0} is taken to step by CDELT{0}",
-        axis + 1));
+}
+
+/// wcslib applies CROTA2 only to the sky, so for two other axes it becomes a matrix here.
+void convert_plain_rotation(HeaderCards& cards) {
+  const double angle = cards.number("CROTA2").value_or(0) * radians_per_degree;
+  const double aspect = cards.number("CDELT2").value_or(1) / cards.number("CDELT1").value_or(1);
+  if (angle == 0 || !std::isnormal(aspect) || has_row(cards, "PC", 0) || has_row(cards, "PC", 1) ||
+      kind_of_axis(cards, 0) != AxisKind::other || kind_of_axis(cards, 1) != AxisKind::other)
+    return;
+  cards.set_number("PC1_1", std::cos(angle));
+  cards.set_number("PC1_2", -aspect * std::sin(angle));
+  cards.set_number("PC2_1", std::sin(angle) / aspect);
+  cards.set_number("PC2_2", std::cos(angle));
+}
+
+/// Axes of no known kind may be mixed with each other, as in a turned simulation.
+bool mixes_kinds(const HeaderCards& cards, int row) {
+  for (int column = 0; column < most_axes; ++column) {
+    if (column != row && cards.number(matrix_key("PC", row, column)).value_or(0) != 0 &&
+        (kind_of_axis(cards, row) != AxisKind::other ||
+         kind_of_axis(cards, column) != AxisKind::other))
+      return true;
   }
+  return false;
+}
+
+bool names_miriad(const HeaderCards& header) {
+  return std::ranges::any_of(header.cards(), [](const std::string& card) {
+    return is_among(HeaderCards::key_of(card), {"ORIGIN", "HISTORY"}) &&
+           upper_case(card).find("MIRIAD") != std::string::npos;
+  });
 }
 
 /// The standard's defaults are seldom what a writer meant.
@@ -143,28 +203,6 @@ void check_omissions(CoordinateCards& coordinates, int axis) {
     if (!cards.number(axis_key(stem, axis)) && !coordinates.faults.contains(axis))
       coordinates.warnings.push_back(
           fmt::format("the header has no {}, so 0 is assumed", axis_key(stem, axis)));
-  }
-}
-
-void settle_spectral_axis(CoordinateCards& coordinates, int axis) {
-  HeaderCards& cards = coordinates.cards;
-  const std::string type = cards.text(axis_key("CTYPE", axis));
-  const double value = cards.number(axis_key("CRVAL", axis)).value_or(0);
-  const double step = cards.number(axis_key("CDELT", axis)).value_or(0);
-  if (cards.integer("DC-FLAG") == 1 && (type == "WAVE" || type == "AWAV") && std::abs(value) < 20) {
-    cards.set_text(axis_key("CTYPE", axis), type + "-LOG");
-    cards.set_number(axis_key("CRVAL", axis), std::pow(10, value));
-    cards.set_number(axis_key("CDELT", axis), std::pow(10, value) * std::numbers::ln10 * step);
-    coordinates.warnings.emplace_back(
-        "DC-FLAG is 1, so the spectral axis is taken to hold logarithms of the wavelength");
-  }
-  // Few spectrometers have channels this fine, so the unit is likely km/s.
-  constexpr double fine_channel = 30;
-  if ((type.starts_with('V') || type.starts_with("FELO")) && step != 0 &&
-      std::abs(step) < fine_channel && cards.text(axis_key("CUNIT", axis)).empty()) {
-    coordinates.warnings.push_back(fmt::format(
-        "the header has no {}, so m/s is assumed, which makes a channel only {} m/s wide",
-        axis_key("CUNIT", axis), std::abs(step)));
   }
 }
 
@@ -218,14 +256,17 @@ CoordinateCards standard_coordinates(const HeaderCards& header) {
   }
   standardise_names(coordinates, axes);
   convert_cd(coordinates, axes);
+  convert_plain_rotation(cards);
   settle_frame(cards);
+  coordinates.is_from_miriad = names_miriad(header);
   for (int axis = 0; axis < axes; ++axis) {
     const AxisKind kind = kind_of_axis(cards, axis);
     if (kind == AxisKind::sky || kind == AxisKind::spectral) check_omissions(coordinates, axis);
     if (kind == AxisKind::sky) settle_sky_axis(coordinates, axis);
     if (kind == AxisKind::spectral) settle_spectral_axis(coordinates, axis);
+    if (kind == AxisKind::other) settle_linear_axis(coordinates, axis);
     // Such a row would keep wcslib from taking the sky apart from this axis.
-    if (kind != AxisKind::sky && mixes_in_others(cards, "PC", axis)) {
+    if (kind != AxisKind::sky && mixes_kinds(cards, axis)) {
       coordinates.faults.emplace(axis, "it is mixed with another axis");
       erase_row(cards, "PC", axis);
     }

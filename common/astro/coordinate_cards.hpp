@@ -19,6 +19,7 @@ struct CoordinateCards {
   HeaderCards cards;
   std::map<int, std::string> faults;  ///< These say why an axis (from 0) cannot be trusted.
   std::vector<std::string> warnings;  ///< These say what was assumed.
+  bool is_from_miriad = false;
 };
 
 CoordinateCards standard_coordinates(const HeaderCards& header);

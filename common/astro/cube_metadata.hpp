@@ -16,6 +16,8 @@ struct CubeMetadata {
   Box grid;          ///< This is the whole original cube. A derived cube may be a part of it.
   std::string unit;
   Beams beams;
+  /// An image without a spectral axis may still say where in the band it lies.
+  std::optional<double> image_frequency_hz;
   HeaderCards observation;            ///< These are OBJECT, TELESCOP, HISTORY and the like.
   std::vector<std::string> warnings;  ///< These say which of a file's voxels were left out.
   /// This is the file's unchanged header, for people to read. A derived cube has none.
@@ -27,7 +29,7 @@ struct CubeMetadata {
   std::shared_ptr<const WorldAxes> axes;
   SpectralOverrides overrides;
   std::shared_ptr<const Wcs> wcs;
-  /// These say what was assumed about the coordinates and the beam.
+  /// These say what was assumed about the coordinates.
   std::vector<std::string> coordinate_warnings;
 };
 

@@ -34,8 +34,10 @@ std::string unquoted(std::string_view value) {
     if (value[at] == '\'' && value.substr(++at, 1) != "'") break;
     text += value[at];
   }
-  return std::string(trimmed(text));
+  return text;
 }
+
+bool continues(const std::string& card) { return card.starts_with("CONTINUE  "); }
 
 }  // namespace
 
@@ -67,8 +69,15 @@ std::string HeaderCards::text(std::string_view key) const {
   });
   if (card == cards_.end()) return {};
   const std::string_view value = trimmed(std::string_view(*card).substr(key_bytes + 1));
-  return value.starts_with('\'') ? unquoted(value)
-                                 : std::string(trimmed(value.substr(0, value.find('/'))));
+  if (!value.starts_with('\'')) return std::string(trimmed(value.substr(0, value.find('/'))));
+  std::string whole = unquoted(value);
+  for (auto next = card + 1; next != cards_.end() && continues(*next); ++next) {
+    whole.erase(whole.find_last_not_of(' ') + 1);
+    if (!whole.ends_with('&')) break;
+    whole.pop_back();
+    whole += unquoted(trimmed(std::string_view(*next).substr(key_bytes)));
+  }
+  return std::string(trimmed(whole));
 }
 
 std::optional<double> HeaderCards::number(std::string_view key) const {
@@ -90,6 +99,23 @@ void HeaderCards::set_text(std::string_view key, std::string_view value, std::st
     escaped.append(copies, letter);
   }
   set_value(key, fmt::format("{:<20}", fmt::format("'{:<8}'", escaped)), comment);
+}
+
+void HeaderCards::set_long_text(std::string_view key, std::string_view value) {
+  constexpr std::size_t room = fits_card_bytes - value_start - 2;
+  if (value.size() + std::ranges::count(value, '\'') <= room) return set_text(key, value);
+  std::vector<std::string> pieces(1);
+  for (const char letter : value) {
+    if (pieces.back().size() + 3 > room) pieces.emplace_back();
+    pieces.back().append(letter == '\'' ? 2 : 1, letter);
+  }
+  for (std::size_t index = 0; index < pieces.size(); ++index) {
+    pieces[index] =
+        as_card(fmt::format("{:<8}{} '{}{}'", index == 0 ? key : "CONTINUE", index == 0 ? '=' : ' ',
+                            pieces[index], index + 1 < pieces.size() ? "&" : ""));
+  }
+  set_text("LONGSTRN", "OGIP 1.0", "Text may go on in CONTINUE cards");
+  set_card(pieces.front(), std::span(pieces).subspan(1));
 }
 
 void HeaderCards::set_number(std::string_view key, double value, std::string_view comment) {
@@ -115,11 +141,28 @@ void HeaderCards::add_history(std::string_view text) {
 }
 
 void HeaderCards::append(const HeaderCards& other) {
-  for (const std::string& card : other.cards_) set_card(card);
+  for (auto card = other.cards_.begin(); card != other.cards_.end();) {
+    const auto next = std::find_if_not(card + 1, other.cards_.end(), continues);
+    set_card(*card, {card + 1, next});
+    card = next;
+  }
 }
 
 void HeaderCards::erase(std::string_view key) {
-  std::erase_if(cards_, [key](const std::string& card) { return key_of(card) == key; });
+  bool goes = false;
+  std::erase_if(cards_, [&](const std::string& card) {
+    return goes = continues(card) ? goes : key_of(card) == key;
+  });
+}
+
+HeaderCards HeaderCards::only(const std::function<bool(std::string_view key)>& is_kept) const {
+  HeaderCards some;
+  bool stays = false;
+  for (const std::string& card : cards_) {
+    if (!continues(card)) stays = is_kept(key_of(card));
+    if (stays) some.cards_.push_back(card);
+  }
+  return some;
 }
 
 std::string HeaderCards::bytes() const {
@@ -131,13 +174,12 @@ std::string HeaderCards::bytes() const {
   return bytes;
 }
 
-void HeaderCards::set_card(std::string card) {
-  const auto old = has_value(card) ? std::ranges::find(cards_, key_of(card), key_of) : cards_.end();
-  if (old == cards_.end()) {
-    cards_.push_back(std::move(card));
-  } else {
-    *old = std::move(card);
-  }
+void HeaderCards::set_card(std::string card, std::span<const std::string> continuation) {
+  auto place = has_value(card) ? std::ranges::find(cards_, key_of(card), key_of) : cards_.end();
+  if (place == cards_.end()) place = cards_.emplace(place);
+  *place = std::move(card);
+  place = cards_.erase(place + 1, std::find_if_not(place + 1, cards_.end(), continues));
+  cards_.insert(place, continuation.begin(), continuation.end());
 }
 
 void HeaderCards::set_value(std::string_view key, const std::string& value,

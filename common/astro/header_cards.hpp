@@ -1,7 +1,9 @@
 // Header cards as the FITS standard writes them. They describe a cube whatever its file's format.
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,6 +39,8 @@ class HeaderCards {
   [[nodiscard]] std::optional<Index> integer(std::string_view key) const;
 
   void set_text(std::string_view key, std::string_view value, std::string_view comment = "");
+  /// Text too long for one card goes on in CONTINUE cards, which FITS forbids for structural keys.
+  void set_long_text(std::string_view key, std::string_view value);
   void set_number(std::string_view key, double value, std::string_view comment = "");
   void set_integer(std::string_view key, Index value, std::string_view comment = "");
   void set_flag(std::string_view key, bool value, std::string_view comment = "");
@@ -45,12 +49,15 @@ class HeaderCards {
   /// Cards of `other` replace those with the same key. Its history is added after this one's.
   void append(const HeaderCards& other);
   void erase(std::string_view key);
+  /// Returns the cards whose keys pass a test. Continued text stays whole.
+  [[nodiscard]] HeaderCards only(const std::function<bool(std::string_view key)>& is_kept) const;
 
   /// Returns the header as a file stores it: with END, and padded to whole blocks.
   [[nodiscard]] std::string bytes() const;
 
  private:
-  void set_card(std::string card);
+  /// `continuation` holds any CONTINUE cards that follow the card.
+  void set_card(std::string card, std::span<const std::string> continuation = {});
   void set_value(std::string_view key, const std::string& value, std::string_view comment);
 
   std::vector<std::string> cards_;

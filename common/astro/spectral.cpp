@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "common/astro/units.hpp"
 #include "common/base/error.hpp"
 
 namespace teravox {
@@ -43,6 +44,14 @@ const SpectralType* find_type(const std::string& name) {
 const char* spectral_unit(const std::string& type) {
   const SpectralType* found = find_type(type);
   return found == nullptr ? nullptr : found->unit;
+}
+
+std::string spectral_type_in(std::string_view unit) {
+  const std::optional<Unit> parsed = parse_unit(unit);
+  const auto* const type = std::ranges::find_if(types, [&](const SpectralType& one) {
+    return parsed && *one.unit != '\0' && parsed->in(one.unit);
+  });
+  return type == types.end() ? "" : type->name;
 }
 
 std::string usual_velocity_type(const std::string& type) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace teravox {
 
@@ -10,6 +11,9 @@ inline constexpr double speed_of_light = 299792458.0;
 
 /// Returns a type's SI unit: empty for a ratio, and null if FITS does not define the type.
 const char* spectral_unit(const std::string& type);
+
+/// Returns FREQ, VRAD, WAVE, WAVN or ENER for a unit that measures one of them, and otherwise "".
+std::string spectral_type_in(std::string_view unit);
 
 /// Returns VOPT for a wavelength or a redshift, and VRAD for any other type.
 std::string usual_velocity_type(const std::string& type);

@@ -66,6 +66,15 @@ std::string Wcs::frame_text() const {
   return year ? fmt::format("{} {}", sky_frame(), *year) : sky_frame();
 }
 
+std::optional<SkyFrame> Wcs::known_frame() const {
+  // The ecliptic of FK4 is not converted.
+  if (!sky_ || (sky_frame() == "ECLIPTIC" && std::string_view(sky_->radesys).starts_with("FK4")))
+    return std::nullopt;
+  return SkyFrame::parse(frame_text());
+}
+
+bool Wcs::is_orthographic() const { return sky_ && std::string_view(sky_->cel.prj.code) == "SIN"; }
+
 bool Wcs::is_equatorial() const { return sky_ && std::string_view(sky_->lngtyp) == "RA"; }
 
 bool Wcs::is_distorted() const {
@@ -112,6 +121,51 @@ double Wcs::pixel_square_deg() const {
   return std::abs(x.longitude_deg * y.latitude_deg - x.latitude_deg * y.longitude_deg);
 }
 
+double Wcs::pixel_square_deg(PixelPosition pixel) const {
+  const auto direction = [&](double x, double y) -> std::optional<Point> {
+    const auto place = sky_at({pixel.x + x, pixel.y + y});
+    if (!place) return std::nullopt;
+    const double longitude = place->longitude_deg * radians_per_degree;
+    const double latitude = place->latitude_deg * radians_per_degree;
+    return Point{std::cos(latitude) * std::cos(longitude), std::cos(latitude) * std::sin(longitude),
+                 std::sin(latitude)};
+  };
+  // Over ten arcseconds, neither rounding nor the sphere's curvature matters.
+  const double reach = clamped(3e-3 / std::sqrt(pixel_square_deg()), 1e-3, 1e4);
+  const std::optional<Point> middle = direction(0, 0);
+  const auto slope = [&](double x, double y) -> std::optional<Point> {
+    const std::optional<Point> before = direction(-x, -y);
+    const std::optional<Point> after = direction(x, y);
+    if (!middle || (!before && !after)) return std::nullopt;
+    return 1 / (reach * radians_per_degree * (before && after ? 2 : 1)) *
+           (after.value_or(*middle) - before.value_or(*middle));
+  };
+  const std::optional<Point> along_x = slope(reach, 0);
+  const std::optional<Point> along_y = slope(0, reach);
+  if (!along_x || !along_y) return pixel_square_deg();
+  const double shear = dot(*along_x, *along_y);
+  return std::sqrt(greater(0.0, dot(*along_x, *along_x) * dot(*along_y, *along_y) - shear * shear));
+}
+
+std::optional<LinearAxis> Wcs::linear_axis(int axis) const {
+  const auto matrix = [&](int column) {
+    return cards_.number(fmt::format("PC{}_{}", axis + 1, column + 1))
+        .value_or(column == axis ? 1 : 0);
+  };
+  const auto number = [&](const char* stem) {
+    return cards_.number(axis_key(stem, axis)).value_or(0);
+  };
+  LinearAxis linear{cards_.text(axis_key("CTYPE", axis)), cards_.text(axis_key("CUNIT", axis)), 0,
+                    number("CDELT") * matrix(axis)};
+  linear.first = number("CRVAL") + (1 - number("CRPIX")) * linear.step;
+  if (!is_plain_.at(axis) || linear.type.empty() || linear.unit.empty() ||
+      linear.type.ends_with("-LOG") || linear.type.ends_with("-TAB") ||
+      !std::isnormal(linear.step) || !std::isfinite(linear.first) || matrix((axis + 1) % 3) != 0 ||
+      matrix((axis + 2) % 3) != 0)
+    return std::nullopt;
+  return linear;
+}
+
 std::string Wcs::spectral_type() const {
   return spectral_ ? std::string(spectral_->ctype[0]).substr(0, 4) : "";
 }
@@ -122,12 +176,12 @@ std::optional<double> Wcs::spectral_at(double channel) const {
   const std::scoped_lock lock(mutex_);
   const auto world = spectral_ ? to_world(*spectral_, {channel, 0}) : std::nullopt;
   if (!world) return std::nullopt;
-  return (*world)[0] * table_to_si_;
+  return (*world)[0] * unit_in_si_;
 }
 
 std::optional<double> Wcs::channel_at(double spectral) const {
   const std::scoped_lock lock(mutex_);
-  const auto pixel = spectral_ ? to_pixel(*spectral_, {spectral / table_to_si_, 0}) : std::nullopt;
+  const auto pixel = spectral_ ? to_pixel(*spectral_, {spectral / unit_in_si_, 0}) : std::nullopt;
   if (!pixel) return std::nullopt;
   return (*pixel)[0];
 }

@@ -18,11 +18,24 @@ namespace teravox {
 struct SpectralOverrides {
   std::optional<double> rest_frequency_hz;
   std::string native_velocity;  ///< This is "VRAD", "VOPT" or empty.
+  std::string unit = {};        ///< Unless it is empty, this replaces the CUNIT of the z axis.
+
+  friend bool operator==(const SpectralOverrides&, const SpectralOverrides&) = default;
 };
 
 struct PixelPosition {
   double x = 0;
   double y = 0;
+};
+
+/// An axis that is neither sky nor spectral, such as time or Faraday depth.
+struct LinearAxis {
+  std::string type;
+  std::string unit;
+  double first = 0;  ///< This is the value at voxel 0.
+  double step = 1;
+
+  [[nodiscard]] double at(double voxel) const { return first + step * voxel; }
 };
 
 /// A Wcs is thread-safe. Conversions return nothing outside the projection or the lookup table.
@@ -40,7 +53,11 @@ class Wcs {
   [[nodiscard]] std::optional<double> equinox() const;
   /// Returns the frame with its equinox, such as "FK4 1950".
   [[nodiscard]] std::string frame_text() const;
+  /// Returns nothing if there are no sky coordinates, or if their frame cannot be converted.
+  [[nodiscard]] std::optional<SkyFrame> known_frame() const;
   [[nodiscard]] bool is_equatorial() const;
+  /// Says whether the projection is SIN or NCP, in which interferometers make their images.
+  [[nodiscard]] bool is_orthographic() const;
   [[nodiscard]] bool longitude_is_x() const;
   /// Says whether the sky coordinates have SIP, TPV or other distortion terms.
   [[nodiscard]] bool is_distorted() const;
@@ -49,7 +66,11 @@ class Wcs {
   /// Returns a pixel's step along x and along y, as degrees east and north in the projection plane.
   [[nodiscard]] std::array<SkyPosition, 2> pixel_steps() const;
 
+  /// Returns a pixel's area in the projection plane, which is its solid angle at the reference
+  /// point.
   [[nodiscard]] double pixel_square_deg() const;
+  /// Returns the solid angle of the pixel at a place. Off the projection, it is the area above.
+  [[nodiscard]] double pixel_square_deg(PixelPosition pixel) const;
   [[nodiscard]] std::optional<double> separation_deg(PixelPosition from, PixelPosition to) const;
 
   /// The spectral axis is z, except in a 2D image, where it may be x or y.
@@ -66,6 +87,9 @@ class Wcs {
   [[nodiscard]] std::optional<double> spectral_at(double channel) const;
   [[nodiscard]] std::optional<double> channel_at(double spectral) const;
 
+  /// Returns nothing unless the axis has a type, a unit and a step, and no other is mixed with it.
+  [[nodiscard]] std::optional<LinearAxis> linear_axis(int axis) const;
+
   /// Returns standard cards for x, y and z as axes 1 to 3. A tabulated axis is left out.
   [[nodiscard]] const HeaderCards& cards() const { return cards_; }
   /// Returns cards() with another spectral type, or nothing if only a table can describe that axis.
@@ -78,19 +102,21 @@ class Wcs {
   using Handle = std::unique_ptr<wcsprm, Free>;
 
  private:
-  void adopt_sky(const WorldAxes& world, const wcsprm& all, std::vector<std::string>& warnings);
+  void adopt_sky(const WorldAxes& world, const wcsprm* all, std::vector<std::string>& warnings);
   void adopt_spectral(const WorldAxes& world, const wcsprm& all, const SpectralOverrides& overrides,
                       std::vector<std::string>& warnings);
+  void collect_plain_cards(const WorldAxes& world, int axis);
   void collect_cards(const WorldAxes& world);
 
   mutable std::mutex mutex_;  ///< wcslib writes to its structs while it converts.
   Handle sky_;
   Handle spectral_;
   int spectral_axis_ = z_axis;
-  double table_to_si_ = 1;
+  double unit_in_si_ = 1;  ///< wcslib leaves the values of a table in their own unit.
   std::string specsys_;
   std::optional<double> rest_frequency_hz_;
   HeaderCards cards_;
+  std::array<bool, 3> is_plain_{};  ///< Such an axis has a usable description of no known kind.
 };
 
 }  // namespace teravox

@@ -127,7 +127,7 @@ std::optional<double> rest_frequency_in(const HeaderCards& header,
                                         std::vector<std::string>& warnings) {
   // No line is observed below this, so such a number is in MHz or GHz, and which is not known.
   constexpr double lowest_line_hz = 1e7;
-  for (const std::string key : {"RESTFRQ", "RESTFREQ", "RESTWAV", "FREQ0", "FREQR", "REST_FRQ"}) {
+  for (const std::string key : {"RESTFRQ", "RESTFREQ", "RESTWAV", "FREQ0", "REST_FRQ"}) {
     const double value = header.number(key).value_or(0);
     if (value <= 0) continue;
     const double frequency_hz = key == "RESTWAV" ? speed_of_light / value : value;
@@ -148,7 +148,7 @@ std::string fault_of(const WorldAxes& world, const std::vector<int>& axes) {
 }
 
 /// Settles what a velocity axis means, and says so where the header does not.
-void name_velocity_convention(wcsprm& wcs, const SpectralOverrides& overrides,
+void name_velocity_convention(wcsprm& wcs, const SpectralOverrides& overrides, bool is_from_miriad,
                               std::vector<std::string>& warnings) {
   const std::string type = wcs.ctype[0];
   const bool aips = type.size() == 8 && type.starts_with("VELO-") && !type.ends_with("-LOG") &&
@@ -160,21 +160,43 @@ void name_velocity_convention(wcsprm& wcs, const SpectralOverrides& overrides,
   if (!overrides.native_velocity.empty() && !(is_velocity && linear && type != "FELO")) {
     warnings.push_back(
         fmt::format("--native-velocity is ignored, because the spectral axis is {}", type));
-  } else if (!overrides.native_velocity.empty()) {
+  } else if (!overrides.native_velocity.empty() ||
+             (aips && (is_from_miriad || wcs.velref >= 256))) {
+    if (overrides.native_velocity.empty() && wcs.velref < 256)
+      warnings.push_back(
+          fmt::format("{} is taken as radio velocity, which is what MIRIAD means by "
+                      "it; --native-velocity vopt overrides that",
+                      type));
     spcfix(&wcs);  // Takes the frame from the old type's suffix.
-    assign(wcs.ctype[0], overrides.native_velocity);
+    assign(wcs.ctype[0], overrides.native_velocity.empty() ? "VRAD" : overrides.native_velocity);
     wcs.velref = 0;
   } else if (gildas) {
     assign(wcs.ctype[0], "VRAD");
     warnings.emplace_back(
         "the velocity axis names no convention, so radio velocity is assumed; --native-velocity "
         "vopt overrides that");
-  } else if (aips && wcs.velref <= 256) {
+  } else if (aips) {
     warnings.push_back(
         fmt::format("{} names no convention, so optical velocity is assumed; --native-velocity "
                     "vrad overrides that",
                     type));
   }
+}
+
+bool is_sip_key(std::string_view key) {
+  return key.starts_with("A_") || key.starts_with("B_") || key.starts_with("AP_") ||
+         key.starts_with("BP_");
+}
+
+/// wcslib reads SIP's distortion only on an image, so the sky of a cube is read as one.
+Wcs::Handle parse_distorted_sky(const HeaderCards& header) {
+  if (!header.number("A_ORDER")) return nullptr;
+  HeaderCards image = header.only([](std::string_view key) {
+    return is_sip_key(key) || key.find_first_of("3456789") == std::string_view::npos;
+  });
+  image.set_integer("NAXIS", 2);
+  image.erase("WCSAXES");
+  return parse(image, [](wcsprm& /*wcs*/) {});
 }
 
 int axis_length(const WorldAxes& world, int axis) {
@@ -220,11 +242,12 @@ Wcs::Wcs(const WorldAxes& world, const SpectralOverrides& overrides,
       return table != world.tables.end() && supply(wanted, table->second);
     });
   };
-  if (const Handle all = parse(world.coordinates.cards, read_tables)) {
+  const HeaderCards undistorted = world.coordinates.cards.only(std::not_fn(is_sip_key));
+  if (const Handle all = parse(undistorted, read_tables)) {
     rest_frequency_hz_ = overrides.rest_frequency_hz
                              ? overrides.rest_frequency_hz
                              : rest_frequency_in(world.coordinates.cards, warnings);
-    adopt_sky(world, *all, warnings);
+    adopt_sky(world, all.get(), warnings);
     if (has_its_tables) {
       adopt_spectral(world, *all, overrides, warnings);
     } else {
@@ -237,18 +260,20 @@ Wcs::Wcs(const WorldAxes& world, const SpectralOverrides& overrides,
 }
 
 Wcs::Wcs(const HeaderCards& standard_cards) : cards_(standard_cards) {
-  const Handle all = parse(standard_cards, [](wcsprm& /*wcs*/) {});
+  Handle all = parse_distorted_sky(standard_cards);
+  if (!all) all = parse(standard_cards, [](wcsprm& /*wcs*/) {});
   if (all) sky_ = extract(*all, {x_axis, y_axis});
   if (sky_ && (wcsset(sky_.get()) != 0 || sky_->lng < 0 || sky_->lat < 0)) sky_.reset();
 }
 
-void Wcs::adopt_sky(const WorldAxes& world, const wcsprm& all, std::vector<std::string>& warnings) {
+void Wcs::adopt_sky(const WorldAxes& world, const wcsprm* all, std::vector<std::string>& warnings) {
   const std::vector<int> axes{world.map.file_axes[x_axis], world.map.file_axes[y_axis]};
   if (!std::ranges::all_of(axes, [&](int axis) {
         return kind_of_axis(world.coordinates.cards, axis) == AxisKind::sky;
       }))
     return;
-  sky_ = extract(all, axes);
+  const Handle distorted = parse_distorted_sky(world.coordinates.cards);
+  sky_ = extract(distorted ? *distorted : *all, axes);
   std::string fault = fault_of(world, axes);
   if (fault.empty())
     fault = make_ready(sky_.get(), {axis_length(world, x_axis), axis_length(world, y_axis)});
@@ -275,16 +300,16 @@ void Wcs::adopt_spectral(const WorldAxes& world, const wcsprm& all,
   if (spectral_) {
     spectral_->restfrq = rest_frequency_hz_.value_or(0);
     spectral_->restwav = 0;
-    name_velocity_convention(*spectral_, overrides, warnings);
+    name_velocity_convention(*spectral_, overrides, world.coordinates.is_from_miriad, warnings);
   }
   std::string fault = fault_of(world, {axis});
   if (fault.empty()) fault = make_ready(spectral_.get(), {axis_length(world, spectral_axis_)});
   if (fault.empty() && spectral_unit(spectral_type()) == nullptr)
     fault = "its type is not a standard one";
-  if (fault.empty() && is_tabulated() && spectral_->cunit[0][0] != '\0') {
+  if (fault.empty() && spectral_->cunit[0][0] != '\0') {
     double offset = 0;
     double power = 0;
-    if (wcsunits(spectral_->cunit[0], spectral_unit(spectral_type()), &table_to_si_, &offset,
+    if (wcsunits(spectral_->cunit[0], spectral_unit(spectral_type()), &unit_in_si_, &offset,
                  &power) != 0)
       fault = "its unit is not understood";
   }
@@ -318,33 +343,44 @@ std::optional<HeaderCards> Wcs::cards_as(const std::string& type) const {
   return cards;
 }
 
+/// An axis of no known kind, such as Faraday depth, keeps its linear description.
+void Wcs::collect_plain_cards(const WorldAxes& world, int axis) {
+  const HeaderCards none;
+  const int file_axis = world.map.file_axes.at(axis);
+  const bool is_kept = file_axis != AxisMap::none &&
+                       !world.coordinates.faults.contains(file_axis) &&
+                       kind_of_axis(world.coordinates.cards, file_axis) == AxisKind::other;
+  const HeaderCards& given = is_kept ? world.coordinates.cards : none;
+  for (const char* stem : {"CTYPE", "CUNIT"})
+    cards_.set_text(axis_key(stem, axis), given.text(axis_key(stem, file_axis)));
+  for (const auto& [stem, usual] : {std::pair("CRPIX", 0), {"CRVAL", 0}, {"CDELT", 1}})
+    cards_.set_number(axis_key(stem, axis),
+                      given.number(axis_key(stem, file_axis)).value_or(usual));
+  is_plain_.at(axis) = given.number(axis_key("CDELT", file_axis)).has_value();
+  for (const int other : memory_order) {
+    const auto element =
+        given.number(fmt::format("PC{}_{}", file_axis + 1, world.map.file_axes.at(other) + 1));
+    if (!element) continue;
+    cards_.set_number(fmt::format("PC{}_{}", axis + 1, other + 1), *element);
+    is_plain_.at(axis) = true;
+  }
+}
+
 void Wcs::collect_cards(const WorldAxes& world) {
   cards_.set_integer("WCSAXES", 3);
-  // An axis of no known kind, such as Faraday depth, keeps its linear description.
-  for (const int axis : memory_order) {
-    const int file_axis = world.map.file_axes[axis];
-    const bool plain = file_axis != AxisMap::none &&
-                       kind_of_axis(world.coordinates.cards, file_axis) == AxisKind::other;
-    const auto copy_number = [&](const char* stem, double fallback) {
-      cards_.set_number(
-          axis_key(stem, axis),
-          plain ? world.coordinates.cards.number(axis_key(stem, file_axis)).value_or(fallback)
-                : fallback);
-    };
-    cards_.set_text(axis_key("CTYPE", axis),
-                    plain ? world.coordinates.cards.text(axis_key("CTYPE", file_axis)) : "");
-    cards_.set_text(axis_key("CUNIT", axis),
-                    plain ? world.coordinates.cards.text(axis_key("CUNIT", file_axis)) : "");
-    copy_number("CRPIX", 0);
-    copy_number("CRVAL", 0);
-    copy_number("CDELT", 1);
-  }
+  for (const int axis : memory_order) collect_plain_cards(world, axis);
   if (sky_) cards_.append(cards_of(*sky_, x_axis));
   if (spectral_ && !is_tabulated()) cards_.append(cards_of(*spectral_, spectral_axis_));
   cards_.erase("RESTWAV");
   if (rest_frequency_hz_)
     cards_.set_number("RESTFRQ", *rest_frequency_hz_, "[Hz] Line rest frequency");
   if (!specsys_.empty()) cards_.set_text("SPECSYS", specsys_);
+  if (!is_plain_[z_axis]) return;
+  // An axis of time counts from these.
+  cards_.append(world.coordinates.cards.only([](std::string_view key) {
+    return is_among(key,
+                    {"MJDREF", "MJDREFI", "MJDREFF", "JDREF", "DATEREF", "TIMESYS", "TIMEUNIT"});
+  }));
 }
 
 }  // namespace teravox

@@ -22,6 +22,8 @@ struct WorldAxes {
   AxisMap map;
   /// The key is the file's axis, counted from 0. A table that could not be read is missing.
   std::map<int, LookupTable> tables = {};
+  /// These are the cards that `coordinates` came from, so that an override can edit them.
+  HeaderCards given = {};
 };
 
 }  // namespace teravox

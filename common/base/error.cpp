@@ -1,4 +1,5 @@
 #include "common/base/error.hpp"
+#include "common/base/secrets.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -6,6 +7,9 @@
 #include <system_error>
 
 namespace teravox {
+
+Error::Error(const std::string& message, Fault fault, std::string field)
+    : std::runtime_error(without_secrets(message)), fault_(fault), field_(std::move(field)) {}
 
 std::string flag_of(std::string field) {
   std::ranges::replace(field, '_', '-');
@@ -26,6 +30,12 @@ Error current_error() {
     return error;
   } catch (const std::bad_alloc&) {
     return Error("out of memory; close other cubes, or use more clients or a smaller --box");
+  } catch (const std::system_error& error) {
+    if (error.code() != std::errc::resource_unavailable_try_again)
+      return Error(std::string("internal error: ") + error.what());
+    return Error(
+        "cannot start another thread; raise the limit on processes (ulimit -u, or the job's), "
+        "or use fewer --clients and --threads");
   } catch (const std::exception& error) {
     return Error(std::string("internal error: ") + error.what());
   } catch (...) {

@@ -18,11 +18,11 @@ enum class Fault : std::uint8_t {
 /// The message names the file or option, the cause and the remedy.
 class Error : public std::runtime_error {
  public:
-  explicit Error(const std::string& message, Fault fault = Fault::refused, std::string field = "")
-      : std::runtime_error(message), fault_(fault), field_(std::move(field)) {}
+  /// Any token is taken out of the message.
+  explicit Error(const std::string& message, Fault fault = Fault::refused, std::string field = "");
 
   [[nodiscard]] Fault fault() const { return fault_; }
-  /// Returns the request field at fault, such as "rest_freq", or "" if no single field is.
+  /// Returns the option at fault, such as "rest_freq", or "" if no single option is.
   [[nodiscard]] const std::string& field() const { return field_; }
   /// Returns the message with its leading flag replaced by the caller's own name for the field.
   [[nodiscard]] std::string calling_field(const std::string& name) const;

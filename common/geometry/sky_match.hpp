@@ -20,6 +20,8 @@ struct MatchRule {
   double radius_deg = 0;  ///< This must be at most 90.
   double velocity_tolerance = HUGE_VAL;
   bool nearest_only = false;  ///< Only the nearest match is kept. In a tie, the first row wins.
+  /// If this is false, `nearest_only` must be set, and Matches::count is that of the pairs kept.
+  bool counts_all = true;
 
   /// A row without a velocity agrees with any.
   [[nodiscard]] TERAVOX_HOST_DEVICE bool velocities_agree(const SkyRow& a, const SkyRow& b) const {

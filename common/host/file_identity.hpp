@@ -14,13 +14,16 @@ struct FileIdentity {
   Index bytes = 0;
   Index modified_ns = 0;
   Index inode = 0;
+  /// A copy can keep another file's size and date, but nothing can set the time of this change.
+  Index changed_ns = 0;
 
   friend bool operator==(const FileIdentity&, const FileIdentity&) = default;
 };
 
 inline FileIdentity identity_from(const struct stat& status) {
   return {status.st_size, status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec,
-          static_cast<Index>(status.st_ino)};
+          static_cast<Index>(status.st_ino),
+          status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec};
 }
 
 /// Returns nothing if there is no such file.

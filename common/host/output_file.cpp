@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <filesystem>
 #include <random>
 
 #include "common/base/error.hpp"
@@ -16,9 +17,24 @@ namespace teravox {
 
 void report_oversized_files_as_errors() { static_cast<void>(std::signal(SIGXFSZ, SIG_IGN)); }
 
-OutputFile::OutputFile(std::string path, bool overwrite, mode_t permissions)
-    : path_(std::move(path)), overwrite_(overwrite) {
+bool is_same_file(const std::string& first, const std::string& second) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  const auto real = [&error](fs::path path) {
+    // A link may lead to a file that is yet to be written.
+    for (int links = 0; links < 40 && fs::is_symlink(path, error); ++links)
+      path = path.parent_path() / fs::read_symlink(path, error);
+    const fs::path whole = fs::weakly_canonical(fs::absolute(path, error), error);
+    return error ? path : whole;
+  };
+  return real(first) == real(second) || fs::equivalent(first, second, error);
+}
+
+OutputFile::OutputFile(std::string path, bool overwrite, bool is_secret)
+    : path_(std::move(path)), overwrite_(overwrite), is_secret_(is_secret) {
   refuse_existing();
+  // Until it takes the mode of the file that it replaces, nobody else may open the new one.
+  const mode_t permissions = is_secret || ::access(path_.c_str(), F_OK) == 0 ? 0600 : 0666;
   const auto slash = path_.rfind('/');
   const std::string folder = slash == std::string::npos ? "./" : path_.substr(0, slash + 1);
   hidden_path_ = folder + ".teravox-" + std::to_string(std::random_device{}()) + ".part";
@@ -70,6 +86,12 @@ void OutputFile::commit() {
   if (hidden_exists_ && ::fsync(file_.number()) != 0) fail();
   const std::string& finished = share();
   refuse_existing();
+  if (struct stat old{}; !is_secret_ && ::stat(path_.c_str(), &old) == 0) {
+    // Without the old group, the group's rights would go to other people. A file system that has
+    // no modes refuses both calls, and has nothing to keep.
+    const bool has_group = ::fchown(file_.number(), static_cast<uid_t>(-1), old.st_gid) == 0;
+    ::fchmod(file_.number(), old.st_mode & (has_group ? 0777U : 0707U));
+  }
   if (std::rename(finished.c_str(), path_.c_str()) != 0) fail();
   hidden_exists_ = false;
 }

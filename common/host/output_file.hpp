@@ -14,12 +14,16 @@ namespace teravox {
 /// Without this call, writing past the process's file size limit ends the process with no message.
 void report_oversized_files_as_errors();
 
+/// Says whether two paths name one file, through any links. The file need not exist.
+bool is_same_file(const std::string& first, const std::string& second);
+
 /// Until commit() the bytes go to a file with no name, so even SIGKILL leaves nothing behind. On
 /// file systems without such files they go to a hidden one, which the destructor removes.
 class OutputFile {
  public:
   /// Throws at once if the file exists and may not be replaced, or its folder cannot be written.
-  OutputFile(std::string path, bool overwrite, mode_t permissions = 0666);
+  /// A file that is replaced keeps its mode, unless `is_secret` lets only its owner read it.
+  OutputFile(std::string path, bool overwrite, bool is_secret = false);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
@@ -39,6 +43,7 @@ class OutputFile {
 
   std::string path_;
   bool overwrite_;
+  bool is_secret_;
   std::string hidden_path_;
   bool hidden_exists_ = false;
   Descriptor file_;

@@ -1,11 +1,16 @@
 #include "common/host/thread_pool.hpp"
+#include "common/base/stopwatch.hpp"
 
 #include <tbb/info.h>
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
 
+#include <tbb/global_control.h>
 #include <algorithm>
 #include <atomic>
+#include <semaphore>
+#include <thread>
+#include <vector>
 
 namespace teravox {
 
@@ -47,6 +52,29 @@ void ThreadPool::for_each_band(Range range, Index band_size,
 }
 
 void ThreadPool::run(const std::function<void()>& work) { arena_->execute(work); }
+
+void start_worker_threads(int count) {
+  count = std::clamp(count, 1, usable_cores());
+  {
+    // A thread of the standard library can fail without ending the process, so these go first.
+    std::vector<std::jthread> trial;
+    for (int thread = 1; thread < count; ++thread) {
+      trial.emplace_back([](const std::stop_token& stop) {
+        std::binary_semaphore stopped(0);
+        const std::stop_callback release(stop, [&stopped] { stopped.release(); });
+        stopped.acquire();
+      });
+    }
+  }
+  static const tbb::global_control no_more(tbb::global_control::max_allowed_parallelism,
+                                           static_cast<std::size_t>(count));
+  static ThreadPool all(count);
+  std::atomic<int> started = 0;
+  const Stopwatch waiting;
+  all.for_each(count, [&](Index /*index*/, int /*worker*/) {
+    for (++started; started < count && waiting.seconds() < 0.2;) std::this_thread::yield();
+  });
+}
 
 int usable_cores() { return tbb::info::default_concurrency(); }
 

@@ -37,4 +37,8 @@ class ThreadPool {
 /// Returns the number of cores that this process may run on.
 int usable_cores();
 
+/// Starts the threads that all pools share, up to `count` with the caller's, and keeps them. oneTBB
+/// would start each when it is first needed, and abort if it could not. Throws if there is no room.
+void start_worker_threads(int count);
+
 }  // namespace teravox

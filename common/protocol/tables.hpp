@@ -18,6 +18,7 @@ inline wire::Table to_wire(const Table& table) {
     sent.mutable_values()->Add(column.values.begin(), column.values.end());
     sent.mutable_texts()->Add(column.texts.begin(), column.texts.end());
     sent.set_width(column.width);
+    sent.set_frame(column.frame);
     message.set_rows(column.size());
   }
   return message;
@@ -34,7 +35,8 @@ inline Table table_in(const wire::Table& message) {
                      static_cast<Column::Type>(sent.type()),
                      sent.ucd(),
                      {sent.texts().begin(), sent.texts().end()},
-                     sent.width()});
+                     sent.width(),
+                     sent.frame()});
     const bool has_texts = sent.type() == wire::Table::Column::TEXT || !sent.texts().empty();
     if (!wire::Table::Column::Type_IsValid(sent.type()) ||
         table.back().size() != table.front().size() || (has_texts && !sent.values().empty()))

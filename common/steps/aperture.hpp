@@ -3,12 +3,18 @@
 
 #include <vector>
 
+#include "common/statistics/pixel_weights.hpp"
 #include "common/statistics/sums.hpp"
 #include "common/steps/step.hpp"
 
 namespace teravox {
 
-using ChannelSums = PerChannel<Sum>;
+struct ApertureSum {
+  Sum plain;
+  double weighted = 0;
+};
+
+using ChannelSums = PerChannel<ApertureSum>;
 
 struct ApertureStep {
   static constexpr const char* name = "aperture";
@@ -16,6 +22,7 @@ struct ApertureStep {
 
   CubeBox input;
   std::vector<Range> spans;  ///< These are the aperture's ranges of x, for each y of the box.
+  PixelWeights weights;
 };
 
 }  // namespace teravox

@@ -1,6 +1,7 @@
 // The step that multiplies each channel by a factor of its own.
 #pragma once
 
+#include "common/statistics/pixel_weights.hpp"
 #include "common/steps/step.hpp"
 
 namespace teravox {
@@ -14,6 +15,7 @@ struct ScaleStep {
   HoldingId target = 0;
   Box piece;
   std::vector<double> factors;  ///< There is one for each channel of the piece.
+  PixelWeights weights;
 };
 
 }  // namespace teravox

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/base/raw_vector.hpp"
+#include "common/geometry/voxel_map.hpp"
 #include "common/statistics/sums.hpp"
 #include "common/steps/step.hpp"
 
@@ -56,16 +57,29 @@ struct AllocateStep {
   HoldingId cube = 0;
   Box whole;  ///< The partition divides this box.
   Box kept;   ///< Only this part of it is given memory.
+  bool starts_blank = false;
 };
 
-/// Sets each client's piece of `target` to the borrowed voxels, moved by `shift`.
+/// Sets each client's piece of `target` to the borrowed voxels that `map` gives for it.
 struct MoveVoxelsStep {
   static constexpr const char* name = "move voxels";
   using Result = Nothing;
 
   Loans loans;
   HoldingId target = 0;
-  Voxel shift;
+  Box piece;
+  VoxelMap map;
+};
+
+/// `target` holds a mask's labels. In each client's piece, those that the rule admits are replaced
+/// by the borrowed voxels, and the others by blanks.
+struct ApplyLabelsStep {
+  static constexpr const char* name = "apply labels";
+  using Result = Nothing;
+
+  Loans loans;
+  HoldingId target = 0;
+  MaskRule rule;
 };
 
 }  // namespace teravox

@@ -4,14 +4,18 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include <condition_variable>
 #include <deque>
+#include <iostream>
 #include <list>
 #include <mutex>
 #include <optional>
 #include <thread>
 
 #include "common/base/stopwatch.hpp"
+#include "common/transport/archive.hpp"
+#include "common/transport/heartbeat.hpp"
 #include "common/transport/mpi_node.hpp"
 
 namespace teravox {
@@ -53,13 +57,8 @@ struct Passage {
 
 class MpiTransport final : public Transport {
  public:
-  explicit MpiTransport(int ranks_per_node) {
-    int provided = 0;
-    check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
-    if (provided < MPI_THREAD_FUNNELED) throw Error("this MPI library does not allow threads");
-    check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
-    check(MPI_Comm_rank(MPI_COMM_WORLD, &rank_));
-    check(MPI_Comm_size(MPI_COMM_WORLD, &size_));
+  MpiTransport(int rank, int size, int ranks_per_node, double patience_s)
+      : rank_(rank), size_(size), patience_s_(patience_s), heartbeat_(rank, size, patience_s) {
     set_nodes(node_.emplace(rank_, size_).nodes(), ranks_per_node);
   }
 
@@ -91,6 +90,7 @@ class MpiTransport final : public Transport {
   Message receive(bool expecting) override {
     while (inbox_.empty()) {
       exchange();
+      watch_peers();
       if (inbox_.empty()) pause(expecting);
     }
     Message message = std::move(inbox_.front());
@@ -110,6 +110,24 @@ class MpiTransport final : public Transport {
     }
   }
 
+  void watch_peers() {
+    if (has_lost_a_peer_ || !heartbeat_.is_due()) return;
+    for (const int peer : heartbeat_.peers()) send(peer, {MessageKind::beat});
+    const std::optional<int> silent = heartbeat_.silent_peer();
+    if (!silent) return;
+    const std::string cause = "the service has ended, because rank " + std::to_string(*silent) +
+                              " was silent for " + std::to_string(std::lround(patience_s_)) +
+                              " s; check its node, or raise --client-timeout";
+    if (rank_ != server_rank) end_job(cause);
+    has_lost_a_peer_ = true;
+    inbox_.push_back({MessageKind::lost, 0, pack(cause), 0, *silent});
+  }
+
+  static void end_job(const std::string& cause) {
+    std::cerr << "teravox-server: " + cause + '\n';
+    MPI_Abort(MPI_COMM_WORLD, exit_status(Fault::unreachable));
+  }
+
   void start_sends() {
     std::deque<std::pair<int, Message>> posted;
     {
@@ -117,7 +135,7 @@ class MpiTransport final : public Transport {
       posted.swap(outbox_);
     }
     for (auto& [peer, message] : posted) {
-      quiet_.restart();
+      if (message.kind != MessageKind::beat) quiet_.restart();
       if (peer == rank_) {
         inbox_.push_back(std::move(message));
         continue;
@@ -134,10 +152,12 @@ class MpiTransport final : public Transport {
   void start_receives() {
     MPI_Status status;
     while (has_envelope(status)) {
-      quiet_.restart();
       Envelope envelope{};
       check(MPI_Recv(&envelope, sizeof envelope, MPI_BYTE, status.MPI_SOURCE, envelope_tag,
                      MPI_COMM_WORLD, MPI_STATUS_IGNORE));
+      heartbeat_.hear(status.MPI_SOURCE);
+      if (envelope.kind == MessageKind::beat) continue;
+      quiet_.restart();
       Passage& passage = receiving_.emplace_back();
       passage.message = {envelope.kind, envelope.step, Bytes(envelope.body_bytes), envelope.round,
                          status.MPI_SOURCE};
@@ -166,7 +186,8 @@ class MpiTransport final : public Transport {
     double longest = transferring ? 1e-4 : 1e-3;
     // Each look costs about 0.1 ms of a core in a virtual machine. An idle server can look rarely,
     // since its own threads wake it.
-    if (!transferring && !expecting) longest = rank_ == server_rank ? 0.2 : 0.02;
+    if (!transferring && !expecting)
+      longest = std::min(rank_ == server_rank ? 0.2 : 0.02, heartbeat_.interval_s() / 8);
     const std::chrono::duration<double> nap(std::clamp(quiet_.seconds() / 16, 2e-5, longest));
     std::unique_lock lock(mutex_);
     posted_.wait_for(lock, nap, [this] { return !outbox_.empty(); });
@@ -176,7 +197,10 @@ class MpiTransport final : public Transport {
   void leave() {
     MPI_Request barrier = MPI_REQUEST_NULL;
     int everyone_done = 0;
+    Heartbeat waiting(rank_, size_, patience_s_);
     while (everyone_done == 0 || !receiving_.empty()) {
+      if (waiting.is_due() && waiting.silent_peer())
+        end_job("a rank has not ended within --client-timeout");
       exchange();
       if (barrier != MPI_REQUEST_NULL) {
         check(MPI_Test(&barrier, &everyone_done, MPI_STATUS_IGNORE));
@@ -191,6 +215,9 @@ class MpiTransport final : public Transport {
 
   int rank_ = 0;
   int size_ = 1;
+  double patience_s_;
+  Heartbeat heartbeat_;
+  bool has_lost_a_peer_ = false;
   std::optional<MpiNode> node_;
   std::mutex mutex_;
   std::condition_variable posted_;
@@ -203,8 +230,20 @@ class MpiTransport final : public Transport {
 
 }  // namespace
 
-MpiRank join_mpi_job(int ranks_per_node) {
-  auto transport = std::make_unique<MpiTransport>(ranks_per_node);
+MpiRank join_mpi_job(int ranks_per_node, double patience_s) {
+  int provided = 0;
+  int rank = 0;
+  int size = 1;
+  check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
+  if (provided < MPI_THREAD_FUNNELED) throw Error("this MPI library does not allow threads");
+  check(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+  check(MPI_Comm_rank(MPI_COMM_WORLD, &rank));
+  check(MPI_Comm_size(MPI_COMM_WORLD, &size));
+  if (size == 1) {
+    check(MPI_Finalize());
+    return {};
+  }
+  auto transport = std::make_unique<MpiTransport>(rank, size, ranks_per_node, patience_s);
   const NodePlace place = transport->place();
   return {std::move(transport), place};
 }

@@ -7,10 +7,6 @@
 
 namespace teravox {
 
-/// Says whether a launcher started this process as one of several ranks. Asking does not start MPI,
-/// which takes a third of a second.
-bool launched_with_peers();
-
 /// A client's place on its node.
 struct NodePlace {
   int index = 0;          ///< This numbers the client among those of its node.
@@ -25,6 +21,8 @@ struct MpiRank {
 };
 
 /// A `ranks_per_node` above 0 overrides which clients count as one node.
-MpiRank join_mpi_job(int ranks_per_node);
+/// A rank that is silent for `patience_s` ends the job. The transport is null if there is no other
+/// rank.
+MpiRank join_mpi_job(int ranks_per_node, double patience_s);
 
 }  // namespace teravox

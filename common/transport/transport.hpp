@@ -32,6 +32,8 @@ enum class MessageKind : std::uint8_t {
   done,      ///< A client sends the server the step's result.
   failed,    ///< A client sends the server a Failure.
   wake,      ///< Another thread of the same rank wakes the receiver.
+  lost,      ///< A client will answer nothing more. The body is the cause, as a string.
+  beat,      ///< A rank shows that it is alive. The transport keeps these to itself.
 };
 
 struct Message {

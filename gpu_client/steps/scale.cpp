@@ -3,6 +3,7 @@
 #include "common/steps/scale.hpp"
 
 #include "gpu_client/runtime/borrowing.hpp"
+#include "gpu_client/storage/weight_plane.hpp"
 #include "kernels/api/scale.hpp"
 
 namespace teravox {
@@ -11,11 +12,12 @@ namespace {
 Nothing scale(const StepContext& context, const ScaleStep& step, VoxelStore& input) {
   const auto target = context.cube(step.target);
   const Index most = lesser(input.pin_voxels(), context.device.chunk_voxels() / 4);
+  WeightPlane weights(context.device, step.weights);
   context.for_each(target->voxels().chunks(step.piece, most), [&](const Box& chunk) {
     const auto factors =
         std::span(step.factors).subspan(chunk.begin.z - step.piece.begin.z, chunk.shape().z);
     kernel::scale_channels(context.device, input.read(chunk), chunk, factors,
-                           target->voxels().write(chunk));
+                           weights.covering(chunk), target->voxels().write(chunk));
   });
   return {};
 }

@@ -54,20 +54,36 @@ RawVector<float> interpolate(const StepContext& context, const InterpolateStep& 
 }
 
 Nothing allocate(const StepContext& context, const AllocateStep& step) {
-  context.holdings.keep(step.cube, std::make_shared<SubCube>(context.device, step.whole, step.kept,
-                                                             context.client, context.clients));
+  const auto cube = std::make_shared<SubCube>(context.device, step.whole, step.kept, context.client,
+                                              context.clients);
+  context.holdings.keep(step.cube, cube);
+  if (!step.starts_blank) return {};
+  context.for_each(cube->voxels().chunks(cube->stored(), context.device.chunk_voxels() / 4),
+                   [&](const Box& chunk) {
+                     kernel::fill_blank(context.device, chunk, cube->voxels().write(chunk));
+                   });
   return {};
 }
 
 Nothing move_voxels(const StepContext& context, const MoveVoxelsStep& step, VoxelStore& input) {
   const auto moved = context.cube(step.target);
-  const Box& wanted = step.loans.wanted[context.client];
-  const Index most = lesser(moved->voxels().pin_voxels(), context.device.chunk_voxels() / 4);
-  context.for_each(input.chunks(wanted, most), [&](const Box& chunk) {
-    const Pin<VoxelTarget> target = moved->voxels().write(chunk.moved(step.shift));
-    kernel::copy_box(context.device, input.read(chunk), chunk,
-                     {target.voxels, target.stored.moved(Voxel{} - step.shift)});
+  const Index most = lesser(input.pin_voxels(), context.device.chunk_voxels() / 4);
+  context.for_each(moved->voxels().chunks(step.piece, most), [&](const Box& chunk) {
+    kernel::copy_mapped(context.device, input.read(step.map.sources_of(chunk)), step.map, chunk,
+                        moved->voxels().write(chunk));
   });
+  return {};
+}
+
+Nothing apply_labels(const StepContext& context, const ApplyLabelsStep& step, VoxelStore& input) {
+  const auto labels = context.cube(step.target);
+  const Index most = lesser(input.pin_voxels(), context.device.chunk_voxels() / 4);
+  context.for_each(labels->voxels().chunks(step.loans.wanted[context.client], most),
+                   [&](const Box& chunk) {
+                     const Pin<VoxelTarget> target = labels->voxels().write(chunk);
+                     kernel::copy_masked(context.device, input.read(chunk), chunk,
+                                         {target.voxels, target.stored}, step.rule, target);
+                   });
   return {};
 }
 
@@ -75,6 +91,8 @@ const StepRegistration read_box_step(read_box, Priority::interactive);
 const StepRegistration sum_bins_step(sum_bins, Priority::interactive);
 const StepRegistration interpolate_step(interpolate, Priority::interactive);
 const StepRegistration allocate_step(allocate);
+const StepRegistration apply_labels_step(
+    std::type_identity<Borrowing<ApplyLabelsStep, apply_labels>>{}, Priority::bulk);
 const StepRegistration move_step(std::type_identity<Borrowing<MoveVoxelsStep, move_voxels>>{},
                                  Priority::bulk);
 

@@ -10,9 +10,10 @@
 namespace teravox::kernel {
 
 /// Returns a sum for each channel of the chunk. For each y of the chunk, `spans` gives the range of
-/// x that the aperture covers, which must lie within the chunk.
+/// x that the aperture covers, which must lie within the chunk. If `weights` has voxels, they are
+/// a plane at z = 0, and each value is first multiplied by its pixel's weight, in float32.
 inline Kernel<std::vector<Sum>(const VoxelView& view, const Box& chunk,
-                               const std::vector<Range>& spans)>
+                               const std::vector<Range>& spans, const VoxelView& weights)>
     sum_aperture{"sum aperture"};
 
 }  // namespace teravox::kernel

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/base/raw_vector.hpp"
+#include "common/geometry/voxel_map.hpp"
 #include "common/statistics/mask_rule.hpp"
 #include "kernels/api/kernel.hpp"
 #include "kernels/api/voxel_view.hpp"
@@ -16,6 +17,11 @@ inline Kernel<RawVector<float>(const VoxelView& view, const std::vector<Voxel>& 
 inline Kernel<RawVector<float>(const VoxelView& view, const Box& chunk)> read_box{"read box"};
 inline Kernel<void(const VoxelView& view, const Box& chunk, const VoxelTarget& target)> copy_box{
     "copy box"};
+/// Sets each voxel of the chunk to the one that `map` gives for it. The view must hold those.
+inline Kernel<void(const VoxelView& view, const VoxelMap& map, const Box& chunk,
+                   const VoxelTarget& target)>
+    copy_mapped{"copy mapped"};
+inline Kernel<void(const Box& chunk, const VoxelTarget& target)> fill_blank{"fill blank"};
 /// Copies the chunk, and blanks the voxels that the mask leaves out.
 inline Kernel<void(const VoxelView& view, const Box& chunk, const VoxelView& mask, MaskRule rule,
                    const VoxelTarget& target)>

@@ -17,14 +17,21 @@ void check_channel_factors(Device& device, Voxel shape) {
   while (std::ssize(factors) < chunk.shape().z)
     factors.push_back(1e3 * noise_at(std::ssize(factors)));
   const DeviceVoxels result(device, chunk);
-  kernel::scale_channels(device, Uploaded(device, cube, cube.box).view(), chunk, factors,
-                         result.target());
-  const RawVector<float> got = kernel::read_box(device, result.view(), chunk);
-  for (Index offset = 0; offset < chunk.volume(); ++offset) {
-    const Voxel voxel = chunk.voxel_at(offset);
-    const double product = cube.at(voxel) * factors[voxel.z - chunk.begin.z];
-    expect_same(got[offset], std::abs(product) < 1e39 ? static_cast<float>(product) : blank, 0,
-                "a scaled voxel");
+  const Box pixels = chunk.with(z_axis, {0, 1});
+  std::vector<float> weights;
+  while (std::ssize(weights) < pixels.volume()) weights.push_back(noise_at(std::ssize(weights)));
+  const DeviceBuffer<float> plane(device, weights);
+  for (const bool is_weighted : {false, true}) {
+    kernel::scale_channels(device, Uploaded(device, cube, cube.box).view(), chunk, factors,
+                           {is_weighted ? plane.data() : nullptr, pixels}, result.target());
+    const RawVector<float> got = kernel::read_box(device, result.view(), chunk);
+    for (Index offset = 0; offset < chunk.volume(); ++offset) {
+      const Voxel voxel = chunk.voxel_at(offset);
+      const double product = cube.at(voxel) * factors[voxel.z - chunk.begin.z] *
+                             (is_weighted ? weights[offset % pixels.volume()] : 1);
+      expect_same(got[offset], std::abs(product) < 1e39 ? static_cast<float>(product) : blank, 0,
+                  "a scaled voxel");
+    }
   }
 }
 

@@ -82,16 +82,42 @@ void check_aperture(Device& device, Voxel shape) {
   for (Index row = 0; row < chunk.shape().y; ++row)
     spans.push_back(
         overlap({chunk.begin.x + row % 5, chunk.end.x - row * 7 % 41}, chunk.along(x_axis)));
-  const std::vector<Sum> got = kernel::sum_aperture(device, uploaded.view(), chunk, spans);
-  for (Index z = chunk.begin.z; z < chunk.end.z; ++z) {
-    Sum wanted;
-    for (Index y = chunk.begin.y; y < chunk.end.y; ++y) {
-      const Range span = spans[y - chunk.begin.y];
-      for (const float value : cube.values({{span.begin, y, z}, {span.end, y + 1, z + 1}}))
-        wanted = {wanted.total + value, wanted.count + 1};
+  const Box pixels = cube.box.with(z_axis, {0, 1});
+  std::vector<float> weights;
+  while (std::ssize(weights) < pixels.volume()) weights.push_back(noise_at(std::ssize(weights)));
+  const DeviceBuffer<float> plane(device, weights);
+  for (const bool is_weighted : {false, true}) {
+    const std::vector<Sum> got = kernel::sum_aperture(
+        device, uploaded.view(), chunk, spans, {is_weighted ? plane.data() : nullptr, pixels});
+    for (Index z = chunk.begin.z; z < chunk.end.z; ++z) {
+      Sum wanted;
+      for (Index pixel = 0; pixel < chunk.strides().z; ++pixel) {
+        const Voxel place = chunk.with(z_axis, {0, 1}).voxel_at(pixel);
+        const float value =
+            cube.at({place.x, place.y, z}) * (is_weighted ? weights[pixels.offset_of(place)] : 1);
+        if (spans[place.y - chunk.begin.y].contains(place.x) && !is_blank(value))
+          wanted.merge({value, 1});
+      }
+      expect(got.at(z - chunk.begin.z).count == wanted.count, "count in an aperture");
+      expect_near(got[z - chunk.begin.z].total, wanted.total, 1e-9, "the sum in an aperture");
     }
-    expect(got.at(z - chunk.begin.z).count == wanted.count, "count in an aperture");
-    expect_near(got[z - chunk.begin.z].total, wanted.total, 1e-9, "the sum in an aperture");
+  }
+}
+
+/// The target is the source's first plane along z, turned round along x and moved along y.
+void check_mapping(Device& device, Voxel shape) {
+  const reference::Cube cube = speckled_cube(shape);
+  const VoxelMap map{{cube.box.end.x - 1, cube.box.begin.y - 3, cube.box.begin.z}, {-1, 1, 0}};
+  const Box chunk{{0, 3, 5}, shape + Voxel{0, 3, 5}};
+  const DeviceVoxels result(device, chunk.grown(1));
+  kernel::fill_blank(device, chunk.grown(1), result.target());
+  kernel::copy_mapped(device, Uploaded(device, cube, cube.box).view(), map, chunk, result.target());
+  const RawVector<float> got = kernel::read_box(device, result.view(), chunk.grown(1));
+  for (Index offset = 0; offset < std::ssize(got); ++offset) {
+    const Voxel voxel = chunk.grown(1).voxel_at(offset);
+    const Voxel source{cube.box.end.x - 1 - voxel.x, cube.box.begin.y + voxel.y - 3,
+                       cube.box.begin.z};
+    expect_same(got[offset], chunk.contains(voxel) ? cube.at(source) : blank, 0, "a mapped voxel");
   }
 }
 
@@ -117,6 +143,7 @@ void check_bins(Device& device, Voxel shape) {
 void add_voxel_checks(std::vector<Check>& checks) {
   add_at_two_sizes(checks, "bins", check_bins, {31, 17, 4});
   add_at_two_sizes(checks, "copies", check_copies, {4200, 5, 4});
+  add_at_two_sizes(checks, "mapping", check_mapping, {131, 9, 4});
   add_at_two_sizes(checks, "made_noise", check_noise, {4200, 5, 4});
   add_at_two_sizes(checks, "interpolation", check_interpolation, {23, 11, 9});
   add_at_two_sizes(checks, "aperture", check_aperture, {71, 45, 9});

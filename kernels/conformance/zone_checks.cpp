@@ -53,20 +53,26 @@ void check_zones(Device& device, Index count, double radius) {
     }
   }
   const Index all = std::ssize(wanted);
-  for (const bool nearest_only : {false, true}) {
+  for (const auto& [nearest_only, counts_all] :
+       {std::pair(false, true), {true, true}, {true, false}}) {
     std::ranges::sort(wanted, {}, order);
     if (nearest_only)
       wanted.erase(std::ranges::unique(wanted, {}, &Pair::row_a).begin(), wanted.end());
     Matches got;
     while (got.done < std::ssize(a)) {
-      const Matches more = kernel::match_zones(
-          device,
-          {a, b, {radius, 1, nearest_only}, got.done, all / 3 + 1, [](double /*fraction*/) {}});
+      const Matches more = kernel::match_zones(device, {a,
+                                                        b,
+                                                        {radius, 1, nearest_only, counts_all},
+                                                        got.done,
+                                                        all / 3 + 1,
+                                                        [](double /*fraction*/) {}});
       got.pairs.insert(got.pairs.end(), more.pairs.begin(), more.pairs.end());
       got.count += more.count;
       got.done = more.done;
     }
-    expect(got.count == all && got.pairs.size() == wanted.size(), "number of pairs");
+    expect(
+        got.count == (counts_all ? all : std::ssize(wanted)) && got.pairs.size() == wanted.size(),
+        "number of pairs");
     std::ranges::sort(got.pairs, {}, order);
     for (std::size_t index = 0; index < wanted.size(); ++index) {
       expect(got.pairs[index].row_a == wanted[index].row_a, "pair");

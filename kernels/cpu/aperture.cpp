@@ -31,9 +31,9 @@ struct LaneSums {
 };
 
 /// Several channels at once keep more loads in flight than one does.
-template <int Channels>
+template <int Channels, bool IsWeighted>
 void sum_planes(const VoxelView& view, const Box& piece, Index z, const Range* spans,
-                Sum* results) {
+                const VoxelView& weights, Sum* results) {
   std::array<LaneSums, Channels> sums;
   const Voxel strides = view.stored.strides();
   const Index rows = piece.shape().y;
@@ -41,19 +41,24 @@ void sum_planes(const VoxelView& view, const Box& piece, Index z, const Range* s
     const Index length = spans[row].size();
     if (length == 0) continue;
     const float* const values = view.at({spans[row].begin, piece.begin.y + row, z});
+    const float* const row_weights =
+        IsWeighted ? weights.at({spans[row].begin, piece.begin.y + row, 0}) : nullptr;
     Index x = 0;
+    const auto values_of = [&](int channel) HWY_ATTR {
+      const Floats some = load(values + channel * strides.z + x);
+      return IsWeighted ? hn::Mul(some, load(row_weights + x)) : some;
+    };
     for (; x + lanes <= length; x += lanes) {
 #pragma GCC unroll 4
       for (int channel = 0; channel < Channels; ++channel) {
         __builtin_prefetch(values + channel * strides.z + strides.y + x);
-        sums[channel].add(load(values + channel * strides.z + x));
+        sums[channel].add(values_of(channel));
       }
     }
 #pragma GCC unroll 4
     for (int channel = 0; channel < Channels; ++channel) {
       if (x < length)
-        sums[channel].add(hn::IfThenElse(first_lanes(length - x),
-                                         load(values + channel * strides.z + x), all(blank)));
+        sums[channel].add(hn::IfThenElse(first_lanes(length - x), values_of(channel), all(blank)));
     }
   }
 #pragma GCC unroll 4
@@ -63,11 +68,16 @@ void sum_planes(const VoxelView& view, const Box& piece, Index z, const Range* s
 }
 
 /// `spans` starts at the piece's first row.
-void sum_piece(const VoxelView& view, const Box& piece, const Range* spans, Sum* results) {
+void sum_piece(const VoxelView& view, const Box& piece, const Range* spans,
+               const VoxelView& weights, Sum* results) {
+  const bool is_weighted = weights.voxels != nullptr;
+  const auto sum_four = is_weighted ? sum_planes<4, true> : sum_planes<4, false>;
+  const auto sum_one = is_weighted ? sum_planes<1, true> : sum_planes<1, false>;
   Index z = piece.begin.z;
   for (; z + 4 <= piece.end.z; z += 4)
-    sum_planes<4>(view, piece, z, spans, results + (z - piece.begin.z));
-  for (; z < piece.end.z; ++z) sum_planes<1>(view, piece, z, spans, results + (z - piece.begin.z));
+    sum_four(view, piece, z, spans, weights, results + (z - piece.begin.z));
+  for (; z < piece.end.z; ++z)
+    sum_one(view, piece, z, spans, weights, results + (z - piece.begin.z));
 }
 
 }  // namespace
@@ -81,7 +91,7 @@ namespace {
 HWY_EXPORT(sum_piece);
 
 std::vector<Sum> sum_aperture(ThreadPool& pool, const VoxelView& view, const Box& chunk,
-                              const std::vector<Range>& spans) {
+                              const std::vector<Range>& spans, const VoxelView& weights) {
   // Rows stay whole, so that the spans need no cutting.
   const std::vector<Box> pieces =
       cut_into_pieces(chunk, greater(4 * piece_voxels, chunk.shape().x));
@@ -89,7 +99,7 @@ std::vector<Sum> sum_aperture(ThreadPool& pool, const VoxelView& view, const Box
   pool.for_each(std::ssize(pieces), [&](Index index, int /*worker*/) {
     const Box& piece = pieces[index];
     partial[index].resize(static_cast<std::size_t>(piece.shape().z));
-    HWY_DYNAMIC_DISPATCH(sum_piece)(view, piece, &spans[piece.begin.y - chunk.begin.y],
+    HWY_DYNAMIC_DISPATCH(sum_piece)(view, piece, &spans[piece.begin.y - chunk.begin.y], weights,
                                     partial[index].data());
   });
   std::vector<Sum> sums(static_cast<std::size_t>(chunk.shape().z));

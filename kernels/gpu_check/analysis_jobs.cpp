@@ -17,14 +17,14 @@ void add_sums(Workload& workload, std::vector<Job>& jobs) {
   Device& device = workload.device();
   const VoxelView view = workload.view();
   const Box cube = view.stored;
-  jobs.push_back({"aperture", [=, &device, &workload] {
-                    Sum all;
-                    for (const Sum& sum : kernel::sum_aperture(
-                             device, view, cube, std::vector(cube.shape().y, cube.along(x_axis))))
-                      all.merge(sum);
-                    conformance::expect_near(all.total, workload.sum(), 1e-3,
-                                             "the sum of a spectrum");
-                  }});
+  jobs.push_back(
+      {"aperture", [=, &device, &workload] {
+         Sum all;
+         for (const Sum& sum : kernel::sum_aperture(
+                  device, view, cube, std::vector(cube.shape().y, cube.along(x_axis)), VoxelView{}))
+           all.merge(sum);
+         conformance::expect_near(all.total, workload.sum(), 1e-3, "the sum of a spectrum");
+       }});
   jobs.push_back({"collapse", [=, &device, &workload] {
                     const std::vector weights(2 * cube.shape().z, 1.0);
                     double total = 0;

@@ -42,6 +42,31 @@ RawVector<float> read_box(Resources& resources, const VoxelView& view, const Box
                         [&](float* values) { copy_box(resources, view, chunk, {values, chunk}); });
 }
 
+struct CopyMapped {
+  VoxelView view;
+  VoxelMap map;
+  VoxelTarget target;
+
+  TERAVOX_HOST_DEVICE void operator()(Voxel voxel) const {
+    *target.at(voxel) = *view.at(map.source_of(voxel));
+  }
+};
+
+void copy_mapped(Resources& resources, const VoxelView& view, const VoxelMap& map, const Box& chunk,
+                 const VoxelTarget& target) {
+  for_each_place(resources, chunk, CopyMapped{view, map, target});
+}
+
+struct FillBlank {
+  VoxelTarget target;
+
+  TERAVOX_HOST_DEVICE void operator()(Voxel voxel) const { *target.at(voxel) = blank; }
+};
+
+void fill_blank(Resources& resources, const Box& chunk, const VoxelTarget& target) {
+  for_each_place(resources, chunk, FillBlank{target});
+}
+
 struct CopyMasked {
   VoxelView view;
   VoxelView mask;
@@ -100,6 +125,8 @@ void fill_with_noise(Resources& resources, const Box& whole, const Box& chunk,
 const KernelRegistration noise_form(kernel::fill_with_noise, fill_with_noise);
 const KernelRegistration gather_form(kernel::gather, gather);
 const KernelRegistration copy_box_form(kernel::copy_box, copy_box);
+const KernelRegistration copy_mapped_form(kernel::copy_mapped, copy_mapped);
+const KernelRegistration fill_blank_form(kernel::fill_blank, fill_blank);
 const KernelRegistration read_box_form(kernel::read_box, read_box);
 const KernelRegistration copy_masked_form(kernel::copy_masked, copy_masked);
 const KernelRegistration interpolate_form(kernel::interpolate, interpolate);

@@ -54,9 +54,11 @@ Zones zones_for(const ZoneMatch& request) {
   }
   const double reach = reach_of(request.rule);
   const double span = high - low + 2 * reach;
-  const double count = std::floor(
-      lesser(span / reach, static_cast<double>(clamped<Index>(
-                               std::ssize(request.b) / Zones::rows_per_zone, 1, Zones::most))));
+  const Index rows = std::ssize(request.b);
+  double count = lesser(span / reach, static_cast<double>(rows / Zones::rows_per_zone));
+  // The nearest row of a crowd lies far within the radius, so lower zones find it sooner.
+  if (!request.rule.counts_all) count = greater(count, std::sqrt(static_cast<double>(rows)) / 2);
+  count = std::floor(clamped(count, 1.0, double{Zones::most}));
   return {low - reach, count / span, static_cast<int>(count)};
 }
 
@@ -125,6 +127,16 @@ struct FindBoundary {
   }
 };
 
+TERAVOX_HOST_DEVICE double haversine_of(double degrees) {
+  return sine(degrees / 2) * sine(degrees / 2);
+}
+
+TERAVOX_HOST_DEVICE double haversine_between(const SkyRow& a, const SkyRow& b) {
+  const double across = sine((b.ra_deg - a.ra_deg) / 2);
+  return haversine_of(b.dec_deg - a.dec_deg) +
+         sine(90 - fabs(a.dec_deg)) * sine(90 - fabs(b.dec_deg)) * across * across;
+}
+
 struct Neighbourhood {
   Zones zones;
   MatchRule rule;
@@ -150,14 +162,68 @@ struct Neighbourhood {
              at < boundaries[zone + 1] && keys[at] <= last; ++at) {
           const SkyRow& b = rows[at];
           if (fabs(b.dec_deg - a.dec_deg) > reach || !rule.velocities_agree(a, b)) continue;
-          const double up = sine((b.dec_deg - a.dec_deg) / 2);
-          const double across = sine((b.ra_deg - a.ra_deg) / 2);
-          const double haversine =
-              up * up + sine(90 - fabs(a.dec_deg)) * sine(90 - fabs(b.dec_deg)) * across * across;
+          const double haversine = haversine_between(a, b);
           if (haversine <= most_haversine) visit(b.row, haversine);
         }
       }
     }
+  }
+
+  /// Calls `visit` as above for some matches, among which are the nearest. It works outward from
+  /// the row, and each match narrows the search.
+  template <class Visit>
+  TERAVOX_HOST_DEVICE void for_nearest_matches(const SkyRow& a, Visit visit) const {
+    double bound = most_haversine;
+    const int own = zones.zone_of(a.dec_deg);
+    const Range within{zones.zone_of(a.dec_deg - reach_of(rule)),
+                       zones.zone_of(a.dec_deg + reach_of(rule)) + 1};
+    for (int distance = 0, open_sides = 1; open_sides > 0; ++distance) {
+      open_sides = 0;
+      for (int zone = own - distance; zone <= own + distance; zone += greater(1, 2 * distance)) {
+        if (within.contains(zone) && search_zone(a, zone, bound, visit)) ++open_sides;
+      }
+    }
+  }
+
+  /// Returns false if the whole zone lies beyond `bound`, which is a haversine.
+  template <class Visit>
+  TERAVOX_HOST_DEVICE bool search_zone(const SkyRow& a, int zone, double& bound,
+                                       Visit visit) const {
+    // The slack keeps rounding from hiding a row that ties for the nearest.
+    constexpr double slack = 1 - 1e-9;
+    const double low = zones.first_deg + zone / zones.per_deg - 1e-12;
+    const double high = low + 1 / zones.per_deg + 2e-12;
+    const double up = haversine_of(greater(0.0, greater(low - a.dec_deg, a.dec_deg - high)));
+    if (up * slack > bound) return false;
+    const int first = boundaries[zone];
+    const int count = boundaries[zone + 1] - first;
+    if (count == 0) return true;
+    const int cell = Zones::cell_of(a.ra_deg);
+    const int window = windows[zones.zone_of(a.dec_deg)];
+    const int start = first_from(zone, cell) - first;
+    double shrink = -1;
+    for (int way = 1, visited = 0; way >= -1; way -= 2) {
+      for (int step = way > 0 ? 0 : 1; visited < count; ++step, ++visited) {
+        const int at = first + (start + way * step + count) % count;
+        const int apart =
+            (way * (static_cast<int>(keys[at] % Zones::cells) - cell) + Zones::cells) %
+            Zones::cells;
+        if (apart > lesser(window, Zones::cells / 2)) break;
+        if (shrink < 0)
+          shrink =
+              sine(90 - fabs(a.dec_deg)) * sine(90 - lesser(90.0, greater(fabs(low), fabs(high))));
+        if ((up + shrink * haversine_of(greater(0, apart - 1) * (360.0 / Zones::cells))) * slack >
+            bound)
+          break;
+        const double haversine = haversine_between(a, rows[at]);
+        if (haversine > most_haversine || haversine * slack > bound ||
+            !rule.velocities_agree(a, rows[at]))
+          continue;
+        bound = lesser(bound, haversine);
+        visit(rows[at].row, haversine);
+      }
+    }
+    return true;
   }
 
   /// A binary search without branches, which would be guessed wrong half the time.
@@ -180,6 +246,7 @@ struct Tally {
   Pair nearest;
 };
 
+template <bool CountsAll>
 struct TallyMatches {
   Neighbourhood b;
   const SkyRow* a;
@@ -188,14 +255,19 @@ struct TallyMatches {
   TERAVOX_HOST_DEVICE void operator()(Voxel place) const {
     const SkyRow own = a[place.x];
     Tally tally{0, {own.row, 0, 360}};
-    b.for_each_match(own, [&](Index row, double haversine) {
-      ++tally.count;
+    const auto take = [&](Index row, double haversine) {
+      tally.count = CountsAll ? tally.count + 1 : 1;
       const double separation = separation_of(haversine);
       if (separation < tally.nearest.separation_deg ||
           (separation == tally.nearest.separation_deg && row < tally.nearest.row_b)) {
         tally.nearest = {own.row, row, separation};
       }
-    });
+    };
+    if constexpr (CountsAll) {
+      b.for_each_match(own, take);
+    } else {
+      b.for_nearest_matches(own, take);
+    }
     tallies[place.x] = tally;
   }
 };
@@ -225,7 +297,8 @@ struct WritePairs {
 bool match_rows(Resources& resources, const Neighbourhood& b, const SkyRow* a, Index rows,
                 Index most_pairs, Matches& matches) {
   const RawVector<Tally> tallies = collect<Tally>(resources, rows, [&](Tally* values) {
-    for_each_place(resources, list_of(rows), TallyMatches{b, a, values});
+    b.rule.counts_all ? for_each_place(resources, list_of(rows), TallyMatches<true>{b, a, values})
+                      : for_each_place(resources, list_of(rows), TallyMatches<false>{b, a, values});
   });
   std::vector<Matched> matched;
   Index pairs = 0;

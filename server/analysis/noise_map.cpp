@@ -11,6 +11,7 @@
 #include "server/analysis/quantiles.hpp"
 #include "server/cubes/coordinates.hpp"
 #include "server/teams/rounds.hpp"
+#include "server/teams/team.hpp"
 
 namespace teravox {
 namespace {
@@ -69,6 +70,12 @@ std::vector<CellNoise> measure(Job& job, const Placement& cube, const NoisePlan&
   return cells;
 }
 
+Charge charge_for_cells(Job& job, const NoisePlan& plan, Index bytes_per_cell) {
+  return job.team().residency.charge(
+      fmt::format("a mini-map of {} cells", shape_text(plan.grid.counts)),
+      plan.grid.cells().volume() * bytes_per_cell, "use a larger --cell, or a --box");
+}
+
 std::string key_of(const NoisePlan& plan) {
   return fmt::format("{} by {} in {}", shape_text(plan.grid.counts),
                      static_cast<int>(plan.estimator), box_text(plan.grid.box));
@@ -76,6 +83,7 @@ std::string key_of(const NoisePlan& plan) {
 
 Clipping hand_out(Job& job, const PlacedCube& placed, const NoisePlan& plan) {
   const auto cells = measure_noise(job, placed, plan);
+  const Charge filling = charge_for_filling(job, plan);
   const MiniMap map = fill_quiet_cells(plan.grid, *cells);
   if (is_blank(map.sigmas.front())) {
     throw Error(
@@ -85,6 +93,10 @@ Clipping hand_out(Job& job, const PlacedCube& placed, const NoisePlan& plan) {
   }
   Clipping clipping{std::make_shared<Holding>(job.cluster()), {}};
   clipping.clip.map = clipping.holding->id();
+  // The clients keep each cell's centre and sigma, and the range of significance in each brick.
+  clipping.charge = job.team().residency.count(
+      2 * Index{sizeof(float)} *
+      (plan.grid.cells().volume() + placed.cube->loaded().volume() / 4096));
   for (std::size_t index = 0; index < cells->size(); ++index) {
     clipping.peak = greater(clipping.peak,
                             (double{(*cells)[index].max} - map.centers[index]) / map.sigmas[index]);
@@ -121,9 +133,23 @@ NoisePlan::NoisePlan(Job& job, const RequestedCube& requested, const wire::Noise
 
 std::shared_ptr<const std::vector<CellNoise>> measure_noise(Job& job, const PlacedCube& placed,
                                                             const NoisePlan& plan) {
-  return placed.cube->remembered("noise " + key_of(plan), placed.no_cache, [&] {
-    return std::make_shared<const std::vector<CellNoise>>(measure(job, *placed.cube, plan));
-  });
+  const auto measure_and_charge = [&] {
+    struct Cells {
+      Charge charge;
+      std::vector<CellNoise> cells;
+    };
+    const auto made =
+        std::make_shared<Cells>(Cells{charge_for_cells(job, plan, sizeof(CellNoise)), {}});
+    made->cells = measure(job, *placed.cube, plan);
+    return std::shared_ptr<const std::vector<CellNoise>>(made, &made->cells);
+  };
+  return placed.cube->remembered("noise " + key_of(plan), placed.no_cache, measure_and_charge,
+                                 true);
+}
+
+Charge charge_for_filling(Job& job, const NoisePlan& plan) {
+  // This is for the map itself, the lists that fill it, and a copy that is sent.
+  return charge_for_cells(job, plan, 8 * sizeof(float));
 }
 
 ClipPlan::ClipPlan(Job& job, const RequestedCube& requested, const wire::ClipSettings& settings)
@@ -133,8 +159,9 @@ ClipPlan::ClipPlan(Job& job, const RequestedCube& requested, const wire::ClipSet
 }
 
 Clipping prepare_clipping(Job& job, const PlacedCube& placed, const ClipPlan& plan) {
-  Clipping clipping = placed.cube->remembered("clipping " + key_of(plan.noise), placed.no_cache,
-                                              [&] { return hand_out(job, placed, plan.noise); });
+  Clipping clipping = placed.cube->remembered(
+      "clipping " + key_of(plan.noise), placed.no_cache,
+      [&] { return hand_out(job, placed, plan.noise); }, true);
   clipping.clip.threshold = plan.threshold;
   return clipping;
 }

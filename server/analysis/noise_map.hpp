@@ -7,6 +7,7 @@
 #include "common/protocol/noise_settings.pb.h"
 #include "common/steps/noise.hpp"
 #include "server/cubes/placed_cube.hpp"
+#include "server/teams/working_memory.hpp"
 
 namespace teravox {
 
@@ -22,6 +23,9 @@ struct NoisePlan {
 std::shared_ptr<const std::vector<CellNoise>> measure_noise(Job& job, const PlacedCube& placed,
                                                             const NoisePlan& plan);
 
+/// Counts the memory that it takes to make a mini-map from measured cells.
+Charge charge_for_filling(Job& job, const NoisePlan& plan);
+
 struct ClipPlan {
   ClipPlan(Job& job, const RequestedCube& requested, const wire::ClipSettings& settings);
 
@@ -34,6 +38,7 @@ struct Clipping {
   std::shared_ptr<Holding> holding;
   HeldClip clip;
   double peak = 0;  ///< This is roughly the greatest significance in the requested box.
+  Charge charge = nullptr;
 };
 
 Clipping prepare_clipping(Job& job, const PlacedCube& placed, const ClipPlan& plan);

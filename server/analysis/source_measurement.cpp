@@ -7,7 +7,7 @@
 namespace teravox {
 namespace {
 
-void add(Source& source, const DetectedRun& run, const RunSums& sums) {
+void add(Source& source, const DetectedRun& run, const RunSums& sums, const PixelWeights& weights) {
   const Index channel = run.z - source.detection.box.begin.z;
   source.voxels += run.x_end - run.x;
   source.sum += sums.sum;
@@ -18,6 +18,9 @@ void add(Source& source, const DetectedRun& run, const RunSums& sums) {
   source.touches_blank = source.touches_blank || sums.touches_blank;
   source.spectrum[channel] += sums.sum;
   source.variances[channel] += sums.variance;
+  const double weight = weights.at((run.x + run.x_end - 1.0) / 2, run.y);
+  source.weighted_spectrum[channel] += weight * sums.sum;
+  source.weighted_variances[channel] += weight * weight * sums.variance;
 }
 
 }  // namespace
@@ -37,7 +40,7 @@ std::pair<double, double> Source::line_edges(double fraction) const {
 }
 
 std::vector<Source> measure(Job& job, const PlacedCube& placed, HoldingId mini_map,
-                            std::vector<Detection> detections) {
+                            const PixelWeights& weights, std::vector<Detection> detections) {
   const Partition& partition = placed.cube->partition();
   std::vector<Source> sources(detections.size());
   std::vector<std::vector<DetectedRun>> runs(static_cast<std::size_t>(partition.clients()));
@@ -47,7 +50,7 @@ std::vector<Source> measure(Job& job, const PlacedCube& placed, HoldingId mini_m
         [&](int client) { return SumRunsStep{placed.cube_box(), mini_map, runs[client]}; });
     for (std::size_t client = 0; client < runs.size(); ++client) {
       for (std::size_t index = 0; index < runs[client].size(); ++index)
-        add(*owners[client][index], runs[client][index], sums[client][index]);
+        add(*owners[client][index], runs[client][index], sums[client][index], weights);
       runs[client].clear();
       owners[client].clear();
     }
@@ -59,7 +62,7 @@ std::vector<Source> measure(Job& job, const PlacedCube& placed, HoldingId mini_m
     Source& source = sources[index];
     source.detection = std::move(detections[index]);
     source.spectrum.resize(static_cast<std::size_t>(source.detection.box.shape().z));
-    source.variances.resize(source.spectrum.size());
+    source.variances = source.weighted_spectrum = source.weighted_variances = source.spectrum;
     for (const DetectedRun& run : source.detection.runs) {
       while (!partition.owned(client).contains(run.voxels().begin))
         client = (client + 1) % partition.clients();

@@ -6,6 +6,7 @@
 
 #include "common/astro/brightness.hpp"
 #include "common/astro/sky_frames.hpp"
+#include "common/geometry/camera.hpp"
 #include "server/analysis/flux.hpp"
 #include "server/cubes/spectral_axis.hpp"
 
@@ -16,11 +17,13 @@ using Type = Column::Type;
 
 class TableBuilder {
  public:
-  TableBuilder(Job& job, const RequestedCube& requested, const std::vector<Source>& sources)
+  TableBuilder(Job& job, const RequestedCube& requested, const FluxScale& scale,
+               const std::vector<Source>& sources)
       : job_(job),
         box_(requested.box),
         cube_(requested.metadata),
         unit_(BrightnessUnit(cube_.unit).text),
+        scale_(scale),
         sources_(sources) {
     if (const std::string type = velocity_type_of(cube_); !type.empty())
       velocity_.emplace(job, cube_, type);
@@ -76,19 +79,26 @@ class TableBuilder {
       return wcs.sky_at({place.x, place.y}).value_or(SkyPosition{blank, blank});
     };
     const bool is_galactic = wcs.sky_frame() == "GALACTIC";
+    const std::optional<SkyFrame> known = wcs.known_frame();
+    const FrameChange to_icrs(known.value_or(SkyFrame{}), {});
     const auto equatorial = [&](const Source& source) {
-      if (is_galactic) return galactic_to_icrs(sky(source));
-      return wcs.is_equatorial() ? sky(source) : SkyPosition{blank, blank};
+      if (wcs.is_equatorial()) return sky(source);
+      return known ? to_icrs(sky(source)) : SkyPosition{blank, blank};
+    };
+    const auto state_frame = [&](const std::string& frame) {
+      table_.back().frame = table_[table_.size() - 2].frame = frame;
     };
     add("ra", "deg", "pos.eq.ra;meta.main",
         [&](const Source& source) { return equatorial(source).longitude_deg; });
     add("dec", "deg", "pos.eq.dec;meta.main",
         [&](const Source& source) { return equatorial(source).latitude_deg; });
+    if (wcs.has_sky()) state_frame(wcs.is_equatorial() ? wcs.frame_text() : "ICRS");
     if (wcs.has_sky() && !wcs.is_equatorial()) {
       add(is_galactic ? "l" : "lon", "deg", is_galactic ? "pos.galactic.lon" : "",
           [&](const Source& source) { return sky(source).longitude_deg; });
       add(is_galactic ? "b" : "lat", "deg", is_galactic ? "pos.galactic.lat" : "",
           [&](const Source& source) { return sky(source).latitude_deg; });
+      state_frame(wcs.frame_text());
     }
     // CSV has no header to say it in, and nobody must take B1950 for J2000.
     const std::string frame = wcs.frame_text();
@@ -120,33 +130,36 @@ class TableBuilder {
   [[nodiscard]] double correlated_pixels(Index z) const {
     const std::optional<Beam> own = cube_.beams.of_channel(z);
     const std::optional<Beam> beam = own ? own : cube_.beams.typical;
-    return beam && cube_.wcs->has_sky()
-               ? greater(1.0, beam->area_square_deg() / cube_.wcs->pixel_square_deg())
-               : 1;
+    return beam && cube_.wcs->has_sky() ? beam->area_square_deg() / cube_.wcs->pixel_square_deg()
+                                        : 0;
   }
 
   void add_fluxes() {
     const Range channels = box_.along(z_axis);
-    std::vector<double> jy_kms = janskys_per_value(job_, cube_, channels);
+    std::vector<double> jy_kms = scale_.factors;
     jy_kms.resize(static_cast<std::size_t>(channels.size()), blank);
     std::vector<double> pixels(jy_kms.size());
     for (Index z = channels.begin; z < channels.end; ++z) {
-      jy_kms[z - channels.begin] *= velocity_ ? velocity_->width(z) / 1000 : blank;
+      if (!scale_.is_integrated)
+        jy_kms[z - channels.begin] *= velocity_ ? velocity_->width(z) / 1000 : blank;
       pixels[z - channels.begin] = correlated_pixels(z);
     }
     if (!cube_.beams.typical || !cube_.wcs->has_sky())
       job_.warn(
           "without a beam, the errors take each pixel's noise as independent, so snr may be too "
           "high");
-    const std::vector ones(jy_kms.size(), 1.0);
-    const auto total = [&](const Source& source, const std::vector<double>& factors) {
+    // Pixels of half the solid angle are twice as many to a beam.
+    const auto total = [&](const Source& source, bool in_janskys) {
       const Index first = source.detection.box.begin.z - channels.begin;
+      const Point middle = middle_of(source.detection.box);
+      const double area = scale_.weights.at(middle.x, middle.y);
       double sum = 0;
       double variance = 0;
       for (Index index = 0; index < std::ssize(source.spectrum); ++index) {
-        const double factor = factors[first + index];
-        sum += factor * source.spectrum[index];
-        variance += factor * factor * pixels[first + index] * source.variances[index];
+        const double factor = in_janskys ? jy_kms[first + index] : 1;
+        sum += factor * (in_janskys ? source.weighted_spectrum : source.spectrum)[index];
+        variance += factor * factor * greater(1.0, pixels[first + index] / area) *
+                    (in_janskys ? source.weighted_variances : source.variances)[index];
       }
       return std::pair(sum, std::sqrt(variance));
     };
@@ -154,13 +167,13 @@ class TableBuilder {
         [](const Source& source) { return source.peak; });
     add("f_sum", unit_, "phot.flux.density", [](const Source& source) { return source.sum; });
     add("err_f_sum", unit_, "stat.error",
-        [&](const Source& source) { return total(source, ones).second; });
+        [&](const Source& source) { return total(source, false).second; });
     add("flux_jy_kms", "Jy.km/s", "phot.flux",
-        [&](const Source& source) { return total(source, jy_kms).first; });
+        [&](const Source& source) { return total(source, true).first; });
     add("err_flux_jy_kms", "Jy.km/s", "stat.error",
-        [&](const Source& source) { return total(source, jy_kms).second; });
+        [&](const Source& source) { return total(source, true).second; });
     add("snr", "", "stat.snr",
-        [&](const Source& source) { return source.sum / total(source, ones).second; });
+        [&](const Source& source) { return source.sum / total(source, false).second; });
   }
 
   void add_widths() {
@@ -190,6 +203,7 @@ class TableBuilder {
   const Box box_;
   const CubeMetadata& cube_;
   std::string unit_;
+  const FluxScale& scale_;
   const std::vector<Source>& sources_;
   std::optional<SpectralAxis> velocity_;
   Table table_;
@@ -197,8 +211,9 @@ class TableBuilder {
 
 }  // namespace
 
-Table source_table(Job& job, const RequestedCube& requested, const std::vector<Source>& sources) {
-  return TableBuilder(job, requested, sources).build();
+Table source_table(Job& job, const RequestedCube& requested, const FluxScale& scale,
+                   const std::vector<Source>& sources) {
+  return TableBuilder(job, requested, scale, sources).build();
 }
 
 }  // namespace teravox

@@ -40,7 +40,8 @@ Aperture circle_in(Job& job, const RequestedCube& requested,
   }
   if (columns.empty())
     throw field_error("circle",
-                      " holds no voxel's centre; use a radius of a pixel or more, or --at");
+                      fmt::format(" holds no voxel's centre; use a radius of {} or more, or --at",
+                                  coordinates.length_text(x_axis, 1, circle.radius(), "circle")));
   if (is_cut) job.warn("--circle reaches beyond the voxels, and only those inside count");
   return {requested.box.with(x_axis, columns).with(y_axis, rows), spans};
 }

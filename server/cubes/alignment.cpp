@@ -6,29 +6,37 @@
 
 namespace teravox {
 
-std::optional<Voxel> shift_between(const CubeMetadata& input, const CubeMetadata& other) {
-  if (input.grid == other.grid) return Voxel{};
-  if (input.box.shape() == other.box.shape()) return other.box.begin - input.box.begin;
-  return std::nullopt;
+std::shared_ptr<Placement> acquire_mapped(Job& job, const RequestedCube& input, const VoxelMap& map,
+                                          const Box& box) {
+  const Box needed = map.sources_of(map.covered_by(input.box, box));
+  // If none is needed, one voxel still gives the input a placement.
+  return acquire(job, input.record,
+                 needed.empty() ? Box{input.box.begin, input.box.begin + Voxel{1, 1, 1}} : needed);
 }
 
-AlignedCube align(Job& job, const RequestedCube& input, Voxel shift, const PlacedCube& other) {
-  const Box shared = overlap(input.box.moved(shift), other.box);
-  AlignedCube aligned{
-      acquire(job, input.record, shared.empty() ? input.box : shared.moved(Voxel{} - shift))};
-  if (shift == Voxel{} && aligned.cube->loaded() == other.cube->loaded()) return aligned;
-
-  aligned.copy = std::make_shared<Holding>(job.cluster());
-  BorrowingWork work = voxel_by_voxel(shift);
-  work.share = [&](int client) { return overlap(other.cube->partition().stored(client), shared); };
-  const auto reservation = job.team().residency.reserve(job, input.metadata.name, shared);
-  job.run(AllocateStep{aligned.id(), other.cube->loaded(), shared});
+void copy_mapped(Job& job, const Placement& input, const VoxelMap& map, HoldingId target,
+                 const Partition& partition, const Box& box) {
+  BorrowingWork work = voxel_by_voxel(map);
+  work.share = [&](int client) { return overlap(partition.stored(client), box); };
   run_in_rounds(
-      job, "aligning", aligned.cube->lender(), work,
-      [&](const Loans& loans, const Box& /*piece*/) {
-        return MoveVoxelsStep{loans, aligned.id(), shift};
+      job, "aligning", input.lender(), work,
+      [&](const Loans& loans, const Box& piece) {
+        return MoveVoxelsStep{loans, target, piece, map};
       },
       ignore_result);
+}
+
+AlignedCube align(Job& job, const RequestedCube& input, const VoxelMap& map,
+                  const PlacedCube& other) {
+  AlignedCube aligned{acquire_mapped(job, input, map, other.box)};
+  if (map == VoxelMap{} && aligned.cube->loaded() == other.cube->loaded()) return aligned;
+
+  const Box shared = map.covered_by(input.box, other.box);
+  aligned.copy = std::make_shared<Holding>(job.cluster());
+  const auto reservation = job.team().residency.reserve(job, input.metadata.name, shared);
+  job.run(AllocateStep{aligned.id(), other.cube->loaded(), shared});
+  copy_mapped(job, *aligned.cube, map, aligned.id(), other.cube->partition(), shared);
+  job.keep_until_answered(job.team().residency.count(shared.volume() * Index{sizeof(float)}));
   return aligned;
 }
 

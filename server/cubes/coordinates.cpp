@@ -7,6 +7,7 @@
 
 #include "common/astro/sky_frames.hpp"
 #include "common/astro/spectral.hpp"
+#include "common/astro/units.hpp"
 #include "common/geometry/camera.hpp"
 
 namespace teravox {
@@ -43,6 +44,11 @@ Index voxel_bound(const Quantity& bound) {
 
 void warn_of_coordinates(Job& job, const CubeMetadata& cube) {
   for (const std::string& warning : cube.coordinate_warnings) job.warn(warning);
+  for (const std::string& warning : cube.beams.warnings) job.warn(warning);
+  const std::optional<Unit> unit = parse_unit(cube.unit);
+  if (unit && !unit->assumption.empty())
+    job.warn(
+        fmt::format("in the unit '{}', {}; --unit overrides that", cube.unit, unit->assumption));
 }
 
 void warn_of_regridding(Job& job, const CubeMetadata& cube) {
@@ -53,7 +59,28 @@ void warn_of_regridding(Job& job, const CubeMetadata& cube) {
         "sky coordinates");
 }
 
+FrameChange Coordinates::frame_change(const char* field, bool is_backward) const {
+  if (!job_.typed_frame) return {};
+  const std::optional<SkyFrame> own = sky(field).known_frame();
+  if (!own)
+    throw field_error(
+        "sky_frame", fmt::format(": positions cannot be converted to the frame of {}, which is {}; "
+                                 "leave the option out, and give the cube's own",
+                                 cube_.name, sky(field).frame_text()));
+  return is_backward ? FrameChange(*own, *job_.typed_frame) : FrameChange(*job_.typed_frame, *own);
+}
+
+bool Coordinates::takes_right_ascension(const char* field) const {
+  return job_.typed_frame ? job_.typed_frame->is_equatorial() : sky(field).is_equatorial();
+}
+
 void Coordinates::require_unrotated(const char* field) const {
+  if (!frame_change(field).changes_nothing())
+    throw field_error(
+        field,
+        fmt::format(": one coordinate in another --sky-frame does not fix a pixel axis of {}; "
+                    "give voxels, or the cube's own coordinates",
+                    cube_.name));
   const SkyPosition step = sky(field).pixel_steps()[sky(field).longitude_is_x() ? x_axis : y_axis];
   if (std::abs(step.latitude_deg) < std::abs(step.longitude_deg)) return;
   throw field_error(
@@ -72,15 +99,17 @@ Point Coordinates::point(const wire::Position& position, int count, const char* 
                       Fault::usage);
   }
   const auto z = [&] { return count == 3 ? channel(given[2], field) : 0; };
-  if (!is_world(given[0])) return {finite(given[0], field), finite(given[1], field), z()};
+  if (!is_world(given[0])) {
+    if (const std::string hint = degrees_hint(position, field); !hint.empty())
+      job_.warn(fmt::format("{}: the numbers are taken as voxels{}", flag_of(field), hint));
+    return {finite(given[0], field), finite(given[1], field), z()};
+  }
   const SkyPosition place{degrees(given[0], true, field), degrees(given[1], false, field)};
-  const auto pixel = sky(field).pixel_at(place);
+  const auto pixel = sky(field).pixel_at(frame_change(field)(place));
   if (!pixel) {
     throw field_error(
-        field,
-        fmt::format(
-            ": {:.6f}deg,{:.6f}deg is off the projection of {}; `teravox info` shows its centre",
-            place.longitude_deg, place.latitude_deg, cube_.name));
+        field, fmt::format(": the position is off the projection of {}, which spans {}", cube_.name,
+                           span_text(cube_.box, x_axis, given[0], field)));
   }
   return {pixel->x, pixel->y, z()};
 }
@@ -93,9 +122,8 @@ double Coordinates::channel(const Quantity& spectral, const char* field) const {
       finite(spectral, field), type, wcs.spectral_type(), wcs.rest_frequency_hz()));
   if (!channel)
     throw field_error(
-        field,
-        fmt::format(": the spectral value is off the axis of {}; `teravox info` shows its range",
-                    cube_.name));
+        field, fmt::format(": the value is off the spectral axis of {}, which spans {}", cube_.name,
+                           span_text(cube_.box, z_axis, spectral, field)));
   return *channel;
 }
 
@@ -124,6 +152,13 @@ Box Coordinates::box(const wire::CubeRef& reference) const {
       overhangs = overhangs || overlap(range, box.along(axis)) != range;
     }
     box = box.with(axis, overlap(range, box.along(axis)));
+    if (box.empty() && is_world(bounds)) {
+      throw field_error(
+          "box",
+          fmt::format(
+              " has no voxel of {} along {}; the cube spans {}", cube_.name, "xyz"[axis],
+              span_text(cube_.box, axis, bounds.has_low() ? bounds.low() : bounds.high(), "box")));
+    }
     if (box.empty()) {
       throw field_error(
           "box",
@@ -150,17 +185,19 @@ double Coordinates::degrees(const Quantity& angle, bool is_longitude, const char
                       Fault::usage);
   }
   const bool is_written_out = angle.unit() != Quantity::DEGREE;
-  const bool in_hours = is_written_out && is_longitude && sky(field).is_equatorial();
-  const std::string frame = sky(field).frame_text();
+  const bool in_hours = is_written_out && is_longitude && takes_right_ascension(field);
+  const std::string frame = job_.typed_frame ? job_.typed_frame->text() : sky(field).frame_text();
   if (has_hours && !in_hours)
     throw field_error(
-        field, fmt::format(": only a right ascension is in hours, and {} is in the frame {}; give "
-                           "its own longitude and then its latitude",
-                           cube_.name, frame));
+        field,
+        fmt::format(": only a right ascension is in hours, and positions in {} are taken in the "
+                    "frame {}; give the longitude first, or name another frame with --sky-frame",
+                    cube_.name, frame));
   // Such a position has most likely been copied from a modern catalogue.
-  if (is_written_out && is_longitude && !is_modern_equatorial(frame))
-    job_.warn(fmt::format("{}: the position is taken in the cube's own frame, {}", flag_of(field),
-                          frame));
+  if (is_written_out && is_longitude && !job_.typed_frame && !is_modern_equatorial(frame))
+    job_.warn(fmt::format(
+        "{}: the position is taken in the cube's own frame, {}; --sky-frame names another",
+        flag_of(field), frame));
   const double value = finite(angle, field) * (in_hours ? 15 : 1);
   if (std::abs(value) > (is_longitude ? 360 : 90)) {
     throw field_error(field, fmt::format(": {:g} degrees cannot be a {}; the longitude comes first",
@@ -225,7 +262,9 @@ Coordinates::Interval Coordinates::sky_interval(const wire::CubeRef& reference, 
                                       bounds.has_high() ? voxel_bound(bounds.high()) : all.end});
     middle[other] = static_cast<double>(range.begin + range.end - 1) / 2;
   }
-  const SkyPosition centre = wcs.sky_at({middle.x, middle.y}).value_or(SkyPosition{});
+  const FrameChange to_cube = frame_change("box");
+  const SkyPosition centre =
+      frame_change("box", true)(wcs.sky_at({middle.x, middle.y}).value_or(SkyPosition{}));
 
   const auto world_interval = [&](bool is_longitude) {
     const wire::Bounds& bounds =
@@ -251,8 +290,8 @@ Coordinates::Interval Coordinates::sky_interval(const wire::CubeRef& reference, 
   for (int across = 0; across <= steps; ++across) {
     for (int up = 0; up <= steps; ++up) {
       const auto pixel =
-          wcs.pixel_at({std::lerp(longitudes.low, longitudes.high, across / double{steps}),
-                        std::lerp(latitudes.low, latitudes.high, up / double{steps})});
+          wcs.pixel_at(to_cube({std::lerp(longitudes.low, longitudes.high, across / double{steps}),
+                                std::lerp(latitudes.low, latitudes.high, up / double{steps})}));
       if (!pixel) continue;
       const double place = axis == x_axis ? pixel->x : pixel->y;
       reach = {std::min(reach.low, place), std::max(reach.high, place)};

@@ -46,6 +46,9 @@ class Coordinates {
                                     const char* field) const;
   [[nodiscard]] SkyMetric metric_at(Point place, const wire::Quantity& length,
                                     const char* field) const;
+  /// Writes a length of some voxels along an axis in the unit in which `like` was typed.
+  [[nodiscard]] std::string length_text(int axis, double voxels, const wire::Quantity& like,
+                                        const char* field) const;
 
  private:
   struct Interval {
@@ -53,9 +56,19 @@ class Coordinates {
     double high;
   };
 
-  /// Throws if the sky is turned so far that one sky coordinate alone does not fix a pixel axis.
+  /// Throws if one sky coordinate alone does not fix a pixel axis.
   void require_unrotated(const char* field) const;
-  [[nodiscard]] double within(const Box& box, int axis, double place, const char* field) const;
+  /// `typed` is what gave the place, and `hint` is added to the error.
+  [[nodiscard]] double within(const Box& box, int axis, double place, const wire::Quantity& typed,
+                              const char* field, const std::string& hint = "") const;
+  /// Converts from the frame of typed positions to the cube's or, if `is_backward`, the other way.
+  [[nodiscard]] FrameChange frame_change(const char* field, bool is_backward = false) const;
+  [[nodiscard]] bool takes_right_ascension(const char* field) const;
+  /// Says what a box spans along an axis, in the unit, notation and frame of `like`.
+  [[nodiscard]] std::string span_text(const Box& box, int axis, const wire::Quantity& like,
+                                      const char* field) const;
+  /// Returns advice if bare numbers would lie in the cube as degrees, and otherwise "".
+  [[nodiscard]] std::string degrees_hint(const wire::Position& position, const char* field) const;
   [[nodiscard]] const Wcs& sky(const char* field) const;
   [[nodiscard]] double degrees(const wire::Quantity& angle, bool is_longitude,
                                const char* field) const;

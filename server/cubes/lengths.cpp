@@ -35,7 +35,9 @@ bool lies_in(Range range, double place) {
 Point Coordinates::point_in(const Box& box, const wire::Position& position, int count,
                             const char* field) const {
   Point place = point(position, count, field);
-  for (int axis = 0; axis < count; ++axis) place[axis] = within(box, axis, place[axis], field);
+  for (int axis = 0; axis < count; ++axis)
+    place[axis] = within(box, axis, place[axis], position.coordinates(axis), field,
+                         axis == z_axis ? "" : degrees_hint(position, field));
   if (count == 2) place.z = static_cast<double>(box.begin.z);
   return place;
 }
@@ -62,18 +64,24 @@ Index Coordinates::plane_in(const Box& box, int axis, const Quantity& place,
     *position.mutable_coordinates((axis == x_axis) == sky(field).longitude_is_x() ? 0 : 1) = place;
     voxel = point(position, 2, field)[axis];
   }
-  return nearest_voxel(box.along(axis), within(box, axis, voxel, field));
+  return nearest_voxel(box.along(axis), within(box, axis, voxel, place, field));
 }
 
-double Coordinates::within(const Box& box, int axis, double place, const char* field) const {
+double Coordinates::within(const Box& box, int axis, double place, const Quantity& typed,
+                           const char* field, const std::string& hint) const {
   const Range range = box.along(axis);
   if (lies_in(range, place)) return snapped(place);
+  const std::string whole = (box == cube_.box ? "" : "the --box of ") + cube_.name;
+  if (typed.unit() != Quantity::VOXEL) {
+    throw field_error(field, fmt::format(": the place is outside {}, which spans {}; it lies at {} "
+                                         "= {:.6g}, and {} runs from {} to {}",
+                                         whole, span_text(box, axis, typed, field), "xyz"[axis],
+                                         place, "xyz"[axis], range.begin, range.end - 1));
+  }
   throw field_error(
-      field,
-      fmt::format(": {} = {:.6g} is outside {}{}; give {} from {} to {} (`teravox info` shows "
-                  "the world coordinates)",
-                  "xyz"[axis], place, box == cube_.box ? "" : "the --box of ", cube_.name,
-                  "xyz"[axis], range.begin, range.end - 1));
+      field, fmt::format(": {} = {:.6g} is outside {}; give {} from {} to {}{}", "xyz"[axis], place,
+                         whole, "xyz"[axis], range.begin, range.end - 1,
+                         hint.empty() ? " (`teravox info` shows the world coordinates)" : hint));
 }
 
 SkyMetric Coordinates::metric_at(Point place, const Quantity& length, const char* field) const {

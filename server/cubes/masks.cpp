@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "common/astro/lining_up.hpp"
 #include "common/base/text.hpp"
+#include "common/steps/voxels.hpp"
 #include "server/cubes/alignment.hpp"
+#include "server/teams/rounds.hpp"
+#include "server/teams/team.hpp"
 
 namespace teravox {
 namespace {
@@ -19,31 +23,111 @@ MaskRule rule_of(const wire::CubeRef& reference) {
   return {true, static_cast<float>(reference.source())};
 }
 
-}  // namespace
+struct RequestedMask {
+  RequestedCube labels;
+  VoxelMap map;
+  MaskRule rule;
 
-PlacedCube place_masked(Job& job, RequestedCube requested, const wire::CubeRef& reference) {
+  /// Names what the mask selects, so that results can be remembered.
+  [[nodiscard]] std::string key(const Placement& placed) const {
+    return fmt::format("mask {} {} at {} by {}", placed.id(),
+                       rule.one_source ? fmt::to_string(rule.source) : "all",
+                       shape_text(map.origin), shape_text(map.step));
+  }
+};
+
+VoxelMap map_of(const RequestedCube& labels, const RequestedCube& requested,
+                wire::CubeRef::MaskBy by) {
+  const CubeMetadata& mask = labels.metadata;
+  const CubeMetadata& cube = requested.metadata;
+  if (by == wire::CubeRef::INDEX) {
+    if (const auto map = line_up_by_index(mask, cube)) return *map;
+    throw field_error(
+        "mask",
+        fmt::format(": {} has {} voxels and {} has {}; by index, a mask must have the cube's shape",
+                    mask.name, shape_text(mask.box.shape()), cube.name,
+                    shape_text(cube.box.shape())));
+  }
+  if (by != wire::CubeRef::COORDINATES) throw Error("this service does not know that --mask-by");
+  const LiningUp found = line_up(mask, cube);
+  if (found.map) return *found.map;
+  // A mask may share the fault of the cube's header that an option corrects.
+  if (const auto map = line_up(mask, requested.record->metadata).map) return *map;
+  throw field_error(
+      "mask",
+      fmt::format(": {} is not on the grid of {}: {}; resample it with `teravox regrid --like`, or "
+                  "give --mask-by index to line the two up by position in the array",
+                  mask.name, cube.name, found.obstacle));
+}
+
+std::optional<RequestedMask> requested_mask(Job& job, RequestedCube& requested,
+                                            const wire::CubeRef& reference) {
   if (reference.mask().empty() && reference.has_source())
     throw field_error("source", " needs a --mask", Fault::usage);
   requested.wants_mask = false;
-  if (reference.mask().empty()) return place(job, std::move(requested));
-
+  if (reference.mask().empty()) return std::nullopt;
   const MaskRule rule = rule_of(reference);
   wire::CubeRef of_mask;
   of_mask.set_path(reference.mask());
   const RequestedCube labels = requested_cube(job, of_mask);
-  const std::optional<Voxel> shift = shift_between(labels.metadata, requested.metadata);
-  if (!shift) {
-    throw field_error(
-        "mask", fmt::format(": {} has {} voxels and {} has {}; a mask must have the cube's shape",
-                            labels.metadata.name, shape_text(labels.box.shape()),
-                            requested.metadata.name, shape_text(requested.metadata.box.shape())));
-  }
+  const VoxelMap map = map_of(labels, requested, reference.mask_by());
+  if (map.covered_by(labels.box, requested.metadata.box).empty())
+    job.warn(
+        fmt::format("{} lies wholly outside {}", labels.metadata.name, requested.metadata.name));
+  return RequestedMask{labels, map, rule};
+}
+
+/// The copy first holds the labels, and each is then replaced by its voxel or by a blank.
+std::shared_ptr<Placement> blanked_copy(Job& job, const PlacedCube& input,
+                                        const RequestedMask& mask, const Placement& labels) {
+  struct Copy {
+    Copy(Job& job, const PlacedCube& input)
+        : placement(job.cluster(), input.record, job.team().partition_of(input.box)) {}
+    Placement placement;
+    Charge charge;
+  };
+  Residency& residency = job.team().residency;
+  const auto reservation = residency.reserve(job, "the masked " + input.metadata.name, input.box);
+  const auto copy = std::make_shared<Copy>(job, input);
+  const HoldingId id = copy->placement.id();
+  const Partition& partition = copy->placement.partition();
+  const Box covered = mask.map.covered_by(mask.labels.box, input.box);
+  job.run(AllocateStep{id, input.box, input.box, covered != input.box});
+  copy_mapped(job, labels, mask.map, id, partition, covered);
+  BorrowingWork work = voxel_by_voxel();
+  work.share = [&](int client) { return overlap(partition.stored(client), covered); };
+  run_in_rounds(
+      job, "masking", input.cube->lender(), work,
+      [&](const Loans& loans, const Box& /*piece*/) {
+        return ApplyLabelsStep{loans, id, mask.rule};
+      },
+      ignore_result);
+  copy->charge = residency.count(partition.bytes_needed());
+  return {copy, &copy->placement};
+}
+
+}  // namespace
+
+PlacedCube place_masked(Job& job, RequestedCube requested, const wire::CubeRef& reference) {
+  const std::optional<RequestedMask> mask = requested_mask(job, requested, reference);
   PlacedCube placed = place(job, std::move(requested));
-  const AlignedCube aligned = align(job, labels, *shift, placed);
-  placed.mask = {aligned,
-                 {aligned.id(), rule},
-                 fmt::format("mask {} {}", aligned.cube->id(),
-                             rule.one_source ? std::to_string(reference.source()) : "all")};
+  if (!mask) return placed;
+  const AlignedCube aligned = align(job, mask->labels, mask->map, placed);
+  placed.mask = {aligned, {aligned.id(), mask->rule}, mask->key(*aligned.cube)};
+  return placed;
+}
+
+PlacedCube place_blanked(Job& job, RequestedCube requested, const wire::CubeRef& reference,
+                         bool is_remembered) {
+  const std::optional<RequestedMask> mask = requested_mask(job, requested, reference);
+  PlacedCube placed = place(job, std::move(requested));
+  if (!mask) return placed;
+  const std::shared_ptr<Placement> labels =
+      acquire_mapped(job, mask->labels, mask->map, placed.box);
+  const auto copy = [&] { return blanked_copy(job, placed, *mask, *labels); };
+  placed.cube = is_remembered ? placed.cube->remembered(box_text(placed.box) + mask->key(*labels),
+                                                        placed.no_cache, copy, true)
+                              : copy();
   return placed;
 }
 

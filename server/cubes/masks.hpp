@@ -13,4 +13,10 @@ inline constexpr const char* empty_mask_warning =
 /// This is like place(), for an operation that applies the request's mask if there is one.
 PlacedCube place_masked(Job& job, RequestedCube requested, const wire::CubeRef& reference);
 
+/// This is like place(), but if the request has a mask, the result is a copy of the box that is
+/// blank outside it. `is_remembered` keeps that copy for the next request, as a series of frames
+/// wants.
+PlacedCube place_blanked(Job& job, RequestedCube requested, const wire::CubeRef& reference,
+                         bool is_remembered = false);
+
 }  // namespace teravox

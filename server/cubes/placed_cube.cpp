@@ -1,10 +1,9 @@
 #include "server/cubes/placed_cube.hpp"
 
-#include <cmath>
-
 #include "common/steps/statistics.hpp"
 #include "server/cubes/coordinates.hpp"
 #include "server/cubes/cube_builder.hpp"
+#include "server/cubes/overrides.hpp"
 #include "server/service.hpp"
 
 namespace teravox {
@@ -22,22 +21,6 @@ std::shared_ptr<const CubeRecord> open_record(const Job& job, const wire::CubeRe
   return service.cubes.open_derived(path);
 }
 
-void apply_overrides(const wire::CubeRef& reference, CubeMetadata& cube) {
-  SpectralOverrides overrides = cube.overrides;
-  if (!reference.has_rest_frequency_hz() &&
-      reference.native_velocity() == wire::CubeRef::AS_IN_HEADER)
-    return;
-  if (reference.has_rest_frequency_hz()) {
-    if (reference.rest_frequency_hz() <= 0 || !std::isfinite(reference.rest_frequency_hz())) {
-      throw field_error("rest_freq", " must be a frequency above 0", Fault::usage);
-    }
-    overrides.rest_frequency_hz = reference.rest_frequency_hz();
-  }
-  if (reference.native_velocity() == wire::CubeRef::RADIO) overrides.native_velocity = "VRAD";
-  if (reference.native_velocity() == wire::CubeRef::OPTICAL) overrides.native_velocity = "VOPT";
-  cube.set_coordinates(cube.axes, overrides);
-}
-
 }  // namespace
 
 RequestedCube requested_cube(Job& job, const wire::CubeRef& reference,
@@ -52,6 +35,11 @@ RequestedCube requested_cube(Job& job, const wire::CubeRef& reference,
   requested.metadata = input->metadata;
   apply_overrides(reference, requested.metadata);
   for (const std::string& warning : requested.metadata.warnings) job.warn(warning);
+  if (!reference.sky_frame().empty()) {
+    job.typed_frame = SkyFrame::parse(reference.sky_frame());
+    if (!job.typed_frame)
+      throw field_error("sky_frame", " must be icrs, fk5, fk4 or galactic", Fault::usage);
+  }
   requested.box = Coordinates(job, requested.metadata, spectral_type).box(reference);
   requested.no_cache = reference.no_cache();
   return requested;
@@ -72,15 +60,16 @@ std::shared_ptr<Placement> acquire(Job& job, const std::shared_ptr<const CubeRec
 
 PlacedCube place(Job& job, RequestedCube requested) {
   if (requested.wants_mask)
-    throw field_error("mask",
-                      " is for stats, histogram, median, spectrum and moment; leave it out here",
-                      Fault::usage);
+    throw field_error(
+        "mask",
+        " does not apply to this command; leave it out, or mask the cube with `teravox export`",
+        Fault::usage);
   auto cube = acquire(job, requested.record, requested.box);
   return {std::move(requested), std::move(cube), {}};
 }
 
 Summary summary_of(Job& job, const PlacedCube& placed) {
-  return placed.remembered("moments", [&] {
+  return placed.remembered("summary", [&] {
     job.begin("summing");
     return job.merged(SummaryStep{placed.cube_box()});
   });

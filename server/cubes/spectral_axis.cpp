@@ -12,7 +12,10 @@
 namespace teravox {
 
 SpectralAxis::SpectralAxis(Job& job, const CubeMetadata& cube, const std::string& type)
-    : wcs_(*cube.wcs), native_(wcs_.channel_type()), type_(type.empty() ? native_ : type) {
+    : wcs_(*cube.wcs),
+      native_(wcs_.channel_type()),
+      type_(type.empty() ? native_ : type),
+      linear_(wcs_.linear_axis(z_axis)) {
   warn_of_coordinates(job, cube);
   if (type.empty()) return;
   if (spectral_unit(type) == nullptr)
@@ -29,7 +32,7 @@ SpectralAxis::SpectralAxis(Job& job, const CubeMetadata& cube, const std::string
 }
 
 double SpectralAxis::at(double channel) const {
-  if (native_.empty()) return std::nan("");
+  if (native_.empty()) return linear_ ? linear_->at(channel) : std::nan("");
   return convert_spectral(wcs_.spectral_at(channel).value_or(std::nan("")), native_, type_,
                           wcs_.rest_frequency_hz());
 }
@@ -44,10 +47,16 @@ double SpectralAxis::width(Index channel) const {
   return std::abs(after - before);
 }
 
+std::string SpectralAxis::unit() const {
+  if (linear_) return linear_->unit;
+  return type_.empty() ? "" : spectral_unit(type_);
+}
+
 wire::SpectralFrame SpectralAxis::frame() const {
   wire::SpectralFrame frame;
   frame.set_type(type_);
-  if (!type_.empty()) frame.set_unit(spectral_unit(type_));
+  frame.set_unit(unit());
+  if (linear_) frame.set_other_type(linear_->type);
   frame.set_specsys(printable(wcs_.specsys()));
   return frame;
 }

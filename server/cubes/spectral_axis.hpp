@@ -16,8 +16,12 @@ class SpectralAxis {
 
   /// Returns an empty string if z is not a spectral axis.
   [[nodiscard]] const std::string& type() const { return type_; }
+  /// Says whether z has values. It may have them without being spectral, as an axis of time does.
+  [[nodiscard]] bool is_known() const { return !type_.empty() || linear_; }
+  /// Returns the unit of at() and width().
+  [[nodiscard]] std::string unit() const;
   [[nodiscard]] bool is_velocity() const { return type_.starts_with('V'); }
-  /// Returns the spectral coordinate in SI units, or NaN if it is unknown.
+  /// Returns NaN if the value is unknown. Spectral values are in SI units.
   [[nodiscard]] double at(double channel) const;
   /// Returns a channel's width from edge to edge, which is never negative.
   [[nodiscard]] double width(Index channel) const;
@@ -27,6 +31,7 @@ class SpectralAxis {
   const Wcs& wcs_;
   std::string native_;
   std::string type_;
+  std::optional<LinearAxis> linear_;
 };
 
 /// Returns the cube's own velocity convention, or else radio for a frequency and optical for a

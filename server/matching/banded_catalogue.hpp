@@ -26,9 +26,9 @@ struct Banding {
 class alignas(64) BandedCatalogue {
  public:
   BandedCatalogue(Catalogue& catalogue, const std::vector<int>& carried_columns,
-                  Index memory_budget, std::size_t sample_size)
+                  SpillBudget memory_budget, std::size_t sample_size)
       : positions(Banding().count, memory_budget / 2),
-        carried(catalogue.table(), carried_columns, memory_budget / 2),
+        carried(catalogue, carried_columns, memory_budget / 2),
         catalogue_(catalogue),
         sample_size_(sample_size) {}
 

@@ -22,18 +22,19 @@ Type type_of(const std::string& cell, bool has_decimal_commas) {
 
 }  // namespace
 
-CarriedColumns::CarriedColumns(const TableReader& table, std::vector<int> columns,
-                               Index memory_budget)
+CarriedColumns::CarriedColumns(const Catalogue& catalogue, std::vector<int> columns,
+                               SpillBudget memory_budget)
     : columns_(std::move(columns)), cells_(memory_budget / 2), ends_(memory_budget / 2) {
   for (const int column : columns_) {
-    const Field& field = table.fields[column];
+    const Field& field = catalogue.table().fields[column];
     head_.push_back({field.name,
                      field.unit,
                      {},
                      field.kind == Field::Kind::text ? Type::text : Type::int64,
                      field.ucd,
                      {},
-                     1});
+                     1,
+                     catalogue.frame_of(column)});
   }
   const Index start = 0;
   ends_.append(&start, sizeof start);

@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "common/formats/catalogues/table_reader.hpp"
+#include "common/formats/catalogues/catalogue.hpp"
 #include "server/matching/spill.hpp"
 
 namespace teravox {
 
 class CarriedColumns {
  public:
-  CarriedColumns(const TableReader& table, std::vector<int> columns, Index memory_budget);
+  CarriedColumns(const Catalogue& catalogue, std::vector<int> columns, SpillBudget memory_budget);
 
   /// Stores the carried values of the table's current row.
   void keep(const TableReader& table);

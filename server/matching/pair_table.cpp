@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/protocol/tables.hpp"
+#include "server/teams/team.hpp"
 
 namespace teravox {
 namespace {
@@ -14,7 +15,7 @@ constexpr int own_columns = 3;
 }  // namespace
 
 PairTable::PairTable(const BandedCatalogue& a, const BandedCatalogue& b, Contents contents,
-                     Index memory_budget)
+                     SpillBudget memory_budget)
     : a_(a),
       b_(b),
       contents_(contents),
@@ -73,6 +74,10 @@ void PairTable::send(Job& job) {
   };
   for (Index bin = 0; bin < pairs_.bins(); ++bin) {
     job.begin("sending", bin, pairs_.bins());
+    const Charge sorting = job.team().residency.charge(
+        "sorting the pairs",
+        std::ssize(pairs_.chunks(bin)) * Index{2 * Bins<Pair>::chunk_records * sizeof(Pair)},
+        "use a smaller --radius, or --best");
     for (const Pair& pair : rows_of(bin)) {
       part[0].values.push_back(static_cast<double>(pair.row_a));
       part[1].values.push_back(pair.row_b < 0 ? blank : static_cast<double>(pair.row_b));

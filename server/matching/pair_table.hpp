@@ -15,7 +15,7 @@ class PairTable {
   };
 
   PairTable(const BandedCatalogue& a, const BandedCatalogue& b, Contents contents,
-            Index memory_budget);
+            SpillBudget memory_budget);
 
   void add(const Matches& matches);
   [[nodiscard]] Index pairs() const { return contents_.nearest_only ? matched_rows_ : all_pairs_; }

@@ -10,7 +10,7 @@ namespace teravox {
 
 struct SegmentLimits {
   Index rows = 0;
-  Index memory_budget = 0;  ///< Each catalogue may use this much to subdivide a crowded band.
+  SpillBudget memory_budget;  ///< Each catalogue may use this much to subdivide a crowded band.
 };
 
 /// `take` is called by one thread at a time. Even with `nearest_only`, a row of A may get one pair

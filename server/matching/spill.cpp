@@ -10,6 +10,7 @@
 
 #include "common/base/error.hpp"
 #include "common/host/memory.hpp"
+#include "common/host/nameless_file.hpp"
 
 namespace teravox {
 namespace {
@@ -19,27 +20,38 @@ Error disk_error() {
                errno_text() + "; start it with TMPDIR on a larger disk, or use a smaller --radius");
 }
 
-Descriptor nameless_file() {
-  std::string path = std::filesystem::temp_directory_path() / "teravox-XXXXXX";
-  Descriptor file(mkostemp(path.data(), O_CLOEXEC));
-  if (!file.is_open() || unlink(path.c_str()) != 0) throw disk_error();
-  return file;
-}
-
 }  // namespace
 
+Index room_to_spill() {
+  // Others need the disk too.
+  constexpr Index spare_bytes = Index{1} << 27;
+  std::error_code unknown;
+  const std::uintmax_t free =
+      std::filesystem::space(std::filesystem::temp_directory_path(unknown), unknown).available;
+  return static_cast<Index>(lesser<std::uintmax_t>(free, INT64_MAX)) - spare_bytes;
+}
+
 // Where memory allows, blocks are whole huge pages: small ones cost a fifth of a match in faults.
-Spill::Spill(Index memory_budget)
+Spill::Spill(SpillBudget memory_budget)
     : memory_budget_(memory_budget),
       block_bytes_(static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(
-          clamped<Index>(memory_budget / 64, Index{1} << 18, Index{1} << 25))))) {}
+          clamped<Index>(memory_budget.bytes / 64, Index{1} << 18, Index{1} << 25))))) {}
 
 void Spill::put_away_last_block() {
-  if ((std::ssize(blocks_) + 1) * block_bytes_ <= memory_budget_) {
+  // The blocks in memory come first, so none is added once one has gone to the file.
+  const bool may_stay =
+      !file_.is_open() && (std::ssize(blocks_) + 1) * block_bytes_ <= memory_budget_.bytes;
+  if (Charge charge = may_stay ? memory_budget_.residency->charge_if_room(block_bytes_) : nullptr) {
+    charges_.push_back(std::move(charge));
     blocks_.push_back(std::exchange(last_, {}));
     return;
   }
   if (!file_.is_open()) file_ = nameless_file();
+  if (!file_.is_open()) throw disk_error();
+  if (room_to_spill() < block_bytes_) {
+    errno = ENOSPC;
+    throw disk_error();
+  }
   for (Index done = 0; done < block_bytes_;) {
     const Index written =
         write(file_.number(), last_.get() + done, static_cast<std::size_t>(block_bytes_ - done));

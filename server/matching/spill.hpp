@@ -7,12 +7,24 @@
 #include "common/base/host_device.hpp"
 #include "common/base/raw_vector.hpp"
 #include "common/host/descriptor.hpp"
+#include "server/teams/residency.hpp"
 
 namespace teravox {
 
+/// A Spill keeps at most `bytes` in memory, and only as much as the limit on memory has room for.
+struct SpillBudget {
+  Residency* residency;
+  Index bytes;
+
+  [[nodiscard]] SpillBudget operator/(Index shares) const { return {residency, bytes / shares}; }
+};
+
+/// Returns how much more the temporary folder can take.
+Index room_to_spill();
+
 class Spill {
  public:
-  explicit Spill(Index memory_budget);
+  explicit Spill(SpillBudget memory_budget);
 
   /// Returns the offset at which the bytes start.
   Index append(const void* bytes, Index count);
@@ -22,10 +34,11 @@ class Spill {
  private:
   void put_away_last_block();
 
-  Index memory_budget_;
+  SpillBudget memory_budget_;
   Index block_bytes_;
   std::vector<std::shared_ptr<std::byte>> blocks_;
   std::shared_ptr<std::byte> last_;
+  std::vector<Charge> charges_;
   Descriptor file_;
   Index size_ = 0;
 };
@@ -39,7 +52,7 @@ class Bins {
     Index count;
   };
 
-  Bins(Index bins, Index memory_budget)
+  Bins(Index bins, SpillBudget memory_budget)
       : spill_(memory_budget), open_(static_cast<std::size_t>(bins)), chunks_(open_.size()) {}
 
   void add(Index bin, const Record& record) {

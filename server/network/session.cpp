@@ -108,7 +108,7 @@ std::string serve(Service& service, const wire::Request& request, CallerLink cal
     return framed(message);
   } catch (...) {
     Error error = current_error();
-    if (service.ending.stop_requested()) {
+    if (service.ending.stop_requested() || team->cluster.fatal_error()) {
       error = team->cluster.fatal_error().value_or(
           Error("the service was shut down", Fault::unreachable));
     }
@@ -160,6 +160,11 @@ void Session::receive(const std::string& bytes) {
     }
     if (message.has_hello()) greet(message.hello());
     if (message.has_request()) start(std::move(*message.mutable_request()));
+    if (message.has_ping()) {
+      wire::ServiceMessage answer;
+      answer.mutable_ping();
+      channel_->send(framed(answer), nullptr);
+    }
     if (message.has_cancel()) {
       const std::scoped_lock lock(open_->mutex);
       const auto request = open_->cancels.find(message.cancel().id());
@@ -197,6 +202,8 @@ void Session::greet(const wire::Hello& hello) {
   wire::ServiceMessage message;
   message.mutable_welcome()->set_version(protocol_version);
   message.mutable_welcome()->set_software(software_version());
+  message.mutable_welcome()->set_revision(protocol_revision);
+  message.mutable_welcome()->set_patience_s(service_.patience_s);
   channel_->send(framed(message), nullptr);
 }
 

@@ -4,12 +4,10 @@
 
 #include <algorithm>
 
-#include "common/astro/brightness.hpp"
-#include "common/astro/spectral.hpp"
 #include "common/base/text.hpp"
-#include "common/geometry/camera.hpp"
 #include "common/protocol/operations/convert.pb.h"
 #include "common/steps/scale.hpp"
+#include "server/analysis/flux.hpp"
 #include "server/cubes/coordinates.hpp"
 #include "server/cubes/cube_builder.hpp"
 #include "server/operation.hpp"
@@ -17,95 +15,40 @@
 namespace teravox {
 namespace {
 
-constexpr double steradians_per_square_degree = radians_per_degree * radians_per_degree;
-
-/// A unit of brightness is a multiple of one of four measures.
-struct Brightness {
-  enum class Measure : std::uint8_t {
-    kelvin,
-    jansky_per_beam,
-    jansky_per_pixel,
-    jansky_per_steradian
-  };
-  Measure measure;
-  double multiple;
+struct Conversion {
+  std::vector<double> factors;  ///< There is one for each channel.
+  PixelWeights weights;
 };
 
-std::optional<Brightness> brightness_of(const std::string& text) {
-  using enum Brightness::Measure;
-  const BrightnessUnit unit(text);
-  if (unit.text == "K" || unit.text == "mK") return Brightness{kelvin, unit.text == "K" ? 1 : 1e-3};
-  if (unit.janskys)
-    return Brightness{unit.per_beam ? jansky_per_beam : jansky_per_pixel, *unit.janskys};
-  const std::string plain = letters_and_digits(text);
-  const bool is_per_steradian =
-      text.find('/') != std::string::npos ? plain.ends_with("jysr") : plain.ends_with("jysr1");
-  if (!is_per_steradian || (!plain.starts_with("jysr") && !plain.starts_with("mjysr")))
-    return std::nullopt;
-  // In capitals, an M before janskys per steradian is always a mega.
-  const double prefixed = text.find("mJy") != std::string::npos ? 1e-3 : 1e6;
-  return Brightness{jansky_per_steradian, plain.starts_with('m') ? prefixed : 1};
+bool is_convertible(const BrightnessUnit& unit) {
+  return unit.measure && unit.integral == BrightnessUnit::Integral::none;
 }
 
-double frequency_hz(Job& job, const CubeMetadata& cube, Index channel) {
-  const Wcs& wcs = *cube.wcs;
-  if (!wcs.channel_type().empty()) {
-    return convert_spectral(wcs.spectral_at(static_cast<double>(channel)).value_or(std::nan("")),
-                            wcs.channel_type(), "FREQ", wcs.rest_frequency_hz());
-  }
-  if (cube.grid.shape().z > 1 || !wcs.spectral_type().empty() || !wcs.rest_frequency_hz())
-    throw Error(
-        cube.name +
-        " gives no frequency for each channel, which kelvins need; for an image, give --rest-freq");
-  job.warn(cube.name + " has no spectral axis, so it is taken to lie at its rest frequency");
-  return *wcs.rest_frequency_hz();
-}
-
-/// Returns NaN for a channel whose beam is flagged or whose frequency is unknown.
-double janskys_per_steradian(Job& job, const CubeMetadata& cube, Brightness::Measure measure,
-                             Index channel) {
-  using enum Brightness::Measure;
-  if (measure == kelvin) {
-    // This is the law of Rayleigh and Jeans, by which radio astronomers define the temperature.
-    constexpr double boltzmann_jy_m2_per_kelvin = 1380.649;
-    const double waves_per_metre = frequency_hz(job, cube, channel) / speed_of_light;
-    return waves_per_metre > 0 ? 2 * boltzmann_jy_m2_per_kelvin * waves_per_metre * waves_per_metre
-                               : std::nan("");
-  }
-  if (measure == jansky_per_beam) {
-    if (!cube.beams.typical)
-      throw Error(cube.name +
-                  " has no beam, which this conversion needs; add BMAJ and BMIN to its header");
-    const std::optional<Beam> beam = cube.beams.of_channel(channel);
-    return beam ? 1 / (beam->area_square_deg() * steradians_per_square_degree) : std::nan("");
-  }
-  if (measure == jansky_per_steradian) return 1;
-  if (!cube.wcs->has_sky())
-    throw Error(cube.name + " has no sky coordinates, so the size of its pixels is unknown");
-  return 1 / (cube.wcs->pixel_square_deg() * steradians_per_square_degree);
-}
-
-std::vector<double> channel_factors(Job& job, const CubeMetadata& cube, Range channels,
-                                    const std::string& unit) {
-  const std::optional<Brightness> from = brightness_of(cube.unit);
-  const std::optional<Brightness> to = brightness_of(unit);
-  if (!to)
+Conversion conversion_of(Job& job, const CubeMetadata& cube, const Box& box,
+                         const std::string& unit) {
+  const BrightnessUnit from(cube.unit);
+  const BrightnessUnit to(unit);
+  if (!to.measure || !is_convertible(to))
     throw field_error("to", ": choose K, Jy/beam, mJy/beam, Jy/pixel or MJy/sr", Fault::usage);
-  if (!from) {
+  if (!from.measure || !is_convertible(from)) {
     throw Error(
         fmt::format("{} has the unit '{}'; only kelvins, and janskys per beam, pixel or steradian, "
-                    "can be converted",
+                    "can be converted, so give --unit if it is one of those",
                     cube.name, printable(cube.unit)));
   }
-  if (from->measure != to->measure && letters_and_digits(cube.unit).ends_with("kta"))
-    job.warn(cube.name + " is in antenna temperature, which is taken as brightness temperature");
-  std::vector<double> factors(static_cast<std::size_t>(channels.size()),
-                              from->multiple / to->multiple);
-  for (Index z = channels.begin; z < channels.end && from->measure != to->measure; ++z) {
-    factors[z - channels.begin] *= janskys_per_steradian(job, cube, from->measure, z) /
-                                   janskys_per_steradian(job, cube, to->measure, z);
-  }
-  return factors;
+  const Range channels = box.along(z_axis);
+  Conversion conversion{
+      std::vector(static_cast<std::size_t>(channels.size()), from.multiple / to.multiple), {}};
+  if (from.measure == to.measure) return conversion;
+  const std::vector<double> before = janskys_per_steradian(job, cube, *from.measure, channels);
+  const std::vector<double> after = janskys_per_steradian(job, cube, *to.measure, channels);
+  for (std::size_t index = 0; index < before.size(); ++index)
+    conversion.factors[index] *= before[index] / after[index];
+  if (to.measure == Brightness::jansky_per_pixel)
+    conversion.weights = solid_angle_weights(job, cube, *from.measure, box);
+  if (from.measure == Brightness::jansky_per_pixel)
+    conversion.weights = solid_angle_weights(job, cube, *to.measure, box, -1);
+  return conversion;
 }
 
 wire::ConvertReply convert(Job& job, const wire::ConvertRequest& request) {
@@ -115,7 +58,8 @@ wire::ConvertReply convert(Job& job, const wire::ConvertRequest& request) {
   CubeMetadata metadata = requested.metadata;
   warn_of_coordinates(job, metadata);
   const Range channels = requested.box.along(z_axis);
-  const std::vector<double> factors = channel_factors(job, metadata, channels, request.unit());
+  const Conversion conversion = conversion_of(job, metadata, requested.box, request.unit());
+  const std::vector<double>& factors = conversion.factors;
   std::vector<double> known = factors;
   const auto unknown = std::erase_if(known, [](double factor) { return !std::isfinite(factor); });
   if (known.empty())
@@ -129,7 +73,8 @@ wire::ConvertReply convert(Job& job, const wire::ConvertRequest& request) {
   result.start(requested, metadata, "the converted " + metadata.name);
   result.fill("converting", input, voxel_by_voxel(), [&](const Loans& loans, const Box& piece) {
     const auto first = factors.begin() + (piece.empty() ? 0 : piece.begin.z - channels.begin);
-    return ScaleStep{loans, result.id(), piece, {first, first + piece.shape().z}};
+    return ScaleStep{
+        loans, result.id(), piece, {first, first + piece.shape().z}, conversion.weights};
   });
   result.finish();
 

@@ -4,6 +4,7 @@
 #include "common/protocol/operations/export.pb.h"
 #include "common/steps/files.hpp"
 #include "server/cubes/coordinates.hpp"
+#include "server/cubes/masks.hpp"
 #include "server/cubes/placed_cube.hpp"
 #include "server/image_stream.hpp"
 #include "server/operation.hpp"
@@ -20,7 +21,7 @@ wire::ExportReply export_cube(Job& job, const wire::ExportRequest& request) {
     if (request.overwrite()) job.require_owner("replace the service's files");
     file.emplace(reply.service_path(), request.overwrite());
   }
-  const PlacedCube placed = place(job, requested_cube(job, request.cube()));
+  const PlacedCube placed = place_blanked(job, requested_cube(job, request.cube()), request.cube());
   warn_of_coordinates(job, placed.metadata);
   ImageHeader header = header_for(placed.metadata, placed.box);
   if (file) {

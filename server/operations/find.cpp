@@ -98,12 +98,14 @@ wire::FindReply find(Job& job, const wire::FindRequest& request) {
     throw Error(fmt::format(
         "this search has over {} detections; raise --threshold or --min-size, or search a --box",
         most_detections));
-  std::vector<Source> sources = measure(job, placed, mini_map.clip.map, std::move(detections));
+  const FluxScale scale = flux_scale(job, cube, requested.box);
+  std::vector<Source> sources =
+      measure(job, placed, mini_map.clip.map, scale.weights, std::move(detections));
 
   wire::FindReply reply;
   reply.set_negative(static_cast<Index>(
       std::erase_if(sources, [](const Source& source) { return !(source.sum > 0); })));
-  *reply.mutable_sources() = to_wire(source_table(job, requested, sources));
+  *reply.mutable_sources() = to_wire(source_table(job, requested, scale, sources));
   reply.set_sky_frame(cube.wcs->sky_frame());
   if (const std::string type = velocity_type_of(cube); !type.empty())
     *reply.mutable_velocity_frame() = SpectralAxis(job, cube, type).frame();

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "common/astro/units.hpp"
 #include "common/geometry/camera.hpp"
 #include "server/cubes/coordinates.hpp"
 #include "server/cubes/placed_cube.hpp"
@@ -18,7 +19,10 @@ void add_world(const Wcs& wcs, Point voxel, google::protobuf::RepeatedField<doub
   const SkyPosition sky = wcs.sky_at({voxel.x, voxel.y}).value_or(SkyPosition{unknown, unknown});
   world.Add(sky.longitude_deg);
   world.Add(sky.latitude_deg);
-  world.Add(wcs.spectral_at(voxel[wcs.spectral_axis()]).value_or(unknown));
+  const std::optional<LinearAxis> linear =
+      wcs.spectral_type().empty() ? wcs.linear_axis(z_axis) : std::nullopt;
+  world.Add(linear ? linear->at(voxel.z)
+                   : wcs.spectral_at(voxel[wcs.spectral_axis()]).value_or(unknown));
 }
 
 void describe_coordinates(const Wcs& wcs, const Box& box, wire::InfoReply& reply) {
@@ -41,6 +45,9 @@ wire::InfoReply info(Job& job, const wire::InfoRequest& request) {
   const RequestedCube requested = requested_cube(job, request.cube());
   const CubeMetadata& cube = requested.metadata;
   warn_of_coordinates(job, cube);
+  if (!cube.unit.empty() && !parse_unit(cube.unit))
+    job.warn("the unit '" + cube.unit +
+             "' is not understood, so it is passed on as it is; --unit overrides it");
 
   wire::InfoReply reply;
   for (const int axis : memory_order) reply.add_shape(requested.box.shape()[axis]);

@@ -6,10 +6,11 @@
 #include <utility>
 
 #include "common/astro/brightness.hpp"
-#include "common/astro/spectral.hpp"
+#include "common/geometry/camera.hpp"
 #include "common/protocol/operations/moment.pb.h"
 #include "common/statistics/rounding.hpp"
 #include "common/steps/moment.hpp"
+#include "server/analysis/moment_axis.hpp"
 #include "server/analysis/noise_map.hpp"
 #include "server/cubes/masks.hpp"
 #include "server/cubes/spectral_axis.hpp"
@@ -21,42 +22,11 @@ namespace {
 
 using wire::MomentRequest;
 
-/// The channels in the unit of the map.
-struct Abscissa {
-  std::string unit;
-  std::vector<double> values;
-  std::vector<double> widths;
-
-  /// Sums are taken about this, so that they do not cancel.
-  [[nodiscard]] double pivot() const { return values[values.size() / 2]; }
-};
-
-Abscissa abscissa_of(Job& job, const RequestedCube& requested, const SpectralAxis& spectral) {
-  const Range channels = requested.box.along(z_axis);
-  const bool known = !spectral.type().empty();
-  if (!known)
-    job.warn(fmt::format("{} has no usable spectral axis, so the moment is in channels",
-                         requested.metadata.name));
-  const double per_unit = spectral.is_velocity() ? 1000 : 1;
-  Abscissa abscissa{known ? spectral_unit(spectral.type()) : "chan", {}, {}};
-  if (spectral.is_velocity()) abscissa.unit = "km/s";
-  for (Index z = channels.begin; z < channels.end; ++z) {
-    abscissa.values.push_back(known ? spectral.at(static_cast<double>(z)) / per_unit
-                                    : static_cast<double>(z));
-    abscissa.widths.push_back(known ? spectral.width(z) / per_unit : 1);
-    if (!std::isfinite(abscissa.values.back() + abscissa.widths.back())) {
-      throw Error(fmt::format(
-          "channel {} of {} has no {} value; leave it out with --box, or choose another --spectral",
-          z, requested.metadata.name, spectral.type()));
-    }
-  }
-  return abscissa;
-}
-
-void set_weights(CollapseStep& step, MomentRequest::Order order, const Abscissa& abscissa) {
+void set_weights(CollapseStep& step, MomentRequest::Order order, const MomentAxis& abscissa) {
   step.terms = order == MomentRequest::PEAK ? 0 : order + 1;
   for (std::size_t channel = 0; channel < abscissa.values.size(); ++channel) {
-    double weight = order == MomentRequest::INTEGRAL ? abscissa.widths[channel] : 1;
+    double weight =
+        (order == MomentRequest::INTEGRAL ? abscissa.widths : abscissa.weights)[channel];
     for (int term = 0; term < step.terms; ++term) {
       step.weights.push_back(weight);
       weight *= abscissa.values[channel] - abscissa.pivot();
@@ -65,7 +35,7 @@ void set_weights(CollapseStep& step, MomentRequest::Order order, const Abscissa&
 }
 
 double moment_at(const SkySums& sums, Index pixel, MomentRequest::Order order,
-                 const Abscissa& abscissa) {
+                 const MomentAxis& abscissa) {
   if (sums.peaks[pixel] == -infinity) return blank;
   if (order == MomentRequest::PEAK) return sums.peaks[pixel];
   if (order == MomentRequest::INTEGRAL) return sums.sum(0, pixel);
@@ -78,16 +48,19 @@ double moment_at(const SkySums& sums, Index pixel, MomentRequest::Order order,
 }
 
 ImageHeader header_of_map(const RequestedCube& requested, MomentRequest::Order order,
-                          const SpectralAxis& spectral, const Abscissa& abscissa) {
+                          const SpectralAxis& spectral, const MomentAxis& abscissa) {
   ImageHeader header =
       header_for(requested.metadata, Sampling::of(requested.box), {x_axis, y_axis}, 2);
   if (order == MomentRequest::PEAK) return header;
   header.cards.erase("BTYPE");
-  header.cards.set_text("BUNIT", order == MomentRequest::INTEGRAL
-                                     ? BrightnessUnit(requested.metadata.unit).times(abscissa.unit)
-                                     : abscissa.unit);
-  if (!spectral.type().empty())
-    header.cards.set_text("SPECTYPE", spectral.type(), "Of the axis summed along");
+  header.cards.set_long_text("BUNIT",
+                             order == MomentRequest::INTEGRAL
+                                 ? BrightnessUnit(requested.metadata.unit).times(abscissa.unit)
+                                 : abscissa.unit);
+  if (spectral.type().empty()) return header;
+  header.cards.set_text("SPECTYPE", spectral.type(), "Of the axis summed along");
+  header.cards.set_number("SPECVAL", spectral.at(middle_of(requested.box).z),
+                          '[' + spectral.unit() + "] Of the middle of the channels");
   return header;
 }
 
@@ -98,20 +71,25 @@ SkySums total_of(std::vector<SkySums> parts, const Box& voxels, int terms) {
   return total;
 }
 
-std::string type_for(const MomentRequest& request, const CubeMetadata& cube) {
-  const bool to_radio = cube.wcs->spectral_type() == "FREQ" && velocity_type_of(cube) == "VRAD";
-  return request.spectral_type().empty() && to_radio ? "VRAD" : request.spectral_type();
-}
-
 wire::MomentReply moment(Job& job, const MomentRequest& request) {
   const MomentRequest::Order order = request.order();
   if (!MomentRequest::Order_IsValid(order)) throw Error("this service does not know that --order");
   if (!std::isfinite(request.above()))
     throw field_error("above", " must be a finite number", Fault::usage);
   const RequestedCube requested = requested_cube(job, request.cube(), request.spectral_type());
-  const SpectralAxis spectral(job, requested.metadata, type_for(request, requested.metadata));
-  const Abscissa abscissa =
-      order == MomentRequest::PEAK ? Abscissa{} : abscissa_of(job, requested, spectral);
+  const SpectralAxis spectral(
+      job, requested.metadata,
+      moment_type(request.spectral_type(), request.axis_unit(), requested.metadata));
+  const MomentAxis abscissa = order == MomentRequest::PEAK
+                                  ? MomentAxis{}
+                                  : moment_axis(job, requested, spectral, request.axis_unit());
+  const std::optional<Unit> unit = parse_unit(requested.metadata.unit);
+  if (order == MomentRequest::INTEGRAL && request.axis_unit().empty() && unit &&
+      unit->is_per_wavelength)
+    job.warn(
+        fmt::format("the values are per wavelength, and are integrated over {}; for a flux, give "
+                    "the wavelength's own unit, as in --axis-unit Angstrom",
+                    abscissa.unit));
   const auto clip =
       request.has_clip() ? std::optional(ClipPlan(job, requested, request.clip())) : std::nullopt;
   if (!requested.metadata.beams.per_channel.empty())
@@ -125,6 +103,8 @@ wire::MomentReply moment(Job& job, const MomentRequest& request) {
                     0,
                     {}};
   set_weights(step, order, abscissa);
+  const auto [lowest, highest] = abscissa.extent();
+  Index beyond = 0;
   wire::MomentReply reply;
   *reply.mutable_frame() = spectral.frame();
   ImageStream stream(job, header_of_map(requested, order, spectral, abscissa));
@@ -138,10 +118,16 @@ wire::MomentReply moment(Job& job, const MomentRequest& request) {
     for (Index pixel = 0; pixel < std::ssize(map); ++pixel) {
       const auto value = static_cast<float>(moment_at(sums, pixel, order, abscissa));
       map[pixel] = std::isfinite(value) ? value : blank;
+      if (order == MomentRequest::MEAN && (map[pixel] < lowest || map[pixel] > highest)) ++beyond;
     }
     reply.set_pixels(reply.pixels() + std::ssize(map) - std::ranges::count_if(map, is_blank));
     stream.write(map);
   }
+  if (beyond > 0)
+    job.warn(fmt::format(
+        "in {} pixels the mean lies beyond the channels, because negative values nearly "
+        "cancel the positive ones; choose voxels with --above, --sigma-clip or --mask",
+        beyond));
   return reply;
 }
 

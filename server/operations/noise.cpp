@@ -48,6 +48,7 @@ wire::NoiseReply noise(Job& job, const wire::NoiseRequest& request) {
   const NoisePlan plan(job, requested, request.noise());
   const PlacedCube placed = place(job, std::move(requested));
   const auto cells = measure_noise(job, placed, plan);
+  const Charge filling = charge_for_filling(job, plan);
   FilledMap filled = fill_sparse_cells(plan.grid, *cells);
   if (const auto padded = std::ranges::count_if(*cells, is_padded); padded > 0) {
     job.warn(

@@ -9,6 +9,7 @@
 #include "common/statistics/sums.hpp"
 #include "server/analysis/samples.hpp"
 #include "server/cubes/coordinates.hpp"
+#include "server/cubes/masks.hpp"
 #include "server/cubes/spectral_axis.hpp"
 #include "server/image_stream.hpp"
 #include "server/operation.hpp"
@@ -34,11 +35,15 @@ Path lay_path(const Coordinates& coordinates, const Box& box, const wire::PvRequ
   path.length = std::hypot(along.x, along.y);
   if (path.length == 0)
     throw Error("--from and --to are the same place; give two, or use `teravox spectrum --at`");
-  const Point normal{-along.y / path.length, along.x / path.length, 0};
+  Point normal{-along.y / path.length, along.x / path.length, 0};
   if (request.has_width()) {
-    path.width = request.width().value() /
-                 coordinates.metric_at(path.start + 0.5 * along, request.width(), "width")
-                     .length(normal.x, normal.y);
+    // Unless pixels are square, a right angle on the sky is none among the pixels.
+    const SkyMetric metric =
+        coordinates.metric_at(path.start + 0.5 * along, request.width(), "width");
+    normal = {metric.yy * normal.x - metric.xy * normal.y,
+              metric.xx * normal.y - metric.xy * normal.x, 0};
+    normal = 1 / std::hypot(normal.x, normal.y) * normal;
+    path.width = request.width().value() / metric.length(normal.x, normal.y);
   }
   const std::vector<Point> middles =
       points_between(path.start, path.end,
@@ -47,9 +52,9 @@ Path lay_path(const Coordinates& coordinates, const Box& box, const wire::PvRequ
   const double widest =
       std::floor(static_cast<double>(most_line_samples) / static_cast<double>(path.samples));
   if (path.width <= 0 || std::isnan(path.width) || path.width > widest) {
-    throw field_error("width",
-                      fmt::format(" must be above 0 and, with {} samples, at most {} pixels",
-                                  path.samples, widest));
+    throw field_error(
+        "width", fmt::format(" must be above 0 and, with {} samples, at most {}", path.samples,
+                             coordinates.length_text(x_axis, widest, request.width(), "width")));
   }
   path.across = static_cast<Index>(std::max(1.0, std::ceil(path.width - 1e-4)));
   const auto across = static_cast<double>(path.across);
@@ -59,6 +64,34 @@ Path lay_path(const Coordinates& coordinates, const Box& box, const wire::PvRequ
                                          across * normal);
   }
   return path;
+}
+
+/// Returns the path's length on the sky, step by step. A straight path among the pixels is seldom a
+/// great circle, and its steps need not be equal.
+std::optional<double> length_deg(Job& job, const Wcs& wcs, const Path& path) {
+  const Index steps = clamped<Index>(std::llround(path.length), 1, 1024);
+  std::vector<double> offsets{0};
+  for (Index step = 0; step < steps; ++step) {
+    const auto place = [&](Index at) {
+      const Point point = path.start + static_cast<double>(at) / static_cast<double>(steps) *
+                                           (path.end - path.start);
+      return PixelPosition{point.x, point.y};
+    };
+    const std::optional<double> degrees = wcs.separation_deg(place(step), place(step + 1));
+    if (!degrees) return std::nullopt;
+    offsets.push_back(offsets.back() + *degrees);
+  }
+  const double length = offsets.back();
+  double worst = 0;
+  for (Index step = 0; step < steps; ++step)
+    worst = greater(worst, std::abs(offsets[step] - length * static_cast<double>(step) /
+                                                        static_cast<double>(steps)));
+  if (worst > 0.1 * length / path.length)
+    job.warn(fmt::format(
+        "the path's samples are unevenly spaced on the sky, so an offset in the header may be "
+        "wrong by {:.3g} arcsec; use a shorter path",
+        3600 * worst));
+  return length;
 }
 
 std::vector<float> averaged(const std::vector<float>& samples, Index across) {
@@ -79,14 +112,13 @@ wire::PvReply pv(Job& job, const wire::PvRequest& request) {
   const Path path = lay_path(Coordinates(job, requested.metadata), requested.box, request);
   const Range channels = requested.box.along(z_axis);
   requested.box = voxels_around(path.points, requested.box).with(z_axis, channels);
-  const PlacedCube placed = place(job, requested);
+  const PlacedCube placed = place_blanked(job, requested, request.cube());
 
   wire::PvReply reply;
   *reply.mutable_frame() = spectral.frame();
   reply.set_length_pixels(path.length);
   reply.set_width_pixels(path.width);
-  const auto degrees = requested.metadata.wcs->separation_deg({path.start.x, path.start.y},
-                                                              {path.end.x, path.end.y});
+  const std::optional<double> degrees = length_deg(job, *requested.metadata.wcs, path);
   if (degrees) reply.set_length_deg(*degrees);
   ImageHeader header = header_for(requested.metadata, Sampling::of(requested.box),
                                   {no_axis, z_axis}, 2, request.spectral_type());

@@ -2,6 +2,7 @@
 
 #include "common/protocol/operations/render.pb.h"
 
+#include <fmt/core.h>
 #include <cmath>
 
 #include "common/protocol/cameras.hpp"
@@ -11,6 +12,7 @@
 #include "server/analysis/noise_map.hpp"
 #include "server/analysis/quantiles.hpp"
 #include "server/cubes/coordinates.hpp"
+#include "server/cubes/masks.hpp"
 #include "server/operation.hpp"
 #include "server/rendering/camera_settings.hpp"
 #include "server/rendering/compositing.hpp"
@@ -59,7 +61,7 @@ struct Scene {
 Scene prepare_scene(Job& job, const RequestedCube& requested, const RenderRequest& request) {
   const auto clip =
       request.has_clip() ? std::optional(ClipPlan(job, requested, request.clip())) : std::nullopt;
-  Scene scene{place(job, requested), {}};
+  Scene scene{place_blanked(job, requested, request.cube(), true), {}};
   if (clip) scene.clipping = prepare_clipping(job, scene.placed, *clip);
   return scene;
 }
@@ -84,6 +86,18 @@ void complete_transfer_function(Job& job, const Scene& scene, const Camera& came
                                                        scene.placed.box.shape(), camera.z_scale));
 }
 
+/// The screen cells lie on the clients and on the server at once. The pixels are copied twice on
+/// their way into the reply's message.
+Charge charge_for_frame(Job& job, const FramePlan& plan, RenderRequest::Mode mode) {
+  const Index cell_bytes = mode == RenderRequest::TRANSFER_FUNCTION ? 16 : 4;
+  const Index pixel_bytes = mode == RenderRequest::MAXIMUM_VALUES ? 4 : 3;
+  return job.team().residency.charge(
+      fmt::format("a frame of {}x{} pixels", plan.width, plan.height),
+      2 * cell_bytes * plan.cell_columns().size() * plan.cell_rows().size() +
+          3 * pixel_bytes * plan.width * plan.height,
+      "use a smaller --size");
+}
+
 std::uint8_t* make_room_for_rgb(std::string& pixels, const Camera& camera) {
   pixels.resize(std::size_t{3} * camera.width * camera.height);
   return reinterpret_cast<std::uint8_t*>(pixels.data());
@@ -106,6 +120,7 @@ wire::RenderReply render(Job& job, const RenderRequest& request) {
                     request.mode() == RenderRequest::TRANSFER_FUNCTION ? RenderMode::colour
                                                                        : RenderMode::maximum);
   const Scene scene = prepare_scene(job, requested, request);
+  job.keep_until_answered(charge_for_frame(job, plan, request.mode()));
   reply.set_unit(scene.is_clipped() ? "sigma" : requested.metadata.unit);
 
   // The protocol numbers the compositors from 1, after AUTO.

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/astro/spectral.hpp"
 #include "common/protocol/operations/slice.pb.h"
 #include "common/steps/voxels.hpp"
 #include "server/cubes/coordinates.hpp"
+#include "server/cubes/masks.hpp"
 #include "server/cubes/placed_cube.hpp"
 #include "server/cubes/spectral_axis.hpp"
 #include "server/image_stream.hpp"
@@ -63,7 +63,7 @@ wire::SliceReply slice(Job& job, const wire::SliceRequest& request) {
       Coordinates(job, requested.metadata).plane_in(requested.box, axis, request.index(), "index");
   requested.box = requested.box.with(axis, {index, index + 1});
   const VoxelBins bins{requested.box.begin, bin_size(request, requested.box)};
-  const PlacedCube placed = place(job, std::move(requested));
+  const PlacedCube placed = place_blanked(job, std::move(requested), request.cube());
 
   const SpectralAxis spectral(job, placed.metadata, "");
   ImageHeader header =
@@ -76,9 +76,8 @@ wire::SliceReply slice(Job& job, const wire::SliceRequest& request) {
   if (const double value = spectral.at(static_cast<double>(index));
       axis == z_axis && std::isfinite(value)) {
     reply.set_spectral(value);
-    header.cards.set_text("SPECTYPE", spectral.type());
-    header.cards.set_number("SPECVAL", value,
-                            '[' + std::string(spectral_unit(spectral.type())) + "] Of the channel");
+    header.cards.set_text("SPECTYPE", spectral.type() + spectral.frame().other_type());
+    header.cards.set_number("SPECVAL", value, '[' + spectral.unit() + "] Of the channel");
   }
   if (bins.size == Voxel{1, 1, 1}) {
     stream_voxels(job, placed.cube_box(), header);

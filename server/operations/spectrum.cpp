@@ -22,23 +22,32 @@ namespace {
 using wire::SpectrumReply;
 using wire::SpectrumRequest;
 
-std::vector<Sum> sums_over(Job& job, const PlacedCube& placed, const Aperture& aperture) {
+std::vector<ApertureSum> sums_over(Job& job, const PlacedCube& placed, const Aperture& aperture,
+                                   const PixelWeights& weights) {
   job.begin("summing");
-  std::vector<Sum> sums(static_cast<std::size_t>(placed.box.shape().z));
-  for (const ChannelSums& part : job.run(ApertureStep{placed.cube_box(), aperture.spans})) {
+  std::vector<ApertureSum> sums(static_cast<std::size_t>(placed.box.shape().z));
+  for (const ChannelSums& part :
+       job.run(ApertureStep{placed.cube_box(), aperture.spans, weights})) {
     Index channel = part.first_channel - placed.box.begin.z;
-    for (const Sum& sum : part.channels) sums[channel++].merge(sum);
+    for (const ApertureSum& sum : part.channels) {
+      sums[channel].plain.merge(sum.plain);
+      sums[channel++].weighted += sum.weighted;
+    }
   }
   return sums;
 }
 
 void add_flux(Job& job, const RequestedCube& requested, const SpectralAxis& spectral,
-              SpectrumReply& reply) {
+              const FluxScale& scale, const std::vector<ApertureSum>& sums, SpectrumReply& reply) {
   const CubeMetadata& cube = requested.metadata;
   const Range channels = requested.box.along(z_axis);
-  const std::vector<double> factors = janskys_per_value(job, cube, channels);
-  for (int index = 0; index < std::ssize(factors); ++index)
-    reply.add_flux_jy(reply.sum(index) * factors[index]);
+  const std::vector<double>& factors = scale.factors;
+  for (std::size_t index = 0; index < factors.size(); ++index) {
+    const double flux = sums[index].weighted * factors[index];
+    scale.is_integrated ? reply.set_flux_jy_kms(reply.flux_jy_kms() + flux)
+                        : reply.add_flux_jy(flux);
+  }
+  if (scale.is_integrated) return;
   const std::string type = spectral.is_velocity() ? spectral.type() : velocity_type_of(cube);
   if (factors.empty() || type.empty()) return;
   const SpectralAxis velocity(job, cube, type);
@@ -71,11 +80,15 @@ ImageHeader over_aperture(Job& job, RequestedCube requested, const SpectrumReque
                           const SpectralAxis& spectral, SpectrumReply& reply) {
   const Aperture aperture = aperture_of(job, requested, request);
   requested.box = aperture.box;
-  const std::vector<Sum> sums =
-      sums_over(job, place_masked(job, requested, request.cube()), aperture);
+  const FluxScale scale =
+      request.has_at() ? FluxScale{} : flux_scale(job, requested.metadata, requested.box);
+  const std::vector<ApertureSum> sums =
+      sums_over(job, place_masked(job, requested, request.cube()), aperture, scale.weights);
   reply.set_first_channel(requested.box.begin.z);
   Index z = requested.box.begin.z;
-  for (const Sum& sum : sums) {
+  Index count = 0;
+  for (const auto& [sum, weighted] : sums) {
+    count += sum.count;
     reply.add_values(sum.mean());
     reply.add_spectral(spectral.at(static_cast<double>(z++)));
     if (request.has_at()) continue;
@@ -86,9 +99,9 @@ ImageHeader over_aperture(Job& job, RequestedCube requested, const SpectrumReque
     reply.add_pixel(requested.box.begin.x);
     reply.add_pixel(requested.box.begin.y);
   } else {
-    add_flux(job, requested, spectral, reply);
+    add_flux(job, requested, spectral, scale, sums, reply);
   }
-  if (requested.wants_mask && std::ranges::none_of(sums, &Sum::count)) job.warn(empty_mask_warning);
+  if (requested.wants_mask && count == 0) job.warn(empty_mask_warning);
   return header_for(requested.metadata, Sampling::of(requested.box), {z_axis}, 1,
                     request.spectral_type());
 }

@@ -1,7 +1,6 @@
 // Cross-matches two catalogues, in bounded memory.
 #include <fmt/format.h>
 #include <algorithm>
-#include <future>
 #include <mutex>
 #include <thread>
 
@@ -25,7 +24,7 @@ Catalogue open_catalogue(Job& job, const CatalogueRef& given, const std::string&
     if (!word.empty() && !is_among(word, known))
       throw Error("this service does not know the frame, unit or convention '" + word + "'");
   };
-  require(given.frame(), {"ICRS", "GALACTIC"});
+  if (!SkyFrame::parse(given.frame())) require(given.frame(), {});
   require(given.longitude_unit(), {"deg", "hours"});
   require(given.convention(), {"VRAD", "VOPT", "ZOPT"});
   const CatalogueChoice choice{
@@ -53,8 +52,9 @@ std::vector<int> carried_columns(Job& job, const Catalogue& catalogue, const Cat
                            fields.size() - columns.size()));
   } else {
     const auto [longitude, latitude] = catalogue.position_columns();
-    for (const std::optional<int> column : {catalogue.name_column(), std::optional(longitude),
-                                            std::optional(latitude), catalogue.velocity_column()}) {
+    for (const std::optional<int> column :
+         {catalogue.name_column(), std::optional(longitude), std::optional(latitude),
+          catalogue.frame_column(), catalogue.velocity_column()}) {
       if (column) columns.push_back(*column);
     }
   }
@@ -91,13 +91,14 @@ wire::CrossMatchReply::Side describe(Job& job, const Catalogue& catalogue,
                                      const BandedCatalogue& banded) {
   const TableReader& table = catalogue.table();
   for (const std::string& warning : table.warnings) job.warn(warning);
+  for (const std::string& warning : catalogue.warnings()) job.warn(warning);
   wire::CrossMatchReply::Side side;
   side.set_rows(banded.rows);
   side.set_skipped(banded.skipped);
   side.set_format(table.format);
   side.set_longitude(table.fields[catalogue.position_columns()[0]].name);
   side.set_latitude(table.fields[catalogue.position_columns()[1]].name);
-  side.set_frame(catalogue.is_galactic() ? "GALACTIC" : "ICRS");
+  side.set_frame(catalogue.frame_text());
   if (const auto velocity = catalogue.velocity_column())
     side.set_velocity(table.fields[*velocity].name);
   side.set_convention(catalogue.convention());
@@ -111,7 +112,22 @@ MatchRule rule_of(const wire::CrossMatchRequest& request) {
     throw field_error("velocity_tolerance", " cannot be below 0", Fault::usage);
   return {request.radius_deg(),
           request.has_velocity_tolerance() ? request.velocity_tolerance() : HUGE_VAL,
-          request.best()};
+          request.best(), !request.best()};
+}
+
+/// A radius in the wrong unit would keep the service busy for days, and fill its disk.
+void refuse_too_many(double pairs, bool are_kept, Index memory) {
+  constexpr double most_pairs = 1e11;
+  constexpr const char* remedy = "check the unit of --radius, or ask for --best";
+  if (pairs > most_pairs)
+    throw Error(fmt::format("this match has about {:.1e} pairs, and the limit is {:.0e}; {}", pairs,
+                            most_pairs, remedy));
+  const double bytes = pairs * sizeof(Pair) - static_cast<double>(memory);
+  if (are_kept && bytes > 0 && bytes > static_cast<double>(room_to_spill()))
+    throw Error(
+        fmt::format("this match has about {:.1e} pairs, which need {} more than the service's "
+                    "temporary folder has free; {}",
+                    pairs, size_text(bytes - static_cast<double>(room_to_spill())), remedy));
 }
 
 wire::CrossMatchReply cross_match(Job& job, const wire::CrossMatchRequest& request) {
@@ -129,19 +145,23 @@ wire::CrossMatchReply cross_match(Job& job, const wire::CrossMatchRequest& reque
   const auto carried = [&](const Catalogue& catalogue, const CatalogueRef& given) {
     return request.send_pairs() ? carried_columns(job, catalogue, given) : std::vector<int>();
   };
-  BandedCatalogue a(first, carried(first, request.a()), memory / 8, 256);
-  BandedCatalogue b(second, carried(second, request.b()), memory / 8, 8192);
+  const SpillBudget budget{&job.team().residency, memory};
+  BandedCatalogue a(first, carried(first, request.a()), budget / 8, 256);
+  BandedCatalogue b(second, carried(second, request.b()), budget / 8, 8192);
   read_both(job, a, b, first.convention());
-
-  std::future<double> by_chance =
-      std::async(std::launch::async, [&] { return chance_matches(a, b, rule); });
+  const double by_chance = chance_matches(a, b, rule);
+  refuse_too_many(by_chance, request.send_pairs(), memory / 8);
 
   // To count the pairs and the rows that have any, each row's nearest is enough.
-  PairTable pairs(a, b, {request.send_pairs(), request.best(), request.unmatched()}, memory / 8);
-  match_in_segments(
-      job, a.positions, b.positions,
-      {rule.radius_deg, rule.velocity_tolerance, request.best() || !request.send_pairs()},
-      {segment_rows, memory / 16}, [&](const Matches& matches) { pairs.add(matches); });
+  MatchRule applied = rule;
+  applied.nearest_only = request.best() || !request.send_pairs();
+  PairTable pairs(a, b, {request.send_pairs(), request.best(), request.unmatched()}, budget / 8);
+  match_in_segments(job, a.positions, b.positions, applied, {segment_rows, budget / 16},
+                    [&](const Matches& matches) {
+                      pairs.add(matches);
+                      // The estimate misses a crowd that is small on the sky.
+                      refuse_too_many(static_cast<double>(pairs.pairs()), false, 0);
+                    });
   if (request.send_pairs()) pairs.send(job);
 
   wire::CrossMatchReply reply;
@@ -149,7 +169,7 @@ wire::CrossMatchReply cross_match(Job& job, const wire::CrossMatchRequest& reque
   *reply.mutable_b() = describe(job, second, b);
   reply.set_pairs(pairs.pairs());
   reply.set_matched_a(pairs.matched_rows());
-  reply.set_chance_matches(by_chance.get());
+  reply.set_chance_matches(by_chance);
   return reply;
 }
 

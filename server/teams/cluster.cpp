@@ -15,15 +15,26 @@ void Cluster::receive_answers(const std::function<void()>& asked_to_end) {
     lock.unlock();
     Message message = transport_.receive(expecting);
     lock.lock();
-    if (message.kind == MessageKind::stop) {
+    if (message.kind == MessageKind::stop || message.kind == MessageKind::lost) {
       if (!message.body.empty() && !fatal_error_)
         fatal_error_ = Error(unpack<std::string>(message.body), Fault::unreachable);
+      if (message.kind == MessageKind::lost) abandon_steps();
       lock.unlock();
       if (asked_to_end) asked_to_end();
       lock.lock();
     }
     const auto step = open_.find(message.step);
-    if (step != open_.end()) record(std::move(message), *step->second);
+    if (step != open_.end() && !has_lost_a_client_) record(std::move(message), *step->second);
+  }
+}
+
+void Cluster::abandon_steps() {
+  has_lost_a_client_ = true;
+  for (const auto& [number, step] : open_) {
+    cancel_step(number, *step);
+    step->failure = Failure{Fault::unreachable, "a client was lost"};
+    step->unanswered = 0;
+    step->changed.notify_one();
   }
 }
 
@@ -63,6 +74,7 @@ Bytes Cluster::run_on(int client, const StepOrder& order, const std::stop_token&
 void Cluster::await(StepNumber number, OpenStep& step, std::unique_lock<std::mutex>& lock,
                     const std::stop_token& cancel, const std::function<void(double)>& progress) {
   open_[number] = &step;
+  if (has_lost_a_client_) abandon_steps();
   transport_.send(server_rank, {MessageKind::wake});  // It has answers to expect now.
   const auto has_news = [&] { return step.unanswered == 0 || step.moved; };
   while (step.unanswered > 0) {

@@ -67,6 +67,8 @@ class Cluster {
              const std::stop_token& cancel, const std::function<void(double fraction)>& progress);
   StepNumber start(const std::vector<StepOrder>& order);
   void cancel_step(StepNumber number, OpenStep& step);
+  /// Fails every open step without waiting for its answers, since one will never come.
+  void abandon_steps();
   void record(Message message, OpenStep& step);
   void broadcast(const Message& message);
 
@@ -76,6 +78,7 @@ class Cluster {
   HoldingId last_holding_ = 0;
   std::map<StepNumber, OpenStep*> open_;
   bool stopped_ = false;
+  bool has_lost_a_client_ = false;
   std::optional<Error> fatal_error_;
 };
 

@@ -35,24 +35,37 @@ class Placement {
   std::uint64_t last_use = 0;  ///< The Residency sets this, under its own mutex.
 
   /// Returns the result cached under this key, or computes it if there is none or if `afresh` is
-  /// set. Only the newest `most_results` are kept.
+  /// set. Only the newest `most_results` are kept. A large result must hold a Charge for itself.
   template <class Compute>
-  auto remembered(const std::string& key, bool afresh, Compute compute) {
+  auto remembered(const std::string& key, bool afresh, Compute compute, bool is_large = false) {
     using Result = decltype(compute());
     std::unique_lock lock(mutex_);
-    const auto known = std::ranges::find(results_, key, &Remembered::first);
-    if (known != results_.end() && !afresh) return std::any_cast<Result>(known->second);
+    const auto known = std::ranges::find(results_, key, &Remembered::key);
+    if (known != results_.end() && !afresh) return std::any_cast<Result>(known->result);
     lock.unlock();
     Result result = compute();
     lock.lock();
-    std::erase_if(results_, [&](const Remembered& one) { return one.first == key; });
+    std::erase_if(results_, [&](const Remembered& one) { return one.key == key; });
     if (results_.size() == most_results) results_.pop_front();
-    results_.emplace_back(key, result);
+    results_.push_back({key, result, is_large});
     return result;
   }
 
+  /// Forgets the oldest large result. Returns false if there is none.
+  bool forget_a_large_result() {
+    const std::scoped_lock lock(mutex_);
+    const auto oldest = std::ranges::find_if(results_, &Remembered::is_large);
+    if (oldest == results_.end()) return false;
+    results_.erase(oldest);
+    return true;
+  }
+
  private:
-  using Remembered = std::pair<std::string, std::any>;
+  struct Remembered {
+    std::string key;
+    std::any result;
+    bool is_large;
+  };
   static constexpr std::size_t most_results = 32;
 
   Holding holding_;

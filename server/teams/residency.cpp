@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "common/base/text.hpp"
+#include "common/host/memory.hpp"
 #include "common/steps/files.hpp"
 #include "server/log.hpp"
 #include "server/teams/team.hpp"
@@ -111,12 +112,45 @@ std::vector<std::shared_ptr<Placement>> Residency::list() {
   return placements_;
 }
 
-Index Residency::evict_for(Index bytes) {
-  std::vector<const Placement*> idle;
-  Index room = rules_.memory_limit;
+Charge Residency::charge(const std::string& what, Index bytes, const std::string& remedy) {
+  const auto refusal = [&](Index room, const char* where) {
+    return Error(fmt::format(
+        "{} needs {} of memory, and {} is free {}; {}", what, size_text(static_cast<double>(bytes)),
+        size_text(static_cast<double>(greater<Index>(0, room))), where, remedy));
+  };
+  const std::scoped_lock lock(mutex_);
+  if (const Index room = rules_.memory_limit > 0 ? evict_for(0, bytes) : 0;
+      room < 0 && working_.counted(bytes) > 0)
+    throw refusal(room + bytes, "under --memory-limit");
+  while (bytes > WorkingMemory::free_bytes && bytes > available_memory()) {
+    if (!forget_a_large_result()) throw refusal(available_memory(), "on the server's machine");
+  }
+  return working_.add(bytes);
+}
+
+Charge Residency::charge_if_room(Index bytes) {
+  const std::scoped_lock lock(mutex_);
+  return rules_.memory_limit == 0 || room_under_limit(bytes) >= 0 ? working_.add(bytes) : nullptr;
+}
+
+Index Residency::room_under_limit(Index working) const {
+  Index room = rules_.memory_limit - working_.counted(working);
   for (const Promise& other : promises_) room -= other.partition.bytes_needed();
+  for (const auto& placement : placements_) room -= placement->partition().bytes_needed();
+  return room;
+}
+
+bool Residency::forget_a_large_result() {
+  return std::ranges::any_of(placements_, &Placement::forget_a_large_result);
+}
+
+Index Residency::evict_for(Index bytes, Index working) {
+  while (room_under_limit(working) < bytes && working_.counted(working) > 0 &&
+         forget_a_large_result()) {
+  }
+  const Index room = room_under_limit(working);
+  std::vector<const Placement*> idle;
   for (const auto& placement : placements_) {
-    room -= placement->partition().bytes_needed();
     if (placement.use_count() == 1 && !placement->record()->is_derived())
       idle.push_back(placement.get());
   }
@@ -142,7 +176,13 @@ std::optional<Shortfall> Residency::make_room(Job& job, const Partition& partiti
     if (rules_.memory_limit > 0) under_limit = evict_for(partition.bytes_needed());
     for (const Promise& other : promises_) promised.push_back(other.partition);
   }
-  return find_shortfall(partition, promised, job.run(DescribeStep{}), under_limit);
+  while (true) {
+    auto lacking = find_shortfall(partition, promised, job.run(DescribeStep{}), under_limit);
+    const std::scoped_lock lock(mutex_);
+    if (!lacking || (under_limit && partition.bytes_needed() > *under_limit) ||
+        !forget_a_large_result())
+      return lacking;
+  }
 }
 
 void Residency::require_room(Job& job, const std::string& name, const Partition& partition) {

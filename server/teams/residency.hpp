@@ -7,6 +7,7 @@
 #include "server/job.hpp"
 #include "server/teams/memory_budget.hpp"
 #include "server/teams/placement.hpp"
+#include "server/teams/working_memory.hpp"
 
 namespace teravox {
 
@@ -33,6 +34,14 @@ class Residency {
   [[nodiscard]] Reservation reserve(Job& job, const std::string& name, const Box& box);
   void add(const std::shared_ptr<Placement>& placement);
 
+  /// Counts working memory. To make room, it forgets large results and then drops idle cubes. If
+  /// that is not enough, the error says that `what` needs the bytes, and ends with `remedy`.
+  [[nodiscard]] Charge charge(const std::string& what, Index bytes, const std::string& remedy);
+  /// Returns null unless the bytes fit under the limit as things are.
+  [[nodiscard]] Charge charge_if_room(Index bytes);
+  /// Counts memory that is in use already.
+  [[nodiscard]] Charge count(Index bytes) { return working_.add(bytes); }
+
   /// Lets go of some cubes, and returns their bytes. Each is freed when its last request ends.
   Index drop(const std::function<bool(const CubeRecord&)>& is_unwanted);
 
@@ -50,11 +59,15 @@ class Residency {
   /// Drops idle cubes if that makes a new one fit under the limit. Otherwise says what is lacking.
   std::optional<Shortfall> make_room(Job& job, const Partition& partition);
   void require_room(Job& job, const std::string& name, const Partition& partition);
-  /// Evicts idle cubes if that makes `bytes` fit, and returns the room that is then left under the
-  /// limit. Call it with the mutex held.
-  Index evict_for(Index bytes);
+
+  // Call these three with the mutex held. `working` is more working memory that is wanted.
+  [[nodiscard]] Index room_under_limit(Index working) const;
+  bool forget_a_large_result();
+  /// Frees what it can if that makes `bytes` fit, and returns the room that is then left.
+  Index evict_for(Index bytes, Index working = 0);
 
   Rules rules_;
+  WorkingMemory working_;
   std::mutex mutex_;
   std::vector<std::shared_ptr<Placement>> placements_;
   std::uint64_t uses_ = 0;

@@ -25,9 +25,9 @@ Box places_within(const BorrowingWork& work, const Box& places, const Box& held)
 
 }  // namespace
 
-BorrowingWork voxel_by_voxel(Voxel shift) {
+BorrowingWork voxel_by_voxel(const VoxelMap& map) {
   return {
-      nullptr, [shift](const Box& piece) { return piece.moved(Voxel{} - shift); },
+      nullptr, [map](const Box& piece) { return map.sources_of(piece); },
       [](const Box& voxels, Index most_voxels) { return cut_into_pieces(voxels, most_voxels); }};
 }
 
@@ -36,7 +36,8 @@ std::vector<Box> pieces_for(const BorrowingWork& work, int client, const Box& he
   Box rest = work.share(client);
   if (rest.empty()) return {};
   const Box inner = places_within(work, rest, held);
-  if (inner.empty() || work.wanted(rest).volume() <= loan_voxels)
+  if (inner.empty() || !held.contains(work.wanted(inner)) ||
+      work.wanted(rest).volume() <= loan_voxels)
     return work.cut(rest, loan_voxels);
 
   std::vector<Box> pieces = work.cut(inner, std::numeric_limits<Index>::max());

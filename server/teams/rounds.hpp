@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/geometry/voxel_map.hpp"
 #include "server/job.hpp"
 #include "server/teams/placement.hpp"
 
@@ -15,14 +16,14 @@ namespace teravox {
 struct BorrowingWork {
   /// Returns the places that a client works on.
   std::function<Box(int client)> share;
-  /// Returns the voxels that places need. Along each axis, later places never need earlier voxels.
+  /// Returns the voxels that places need. It is quickest if later places need later voxels.
   std::function<Box(const Box& places)> wanted;
   /// Cuts places into pieces that each need at most `most_voxels`, where that is possible.
   std::function<std::vector<Box>(const Box& places, Index most_voxels)> cut;
 };
 
-/// Returns work in which each place needs the one voxel at place - `shift`. Its `share` is unset.
-BorrowingWork voxel_by_voxel(Voxel shift = {});
+/// Returns work in which each place needs the one voxel that `map` gives. Its `share` is unset.
+BorrowingWork voxel_by_voxel(const VoxelMap& map = {});
 
 /// Returns a client's pieces. Those that need only the `held` voxels come first, and are as few as
 /// possible. Only the slabs at the faces must borrow, so only they are limited to `loan_voxels`.

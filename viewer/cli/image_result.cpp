@@ -26,6 +26,10 @@ void report_frame(const wire::SpectralFrame& frame, Report& report) {
   report.set("specsys", Json::text_or_null(frame.specsys()));
   if (!frame.type().empty())
     report.line("spectral", convention_text(frame.type(), frame.specsys()));
+  if (frame.other_type().empty()) return;
+  report.set("axis_type", frame.other_type());
+  report.set("axis_unit", frame.unit());
+  report.line("third axis", frame.other_type() + ", in " + frame.unit());
 }
 
 }  // namespace teravox

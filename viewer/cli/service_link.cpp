@@ -23,7 +23,10 @@ Connection& ServiceLink::connection(Report& report) {
       if (!option.starts_with("--backend"))
         report.warn(option + " is ignored, since the service is already running");
     }
-    return connection_.emplace(locate_service(server_));
+    if (connection_.emplace(locate_service(server_)).is_service_older())
+      report.warn(
+          "the service is from an earlier release, and ignores any option that is newer than it");
+    return *connection_;
   }
   if (!may_be_private_)
     throw usage_error(

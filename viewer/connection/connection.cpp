@@ -26,10 +26,6 @@ constexpr std::chrono::seconds patience{10};
 
 Error unreachable(const std::string& message) { return Error(message, Fault::unreachable); }
 
-}  // namespace
-
-namespace {
-
 wire::CallerMessage request_message(std::uint64_t id, const std::string& type,
                                     const std::string& body) {
   wire::CallerMessage message;
@@ -95,12 +91,12 @@ class Connection::Socket {
 
   wire::ServiceMessage receive() {
     LengthPrefix prefix{};
-    check(finish([&](auto done) { stream_.read(asio::buffer(prefix), done); }));
+    read(asio::buffer(prefix));
     const std::uint32_t longest = is_welcome ? std::numeric_limits<int>::max() : max_hello_bytes;
     wire::ServiceMessage message;
     if (length_in(prefix) <= longest) {
       buffer_.resize(length_in(prefix));
-      check(finish([&](auto done) { stream_.read(asio::buffer(buffer_), done); }));
+      read(asio::buffer(buffer_));
       if (message.ParseFromString(buffer_)) return message;
     }
     throw unreachable(name_ + " does not speak the Teravox protocol; check the port");
@@ -108,6 +104,7 @@ class Connection::Socket {
 
   bool is_loopback = false;
   bool is_welcome = false;
+  wire::Welcome welcome;
 
  private:
   /// The fingerprint is checked before the token is sent.
@@ -125,6 +122,26 @@ class Connection::Socket {
     }
   }
 
+  /// Reads in pieces, so that a long message on a slow link is not taken for silence.
+  void read(asio::mutable_buffer rest) {
+    for (constexpr std::size_t piece = 1U << 18U; rest.size() > 0; rest += piece)
+      check(finish([&](auto done) { stream_.read(asio::buffer(rest, piece), done); }, true));
+  }
+
+  /// Pings a silent service until it answers. Silence is counted in pings, and not by the clock, so
+  /// a laptop that has slept does not give up at once.
+  void run_while_answered() {
+    constexpr int most_pings = 10;
+    const std::chrono::duration<double> interval(clamped(welcome.patience_s(), 1.0, 1e6) /
+                                                 (most_pings + 1));
+    for (int pings = 0; context_.run_for(interval), !context_.stopped(); ++pings) {
+      if (pings == most_pings) return stream_.close();
+      wire::CallerMessage ping;
+      ping.mutable_ping();
+      post(ping);
+    }
+  }
+
   /// If a write fails, so does the read that is waiting.
   void write_next() {
     stream_.write(asio::buffer(outbox_.front()), [this](ErrorCode error, std::size_t /*bytes*/) {
@@ -134,7 +151,7 @@ class Connection::Socket {
   }
 
   /// Runs an asynchronous operation to its end, which is how Asio offers a time limit.
-  ErrorCode finish(auto start) {
+  ErrorCode finish(auto start, bool may_ping = false) {
     ErrorCode outcome = asio::error::timed_out;
     start([&outcome](ErrorCode error, const auto&) {
       if (error != asio::error::operation_aborted) outcome = error;
@@ -142,12 +159,17 @@ class Connection::Socket {
     context_.restart();
     if (!is_welcome) context_.run_for(patience);
     if (!is_welcome && !context_.stopped()) stream_.close();
+    if (may_ping && welcome.patience_s() > 0) run_while_answered();
     context_.run();
     return outcome;
   }
 
   void check(ErrorCode error) const {
     if (!error) return;
+    if (error == asio::error::timed_out)
+      throw unreachable(
+          "lost " + name_ +
+          ": it has stopped answering; check that it is still running, and not suspended");
     throw unreachable("lost " + name_ + ": " +
                       (error == asio::error::eof ? "it closed the connection" : error.message()) +
                       "; check that it is still running");
@@ -167,12 +189,18 @@ Connection::Connection(const ServiceUrl& url) : socket_(std::make_unique<Socket>
   message.mutable_hello()->set_newest_version(protocol_version);
   message.mutable_hello()->set_token(url.token);
   socket_->send(message);
-  if (!receive().has_welcome())
+  const wire::ServiceMessage answer = receive();
+  if (!answer.has_welcome())
     throw unreachable("the service did not answer the handshake; check the port");
   socket_->is_welcome = true;
+  socket_->welcome = answer.welcome();
 }
 
 Connection::~Connection() = default;
+
+bool Connection::is_service_older() const {
+  return socket_->welcome.revision() < protocol_revision;
+}
 
 bool Connection::is_loopback() const { return socket_->is_loopback; }
 
@@ -197,6 +225,7 @@ void Connection::post_close() { socket_->post_close(); }
 
 wire::ServiceMessage Connection::receive() {
   wire::ServiceMessage message = socket_->receive();
+  while (message.has_ping()) message = socket_->receive();
   if (message.has_failure() && message.id() == 0) throw to_error(message.failure());
   return message;
 }

@@ -22,6 +22,8 @@ class Connection {
   ~Connection();
 
   [[nodiscard]] bool is_loopback() const;
+  /// An older service ignores the fields of a request that it does not know.
+  [[nodiscard]] bool is_service_older() const;
 
   /// Sends a request, and returns the id that its messages will carry. Several may be open at once.
   std::uint64_t start(const google::protobuf::MessageLite& request);

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 
 #include "common/base/error.hpp"
@@ -86,7 +87,10 @@ PrivateService::~PrivateService() { end(); }
 
 void PrivateService::end() {
   lifeline_ = Descriptor();
-  while (waitpid(process_, nullptr, 0) < 0 && errno == EINTR) {
+  // A service that has been stopped would never see its lifeline end.
+  for (int status = 0;
+       waitpid(process_, &status, WUNTRACED) < 0 ? errno == EINTR : WIFSTOPPED(status);) {
+    if (WIFSTOPPED(status)) ::kill(process_, SIGKILL);
   }
 }
 

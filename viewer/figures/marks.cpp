@@ -66,11 +66,11 @@ std::vector<Mark> marks_of_sources(const Table& sources) {
 PlacedCatalogue place_catalogue(const std::string& path, const std::string& convention,
                                 const CubeFacts& facts) {
   const Wcs wcs(HeaderCards(facts.header().wcs_cards()));
-  const bool is_galactic = wcs.sky_frame() == "GALACTIC";
-  if (!is_galactic && (!wcs.has_sky() || !is_modern_equatorial(wcs.frame_text())))
-    throw Error(
-        "A catalogue needs a cube in ICRS, FK5 J2000 or Galactic coordinates, and this one has " +
-        (wcs.has_sky() ? wcs.frame_text() : "none") + '.');
+  const std::optional<SkyFrame> frame = wcs.known_frame();
+  if (!frame)
+    throw Error("A catalogue needs a cube in a sky frame that can be converted, and this one has " +
+                (wcs.has_sky() ? wcs.frame_text() : "none") + '.');
+  const FrameChange from_icrs({}, *frame);
 
   Catalogue catalogue(path, path,
                       {.velocity_unit = convention.empty() ? "" : "kms", .convention = convention});
@@ -84,9 +84,7 @@ PlacedCatalogue place_catalogue(const std::string& path, const std::string& conv
   while (catalogue.next()) {
     const std::optional<SkyPosition> position = catalogue.position();
     skipped += position ? 0 : 1;
-    const auto pixel = position
-                           ? wcs.pixel_at(is_galactic ? icrs_to_galactic(*position) : *position)
-                           : std::nullopt;
+    const auto pixel = position ? wcs.pixel_at(from_icrs(*position)) : std::nullopt;
     if (!position || !pixel ||
         !near.contains(Voxel{std::llround(pixel->x), std::llround(pixel->y), near.begin.z}))
       continue;

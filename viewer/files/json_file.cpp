@@ -13,12 +13,58 @@ namespace {
 
 constexpr std::size_t largest_file_bytes = 4U << 20U;
 
-/// Windows editors save UTF-16, with a mark that gives its byte order.
+/// Windows editors save UTF-16, with a mark that gives its byte order, or else Latin-1.
 std::string narrowed(const std::string& bytes) {
   const bool is_big_endian = bytes.starts_with("\xfe\xff");
-  if (!is_big_endian && !bytes.starts_with("\xff\xfe")) return bytes;
+  if (!is_big_endian && !bytes.starts_with("\xff\xfe")) return as_utf8(bytes);
   return as_utf8(utf16_units(std::string_view(bytes).substr(2), is_big_endian));
 }
+
+/// Checks the shape of JSON before a tree is built. The library's own hook for that takes quadratic
+/// time, as does its adding of keys to one object.
+class ShapeCheck final : public JsonTree::json_sax_t {
+ public:
+  explicit ShapeCheck(const char* what) : what_(what) {}
+
+  bool start_object(std::size_t /*size*/) override {
+    if (keys_.size() > 16)
+      throw Error(fmt::format("the JSON is nested too deeply to be {}", what_));
+    keys_.emplace_back();
+    return true;
+  }
+  bool key(std::string& name) override {
+    // A key given twice would otherwise take its last value in silence.
+    if (!keys_.back().insert(name).second)
+      throw Error(fmt::format("the key {} is given twice in one object; remove one",
+                              JsonTree(name).dump()));
+    if (keys_.back().size() > 1000)
+      throw Error(fmt::format("an object has too many keys for {}", what_));
+    return true;
+  }
+  bool end_object() override {
+    keys_.pop_back();
+    return true;
+  }
+  bool start_array(std::size_t size) override { return start_object(size); }
+  bool end_array() override { return end_object(); }
+
+  bool null() override { return true; }
+  bool boolean(bool /*value*/) override { return true; }
+  bool number_integer(number_integer_t /*value*/) override { return true; }
+  bool number_unsigned(number_unsigned_t /*value*/) override { return true; }
+  bool number_float(double /*value*/, const std::string& /*text*/) override { return true; }
+  bool string(std::string& /*value*/) override { return true; }
+  bool binary(binary_t& /*value*/) override { return true; }
+  /// Building the tree meets the same fault, and reports it.
+  bool parse_error(std::size_t /*place*/, const std::string& /*token*/,
+                   const JsonTree::exception& /*error*/) override {
+    return false;
+  }
+
+ private:
+  const char* what_;
+  std::vector<std::set<std::string>> keys_;
+};
 
 void append_text(std::string& text, const JsonTree& tree, const std::string& indent) {
   if (!tree.is_structured() || tree.empty() || (tree.is_array() && tree.front().is_number())) {
@@ -48,22 +94,11 @@ JsonTree read_json(const std::string& path, const char* what) {
 }
 
 JsonTree parse_json(const std::string& bytes, const char* what) {
-  // A key given twice would otherwise take its last value in silence.
-  std::vector<std::set<std::string>> keys;
-  const auto watch = [&keys, what](int depth, JsonTree::parse_event_t event,
-                                   const JsonTree& parsed) {
-    if (depth > 16) throw Error(fmt::format("the JSON is nested too deeply to be {}", what));
-    if (event == JsonTree::parse_event_t::object_start) keys.emplace_back();
-    if (event == JsonTree::parse_event_t::object_end) keys.pop_back();
-    if (event == JsonTree::parse_event_t::key &&
-        !keys.back().insert(parsed.get<std::string>()).second) {
-      throw Error(
-          fmt::format("the key {} is given twice in one object; remove one", parsed.dump()));
-    }
-    return true;
-  };
+  const std::string text = narrowed(bytes);
   try {
-    return JsonTree::parse(narrowed(bytes), watch, true, true);
+    ShapeCheck check(what);
+    JsonTree::sax_parse(text, &check, JsonTree::input_format_t::json, true, true);
+    return JsonTree::parse(text, nullptr, true, true);
   } catch (const JsonTree::exception& error) {
     const std::string_view cause = error.what();
     throw Error(fmt::format("not valid JSON: {}", cause.substr(cause.find("] ") + 2)));

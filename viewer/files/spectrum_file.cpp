@@ -24,7 +24,7 @@ std::string suffix_for(const std::string& text) {
 }
 
 std::string spectral_name(const wire::SpectrumReply& spectrum) {
-  return lower_case(spectrum.frame().type());
+  return lower_case(spectrum.frame().type() + spectrum.frame().other_type());
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ Table spectrum_table(const wire::SpectrumReply& spectrum) {
     for (int index = 0; index < spectrum.points_size(); ++index)
       table[index % 3].values.push_back(spectrum.points(index));
   }
-  if (!spectrum.frame().type().empty())
+  if (!spectral_name(spectrum).empty())
     table.push_back(
         {spectral_name(spectrum), spectrum.frame().unit(), listed(spectrum.spectral())});
   table.push_back({"value", spectrum.unit(), listed(spectrum.values())});
@@ -69,8 +69,10 @@ void write_spectrum_fits(OutputFile& file, const wire::SpectrumReply& spectrum,
   if (!spectrum.frame().type().empty()) cards.set_text("SPECTYPE", spectrum.frame().type());
   if (!spectrum.frame().specsys().empty()) cards.set_text("SPECSYS", spectrum.frame().specsys());
   if (spectrum.has_flux_jy_kms())
-    cards.set_number("FLUXINT", spectrum.flux_jy_kms(),
-                     "[Jy km/s] Integrated flux, in " + spectrum.flux_velocity_type());
+    cards.set_number(
+        "FLUXINT", spectrum.flux_jy_kms(),
+        "[Jy km/s] Integrated flux" +
+            (spectrum.flux_velocity_type().empty() ? "" : ", in " + spectrum.flux_velocity_type()));
   FitsWriter writer(file);
   writer.begin_image({spectrum.values_size()},
                      with_history(HeaderCards(spectrum.fits_cards()), command_line));

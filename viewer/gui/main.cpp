@@ -32,7 +32,13 @@ ViewState first_view(const ViewerOptions& options) {
   const wire::CubeRef& cube = options.cube;
   if (!cube.hdu().empty()) state.file.hdu = cube.hdu();
   if (!cube.stokes().empty()) state.file.stokes = cube.stokes();
+  if (cube.has_rest_frequency_hz() || cube.has_rest_wavelength_m())
+    state.file.rest_frequency_hz = state.file.rest_wavelength_m = std::nullopt;
   if (cube.has_rest_frequency_hz()) state.file.rest_frequency_hz = cube.rest_frequency_hz();
+  if (cube.has_rest_wavelength_m()) state.file.rest_wavelength_m = cube.rest_wavelength_m();
+  if (cube.beam_size() == 3) state.file.beam_deg = Point{cube.beam(0), cube.beam(1), cube.beam(2)};
+  if (!cube.unit().empty()) state.file.unit = cube.unit();
+  if (!cube.spectral_unit().empty()) state.file.spectral_unit = cube.spectral_unit();
   if (cube.native_velocity() != wire::CubeRef::AS_IN_HEADER)
     state.file.native_velocity = cube.native_velocity() == wire::CubeRef::RADIO ? "vrad" : "vopt";
   return state;

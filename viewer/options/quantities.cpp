@@ -24,41 +24,47 @@ Quantity quantity_of(double value, Quantity::Unit unit) {
   return quantity;
 }
 
-std::string sexagesimal_text(double value, int decimals) {
-  const Index per_second = std::llround(std::pow(10, decimals));
-  const Index ticks = std::llround(value * 3600 * static_cast<double>(per_second));
-  const Index seconds = ticks / per_second;
-  return fmt::format("{:02}:{:02}:{:02}.{:0{}}", seconds / 3600, seconds / 60 % 60, seconds % 60,
-                     ticks % per_second, decimals);
+std::optional<Quantity> measured_quantity(std::string_view text) {
+  const std::optional<NumberWithUnit> typed = split_unit(text);
+  if (!typed) return std::nullopt;
+  if (typed->unit.empty() || unit_size(typed->unit, "pixel") == 1)
+    return quantity_of(typed->number, Quantity::VOXEL);
+  const std::optional<Unit> unit = parse_unit(typed->unit);
+  // In an angle such as 5°30, a number after the mark is no power.
+  for (const auto& [base, kind] : {std::pair("deg", Quantity::DEGREE),
+                                   {"Hz", Quantity::HERTZ},
+                                   {"m/s", Quantity::METRE_PER_SECOND},
+                                   {"m", Quantity::METRE}}) {
+    const std::optional<double> size = unit ? unit->in(base) : std::nullopt;
+    if (size && std::isfinite(typed->number * *size) &&
+        typed->unit.find_first_of("0123456789.") != 0 &&
+        (kind != Quantity::DEGREE ||
+         typed->unit.find_first_of("0123456789") == std::string_view::npos))
+      return quantity_of(typed->number * *size, kind);
+  }
+  return std::nullopt;
+}
+
+std::optional<Quantity> quantity_in(std::string_view text) {
+  if (auto measured = measured_quantity(text)) return measured;
+  constexpr std::array angle_units{Quantity::VOXEL, Quantity::SEXAGESIMAL, Quantity::HOUR,
+                                   Quantity::DEGREE};
+  const std::optional<WrittenAngle> angle = parse_angle(lower_case(text));
+  if (!angle || angle->unit == WrittenAngle::Unit::unmarked) return std::nullopt;
+  return quantity_of(angle->value, angle_units.at(static_cast<std::size_t>(angle->unit)));
 }
 
 }  // namespace
 
 Quantity read_quantity(std::string_view text) {
-  // Papers, and so pasted coordinates, have a true minus sign.
-  constexpr std::string_view minus = "\u2212";
-  std::string word = upper_case(trimmed(text));
-  if (word.starts_with(minus)) word.replace(0, minus.size(), "-");
-  constexpr std::array base_units{Quantity::DEGREE, Quantity::HERTZ, Quantity::METRE_PER_SECOND,
-                                  Quantity::METRE};
-  constexpr std::size_t longest_unit = 12;
-  for (std::size_t length = 0; length < lesser(word.size(), longest_unit); ++length) {
-    const std::string_view suffix = std::string_view(word).substr(word.size() - length);
-    const auto number = parse_number(std::string_view(word).substr(0, word.size() - length));
-    if (number && (suffix.empty() || suffix == "PIX")) return quantity_of(*number, Quantity::VOXEL);
-    if (const auto unit = unit_named(suffix);
-        number && unit && unit->kind != UnitKind::flux && std::isfinite(*number * unit->in_base))
-      return quantity_of(*number * unit->in_base,
-                         base_units.at(static_cast<std::size_t>(unit->kind)));
-  }
-  constexpr std::array angle_units{Quantity::VOXEL, Quantity::SEXAGESIMAL, Quantity::HOUR,
-                                   Quantity::DEGREE};
-  if (const auto angle = parse_angle(word); angle && angle->unit != WrittenAngle::Unit::unmarked)
-    return quantity_of(angle->value, angle_units.at(static_cast<std::size_t>(angle->unit)));
-  throw usage_error(
-      fmt::format("cannot read '{}'; write a number of voxels, or a value such as 12:30:00, "
-                  "187.5deg, 30arcsec, 1200km/s or 1.41GHz",
-                  text));
+  std::optional<Quantity> quantity = quantity_in(as_utf8(text));
+  if (!quantity)
+    throw usage_error(
+        fmt::format("cannot read '{}'; write a number of voxels, or a value such as 12:30:00, "
+                    "187.5deg, 30arcsec, 1200km/s or 1.41GHz",
+                    text));
+  quantity->set_text(as_utf8(trimmed(text)));
+  return *quantity;
 }
 
 wire::Position read_position(std::string_view text) {
@@ -106,6 +112,9 @@ wire::Bounds read_bounds(std::string_view text) {
 }
 
 std::string written_quantity(const Quantity& quantity) {
+  const std::optional<Quantity> typed = quantity_in(quantity.text());
+  if (typed && typed->value() == quantity.value() && typed->unit() == quantity.unit())
+    return quantity.text();
   if (quantity.unit() < Quantity::SEXAGESIMAL) {
     constexpr std::array suffixes{"", "deg", "Hz", "m/s", "m", ""};
     return fmt::format("{}{}", quantity.value(), suffixes.at(quantity.unit()));

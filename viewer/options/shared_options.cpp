@@ -27,11 +27,42 @@ Syntax<std::vector<wire::Bounds>> box_syntax() {
           }};
 }
 
-double read_frequency(const std::string& text) {
-  const wire::Quantity frequency = read_quantity(text);
-  if (frequency.unit() != wire::Quantity::HERTZ && frequency.unit() != wire::Quantity::VOXEL)
-    throw usage_error("'" + text + "' is not a frequency");
-  return frequency.value();
+void read_rest_value(wire::CubeRef& cube, const std::string& text) {
+  const wire::Quantity value = read_quantity(text);
+  if (value.unit() == wire::Quantity::METRE) return cube.set_rest_wavelength_m(value.value());
+  if (value.unit() != wire::Quantity::HERTZ && value.unit() != wire::Quantity::VOXEL)
+    throw usage_error("'" + text + "' is not a frequency or a wavelength");
+  cube.set_rest_frequency_hz(value.value());
+}
+
+std::optional<std::string> written_rest_value(const wire::CubeRef& cube) {
+  if (cube.has_rest_wavelength_m()) return fmt::format("{}m", cube.rest_wavelength_m());
+  return cube.has_rest_frequency_hz() ? std::optional(fmt::format("{}", cube.rest_frequency_hz()))
+                                      : std::nullopt;
+}
+
+Syntax<std::vector<double>> beam_syntax() {
+  const auto read = [](const std::string& text) {
+    const wire::Position given = read_position(text);
+    std::vector<double> degrees;
+    for (const wire::Quantity& angle : given.coordinates()) {
+      const bool is_bare_position_angle =
+          degrees.size() == 2 && angle.unit() == wire::Quantity::VOXEL;
+      if (given.coordinates_size() > 3 ||
+          (angle.unit() != wire::Quantity::DEGREE && !is_bare_position_angle))
+        throw usage_error("'" + text +
+                          "' is not a beam such as 30arcsec or 30arcsec,20arcsec,45deg");
+      degrees.push_back(angle.value());
+    }
+    if (degrees.size() == 1) degrees.push_back(degrees.front());
+    degrees.resize(3);
+    return degrees;
+  };
+  return {"MAJ[,MIN,PA]", read,
+          [](const std::vector<double>& degrees) -> std::optional<std::string> {
+            if (degrees.size() != 3) return std::nullopt;
+            return fmt::format("{}deg,{}deg,{}deg", degrees[0], degrees[1], degrees[2]);
+          }};
 }
 
 void add_choice_options(OptionTable<wire::CubeRef>& table) {
@@ -42,13 +73,23 @@ void add_choice_options(OptionTable<wire::CubeRef>& table) {
             "Default: the first plane");
   table.add("--box", TERAVOX_FIELD(box), box_syntax(),
             "Work on this part. Ends are left out, bounds may be, and lo~hi takes world units");
-  table.add("--rest-freq", TERAVOX_FIELD(rest_frequency_hz),
-            Syntax<double>{"HZ", read_frequency, syntax::number("").write},
-            "Overrides the header's rest frequency. A unit may follow");
+  table.add("--rest-freq", "HZ",
+            "Overrides the header's rest frequency. It may have a unit, or be a wavelength",
+            read_rest_value, written_rest_value);
   table.add("--native-velocity", TERAVOX_FIELD(native_velocity),
             syntax::choice<wire::CubeRef::Velocity>(
                 {{"vrad", wire::CubeRef::RADIO}, {"vopt", wire::CubeRef::OPTICAL}}),
             "Overrides the convention of the header's velocities");
+  table.add("--beam", TERAVOX_FIELD(beam), beam_syntax(),
+            "Overrides the header's beam, as in 30arcsec,20arcsec,45deg");
+  table.add("--unit", TERAVOX_FIELD(unit), syntax::text("UNIT"),
+            "Overrides the unit of the values");
+  table.add("--spectral-unit", TERAVOX_FIELD(spectral_unit), syntax::text("UNIT"),
+            "Overrides the unit of the header's third axis");
+  table.add("--sky-frame", TERAVOX_FIELD(sky_frame),
+            syntax::choice<std::string>(
+                {{"icrs", "ICRS"}, {"fk5", "FK5"}, {"fk4", "FK4"}, {"galactic", "GALACTIC"}}),
+            "The frame of the positions that you type (default: the cube's)");
 }
 
 OptionTable<wire::CubeRef> whole_cube_table() {
@@ -81,7 +122,12 @@ OptionList masked_cube_options() {
   };
   table.add("--mask", TERAVOX_FIELD(mask),
             Syntax<std::string>{"FILE|@NAME", read_name, std::identity()},
-            "Only voxels where this cube of the same shape is not 0");
+            "Only voxels where this cube or image is not 0");
+  table.add("--mask-by", TERAVOX_FIELD(mask_by),
+            syntax::choice<wire::CubeRef::MaskBy>(
+                {{"coordinates", wire::CubeRef::COORDINATES}, {"index", wire::CubeRef::INDEX}}),
+            "Line the mask up by its coordinates (default), or by position in the array");
+  table.needs({"--mask-by"}, "--mask", "--mask-by needs a --mask");
   table.add("--source", TERAVOX_FIELD(source), syntax::whole_number("ID", INT_MIN, INT_MAX),
             "Only voxels where the mask equals ID");
   return table;

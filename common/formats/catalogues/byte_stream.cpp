@@ -6,6 +6,7 @@
 #include <zlib.h>
 #include <utility>
 
+#include "common/base/secrets.hpp"
 #include "common/base/text.hpp"
 #include "common/host/descriptor.hpp"
 
@@ -52,9 +53,24 @@ void ByteStream::transcode() {
 }
 
 void ByteStream::refill() {
-  buffer_.erase(0, std::exchange(start_, 0));
+  // Some used bytes stay, so that a secret is seen even if it straddles two reads.
+  const std::size_t dropped = start_ - lesser(start_, longest_secret_bytes);
+  buffer_.erase(0, dropped);
+  start_ -= dropped;
+  const std::size_t checked = buffer_.size();
   read_into(was_utf16() ? untranscoded_ : buffer_);
   if (was_utf16()) transcode();
+  if (refuses_secrets_) check_for_secrets(checked - lesser(checked, longest_secret_bytes));
+}
+
+void ByteStream::refuse_secrets() {
+  refuses_secrets_ = true;
+  check_for_secrets(0);
+}
+
+void ByteStream::check_for_secrets(std::size_t first) const {
+  if (holds_a_secret(std::string_view(buffer_).substr(first)))
+    throw error("the file holds a service's token or a private key, so no request may read it");
 }
 
 std::string_view ByteStream::peek(std::size_t bytes) {

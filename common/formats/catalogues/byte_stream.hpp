@@ -26,6 +26,10 @@ class ByteStream {
   /// Moves past any number of bytes. Returns false if the file ends first.
   bool skip(Index bytes);
 
+  /// From now on, the stream throws before it would show a token or a private key. A service's URL
+  /// file and its log often lie among the files that a guest may read.
+  void refuse_secrets();
+
   [[nodiscard]] bool was_utf16() const { return low_byte_ >= 0; }
   [[nodiscard]] Error error(const std::string& cause) const { return Error(name_ + ": " + cause); }
 
@@ -37,12 +41,14 @@ class ByteStream {
   void read_into(std::string& bytes);
   void refill();
   void transcode();
+  void check_for_secrets(std::size_t first) const;
 
   std::string name_;
   std::unique_ptr<gzFile_s, Close> file_;
   std::string buffer_;
   std::size_t start_ = 0;
   bool has_ended_ = false;
+  bool refuses_secrets_ = false;
   int low_byte_ = -1;  ///< This is the low byte's place in a UTF-16 unit, or -1 for other text.
   std::string untranscoded_;
 };

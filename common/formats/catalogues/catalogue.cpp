@@ -8,29 +8,53 @@
 #include "common/astro/spectral.hpp"
 #include "common/astro/units.hpp"
 #include "common/base/text.hpp"
+#include "common/formats/catalogues/joined_angles.hpp"
 
 namespace teravox {
 namespace {
 
-/// The first columns that have a frame's two roles, or none.
-std::vector<int> pair_in(const std::vector<Field>& fields, bool is_galactic) {
-  const auto first = best_for(fields, is_galactic ? Role::galactic_longitude : Role::ra);
+Role latitude_role(Role longitude) { return static_cast<Role>(static_cast<int>(longitude) + 1); }
+
+/// Returns the first columns that have the role of a longitude and of its latitude, or none.
+std::vector<int> pair_in(const std::vector<Field>& fields, Role longitude) {
+  const auto first = best_for(fields, longitude);
   if (first.empty()) return {};
-  const auto second = best_for(fields, is_galactic ? Role::galactic_latitude : Role::dec);
+  const auto second = best_for(fields, latitude_role(longitude));
   return second.empty() ? std::vector<int>()
                         : std::vector{first.front().column, second.front().column};
 }
 
+/// Prefers a modern equatorial position, then a Galactic one, then any other.
+Role usual_longitude(const std::vector<Field>& fields) {
+  const std::vector<int> equatorial = pair_in(fields, Role::ra);
+  if (!equatorial.empty() &&
+      is_modern_equatorial(match_role(fields, equatorial[0], Role::ra).frame))
+    return Role::ra;
+  if (!pair_in(fields, Role::galactic_longitude).empty()) return Role::galactic_longitude;
+  return equatorial.empty() && !pair_in(fields, Role::other_longitude).empty()
+             ? Role::other_longitude
+             : Role::ra;
+}
+
+Role longitude_in(const SkyFrame& frame) {
+  if (frame.is_equatorial()) return Role::ra;
+  return frame.system == SkyFrame::System::galactic ? Role::galactic_longitude
+                                                    : Role::other_longitude;
+}
+
 KeyFinder position_finder(const CatalogueChoice& choice) {
-  return [choice](const std::vector<Field>& fields) {
+  return seeing_joined_angles([choice](const std::vector<Field>& fields) {
     if (!choice.longitude.empty()) {
       const auto first = column_named(fields, choice.longitude);
       const auto second = column_named(fields, choice.latitude);
       return first && second ? std::vector{*first, *second} : std::vector<int>();
     }
-    const std::vector<int> equatorial = pair_in(fields, false);
-    return equatorial.empty() ? pair_in(fields, true) : equatorial;
-  };
+    std::vector<int> keys;
+    for (const Role role : {Role::ra, Role::galactic_longitude, Role::other_longitude}) {
+      if (keys.empty()) keys = pair_in(fields, role);
+    }
+    return keys;
+  });
 }
 
 }  // namespace
@@ -40,12 +64,10 @@ Catalogue::Catalogue(const std::string& path, const std::string& name,
     : Catalogue(open_table(path, name, position_finder(choice)), name, choice) {}
 
 Catalogue::Catalogue(std::unique_ptr<TableReader> table, std::string name, CatalogueChoice choice)
-    : table_(std::move(table)), name_(std::move(name)), choice_(std::move(choice)) {
+    : table_(with_joined_angles(std::move(table))),
+      name_(std::move(name)),
+      choice_(std::move(choice)) {
   find_position();
-  for (int column = 0;
-       column < std::ssize(table_->fields) && choice_.frame.empty() && !is_galactic_; ++column) {
-    if (match_role(table_->fields, column, Role::frame).rank > 0) frame_columns_.push_back(column);
-  }
 }
 
 std::string Catalogue::advice(const std::string& option, const std::string& values) const {
@@ -101,36 +123,27 @@ RoleMatch Catalogue::only_column_for(Role role, const std::string& chosen) const
 
 void Catalogue::find_position() {
   const std::vector<Field>& fields = table_->fields;
-  if (!choice_.frame.empty()) {
-    is_galactic_ = choice_.frame == "GALACTIC";
-  } else if (choice_.longitude.empty()) {
-    const std::vector<int> equatorial = pair_in(fields, false);
-    is_galactic_ = (equatorial.empty() ||
-                    !is_modern_equatorial(match_role(fields, equatorial[0], Role::ra).frame)) &&
-                   !pair_in(fields, true).empty();
-  } else {
+  Role role = choice_.frame.empty()
+                  ? usual_longitude(fields)
+                  : longitude_in(SkyFrame::parse(choice_.frame).value_or(SkyFrame{}));
+  if (choice_.frame.empty() && !choice_.longitude.empty()) {
     const int chosen = column(choice_.longitude);
-    is_galactic_ = match_role(fields, chosen, Role::galactic_longitude).rank > 0 ||
-                   upper_case(fields[chosen].frame).starts_with("GALACTIC");
+    role = Role::other_longitude;
+    for (const Role one : {Role::galactic_longitude, Role::ra}) {
+      if (match_role(fields, chosen, one).rank > 0) role = one;
+    }
   }
-  const RoleMatch longitude =
-      only_column_for(is_galactic_ ? Role::galactic_longitude : Role::ra, choice_.longitude);
-  const RoleMatch latitude =
-      only_column_for(is_galactic_ ? Role::galactic_latitude : Role::dec, choice_.latitude);
-  for (const RoleMatch& match : {longitude, latitude}) {
-    if (is_galactic_ || !choice_.frame.empty() || is_modern_equatorial(match.frame)) continue;
-    throw Error(
-        fmt::format("{}: column '{}' is in the frame {}; only ICRS, FK5 J2000 and Galactic "
-                    "positions can be matched, so convert it first",
-                    name_, fields[match.column].name, trimmed(match.frame)));
-  }
+  const RoleMatch longitude = only_column_for(role, choice_.longitude);
+  const RoleMatch latitude = only_column_for(latitude_role(role), choice_.latitude);
+  find_frame(longitude, latitude, role);
   axes_ = {axis_of(longitude, true), axis_of(latitude, false)};
+  find_frame_columns();
 }
 
 Catalogue::Axis Catalogue::axis_of(const RoleMatch& match, bool is_longitude) const {
   const bool is_chosen = is_longitude && !choice_.longitude_unit.empty();
   const std::string& unit = is_chosen ? choice_.longitude_unit : match.unit;
-  Axis axis{match.column, 1, is_longitude && !is_galactic_};
+  Axis axis{match.column, 1, is_longitude && frame_.is_equatorial()};
   const std::optional<AngleUnit> kind = angle_unit(unit);
   if (kind == AngleUnit::degrees) {
     axis.says_degrees = true;
@@ -178,18 +191,6 @@ double Catalogue::degrees(const Axis& axis) const {
   return angle->value * (axis.has_sexagesimal_hours ? 15 : 1);
 }
 
-void Catalogue::check_frame(int column) const {
-  // In other tables, a frame is an exposure.
-  const std::string frame = upper_case(table_->text(column));
-  const bool is_equinox = upper_case(table_->fields[column].name) != "FRAME";
-  const auto holds = [&](std::string_view word) { return frame.find(word) != std::string::npos; };
-  if ((is_equinox || std::ranges::any_of(
-                         std::array{"FK", "B19", "J19", "GAPPT", "GALACTIC", "ECLIPTIC"}, holds)) &&
-      !is_modern_equatorial(frame) && !means_no_value(frame))
-    throw bad_value(column,
-                    "is a frame that cannot be matched; convert the positions to ICRS first");
-}
-
 std::optional<SkyPosition> Catalogue::position() const {
   const SkyPosition read{degrees(axes_[0]), degrees(axes_[1])};
   // A right angle in radians, as a float, lies a little beyond the pole.
@@ -200,11 +201,10 @@ std::optional<SkyPosition> Catalogue::position() const {
   if (std::abs(read.latitude_deg) > 90 + slack)
     throw bad_value(axes_[1].column, "is impossible: a latitude lies between -90 and 90 degrees");
   if (std::isnan(read.longitude_deg) || std::isnan(read.latitude_deg)) return std::nullopt;
-  for (const int column : frame_columns_) check_frame(column);
   SkyPosition position{read.longitude_deg < 0 ? read.longitude_deg + 360 : read.longitude_deg,
                        clamped(read.latitude_deg, -90.0, 90.0)};
   if (position.longitude_deg >= 360) position.longitude_deg -= 360;
-  return is_galactic_ ? galactic_to_icrs(position) : position;
+  return frame_columns_.empty() && !sofia_names_ ? to_icrs_(position) : row_change()(position);
 }
 
 void Catalogue::find_velocity() {
@@ -216,12 +216,15 @@ void Catalogue::find_velocity() {
     match.convention = "VOPT";
   } else {
     const std::string& unit = choice_.velocity_unit.empty() ? match.unit : choice_.velocity_unit;
-    const std::optional<Unit> known = unit_named(unit, UnitKind::velocity);
+    const bool is_stated =
+        choice_.velocity_unit.empty() && !table_->fields[match.column].unit.empty();
+    const std::optional<double> known =
+        unit_size(is_stated ? table_->fields[match.column].unit : unit, "m/s");
     if (!known)
       throw Error(fmt::format(
           "{}: column '{}' does not say that it is in km/s or m/s{}", name_, column_name,
           advice("velocity-unit", "km/s or m/s") + advice("convention", "redshift if it is one")));
-    velocity_scale_ = known->in_base;
+    velocity_scale_ = *known;
   }
   if (match.convention.empty() || match.convention == "ZOPT")
     throw Error(

@@ -16,7 +16,7 @@ namespace teravox {
 struct CatalogueChoice {
   std::string longitude = {};
   std::string latitude = {};
-  std::string frame = {};           ///< This is ICRS or GALACTIC.
+  std::string frame = {};           ///< SkyFrame reads this.
   std::string longitude_unit = {};  ///< This is deg or hours.
   std::string velocity = {};
   std::string velocity_unit = {};
@@ -54,7 +54,14 @@ class alignas(64) Catalogue {
     return velocity_ ? std::optional(velocity_->column) : std::nullopt;
   }
   [[nodiscard]] std::optional<int> name_column() const;
-  [[nodiscard]] bool is_galactic() const { return is_galactic_; }
+  /// Returns the frame of the positions in the file. FK5 at J2000 is given as ICRS.
+  [[nodiscard]] std::string frame_text() const { return frame_.is_icrs() ? "ICRS" : frame_.text(); }
+  /// Returns the frame of a column of the position, and "" for any other or if rows differ.
+  [[nodiscard]] std::string frame_of(int column) const;
+  /// Returns a column that states the frame, if that is neither ICRS nor Galactic.
+  [[nodiscard]] std::optional<int> frame_column() const;
+  /// These say what was assumed. They are complete only after the last row.
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
   /// Returns VRAD or VOPT, once find_velocity() has been called.
   [[nodiscard]] std::string convention() const;
   /// Throws, listing the columns, if none has this name.
@@ -72,7 +79,10 @@ class alignas(64) Catalogue {
   [[nodiscard]] RoleMatch only_column_for(Role role, const std::string& chosen) const;
   [[nodiscard]] Axis axis_of(const RoleMatch& match, bool is_longitude) const;
   [[nodiscard]] double degrees(const Axis& axis) const;
-  void check_frame(int column) const;
+  void find_frame(const RoleMatch& longitude, const RoleMatch& latitude, Role role);
+  void find_frame_columns();
+  [[nodiscard]] std::string row_frame_text() const;
+  [[nodiscard]] const FrameChange& row_change() const;
   /// Returns the end of a message, such as "; give --frame-a ...", or "" if there are no options.
   [[nodiscard]] std::string advice(const std::string& option, const std::string& values) const;
   [[nodiscard]] Error bad_value(int column, const std::string& cause) const;
@@ -81,8 +91,15 @@ class alignas(64) Catalogue {
   std::string name_;
   CatalogueChoice choice_;
   std::array<Axis, 2> axes_;
-  bool is_galactic_ = false;
+  SkyFrame frame_;
+  FrameChange to_icrs_;
+  bool name_gives_frame_ = false;
+  // Some tables give a frame in each row. The last one is remembered, since rows seldom differ.
   std::vector<int> frame_columns_;
+  std::optional<int> sofia_names_;
+  mutable std::string last_row_frame_;
+  mutable FrameChange last_row_change_;
+  mutable std::vector<std::string> warnings_;
   std::optional<RoleMatch> velocity_;
   double velocity_scale_ = 1;
   Index row_ = -1;

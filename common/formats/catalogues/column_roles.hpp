@@ -14,6 +14,8 @@ enum class Role : std::uint8_t {
   dec,
   galactic_longitude,
   galactic_latitude,
+  other_longitude,  ///< These two are ecliptic or supergalactic.
+  other_latitude,
   velocity,
   name,
   frame
@@ -27,6 +29,7 @@ struct RoleMatch {
   std::string frame = {};
   std::string convention = {};  ///< This is VRAD, VOPT, or ZOPT for a redshift.
   bool has_name = false;        ///< The column has one of the usual names for the role.
+  bool name_gives_frame = false;
 };
 
 RoleMatch match_role(const std::vector<Field>& fields, int column, Role role);

@@ -12,4 +12,8 @@ namespace teravox {
 std::vector<std::string> read_ecsv_header(std::span<const std::string_view> lines,
                                           std::vector<Field>& fields);
 
+/// astropy describes each SkyCoord column in YAML, in ECSV and in FITS. This gives the parts of
+/// such a column their frame. It does nothing if the text is not YAML.
+void read_sky_columns(const std::string& yaml, std::vector<Field>& fields);
+
 }  // namespace teravox

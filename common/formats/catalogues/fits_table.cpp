@@ -5,6 +5,8 @@
 #include <map>
 
 #include "common/base/text.hpp"
+#include "common/formats/catalogues/column_roles.hpp"
+#include "common/formats/catalogues/ecsv_header.hpp"
 #include "common/formats/catalogues/table_reader.hpp"
 #include "common/formats/fits_layout.hpp"
 
@@ -104,17 +106,36 @@ class FitsTable final : public TableReader {
     return number ? TableValue(*number) : TableValue(text);
   }
 
+  /// astropy breaks a long line after 70 letters, and marks that with a backslash.
+  void add_yaml_line(std::string_view text) {
+    if (sky_columns_yaml_.empty()) sky_columns_yaml_ = "\n";
+    if (text[70] == '\\') {
+      sky_columns_yaml_ += text.substr(0, 70);
+    } else {
+      sky_columns_yaml_.append(text.substr(0, text.find_last_not_of(' ') + 1)) += '\n';
+    }
+  }
+
   std::optional<HeaderCards> read_header(int hdu) {
     constexpr std::size_t block = fits_block_bytes;
+    // History is dropped as it comes, so that a header of any length takes little memory.
+    constexpr std::size_t most_kept_bytes = 50'000 * fits_card_bytes;
     std::string cards;
-    while (cards.size() < 20'000 * block) {
+    sky_columns_yaml_.clear();
+    bool is_in_yaml = false;
+    for (int blocks = 0;
+         blocks < 20'000 && cards.size() + sky_columns_yaml_.size() < most_kept_bytes; ++blocks) {
       const std::string_view next = stream_.peek(block).substr(0, block);
-      if (hdu > 0 && cards.empty() && !next.starts_with("XTENSION")) return std::nullopt;
+      if (hdu > 0 && blocks == 0 && !next.starts_with("XTENSION")) return std::nullopt;
       if (next.size() < block) break;
-      cards += next;
       stream_.consume(block);
-      for (std::size_t card = 0; card < block; card += fits_card_bytes) {
-        if (next.substr(card, 8) == "END     ") return HeaderCards(cards);
+      for (std::size_t at = 0; at < block; at += fits_card_bytes) {
+        const std::string_view card = next.substr(at, fits_card_bytes);
+        if (card.starts_with("END     ")) return HeaderCards(cards);
+        if (card[8] == '=' || card.starts_with("CONTINUE")) cards += card;
+        if (card.starts_with("COMMENT --END-ASTROPY")) is_in_yaml = false;
+        if (is_in_yaml && card.starts_with("COMMENT ")) add_yaml_line(card.substr(8));
+        if (card.starts_with("COMMENT --BEGIN-ASTROPY")) is_in_yaml = true;
       }
     }
     throw stream_.error(
@@ -148,10 +169,33 @@ class FitsTable final : public TableReader {
       std::string equinox;
       for (const std::string& key : {axis_key("EQUI", column), std::string("EQUINOX")})
         equinox = equinox.empty() ? cards->text(key) : equinox;
+      // Old files give the equinox as EPOCH. In newer ones that is when the positions were
+      // measured.
+      const double epoch = cards->number("EPOCH").value_or(0);
+      if (equinox.empty() && (system.empty() || system.starts_with("FK4")) &&
+          (epoch == 1950 || epoch == 1900 || epoch == 1875))
+        equinox = cards->text("EPOCH");
       if (!system.empty() || !equinox.empty())
         return std::string(trimmed(system.append(" ").append(equinox)));
     }
     return "";
+  }
+
+  /// A column whose name says nothing may have a type, or the table may name its system.
+  static void describe_longitude(const HeaderCards& header, int column, Field& field) {
+    static const std::map<std::string, const char*> ucds{
+        {"RA--", "pos.eq.ra"},        {"DEC-", "pos.eq.dec"},       {"GLON", "pos.galactic.lon"},
+        {"GLAT", "pos.galactic.lat"}, {"ELON", "pos.ecliptic.lon"}, {"ELAT", "pos.ecliptic.lat"}};
+    const auto ucd = ucds.find((header.text(axis_key("TCTYP", column)) + "--").substr(0, 4));
+    // With a step, the column holds pixels and not angles.
+    if (ucd != ucds.end() && field.ucd.empty() &&
+        header.number(axis_key("TCDLT", column)).value_or(1) == 1)
+      field.ucd = ucd->second;
+    if (match_role({field}, 0, Role::ra).rank > 0 || match_role({field}, 0, Role::dec).rank > 0)
+      return;
+    const std::string system = upper_case(header.text("COORDSYS"));
+    if (system == "G" || system.starts_with("GAL")) field.frame = "GALACTIC";
+    if (system == "E" || system.starts_with("ECL")) field.frame = "ECLIPTIC";
   }
 
   [[nodiscard]] Storage storage_of(const HeaderCards& header, int column, bool is_ascii,
@@ -204,6 +248,7 @@ class FitsTable final : public TableReader {
       Field field{header.text(axis_key("TTYPE", column)), header.text(axis_key("TUNIT", column)),
                   header.text(axis_key("TUCD", column))};
       field.frame = frame_of(header, column);
+      describe_longitude(header, column, field);
       storage_.push_back(storage_of(header, column, is_ascii, offset, field));
       fields.push_back(field);
       offset = storage_.back().offset + storage_.back().bytes;
@@ -213,10 +258,12 @@ class FitsTable final : public TableReader {
     if (!is_ascii && offset != row_bytes_)
       throw stream_.error("the columns do not fill a row of NAXIS1 bytes; the file is damaged");
     if (row_bytes_ == 0) rows_ = 0;
+    read_sky_columns(sky_columns_yaml_, fields);
   }
 
   ByteStream stream_;
   HeaderCards primary_;
+  std::string sky_columns_yaml_;
   std::vector<Storage> storage_;
   Index row_bytes_ = 0;
   Index rows_ = 0;

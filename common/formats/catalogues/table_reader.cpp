@@ -17,9 +17,9 @@ class TableInMemory final : public TableReader {
   explicit TableInMemory(Table table) : table_(std::move(table)) {
     format = "table";
     for (const Column& column : table_)
-      fields.push_back(
-          {column.name, column.unit, column.ucd,
-           column.type == Column::Type::text ? Field::Kind::text : Field::Kind::number});
+      fields.push_back({column.name, column.unit, column.ucd,
+                        column.type == Column::Type::text ? Field::Kind::text : Field::Kind::number,
+                        column.frame});
   }
 
   bool next() override { return ++row_ < table_.front().size(); }
@@ -111,6 +111,7 @@ std::unique_ptr<TableReader> open_table(const std::string& path, const std::stri
   ByteStream stream(path, name);
   const std::string_view start = stream.peek(4096).substr(0, 4096);
   if (start.starts_with("SIMPLE  =")) return open_fits_table(std::move(stream), find_keys);
+  stream.refuse_secrets();
   if (start.find('\0') != std::string_view::npos || start.starts_with("PK\3\4"))
     throw stream.error(
         "this is not a FITS table, a VOTable or text; save it as one of those, such as CSV");

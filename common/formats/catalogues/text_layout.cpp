@@ -18,8 +18,6 @@ constexpr std::array separators{'\t', ';', ',', '|', ' '};
 constexpr std::size_t most_lines = 2000;
 constexpr std::size_t most_candidates = 64;
 
-using Lines = std::span<const std::string_view>;
-
 bool has_digit(const std::string& text) {
   return text.find_first_of("0123456789") != std::string::npos;
 }
@@ -48,7 +46,78 @@ TextLayout header_in(std::string_view line, char separator) {
   for (const std::string& name : record_in(line, separator).cells)
     layout.fields.push_back({as_utf8(name)});
   while (!layout.fields.empty() && layout.fields.back().name.empty()) layout.fields.pop_back();
+  // Fewer columns could line up by chance.
+  if (separator != ' ' || !is_comment(line) || layout.fields.size() < 5) return layout;
+  for (std::size_t at = line.size() - uncommented(line).size(); at < line.size(); ++at) {
+    const auto is_space = [&](std::size_t place) {
+      return place == line.size() || is_empty_line(line.substr(place, 1));
+    };
+    if (!is_space(at) && is_space(at + 1)) layout.column_ends.push_back(at + 1);
+  }
+  if (layout.column_ends.size() != layout.fields.size()) layout.column_ends.clear();
   return layout;
+}
+
+bool read_aligned(std::string_view line, const std::vector<std::size_t>& ends, Record& record) {
+  const std::string_view used = line.substr(0, line.find_last_not_of(" \r\n") + 1);
+  // Only the last value may be missing, so that a row that is cut short is still noticed.
+  if (used.size() > ends.back() || used.size() < ends[ends.size() - 2]) return false;
+  record.cells.resize(ends.size());
+  std::size_t start = is_comment(used) ? used.find('#') + 1 : 0;
+  for (std::size_t column = 0; column < ends.size(); start = ends[column++]) {
+    const std::string_view place =
+        start < lesser(ends[column], used.size()) ? used.substr(start, ends[column] - start) : "";
+    std::string_view value = trimmed(place);
+    if (!value.empty() && (place.size() != ends[column] - start || place.back() == ' ' ||
+                           (column > 0 && place.front() != ' ')))
+      return false;
+    if (value.size() > 1 && value.starts_with('"') && value.ends_with('"'))
+      value = value.substr(1, value.size() - 2);
+    if (value.find_first_of("\"\t") != std::string_view::npos) return false;
+    record.cells[column] = value;
+  }
+  record.bytes = line.size();
+  record.lines = 1;
+  record.state = Record::State::whole;
+  return true;
+}
+
+/// SExtractor names each column in a comment of its own: "#   3 ALPHA_J2000  Right ascension
+/// [deg]". A column of several values takes as many numbers.
+std::optional<TextLayout> sextractor_layout(Lines lines) {
+  TextLayout layout{.separator = ' ', .fields = {}, .keys = {}};
+  const auto extend_to = [&](Index count) {
+    const Field last = layout.fields.back();
+    for (int index = 1; std::ssize(layout.fields) < count; ++index)
+      layout.fields.push_back({last.name + '_' + std::to_string(index), last.unit});
+  };
+  for (const std::string_view line : lines) {
+    if (!is_comment(line) && !is_empty_line(line)) {
+      if (layout.fields.size() < 2) return std::nullopt;
+      const Record first = record_in(line, ' ');
+      if (first.cells.empty() || !parse_decimal(first.cells.front())) return std::nullopt;
+      extend_to(std::ssize(first.cells));
+      return layout;
+    }
+    layout.data_start += line.size();
+    ++layout.data_line;
+    const std::string_view text = trimmed(uncommented(line));
+    const std::size_t gap = lesser(text.size(), text.find_first_of(" \t"));
+    const Index number = parse_integer(text.substr(0, gap)).value_or(0);
+    const std::string_view rest = trimmed(text.substr(gap));
+    const std::string name(rest.substr(0, rest.find_first_of(" \t")));
+    if (number == 0 || name.empty() || std::isalpha(static_cast<unsigned char>(name[0])) == 0)
+      continue;
+    if (number <= std::ssize(layout.fields) || number > (layout.fields.empty() ? 1 : 10'000))
+      return std::nullopt;
+    if (!layout.fields.empty()) extend_to(number - 1);
+    const std::size_t bracket = rest.ends_with(']') ? rest.rfind('[') : std::string_view::npos;
+    layout.fields.push_back(
+        {as_utf8(name), bracket == std::string_view::npos
+                            ? ""
+                            : as_utf8(rest.substr(bracket + 1, rest.size() - bracket - 2))});
+  }
+  return layout.fields.size() < 2 ? std::nullopt : std::optional(layout);
 }
 
 /// More than the first line if a quoted name has a line break in it.
@@ -70,11 +139,21 @@ void read_declarations(Lines comments, std::vector<Field>& fields) {
     if (line.starts_with("#Coosys")) {
       std::string frame(trimmed(line.substr(lesser(line.size() - 1, line.find(':')) + 1)));
       std::ranges::replace(frame, '\t', ' ');
+      // A second year is the epoch of the positions.
+      std::vector<std::string_view> words = split(frame, ' ');
+      std::erase(words, "");
+      if (words.size() > 2) frame = std::string(words[0]) + ' ' + std::string(words[1]);
       frames.push_back(frame);
     }
   }
   if (frames.empty() || std::ranges::any_of(frames, is_modern_equatorial)) return;
-  for (Field& field : fields) field.frame = frames.front();
+  const auto equatorial = std::ranges::find_if(frames, [](const std::string& frame) {
+    return SkyFrame::parse(frame).value_or(SkyFrame{}).is_equatorial();
+  });
+  for (Field& field : fields) {
+    if (field.frame.empty())
+      field.frame = equatorial == frames.end() ? frames.front() : *equatorial;
+  }
 }
 
 /// A line that names the key columns, and might be the header.
@@ -89,7 +168,8 @@ Candidate follow(TextLayout layout, Lines lines, std::size_t header) {
   Candidate candidate{{}, header + 1, lines.size()};
   for (std::size_t index = header + 1; index < lines.size(); ++index) {
     if (is_empty_line(lines[index])) continue;
-    const Record record = record_in(lines[index], layout.separator);
+    Record record;
+    layout.read(lines[index], record);
     const bool fits = layout.has_room_for(record);
     const auto all_keys = [&](auto test) {
       return fits &&
@@ -149,6 +229,7 @@ std::optional<Candidate> best_candidate(Lines lines, std::span<const char> allow
 
 /// The first of the lines with the most cells, for an error to list.
 TextLayout likeliest_header(Lines lines) {
+  while (!lines.empty() && is_comment(lines.front())) lines = lines.subspan(1);
   TextLayout widest;
   for (const char separator : separators) {
     for (const std::string_view line : lines.first(lesser<std::size_t>(lines.size(), 100))) {
@@ -167,6 +248,11 @@ std::string_view uncommented(std::string_view line) {
   return is_comment(line) ? line.substr(lesser(line.size(), line.find_first_not_of("# "))) : line;
 }
 
+void TextLayout::read(std::string_view text, Record& record) const {
+  if (column_ends.empty() || !read_aligned(first_line(text), column_ends, record))
+    record.read(uncommented(text), separator);
+}
+
 bool TextLayout::has_room_for(const Record& record) const {
   return record.cells.size() >= fields.size() &&
          std::all_of(record.cells.begin() + std::ssize(fields), record.cells.end(),
@@ -182,20 +268,45 @@ bool TextLayout::is_data(const Record& record) const {
   return has_room_for(record) && std::ranges::any_of(keys, is_number);
 }
 
-TextLayout find_layout(std::string_view text, const KeyFinder& find_keys) {
-  std::vector<std::string_view> lines;
-  for (std::string_view rest = text; !rest.empty() && lines.size() < most_lines;
-       rest.remove_prefix(lines.back().size()))
-    lines.push_back(first_line(rest));
+std::vector<std::string_view> head_of(ByteStream& stream) {
+  constexpr std::size_t longest_header = 16U << 20U;
+  constexpr std::size_t most_comments = 200'000;
+  constexpr std::size_t room = 1U << 19U;
+  for (std::size_t wanted = room;; wanted *= 2) {
+    const std::string_view text = stream.peek(wanted + room);
+    std::vector<std::string_view> lines;
+    std::size_t used = 0;
+    std::size_t header_bytes = 0;
+    for (std::size_t others = 0; used < text.size() && others < most_lines;
+         used += lines.back().size()) {
+      const std::string_view line = lines.emplace_back(first_line(text.substr(used)));
+      const bool is_header = is_comment(line) || line.starts_with('\\') || is_empty_line(line);
+      if (!is_header) ++others;
+      if (others == 0) header_bytes = used;
+      if (lines.size() > most_comments && others > 0) break;
+      if (lines.size() > most_comments || header_bytes > longest_header)
+        throw stream.error(
+            "it starts with over 200,000 lines or 16 MiB of comments; shorten its header");
+    }
+    if (header_bytes <= wanted || text.size() < wanted + room) return lines;
+  }
+}
+
+TextLayout find_layout(Lines lines, const KeyFinder& find_keys) {
+  std::optional<TextLayout> numbered = sextractor_layout(lines);
+  if (numbered) numbered->keys = find_keys(numbered->fields);
+  if (numbered && !numbered->keys.empty()) return *numbered;
 
   // Spreadsheets may state the separator in a line of its own.
-  const bool is_stated = text.size() > 5 && upper_case(text.substr(0, 4)) == "SEP=";
-  const std::optional<Candidate> best =
-      best_candidate(lines, is_stated ? std::span<const char>(&text[4], 1) : separators, find_keys);
+  const bool is_stated =
+      !lines.empty() && lines[0].size() > 4 && upper_case(lines[0].substr(0, 4)) == "SEP=";
+  const std::optional<Candidate> best = best_candidate(
+      lines, is_stated ? std::span<const char>(&lines[0][4], 1) : separators, find_keys);
+  if (!best && numbered) return *numbered;
   if (!best) return likeliest_header(lines);
 
   TextLayout layout = best->layout;
-  read_declarations(Lines(lines).first(best->first_row), layout.fields);
+  read_declarations(lines.first(best->first_row), layout.fields);
   for (std::size_t index = 0; index < best->first_row; ++index)
     layout.data_start += lines[index].size();
   layout.data_line = static_cast<Index>(best->first_row) + 1;

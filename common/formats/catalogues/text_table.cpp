@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "common/formats/catalogues/fixed_width_table.hpp"
 #include "common/formats/catalogues/text_layout.hpp"
 
 namespace teravox {
@@ -16,10 +17,8 @@ std::string separator_name(char separator) {
 
 class TextTable final : public TableReader {
  public:
-  TextTable(ByteStream stream, const KeyFinder& find_keys)
-      : stream_(std::move(stream)),
-        layout_(find_layout(stream_.peek(2 * longest_record), find_keys)),
-        next_line_(layout_.data_line) {
+  TextTable(ByteStream stream, TextLayout layout)
+      : stream_(std::move(stream)), layout_(std::move(layout)), next_line_(layout_.data_line) {
     if (layout_.fields.empty())
       throw stream_.error("there is no table in it: it is empty, or all comments");
     if (layout_.rival_line > 0)
@@ -54,7 +53,7 @@ class TextTable final : public TableReader {
 
   [[nodiscard]] TableValue cell(int column) const override {
     const std::string_view text = record_.cells[column];
-    return text.starts_with('\'') && looks_like_a_formula(text.substr(1)) ? text.substr(1) : text;
+    return text.starts_with('\'') && starts_like_a_formula(text.substr(1)) ? text.substr(1) : text;
   }
 
   [[nodiscard]] Index line() const override { return line_; }
@@ -66,7 +65,7 @@ class TextTable final : public TableReader {
 
   /// False for a stray separator or two, which is an empty line.
   bool read_record(std::string_view text) {
-    record_.read(text, layout_.separator);
+    layout_.read(text, record_);
     if (record_.state == Record::State::open_quote || record_.bytes == longest_record)
       throw problem("a quotation mark is never closed");
     if (record_.state == Record::State::text_after_quote)
@@ -85,7 +84,7 @@ class TextTable final : public TableReader {
   }
 
   void note_comment(std::string_view line) {
-    record_.read(uncommented(line), layout_.separator);
+    layout_.read(line, record_);
     if (warnings.empty() && layout_.is_data(record_))
       warnings.emplace_back(
           problem(
@@ -103,7 +102,12 @@ class TextTable final : public TableReader {
 }  // namespace
 
 std::unique_ptr<TableReader> open_text_table(ByteStream stream, const KeyFinder& find_keys) {
-  return std::make_unique<TextTable>(std::move(stream), find_keys);
+  const std::vector<std::string_view> lines = head_of(stream);
+  std::optional<FixedWidthLayout> fixed = ipac_layout(lines);
+  if (!fixed) fixed = mrt_layout(lines, stream);
+  if (fixed) return open_fixed_width_table(std::move(stream), std::move(*fixed));
+  TextLayout layout = find_layout(lines, find_keys);
+  return std::make_unique<TextTable>(std::move(stream), std::move(layout));
 }
 
 }  // namespace teravox

@@ -82,7 +82,7 @@ std::size_t BinaryRows::read_row(std::string_view bytes, OwnedRow& row) {
   std::size_t at = has_null_flags_ ? (columns_.size() + 7) / 8 : 0;
   const auto lacks = [&](std::size_t more) {
     needed_ = at + more;
-    if (needed_ > 16 * most_elements)
+    if (needed_ > 2 * most_elements)
       throw Error("a row of the STREAM is impossibly long; the file is damaged");
     return bytes.size() < needed_;
   };
@@ -90,7 +90,12 @@ std::size_t BinaryRows::read_row(std::string_view bytes, OwnedRow& row) {
     Index elements = column.count;
     if (column.varies) {
       if (lacks(4)) return 0;
-      elements *= static_cast<std::uint32_t>(std::get<Index>(decode_number('J', &bytes[at])));
+      const Index count =
+          static_cast<std::uint32_t>(std::get<Index>(decode_number('J', &bytes[at])));
+      if (!counts_slices_ && count % column.count != 0)
+        throw Error(
+            "the length of an array does not fit its arraysize; save the table as TABLEDATA");
+      elements = counts_slices_ ? count * column.count : count;
       at += 4;
     }
     const auto length =

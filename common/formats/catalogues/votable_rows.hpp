@@ -31,8 +31,12 @@ struct VoStorage {
 
 class BinaryRows {
  public:
-  BinaryRows(std::vector<VoStorage> columns, bool has_null_flags)
-      : columns_(std::move(columns)), has_null_flags_(has_null_flags) {}
+  /// An array such as 2x* starts with the count of its elements or, if `counts_slices` is set as
+  /// for astropy's files, with the count of its pairs.
+  BinaryRows(std::vector<VoStorage> columns, bool has_null_flags, bool counts_slices)
+      : columns_(std::move(columns)),
+        has_null_flags_(has_null_flags),
+        counts_slices_(counts_slices) {}
 
   /// Takes the next stretch of base64, and adds the rows that it completes.
   void take(std::string_view base64, std::deque<OwnedRow>& rows);
@@ -44,6 +48,7 @@ class BinaryRows {
 
   std::vector<VoStorage> columns_;
   bool has_null_flags_;
+  bool counts_slices_;
   std::string bytes_;
   std::size_t needed_ = 1;  ///< The next row is not tried again with fewer bytes than this.
   std::uint32_t pending_ = 0;

@@ -47,6 +47,15 @@ void decode_as(const Encoding& encoding, const std::byte* HWY_RESTRICT stored, I
   }
   const auto null = static_cast<Stored>(encoding.blank.value_or(0));
   const bool has_null = std::is_integral_v<Stored> && encoding.blank == static_cast<Index>(null);
+  if (std::is_same_v<Stored, std::int64_t> && scale == 1 && zero == 0x1p63) {
+    // These are unsigned. In double precision, adding the offset would round small values to 0.
+    for (Index i = 0; i < count; ++i) {
+      const auto raw = load_big_endian<std::uint64_t>(stored + i * sizeof(Stored));
+      voxels[i] = finite_or_blank(static_cast<float>(raw ^ (std::uint64_t{1} << 63U)),
+                                  encoding.blank == static_cast<Index>(raw));
+    }
+    return;
+  }
   for (Index i = 0; i < count; ++i) {
     const auto raw = load_big_endian<Stored>(stored + i * sizeof(Stored));
     voxels[i] = finite_or_blank(static_cast<float>(static_cast<double>(raw) * scale + zero),

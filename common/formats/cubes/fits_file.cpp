@@ -1,6 +1,10 @@
 #include "common/formats/cubes/fits_file.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
+#include <array>
+#include <set>
+#include <utility>
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
@@ -22,7 +26,8 @@ FitsFile::FitsFile(const CubeOrigin& origin, std::optional<int> known_hdu)
       fits_(skeleton_.is_open() ? skeleton_ : source_.file(), name()),
       hdu_(known_hdu ? *known_hdu : find_hdu(origin.dataset)),
       header_(fits().header()),
-      coordinates_(standard_coordinates(header_)) {
+      inherited_(inherit()),
+      coordinates_(standard_coordinates(described())) {
   if (!known_hdu) check_length();
   try {
     axes_ = map_axes(coordinates_.cards, fits_.image_axes(), origin.stokes, warnings_);
@@ -35,6 +40,27 @@ FitsHandle& FitsFile::fits() {
   if (!fits_.move_to(hdu_))
     throw Error(fmt::format("{}: HDU {} can no longer be read", name(), hdu_));
   return fits_;
+}
+
+std::optional<HeaderCards> FitsFile::inherit() {
+  if (hdu_ == 0 || header_.text("INHERIT") != "T" || !fits_.move_to(0)) return std::nullopt;
+  std::set<std::string_view> own;
+  for (const std::string& card : header_.cards()) own.insert(HeaderCards::key_of(card));
+  // Two descriptions of the axes must not be mixed.
+  const bool has_axes = own.contains("CTYPE1");
+  const HeaderCards primary = fits_.header().only([&](std::string_view key) {
+    const auto starts = [key](const char* stem) { return key.starts_with(stem); };
+    return key == "HISTORY" ||
+           (!own.contains(key) && !starts("NAXIS") &&
+            !is_among(key, {"SIMPLE", "EXTEND", "BSCALE", "BZERO", "BLANK"}) &&
+            !(has_axes && std::ranges::any_of(std::array{"CD", "PC", "PV", "CROTA"}, starts)));
+  });
+  static_cast<void>(fits());
+  std::string cards;
+  for (const HeaderCards* header : {&primary, &std::as_const(header_)}) {
+    for (const std::string& card : header->cards()) cards += card;
+  }
+  return HeaderCards(cards);
 }
 
 int FitsFile::find_default_hdu() {

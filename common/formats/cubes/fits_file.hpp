@@ -22,6 +22,8 @@ class FitsFile {
   [[nodiscard]] const std::string& name() const { return source_.name(); }
   [[nodiscard]] int hdu() const { return hdu_; }
   [[nodiscard]] const HeaderCards& header() const { return header_; }
+  /// Returns the header with any cards that it inherits from the primary header.
+  [[nodiscard]] const HeaderCards& described() const { return inherited_ ? *inherited_ : header_; }
   [[nodiscard]] const CoordinateCards& coordinates() const { return coordinates_; }
   [[nodiscard]] const AxisMap& axes() const { return axes_; }
   [[nodiscard]] Box box() const { return {{}, axes_.shape()}; }
@@ -35,6 +37,7 @@ class FitsFile {
   int find_default_hdu();
   int find_hdu(const std::string& wanted);
   void check_length();
+  std::optional<HeaderCards> inherit();
 
   FitsBytes source_;
   Descriptor skeleton_;
@@ -42,6 +45,7 @@ class FitsFile {
   std::vector<std::string> warnings_;
   int hdu_;
   HeaderCards header_;
+  std::optional<HeaderCards> inherited_;
   CoordinateCards coordinates_;
   AxisMap axes_;
 };

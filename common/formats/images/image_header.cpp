@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "common/astro/spectral.hpp"
 #include "common/astro/wcs_cards.hpp"
@@ -21,7 +22,9 @@ std::string beams_table(const Beams& beams, Range channels) {
               {"CHAN", "", {}, Type::int32},
               {"POL", "", {}, Type::int32}};
   for (Index z = channels.begin; z < channels.end; ++z) {
-    const Beam beam = beams.of_channel(z).value_or(Beam{blank, blank, blank});
+    // This is CASA's placeholder for a flagged channel. It refuses a table that holds NaN.
+    constexpr double smallest = std::numeric_limits<float>::min() / 3600.0;
+    const Beam beam = beams.of_channel(z).value_or(Beam{smallest, smallest, 0});
     table[0].values.push_back(3600 * beam.major_deg);
     table[1].values.push_back(3600 * beam.minor_deg);
     table[2].values.push_back(beam.position_angle_deg);

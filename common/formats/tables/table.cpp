@@ -1,4 +1,5 @@
 #include "common/formats/tables/table.hpp"
+#include "common/astro/angles.hpp"
 
 #include <fmt/format.h>
 #include <algorithm>
@@ -21,7 +22,8 @@ void append_csv(std::string& line, const std::string& cell) {
 }
 
 std::string guarded(const std::string& text) {
-  return looks_like_a_formula(text) ? '\'' + text : text;
+  const bool is_signed_angle = text.find_first_of("+-") == 0 && parse_angle(text);
+  return starts_like_a_formula(text) && !is_signed_angle ? '\'' + text : text;
 }
 
 }  // namespace
@@ -38,7 +40,7 @@ const Column* find_column(const Table& table, std::string_view name) {
   return found == table.end() ? nullptr : &*found;
 }
 
-bool looks_like_a_formula(std::string_view text) {
+bool starts_like_a_formula(std::string_view text) {
   return !text.empty() && std::string_view("=+-@\t\r").find(text.front()) != std::string_view::npos;
 }
 

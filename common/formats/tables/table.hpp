@@ -23,6 +23,7 @@ struct Column {
   /// If a table comes in parts, this is the length in bytes of the longest text in any part. A
   /// width above 0 also lets an int64 column hold blanks.
   Index width = 0;
+  std::string frame = {};  ///< A longitude or a latitude has its frame here, as SkyFrame reads it.
 
   [[nodiscard]] Index size() const { return std::ssize(values) + std::ssize(texts); }
   /// Returns a value as text. Numbers read back exactly, and a blank gives "".
@@ -38,10 +39,11 @@ const Column* find_column(const Table& table, std::string_view name);
 // Each format has a head, which needs only the names and types, and then rows.
 
 std::string csv_head(const Table& table);
-/// Text that a spreadsheet would run as a formula gets an apostrophe before it.
+/// Text that a spreadsheet would run as a formula gets an apostrophe. A signed angle does not.
 std::string csv_rows(const Table& table);
 inline std::string csv_text(const Table& table) { return csv_head(table) + csv_rows(table); }
-bool looks_like_a_formula(std::string_view text);
+/// The reader takes the apostrophe from all such text, since earlier releases gave angles one too.
+bool starts_like_a_formula(std::string_view text);
 
 /// Returns the header of a BINTABLE extension, with `cards` after the structural keys.
 std::string fits_table_head(const Table& table, Index rows, const std::string& name,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/astro/sky_frames.hpp"
 #include "common/base/error.hpp"
 #include "common/formats/fits_layout.hpp"
 
@@ -17,6 +18,12 @@ std::string TableWriter::head(const Table& part, Index rows) const {
   primary.set_flag("EXTEND", true);
   primary.add_history(origin_);
   HeaderCards cards;
+  for (int column = 0; column < std::ssize(part); ++column) {
+    const std::optional<SkyFrame> frame = SkyFrame::parse(part[column].frame);
+    if (part[column].frame.empty() || !frame || !frame->is_equatorial()) continue;
+    cards.set_text(axis_key("RADE", column), frame->system_name());
+    if (frame->equinox != 0) cards.set_number(axis_key("EQUI", column), frame->equinox);
+  }
   cards.add_history(origin_);
   return primary.bytes() + fits_table_head(part, rows, name_, cards);
 }

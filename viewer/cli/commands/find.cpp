@@ -16,7 +16,7 @@ class Find final : public RequestCommand<wire::FindRequest> {
   }
 
   void answer(const Invocation& invocation, Report& report) override {
-    if (!mask_path_.empty() && mask_path_ == output_.path)
+    if (!mask_path_.empty() && !output_.path.empty() && is_same_file(mask_path_, output_.path))
       throw usage_error("-o and --mask-out name the same file");
     if (!request_.keep_as().empty() && service_.is_private())
       report.warn("--as has no use without --server, since this service ends with the command");

@@ -57,10 +57,12 @@ void describe(const SpectrumReply& spectrum, Report& report) {
   report_frame(spectrum.frame(), report);
   if (!spectrum.has_flux_jy_kms()) return;
   report.set("flux_jy_kms", spectrum.flux_jy_kms());
-  report.set("flux_velocity_type", spectrum.flux_velocity_type());
-  report.line("flux", fmt::format("{} ({})", quantity_text(spectrum.flux_jy_kms(), "Jy km/s"),
-                                  convention_text(spectrum.flux_velocity_type(),
-                                                  spectrum.frame().specsys())));
+  const std::string& type = spectrum.flux_velocity_type();
+  report.set("flux_velocity_type", Json::text_or_null(type));
+  report.line(
+      "flux",
+      quantity_text(spectrum.flux_jy_kms(), "Jy km/s") +
+          (type.empty() ? "" : " (" + convention_text(type, spectrum.frame().specsys()) + ')'));
 }
 
 class Spectrum final : public RequestCommand<SpectrumRequest> {

@@ -24,6 +24,10 @@ wire::CubeRef cube_reference(const ViewState& state, const std::string& derived_
     cube.set_hdu(file.hdu);
     cube.set_stokes(file.stokes);
     if (file.rest_frequency_hz) cube.set_rest_frequency_hz(*file.rest_frequency_hz);
+    if (file.rest_wavelength_m) cube.set_rest_wavelength_m(*file.rest_wavelength_m);
+    for (int index = 0; index < 3 && file.beam_deg; ++index) cube.add_beam((*file.beam_deg)[index]);
+    cube.set_unit(file.unit);
+    cube.set_spectral_unit(file.spectral_unit);
     if (!file.native_velocity.empty())
       cube.set_native_velocity(file.native_velocity == "vrad" ? wire::CubeRef::RADIO
                                                               : wire::CubeRef::OPTICAL);

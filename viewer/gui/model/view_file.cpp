@@ -28,6 +28,10 @@ void fields(CubeName& cube, auto field) {
   field("stokes", cube.stokes);
   field("rest_freq", cube.rest_frequency_hz, Within{1e-300});
   field("native_velocity", cube.native_velocity);
+  field("rest_wavelength", cube.rest_wavelength_m, Within{1e-300});
+  field("beam", cube.beam_deg, Within{-360, 360});
+  field("unit", cube.unit);
+  field("spectral_unit", cube.spectral_unit);
 }
 void fields(Box& box, auto field) {
   field("begin", box.begin, voxel_range);

@@ -19,6 +19,11 @@ struct CubeName {
   std::string stokes = {};
   std::optional<double> rest_frequency_hz = {};
   std::string native_velocity = {};  ///< This is "vrad", "vopt" or empty.
+  std::optional<double> rest_wavelength_m = {};
+  std::optional<Point> beam_deg =
+      {};  ///< These are the major and minor axes and the position angle.
+  std::string unit = {};
+  std::string spectral_unit = {};
 
   friend bool operator==(const CubeName&, const CubeName&) = default;
 };

@@ -24,7 +24,7 @@ void add_slice(OptionTable<wire::SliceRequest>& table) {
       .add("--index", TERAVOX_FIELD(index), syntax::quantity("I"),
            "The plane, or the world coordinate nearest to it")
       .needed("to choose the plane");
-  table.include(TERAVOX_FIELD(cube), cube_options());
+  table.include(TERAVOX_FIELD(cube), masked_cube_options());
 }
 
 void add_pv(OptionTable<wire::PvRequest>& table) {
@@ -39,7 +39,7 @@ void add_pv(OptionTable<wire::PvRequest>& table) {
   table.add("--width", TERAVOX_FIELD(width), syntax::quantity("W"),
             "Average across this width (default: one pixel)");
   add_spectral_option(table, "the cube's own");
-  table.include(TERAVOX_FIELD(cube), cube_options());
+  table.include(TERAVOX_FIELD(cube), masked_cube_options());
 }
 
 void add_moment(OptionTable<wire::MomentRequest>& table) {
@@ -57,6 +57,8 @@ void add_moment(OptionTable<wire::MomentRequest>& table) {
                 clip_options("Only voxels of at least T times the local noise"));
   table.rules.push_back(
       {"--above", "--sigma-clip", false, "give --above or --sigma-clip, not both"});
+  table.add("--axis-unit", TERAVOX_FIELD(axis_unit), syntax::text("UNIT"),
+            "The unit of the axis in the map (default: km/s for a velocity, else the SI unit)");
   add_spectral_option(table, "vrad for a frequency with a rest frequency, else the cube's own");
   table.include(TERAVOX_FIELD(cube), masked_cube_options());
 }
@@ -75,7 +77,7 @@ void add_export(OptionTable<wire::ExportRequest>& table) {
   table.add("--on-service", TERAVOX_FIELD(service_path), syntax::text("FILE"),
             "In place of -o, have the clients write this file in parallel, under the service's "
             "--output-root");
-  table.include(TERAVOX_FIELD(cube), cube_options());
+  table.include(TERAVOX_FIELD(cube), masked_cube_options());
 }
 
 const OptionsRegistration mini_map_options("noise", add_noise, "noise.fits");

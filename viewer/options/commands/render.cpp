@@ -68,7 +68,7 @@ void add_render(OptionTable<RenderRequest>& table) {
       TERAVOX_FIELD(clip),
       clip_options("Show (value - centre) / sigma of the local noise, and nothing below T"));
   table.include(TERAVOX_FIELD(camera), camera_options());
-  table.include(TERAVOX_FIELD(cube), cube_options());
+  table.include(TERAVOX_FIELD(cube), masked_cube_options());
 }
 
 const OptionsRegistration render_options("render", add_render, "view.png");

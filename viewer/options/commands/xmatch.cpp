@@ -53,7 +53,12 @@ OptionList catalogue_options(const std::string& side, const char* placeholder, c
             });
   const auto words = syntax::choice<std::string>;
   table.add("--frame-" + side, TERAVOX_FIELD(frame),
-            words({{"icrs", "ICRS"}, {"galactic", "GALACTIC"}}), "Their frame");
+            words({{"icrs", "ICRS"},
+                   {"galactic", "GALACTIC"},
+                   {"fk5", "FK5"},
+                   {"fk4", "FK4"},
+                   {"ecliptic", "ECLIPTIC"}}),
+            "Their frame");
   table.add("--ra-unit-" + side, TERAVOX_FIELD(longitude_unit),
             words({{"deg", "deg"}, {"hours", "hours"}}),
             "Default: degrees, and hours if sexagesimal");
