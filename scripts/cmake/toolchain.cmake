@@ -30,6 +30,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   list(APPEND host_flags -Wno-subobject-linkage)
   # Version 12 sees an overlap that is not there when a literal is added to a string.
   list(APPEND host_flags -Wno-restrict)
+else()
+  # clang warns of what libstdc++ 12's own stable_sort calls.
+  list(APPEND host_flags -Wno-deprecated-declarations)
 endif()
 if(TERAVOX_WERROR)
   list(APPEND host_flags -Werror)

@@ -139,7 +139,7 @@ std::optional<FitsHandle::Column> FitsHandle::column(const std::string& name) {
 }
 
 std::optional<FitsHandle::Array> FitsHandle::array(const std::string& name) {
-  constexpr double most_values = 1 << 24;
+  constexpr double most_elements = 1 << 24;
   const int number = column_number(name);
   int status = 0;
   int count = 0;
@@ -150,7 +150,7 @@ std::optional<FitsHandle::Array> FitsHandle::array(const std::string& name) {
   Array found{{lengths.begin(), lengths.begin() + count}, {}};
   double size = 1;
   for (const Index length : found.shape) size *= static_cast<double>(length);
-  if (size < 1 || size > most_values) return std::nullopt;
+  if (size < 1 || size > most_elements) return std::nullopt;
   found.values.resize(static_cast<std::size_t>(size));
   fits_read_col(file_->fits, TDOUBLE, number, 1, 1, std::ssize(found.values), nullptr,
                 found.values.data(), nullptr, &status);
