@@ -2,7 +2,7 @@ find_package(Boost 1.74 REQUIRED)
 find_package(spdlog REQUIRED)
 
 teravox_library(teravox_server SELF_REGISTERING
-  SOURCES job.cpp image_stream.cpp log.cpp operation.cpp server.cpp */*.cpp
+  SOURCES job.cpp image_stream.cpp log.cpp operation.cpp server.cpp url_file.cpp */*.cpp
   PUBLIC teravox_protocol teravox_transport teravox_cube_formats
   PRIVATE teravox_image Boost::headers spdlog::spdlog)
 

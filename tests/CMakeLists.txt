@@ -129,7 +129,7 @@ foreach(script ${end_to_end})
 endforeach()
 
 # These tests must also pass where the clients hold only a few boxes of a cube at a time.
-foreach(name convert derived_cubes finder noise queries rendering spectra statistics)
+foreach(name convert derived_cubes finder flux masks noise queries rendering spectra statistics)
   add_test(NAME few_boxes.test_${name} COMMAND ${PYTEST_PYTHON} -B -m pytest -q -p no:cacheprovider
            ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end/test_${name}.py)
   set_tests_properties(few_boxes.test_${name} PROPERTIES LABELS few_boxes TIMEOUT 900

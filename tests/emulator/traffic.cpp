@@ -11,7 +11,7 @@
 namespace emulator {
 namespace {
 
-/// The addresses of each instruction of the running warp.
+/// The addresses of each instruction of the measuring warp.
 class Instructions {
  public:
   void note(const void* place) {
@@ -38,11 +38,11 @@ Meter* meter = nullptr;
 }  // namespace
 
 Traffic traffic_of(const std::function<void()>& work) {
-  static Meter running;
-  meter = &(running = {});
+  static Meter measuring;
+  meter = &(measuring = {});
   work();
   meter = nullptr;
-  return running.total;
+  return measuring.total;
 }
 
 void note_load(const void* place, std::size_t bytes) {

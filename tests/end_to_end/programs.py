@@ -67,6 +67,21 @@ def wait_until(condition, seconds=30):
         time.sleep(0.02)
 
 
+def ranks_of(launcher):
+    tasks = Path(f"/proc/{launcher.pid}/task").iterdir()
+    children = [int(pid) for task in tasks for pid in (task / "children").read_text().split()]
+
+    def rank(pid):
+        return int(
+            Path(f"/proc/{pid}/environ")
+            .read_bytes()
+            .split(b"OMPI_COMM_WORLD_RANK=")[1]
+            .split(b"\0")[0]
+        )
+
+    return sorted(children, key=rank)
+
+
 @contextmanager
 def running_service(folder, *options, ranks=0, btl="self,vader", program=SERVER, **how):
     """Yields the process, with the options that reach it as `flags`."""

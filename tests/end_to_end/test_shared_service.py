@@ -14,7 +14,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from cubes import gaussian_noise, write
-from programs import MPIRUN, SERVER, TERAVOX, answer, error, running_service, wait_until
+from programs import MPIRUN, SERVER, TERAVOX, answer, error, ranks_of, running_service, wait_until
 
 VOXELS = gaussian_noise(50, 50, 40)
 
@@ -136,21 +136,6 @@ def test_silent_connections_keep_nobody_out(tmp_path):
         ]
         answer("status", *service.flags)
         assert silent[0].recv(1) == b""
-
-
-def ranks_of(launcher):
-    tasks = Path(f"/proc/{launcher.pid}/task").iterdir()
-    children = [int(pid) for task in tasks for pid in (task / "children").read_text().split()]
-
-    def rank(pid):
-        return int(
-            Path(f"/proc/{pid}/environ")
-            .read_bytes()
-            .split(b"OMPI_COMM_WORLD_RANK=")[1]
-            .split(b"\0")[0]
-        )
-
-    return sorted(children, key=rank)
 
 
 def test_a_killed_rank_ends_the_job_and_its_callers(tmp_path):

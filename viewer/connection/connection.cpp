@@ -132,8 +132,8 @@ class Connection::Socket {
   /// a laptop that has slept does not give up at once.
   void run_while_answered() {
     constexpr int most_pings = 10;
-    const std::chrono::duration<double> interval(clamped(welcome.patience_s(), 1.0, 1e6) /
-                                                 (most_pings + 1));
+    const auto patience_ms = static_cast<Index>(1000 * clamped(welcome.patience_s(), 1.0, 1e6));
+    const std::chrono::milliseconds interval(patience_ms / (most_pings + 1));
     for (int pings = 0; context_.run_for(interval), !context_.stopped(); ++pings) {
       if (pings == most_pings) return stream_.close();
       wire::CallerMessage ping;

@@ -87,6 +87,7 @@ std::optional<std::size_t> read_name(const std::string& written, const Words& st
   for (const std::string_view hours : {"(h)", "[h]"}) {
     if (name.ends_with(hours)) name.replace(name.size() - hours.size(), hours.size(), "hours");
   }
+  if (name.ends_with('-')) return std::nullopt;  // "DE-" holds only a sign.
   name = letters_and_digits(name);
   for (std::size_t place = 0; place < stems.size(); ++place) {
     if (name.starts_with(stems[place]) &&
