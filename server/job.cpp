@@ -25,6 +25,10 @@ void Job::require_owner(const std::string& action) const {
                 Fault::unreachable);
 }
 
+void Job::charge(const std::string& what, Index bytes, const std::string& remedy) {
+  keep_until_answered(team_->residency.charge(what, bytes, remedy));
+}
+
 void Job::warn(const std::string& warning) {
   std::string shown = without_secrets(warning);
   if (std::ranges::count(warnings_, shown) == 0) warnings_.push_back(std::move(shown));

@@ -94,6 +94,9 @@ class Job {
   /// Keeps counting memory until the reply has been made, which copies a large result.
   void keep_until_answered(Charge charge) { charges_.push_back(std::move(charge)); }
 
+  /// Counts working memory until then. Throws, ending with `remedy`, if it does not fit.
+  void charge(const std::string& what, Index bytes, const std::string& remedy);
+
   void warn(const std::string& warning);
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 

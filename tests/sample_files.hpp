@@ -70,6 +70,14 @@ inline std::vector<std::string> sample_catalogues() {
   return {
       "ra,dec\r\n187.5,-0.5\r\n",
       "My sources\n\nName;RAJ2000;DEJ2000\n\"a;b\";187,5;\u22120,5\n",
+      "\\EQUINOX = 'J2000'\n|  ra |  dec|\n|  dou|  dou|\n|  deg|  deg|\n 187.5  -0.5\n",
+      "Byte-by-byte Description\n----\nBytes\n----\n1-2 I2 h RAh (J2000)\n3-4 I2 min RAm ?=9\n"
+      "5 A1 --- DE-\n6 I1 deg DEd\n7-8 I2 arcmin DEm\n----\nNote (1): none\n----\n1230-030\n",
+      "#  1 FLUX [count]\n#  3 ALPHA_J2000 [deg]\n#  4 DELTA_J2000 [deg]\n1 2 187.5 -0.5\n",
+      "#|name|coord1 (ICRS,J2000/2000)\n-|----|----\n1|A 1|12 30 00 -00 30 00\n",
+      "#  name  id     ra   dec  flag\n   A B1   1  187.5  -0.5\n",
+      "# %ECSV 1.0\n# ---\n# meta:\n#   __serialized_columns__:\n#     c: {frame: fk5, equinox: "
+      "{jd1: 2451545, jd2: 0}}\nc.ra c.dec\n187.5 -0.5\n",
       "# ra dec\n12:30:00 -00:30:00\n",
       "_RAJ2000\t_DEJ2000\n\"h:m:s\"\t\"d:m:s\"\n-----\t-----\n12 30 00\t-00 30 00\n",
       "\xff\xfer\0a\0,\0d\0e\0\n\0"s + "1\0"s + "8\0"s + "7\0.\0"s + "5\0,\0-\0.\0"s + "5\0"s,

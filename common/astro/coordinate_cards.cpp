@@ -9,7 +9,6 @@
 #include "common/astro/axis_names.hpp"
 #include "common/astro/axis_units.hpp"
 #include "common/base/text.hpp"
-#include "common/geometry/vec.hpp"
 
 namespace teravox {
 
@@ -158,19 +157,6 @@ void convert_cd(CoordinateCards& coordinates, int axes) {
   }
 }
 
-/// wcslib applies CROTA2 only to the sky, so for two other axes it becomes a matrix here.
-void convert_plain_rotation(HeaderCards& cards) {
-  const double angle = cards.number("CROTA2").value_or(0) * radians_per_degree;
-  const double aspect = cards.number("CDELT2").value_or(1) / cards.number("CDELT1").value_or(1);
-  if (angle == 0 || !std::isnormal(aspect) || has_row(cards, "PC", 0) || has_row(cards, "PC", 1) ||
-      kind_of_axis(cards, 0) != AxisKind::other || kind_of_axis(cards, 1) != AxisKind::other)
-    return;
-  cards.set_number("PC1_1", std::cos(angle));
-  cards.set_number("PC1_2", -aspect * std::sin(angle));
-  cards.set_number("PC2_1", std::sin(angle) / aspect);
-  cards.set_number("PC2_2", std::cos(angle));
-}
-
 /// Axes of no known kind may be mixed with each other, as in a turned simulation.
 bool mixes_kinds(const HeaderCards& cards, int row) {
   for (int column = 0; column < most_axes; ++column) {
@@ -256,7 +242,6 @@ CoordinateCards standard_coordinates(const HeaderCards& header) {
   }
   standardise_names(coordinates, axes);
   convert_cd(coordinates, axes);
-  convert_plain_rotation(cards);
   settle_frame(cards);
   coordinates.is_from_miriad = names_miriad(header);
   for (int axis = 0; axis < axes; ++axis) {

@@ -112,7 +112,14 @@ bool is_modern_equatorial(const std::string& frame) {
 FrameChange::FrameChange(const SkyFrame& from, const SkyFrame& to)
     : changes_nothing_(from == to || (from.is_icrs() && to.is_icrs())),
       from_(end_at(from)),
-      to_(end_at(to)) {}
+      to_(end_at(to)) {
+  // The Galactic frames are defined in FK4, so between these frames its turning plays no part.
+  const auto is_tied_to_fk4 = [](const SkyFrame& frame) {
+    return frame.is_besselian() || frame.system == SkyFrame::System::galactic ||
+           frame.system == SkyFrame::System::supergalactic;
+  };
+  if (is_tied_to_fk4(from) && is_tied_to_fk4(to)) from_.frame.epoch = to_.frame.epoch = 1950;
+}
 
 FrameChange::End FrameChange::end_at(const SkyFrame& frame) {
   using enum SkyFrame::System;

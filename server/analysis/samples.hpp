@@ -8,6 +8,8 @@
 namespace teravox {
 
 inline constexpr Index most_line_samples = Index{1} << 22;
+/// A sample's position is held in several forms on its way to a client.
+inline constexpr Index line_sample_bytes = 112;
 
 /// Returns `count` points from `start` to `end`, both included. Without a count, the points are at
 /// most a voxel apart.

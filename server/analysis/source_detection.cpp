@@ -132,7 +132,11 @@ class Detector {
     const Index most = clamped<Index>(placed_.box.volume() >> 12, 2'000'000, Index{1} << 26);
     Index count = 0;
     for (const FoundRuns& part : job_.run(ListRunsStep{search_, true})) count += part.count;
-    if (count <= most) return;
+    // Runs are listed, sorted, linked and measured, and each may add a channel to a source.
+    constexpr Index run_bytes = 128;
+    if (count <= most)
+      return job_.charge(fmt::format("linking {} stretches of detected voxels", count),
+                         count * run_bytes, "raise --threshold, or search a --box");
     throw Error(
         fmt::format("this search detects {:.1f} million stretches of voxels, and may have {:.1f} "
                     "million; it reaches into the noise, so raise --threshold, or search a --box",

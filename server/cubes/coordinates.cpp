@@ -46,6 +46,9 @@ void warn_of_coordinates(Job& job, const CubeMetadata& cube) {
   for (const std::string& warning : cube.coordinate_warnings) job.warn(warning);
   for (const std::string& warning : cube.beams.warnings) job.warn(warning);
   const std::optional<Unit> unit = parse_unit(cube.unit);
+  if (!unit && !cube.unit.empty())
+    job.warn("the unit '" + cube.unit +
+             "' is not understood, so it is passed on as it is; --unit overrides it");
   if (unit && !unit->assumption.empty())
     job.warn(
         fmt::format("in the unit '{}', {}; --unit overrides that", cube.unit, unit->assumption));

@@ -61,7 +61,8 @@ std::string Coordinates::span_text(const Box& box, int axis, const wire::Quantit
   const bool is_equatorial = takes_right_ascension(field);
   const auto angle = [&](double degrees, bool is_longitude) {
     if (is_longitude) degrees = std::fmod(degrees + 360, 360);
-    if (like.unit() == wire::Quantity::DEGREE) return in_unit_of(like, degrees, "deg", 8);
+    if (like.unit() == wire::Quantity::DEGREE)
+      return in_unit_of(like, std::round(degrees * 1e6) / 1e6, "deg", 9);
     return (degrees < 0 ? "-" : "") +
            sexagesimal_text(std::abs(degrees) / (is_longitude && is_equatorial ? 15 : 1), 1);
   };

@@ -37,6 +37,9 @@ wire::HistogramReply histogram(Job& job, const wire::HistogramRequest& request) 
     throw field_error("bins",
                       fmt::format(" must be from 1 to {}, and is {}", most_bins, request.bins()));
   }
+  job.charge("this histogram",
+             2 * Index{sizeof(Index)} * request.bins() * (job.cluster().clients() + 1),
+             "use fewer --bins");
   const auto& range = request.range();
   if (!range.empty() &&
       (range.size() != 2 || range[0] > range[1] || !std::isfinite(range[1] - range[0]))) {

@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "common/astro/units.hpp"
 #include "common/geometry/camera.hpp"
 #include "server/cubes/coordinates.hpp"
 #include "server/cubes/placed_cube.hpp"
@@ -45,9 +44,6 @@ wire::InfoReply info(Job& job, const wire::InfoRequest& request) {
   const RequestedCube requested = requested_cube(job, request.cube());
   const CubeMetadata& cube = requested.metadata;
   warn_of_coordinates(job, cube);
-  if (!cube.unit.empty() && !parse_unit(cube.unit))
-    job.warn("the unit '" + cube.unit +
-             "' is not understood, so it is passed on as it is; --unit overrides it");
 
   wire::InfoReply reply;
   for (const int axis : memory_order) reply.add_shape(requested.box.shape()[axis]);

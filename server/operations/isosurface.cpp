@@ -12,6 +12,7 @@
 #include "server/analysis/quantiles.hpp"
 #include "server/cubes/placed_cube.hpp"
 #include "server/operation.hpp"
+#include "server/teams/team.hpp"
 
 namespace teravox {
 namespace {
@@ -49,6 +50,18 @@ Error too_many(const char* amount, Index triangles, Index limit) {
       fmt::format("this level gives {} {} triangles, and the mesh may have {}; it probably lies in "
                   "the noise, so raise the level, smooth the cube, or take a part of it",
                   amount, triangles, limit));
+}
+
+/// A triangle and its share of the vertices lie on a client, in its answer, and in the mesh.
+void charge_for_mesh(Job& job, const PlacedCube& placed, float level, Index most) {
+  constexpr Index triangle_bytes = 128;
+  if (job.team().residency.memory_limit() == 0 ||
+      most * triangle_bytes < WorkingMemory::free_bytes / 2)
+    return;
+  const Index triangles =
+      lesser(most, job.merged(MarchStep{placed.cube_box(), level}).size.triangles);
+  job.charge(fmt::format("a mesh of {} triangles", triangles), triangles * triangle_bytes,
+             "raise the level, or take a --box");
 }
 
 void send_mesh(Job& job, const Mesh& mesh) {
@@ -106,6 +119,8 @@ wire::IsosurfaceReply isosurface(Job& job, const IsosurfaceRequest& request) {
           cells.size() > 4 ? job.merged(MarchStep{placed.cube_box(), level}).size.triangles : 0;
       if (counted > limit) throw too_many("at least", counted, limit);
     }
+    // A mesh cell has at most five triangles.
+    charge_for_mesh(job, placed, level, lesser(limit, 5 * std::reduce(cells.begin(), cells.end())));
   }
   job.begin("extracting");
   Surface surface = job.merged(MarchStep{placed.cube_box(), level, limit});

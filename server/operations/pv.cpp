@@ -27,7 +27,8 @@ struct Path {
   std::vector<Point> points;  ///< Those across the path follow each other.
 };
 
-Path lay_path(const Coordinates& coordinates, const Box& box, const wire::PvRequest& request) {
+Path lay_path(Job& job, const Coordinates& coordinates, const Box& box,
+              const wire::PvRequest& request) {
   Path path;
   path.start = coordinates.point_in(box, request.start(), 2, "from");
   path.end = coordinates.point_in(box, request.end(), 2, "to");
@@ -57,6 +58,8 @@ Path lay_path(const Coordinates& coordinates, const Box& box, const wire::PvRequ
                              coordinates.length_text(x_axis, widest, request.width(), "width")));
   }
   path.across = static_cast<Index>(std::max(1.0, std::ceil(path.width - 1e-4)));
+  job.charge("this path", path.samples * path.across * line_sample_bytes,
+             "ask for fewer --samples, or a smaller --width");
   const auto across = static_cast<double>(path.across);
   for (const Point& middle : middles) {
     for (Index index = 0; index < path.across; ++index)
@@ -109,7 +112,7 @@ std::vector<float> averaged(const std::vector<float>& samples, Index across) {
 wire::PvReply pv(Job& job, const wire::PvRequest& request) {
   RequestedCube requested = requested_cube(job, request.cube(), request.spectral_type());
   const SpectralAxis spectral(job, requested.metadata, request.spectral_type());
-  const Path path = lay_path(Coordinates(job, requested.metadata), requested.box, request);
+  const Path path = lay_path(job, Coordinates(job, requested.metadata), requested.box, request);
   const Range channels = requested.box.along(z_axis);
   requested.box = voxels_around(path.points, requested.box).with(z_axis, channels);
   const PlacedCube placed = place_blanked(job, requested, request.cube());

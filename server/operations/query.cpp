@@ -49,6 +49,13 @@ wire::QueryReply query(Job& job, const wire::QueryRequest& request) {
   const PlacedCube placed = place(job, requested);
   step.cube = placed.cube->id();
 
+  // Each client lists up to the limit by itself.
+  const Index listed = lesser(step.limit * (job.cluster().clients() + 1), 2 * placed.box.volume());
+  job.charge("this query",
+             2 * (listed * Index{sizeof(FoundVoxel)} +
+                  std::ssize(boxes) * Index{sizeof(Box) + 2 * sizeof(Tally)}),
+             "use a smaller --limit, or fewer --boxes");
+
   wire::QueryReply reply;
   std::vector<Tally> tallies(boxes.size());
   std::vector<FoundVoxel> voxels;

@@ -88,14 +88,13 @@ void complete_transfer_function(Job& job, const Scene& scene, const Camera& came
 
 /// The screen cells lie on the clients and on the server at once. The pixels are copied twice on
 /// their way into the reply's message.
-Charge charge_for_frame(Job& job, const FramePlan& plan, RenderRequest::Mode mode) {
+void charge_for_frame(Job& job, const FramePlan& plan, RenderRequest::Mode mode) {
   const Index cell_bytes = mode == RenderRequest::TRANSFER_FUNCTION ? 16 : 4;
   const Index pixel_bytes = mode == RenderRequest::MAXIMUM_VALUES ? 4 : 3;
-  return job.team().residency.charge(
-      fmt::format("a frame of {}x{} pixels", plan.width, plan.height),
-      2 * cell_bytes * plan.cell_columns().size() * plan.cell_rows().size() +
-          3 * pixel_bytes * plan.width * plan.height,
-      "use a smaller --size");
+  job.charge(fmt::format("a frame of {}x{} pixels", plan.width, plan.height),
+             2 * cell_bytes * plan.cell_columns().size() * plan.cell_rows().size() +
+                 3 * pixel_bytes * plan.width * plan.height,
+             "use a smaller --size");
 }
 
 std::uint8_t* make_room_for_rgb(std::string& pixels, const Camera& camera) {
@@ -120,7 +119,7 @@ wire::RenderReply render(Job& job, const RenderRequest& request) {
                     request.mode() == RenderRequest::TRANSFER_FUNCTION ? RenderMode::colour
                                                                        : RenderMode::maximum);
   const Scene scene = prepare_scene(job, requested, request);
-  job.keep_until_answered(charge_for_frame(job, plan, request.mode()));
+  charge_for_frame(job, plan, request.mode());
   reply.set_unit(scene.is_clipped() ? "sigma" : requested.metadata.unit);
 
   // The protocol numbers the compositors from 1, after AUTO.

@@ -127,6 +127,7 @@ std::vector<Point> points_of(Job& job, const RequestedCube& requested,
 ImageHeader along_line(Job& job, RequestedCube requested, const SpectrumRequest& request,
                        const SpectralAxis& spectral, SpectrumReply& reply) {
   const std::vector<Point> points = points_of(job, requested, request);
+  job.charge("this line", std::ssize(points) * line_sample_bytes, "ask for fewer --samples");
   requested.box = voxels_around(points, requested.box);
   const std::vector<float> values =
       sample_points(job, place_masked(job, requested, request.cube()), points);

@@ -89,10 +89,10 @@ TEST(Catalogues, ThatAreDoubtfulAreRefusedWithTheCause) {
            {"x,y\n1,2\n", "it has x, y"},
            {"ra,dec\n1,91\n", "impossible"},
            {"ra,dec\n1,\"2\n", "never closed"},
-           {"ra_1950,dec_1950\n1,2\n", "frame"},
+           {"ra_1950,dec_2000\n1,2\n", "frame"},
            {"<VOTABLE><RESOURCE>", "sample"},
-           {"# %ECSV 1.0\n# meta:\n#   c: {__class__: SkyCoord, frame: 'fk4'}\nra dec\n1 2\n",
-            "frame fk4"}}) {
+           {"# %ECSV 1.0\n# meta:\n#   c: {__class__: SkyCoord, frame: 'gcrs'}\nra dec\n1 2\n",
+            "frame gcrs"}}) {
     const auto read = [file = std::make_shared<Descriptor>(file_of(bytes))] {
       for (Catalogue catalogue(file->path(), "sample", {}); catalogue.next();)
         static_cast<void>(catalogue.position());

@@ -57,7 +57,9 @@ def test_third_axes(tmp_path, cards, kind, value, said):
 def test_the_spectral_unit_mends_an_axis_and_its_export(tmp_path):
     cards = third("LINEAR", "furlong", 100, 5)
     assert info(tmp_path, cards, "--spectral-unit=GHz")["world"][2] == 110e9
-    exported = written_fits(tmp_path / "o.fits", "export", tmp_path / "c.fits", "--spectral-unit=GHz")
+    exported = written_fits(
+        tmp_path / "o.fits", "export", tmp_path / "c.fits", "--spectral-unit=GHz"
+    )
     assert WCS(exported[0].header).wcs_pix2world([[4, 3, 2]], 0)[0][2] == 110e9
 
 
@@ -68,7 +70,9 @@ def test_a_rest_wavelength_is_in_air_on_an_axis_in_air(tmp_path):
 
 
 def test_an_axis_of_time_keeps_its_unit_and_its_origin(tmp_path):
-    cube = write(tmp_path / "c.fits", VOXELS, third("TIME", "min", 10, 2, MJDREF=60000.5, SPECSYS=None))
+    cube = write(
+        tmp_path / "c.fits", VOXELS, third("TIME", "min", 10, 2, MJDREF=60000.5, SPECSYS=None)
+    )
     times = 10 + 2 * np.arange(6)
     spectrum = answer("spectrum", cube, "--at=1,1", "-o", tmp_path / "s.csv")
     assert (spectrum["spectral"], spectrum["axis_unit"]) == (list(times), "min")
@@ -88,11 +92,20 @@ SIP |= {"A_3_0": 0.002, "A_1_1": 0.01, "B_2_0": -0.02}
 @pytest.mark.parametrize(
     "cards",
     [
-        header(**PLAIN, CD1_1=0.8, CD1_2=-0.6, CD2_1=0.6, CD2_2=0.8, CD3_3=5e4, CDELT1=None, CDELT2=None),
-        header(**PLAIN, CROTA2=30.0),
+        header(
+            **PLAIN,
+            CD1_1=0.8,
+            CD1_2=-0.6,
+            CD2_1=0.6,
+            CD2_2=0.8,
+            CD3_3=5e4,
+            CDELT1=None,
+            CDELT2=None,
+        ),
+        header(**PLAIN, PC1_2=0.3, PC2_1=-0.3),
         header(**SIP),
     ],
-    ids=["cd", "crota", "sip"],
+    ids=["cd", "pc", "sip"],
 )
 def test_an_exported_box_has_the_same_coordinates(tmp_path, cards):
     cube = write(tmp_path / "c.fits", VOXELS, cards)
@@ -150,12 +163,16 @@ def test_moments_warn_of_what_would_mislead(tmp_path):
         {"CTYPE1": "GLON-SIN", "CTYPE2": "GLAT-SIN", "RADESYS": None},
     ],
 )
-@pytest.mark.parametrize(("word", "frame"), [("icrs", "icrs"), ("fk5", FK5()), ("fk4", FK4()), ("galactic", "galactic")])
+@pytest.mark.parametrize(
+    ("word", "frame"), [("icrs", "icrs"), ("fk5", FK5()), ("fk4", FK4()), ("galactic", "galactic")]
+)
 def test_positions_typed_in_another_frame(tmp_path, cards, word, frame):
     place = WCS(header(**cards)).celestial.pixel_to_world(9, 2)
     typed = place.transform_to(frame, merge_attributes=False).spherical
     words = (f"--world={typed.lon.deg}\u00b0,{typed.lat.deg}deg,1.4GHz", f"--sky-frame={word}")
-    assert info(tmp_path, header(**cards), *words)["voxel"] == pytest.approx([9, 2, 1], abs=0.05 / 7.2)
+    assert info(tmp_path, header(**cards), *words)["voxel"] == pytest.approx(
+        [9, 2, 1], abs=0.05 / 7.2
+    )
 
 
 def test_a_box_typed_in_another_frame_holds_its_corners(tmp_path):
@@ -165,7 +182,10 @@ def test_a_box_typed_in_another_frame_holds_its_corners(tmp_path):
     words = ("info", cube, "--sky-frame=galactic")
     result = answer(*words, f"--box={lon[0]}deg~{lon[1]}deg,{lat[0]}deg~{lat[1]}deg,:")
     corners = SkyCoord(*np.meshgrid(lon, lat) * u.deg, frame="galactic")
-    spans = [np.floor(one.max()) - np.ceil(one.min()) + 1 for one in WCS(header()).celestial.world_to_pixel(corners)]
+    spans = [
+        np.floor(one.max()) - np.ceil(one.min()) + 1
+        for one in WCS(header()).celestial.world_to_pixel(corners)
+    ]
     assert result["shape"][:2] == spans
     assert "--sky-frame" in error(1, *words, f"--box={lon[0]}deg~{lon[1]}deg,:,:")
 
@@ -190,7 +210,16 @@ def test_bare_degrees_get_a_hint(tmp_path):
 
 def test_a_path_is_measured_along_itself(tmp_path):
     cards = header(CTYPE1="RA---CAR", CTYPE2="DEC--CAR", CRVAL2=0.0, CDELT1=-15.0, CDELT2=15.0)
-    words = ("pv", write(tmp_path / "c.fits", VOXELS, cards), "-o", tmp_path / "o.fits", "--overwrite")
-    parallel = answer(*words, "--from=0,7", "--to=12,7")
-    assert (parallel["length_arcsec"], parallel["warnings"]) == (pytest.approx(90 * 3600, rel=3e-3), [])
-    assert "unevenly" in answer(*words, "--from=0,3", "--to=12,8")["warnings"][0]
+    words = (
+        "pv",
+        write(tmp_path / "c.fits", VOXELS, cards),
+        "-o",
+        tmp_path / "o.fits",
+        "--overwrite",
+    )
+    parallel = answer(*words, "--from=0pix,7pix", "--to=12pix,7pix")
+    assert (parallel["length_arcsec"], parallel["warnings"]) == (
+        pytest.approx(90 * 3600, rel=3e-3),
+        [],
+    )
+    assert "unevenly" in answer(*words, "--from=0pix,3pix", "--to=12pix,8pix")["warnings"][0]

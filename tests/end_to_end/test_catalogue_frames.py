@@ -66,8 +66,14 @@ def match(path, truth, *words, radius="0.05arcsec"):
 @pytest.mark.parametrize("name", TABLES)
 def test_tables_of_other_programs(tmp_path, name, saving):
     (tmp_path / "a.txt").write_bytes(SAVINGS[saving](TABLES[name]))
-    result = match(tmp_path / "a.txt", PLACES, "--columns-a=all", "-o", tmp_path / "p.csv", radius="1mas")
-    assert (result["pairs"], result["rows_a"] - result["skipped_a"], result["warnings"]) == (2, 2, [])
+    result = match(
+        tmp_path / "a.txt", PLACES, "--columns-a=all", "-o", tmp_path / "p.csv", radius="1mas"
+    )
+    assert (result["pairs"], result["rows_a"] - result["skipped_a"], result["warnings"]) == (
+        2,
+        2,
+        [],
+    )
     first = next(csv.DictReader((tmp_path / "p.csv").read_text().splitlines()))
     if name == "ipac":
         assert (first["name_a"], first["flux_a"]) == ("Bo\u00f6 I a", "")
@@ -152,9 +158,15 @@ def test_sources_of_an_ecliptic_cube_have_equatorial_positions_too(tmp_path):
 def test_astropys_arrays_of_pairs_are_passed_over(tmp_path):
     document = votable.from_table(Table({"ra": PLACES.ra.deg, "dec": PLACES.dec.deg}))
     table = document.get_first_table()
-    table.fields.insert(0, votable.tree.Field(document, name="outline", datatype="float", arraysize="2x*"))
+    table.fields.insert(
+        0, votable.tree.Field(document, name="outline", datatype="float", arraysize="2x*")
+    )
     table.create_arrays(2)
     for row, place in enumerate(PLACES):
-        table.array[row] = (np.ones((3 + row, 2)), place.ra.deg, place.dec.deg)
+        table.array[row] = (
+            np.ma.array(np.ones((3 + row, 2)), mask=False),
+            place.ra.deg,
+            place.dec.deg,
+        )
     document.to_xml(str(tmp_path / "a.vot"), tabledata_format="binary")
     assert match(tmp_path / "a.vot", PLACES)["pairs"] == 2

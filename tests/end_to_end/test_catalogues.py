@@ -11,6 +11,8 @@ from astropy.table import MaskedColumn, Table
 from programs import answer, error, written_fits
 
 PLAIN = "name,ra,dec\nA,187.5,-0.5\nB,10.25,41.25\n"
+IN_FK4 = SkyCoord([187.5, 10.25], [-0.5, 41.25], unit="deg").fk4
+OLD = "".join(f"{place.ra.deg:.8f} {place.dec.deg:.8f}\n" for place in IN_FK4)
 SPELLINGS = {
     "old_mac": PLAIN.replace("\n", "\r").encode(),
     "utf16": PLAIN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
@@ -33,6 +35,9 @@ SPELLINGS = {
     "excel_header": '"RA\n(J2000.0)","Dec\n(J2000.0)",alpha\n187.5,-0.5,1\n10.25,41.25,1\n',
     "two_forms": "ra_hms|dec_dms|ra_deg|dec_deg\n0:0|0:0|187.5|-0.5\n0:0|0:0|10.25|41.25\n=====\n",
     "commented_units": f"# ra dec\n# hr deg\n12.5 -0.5\n{10.25 / 15} 41.25\n",
+    "b1950_by_name": "RA (B1950.0),Dec (B1950.0)\n" + OLD.replace(" ", ","),
+    "b1950_by_coosys": "#Coosys\tB1950:\teq_FK4 B1950\nra\tdec\n" + OLD.replace(" ", "\t"),
+    "b1950_in_each_row": "ra dec frame equinox\n" + OLD.replace("\n", " fk4 B1950\n"),
     "both_equinoxes": "RAB1950,DEB1950,RAJ2000,DEJ2000\n1,1,187.5,-0.5\n2,2,10.25,41.25\n",
 }
 FAULTS = {
@@ -45,21 +50,18 @@ FAULTS = {
     "name,ra,dec,mag\n187.5,-0.5,3\n": "3 cells",
     'name,ra,dec\n"A,1,2\nB,3,4\n': "never closed",
     "ra,RAJ2000,dec\n1,2,3\n": "both 'ra' and 'RAJ2000'",
-    "RA (B1950.0),Dec (B1950.0)\n1,2\n": "frame 1950",
-    "ra,dec,frame,equinox\n1,2,fk5,J1975\n": "column 'equinox'",
-    "#Coosys\tB1950:\teq_FK4 B1950\nra\tdec\n1\t2\n": "eq_FK4",
+    "#Coosys\tB1950:\tecl_FK4 B1950\nra\tdec\n1\t2\n": "ecl_FK4",
     "# id ra dec mag\n# RA Dec are J2000\n1 10.2 41.2 9\n": "could each be the header",
     "RA_deg,dec\n12:30:00,3\n": "--ra-unit-a",
-    "RA1950,Dec1950\n1,2\n": "1950",
     "187.5,-0.5\n": "it has 187.5, -0.5",
     "": "empty",
     "<html></html>": "no VOTable",
 }
 
 
-def matched(folder, path, *words):
+def matched(folder, path, *words, radius="2mas"):
     (folder / "plain.csv").write_text(PLAIN)
-    words = ("xmatch", path, folder / "plain.csv", "--radius=2mas", *words, "--overwrite")
+    words = ("xmatch", path, folder / "plain.csv", "--radius", radius, *words, "--overwrite")
     summary = answer(*words, "-o", folder / "pairs.vot")
     pairs = Table.read(folder / "pairs.vot", use_names_over_ids=True)
     assert list(pairs["name_b"]) == ["A", "B"]
@@ -74,7 +76,10 @@ def refusal(path, *words):
 def test_spellings(tmp_path, name):
     text = SPELLINGS[name]
     (tmp_path / "a.txt").write_bytes(text.encode() if isinstance(text, str) else text)
-    summary, pairs = matched(tmp_path, tmp_path / "a.txt")
+    # FK5 at J2000 is taken as ICRS, so a converted position is right to some 30 mas.
+    summary, pairs = matched(
+        tmp_path, tmp_path / "a.txt", radius="50mas" if "b1950" in name else "2mas"
+    )
     assert (summary["rows_a"], list(pairs["row_a"])) == (2, [0, 1])
 
 
@@ -102,8 +107,8 @@ def test_ecsv(tmp_path):
     )
     table.write(tmp_path / "a.ecsv")
     matched(tmp_path, tmp_path / "a.ecsv")
-    Table({"coord": SkyCoord([1], [2], unit="deg", frame="fk4")}).write(tmp_path / "old.ecsv")
-    assert "fk4" in refusal(tmp_path / "old.ecsv")
+    Table({"coord": SkyCoord([1], [2], unit="deg", frame="cirs")}).write(tmp_path / "old.ecsv")
+    assert "cirs" in refusal(tmp_path / "old.ecsv")
 
 
 def test_redshifts(tmp_path):
@@ -177,9 +182,9 @@ def test_votables(tmp_path, form):
     (tmp_path / "a.xml").write_text(text[:-90])
     assert "cut short" in refusal(tmp_path / "a.xml")
     (tmp_path / "a.xml").write_text(
-        text.replace("<TABLE>", '<COOSYS ID="s" system="eq_FK4"/><TABLE>')
+        text.replace("<TABLE>", '<COOSYS ID="s" system="ecl_FK4"/><TABLE>')
     )
-    assert "eq_FK4" in refusal(tmp_path / "a.xml")
+    assert "ecl_FK4" in refusal(tmp_path / "a.xml")
 
 
 def test_fits_tables_and_what_is_carried(tmp_path):
@@ -218,5 +223,5 @@ def test_ascii_scaled_and_faulty_fits_tables(tmp_path):
     matched(tmp_path, tmp_path / "a.fits")
     (tmp_path / "cut.fits").write_bytes((tmp_path / "a.fits").read_bytes()[: 2 * 2880 + 7])
     assert "1 of its 2 rows" in refusal(tmp_path / "cut.fits")
-    fits.setval(tmp_path / "a.fits", "EQUINOX", value=1950.0, ext=1)
-    assert "1950" in refusal(tmp_path / "a.fits")
+    fits.setval(tmp_path / "a.fits", "RADESYS", value="GAPPT", ext=1)
+    assert "GAPPT" in refusal(tmp_path / "a.fits")

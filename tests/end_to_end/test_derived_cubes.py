@@ -219,7 +219,7 @@ def test_every_masked_command(tmp_path, cube, clients, env, source):
 
 def test_masks_that_are_shared_out_otherwise(tmp_path, cube):
     mask = write(tmp_path / "m.fits", LABELS, header(BUNIT=None))
-    cut = write(tmp_path / "cut.fits", LABELS[8:, 3:, :35])
+    cut = write(tmp_path / "cut.fits", LABELS[8:, 3:, :35], fits.Header())
     with running_service(tmp_path, "--clients", 5) as service:
         on = service.flags
         for path, name in ((cube, "part"), (mask, "labels")):
@@ -231,7 +231,8 @@ def test_masks_that_are_shared_out_otherwise(tmp_path, cube):
         nothing = answer("histogram", cube, "--mask", "@labels", "--box", ":,:,:5", *on)
         assert sum(nothing["counts"]) == 0
         assert "leaves no voxel" in nothing["warnings"][0]
-        assert "must have the cube's shape" in error(1, "stats", cube, "--mask", cut, *on)
+        assert "differ in shape" in error(1, "stats", cube, "--mask", cut, *on)
+        assert "cube's shape" in error(1, "stats", cube, "--mask", cut, "--mask-by=index", *on)
 
 
 @pytest.mark.parametrize(

@@ -157,7 +157,7 @@ def test_catalogues_and_the_kept_mask(tmp_path):
 def test_other_frames_are_labelled(tmp_path):
     old = write(tmp_path / "old.fits", field(), header(RADESYS="FK4", EQUINOX=1950.0))
     answer("find", old, "-o", tmp_path / "old.csv")
-    assert "FK4 1950" in error(1, "xmatch", *[tmp_path / "old.csv"] * 2, "--radius=1deg")
+    assert "FK4 1950" in (tmp_path / "old.csv").read_text()
     assert "FK4 1950" in run("find", old).stdout
     bare = answer("find", write(tmp_path / "bare.fits", field(), fits.Header()))["sources"][0]
     assert (bare["ra"], bare["flux_jy_kms"], bare["freq"], bare["w50"] > 0) == (

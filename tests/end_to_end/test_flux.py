@@ -96,7 +96,10 @@ def test_a_moment_0_map_has_the_flux_of_its_cube(tmp_path, bunit, words):
         ({"BUNIT": None}, "--unit"),
         ({"BUNIT": "Jy"}, "--unit"),
         (NO_BEAM, "--beam"),
-        ({"BUNIT": "K", "CTYPE3": "VRAD", "CUNIT3": "m/s", "CRVAL3": 0.0, "RESTFRQ": None}, "--rest-freq"),
+        (
+            {"BUNIT": "K", "CTYPE3": "VRAD", "CUNIT3": "m/s", "CRVAL3": 0.0, "RESTFRQ": None},
+            "--rest-freq",
+        ),
     ],
 )
 def test_a_missing_flux_is_explained(tmp_path, cards, remedy):
@@ -116,7 +119,7 @@ def test_doubtful_units_and_beams_get_warnings(tmp_path):
 
 def test_overrides(tmp_path):
     cube = write(tmp_path / "c.fits", VOXELS, header(BUNIT="counts", **NO_BEAM))
-    flux = whole(cube, "--unit=\u00b5Jy/beam", '--beam=30",0.25\',10')["flux_jy"]
+    flux = whole(cube, "--unit=\u00b5Jy/beam", "--beam=30\",0.25',10")["flux_jy"]
     np.testing.assert_allclose(flux, 1e-6 * SUMS / pixels_per_beam(30, 15), rtol=1e-9)
     for wrong in ("--beam=30", "--beam=10arcsec,20arcsec", "--spectral-unit=fast"):
         assert wrong.split("=")[0] in error(2, "info", cube, wrong)

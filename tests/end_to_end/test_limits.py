@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
@@ -13,7 +14,17 @@ import pytest
 from astropy.io import fits
 from astropy.table import Table
 from cubes import gaussian_noise, write
-from programs import MPIRUN, SERVER, TERAVOX, answer, error, ranks_of, run, running_service, wait_until
+from programs import (
+    MPIRUN,
+    SERVER,
+    TERAVOX,
+    answer,
+    error,
+    ranks_of,
+    run,
+    running_service,
+    wait_until,
+)
 from scipy.spatial import cKDTree
 
 VOXELS = gaussian_noise(20, 20, 20)
@@ -25,7 +36,9 @@ def cube(tmp_path):
 
 
 def refusal_of_server(*words, **options):
-    done = subprocess.run([SERVER, *words], capture_output=True, text=True, timeout=60, check=False, **options)
+    done = subprocess.run(
+        [SERVER, *words], capture_output=True, text=True, timeout=60, check=False, **options
+    )
     assert done.returncode in (1, 2)
     return done.stderr
 
@@ -37,14 +50,19 @@ def peak_megabytes(process):
 
 def test_no_request_reads_a_token_and_no_message_shows_one(tmp_path):
     guest = ("--server", tmp_path / "guest.url")
-    with (tmp_path / "log").open("w") as log, running_service(tmp_path, "--guest-url-file", guest[1], stderr=log):
+    with (
+        (tmp_path / "log").open("w") as log,
+        running_service(tmp_path, "--guest-url-file", guest[1], stderr=log),
+    ):
         url = (tmp_path / "run.url").read_text().strip()
         token = parse_qs(urlsplit(url).query)["token"][0]
         (tmp_path / "copy.gz").write_bytes(gzip.compress(url.encode("utf-16")))
         (tmp_path / "late.csv").write_text("ra,dec,note\n" + "1,2,x\n" * 300_000 + f"1,2,{token}\n")
         (tmp_path / "other.out").write_text("started\nteravox://node:1/?token=0123456789abcdef\n")
         for name in ("run.url", "copy.gz", "late.csv", "other.out"):
-            assert "holds a service's token" in error(1, "xmatch", name, name, "--radius=1mas", *guest)
+            assert "holds a service's token" in error(
+                1, "xmatch", name, name, "--radius=1mas", *guest
+            )
         for words in (("stats", url, *guest), ("stats", token, *guest), ("status", url)):
             done = run(*words)
             assert done.returncode != 0 and token not in done.stderr
@@ -59,7 +77,9 @@ def test_only_a_url_file_is_replaced_by_one(tmp_path, cube):
             assert "not a URL file" in refusal_of_server(option, path)
         assert path.read_bytes() == before
     (tmp_path / "link").symlink_to("run.url")
-    assert "must differ" in refusal_of_server("--url-file=run.url", "--guest-url-file=link", cwd=tmp_path)
+    assert "must differ" in refusal_of_server(
+        "--url-file=run.url", "--guest-url-file=link", cwd=tmp_path
+    )
     (tmp_path / "guest.url").touch(0o644)
     with running_service(tmp_path, "--guest-url-file", tmp_path / "guest.url"):
         assert (tmp_path / "guest.url").stat().st_mode & 0o777 == 0o600
@@ -90,10 +110,26 @@ def test_working_memory_keeps_to_the_limit(tmp_path):
     with running_service(tmp_path, "--memory-limit=20MB") as service:
         answer(*picture, *service.flags)
         assert "--size" in error(1, *picture, "--size=6000", *service.flags)
+        assert "a mesh of" in error(
+            1, "isosurface", cube, "--level=0", "-o", tmp_path / "m.ply", *service.flags
+        )
         for first in range(6):
-            answer("noise", cube, "--cell=1,1,1", "--estimator=std", f"--box=:,:,{first}:", *service.flags)
+            answer(
+                "noise",
+                cube,
+                "--cell=1,1,1",
+                "--estimator=std",
+                f"--box=:,:,{first}:",
+                *service.flags,
+            )
         assert peak_megabytes(service) < 250
-    assert "--cell" in error(1, "noise", write(cube, gaussian_noise(128, 128, 200)), "--cell=1,1,1", "--memory-limit=20MB")
+    assert "--cell" in error(
+        1,
+        "noise",
+        write(cube, gaussian_noise(128, 128, 200)),
+        "--cell=1,1,1",
+        "--memory-limit=20MB",
+    )
 
 
 def test_a_gzipped_table_behind_a_cube_takes_no_memory(tmp_path):
@@ -115,14 +151,20 @@ def test_the_nearest_match_in_a_crowd(tmp_path, centre):
         dec = np.minimum(dec, 90)
         Table({"ra": ra, "dec": dec}).write(tmp_path / f"{name}.fits")
         ra, dec = np.radians([ra, dec])
-        sides.append(np.transpose([np.cos(dec) * np.cos(ra), np.cos(dec) * np.sin(ra), np.sin(dec)]))
+        sides.append(
+            np.transpose([np.cos(dec) * np.cos(ra), np.cos(dec) * np.sin(ra), np.sin(dec)])
+        )
     words = ("xmatch", tmp_path / "a.fits", tmp_path / "b.fits", "--radius=1deg", "--best")
     answer(*words, "-o", tmp_path / "p.fits")
-    np.testing.assert_array_equal(fits.getdata(tmp_path / "p.fits")["row_b"], cKDTree(sides[1]).query(sides[0])[1])
+    np.testing.assert_array_equal(
+        fits.getdata(tmp_path / "p.fits")["row_b"], cKDTree(sides[1]).query(sides[0])[1]
+    )
 
 
 def test_an_absurd_number_of_pairs_is_refused_at_once(tmp_path):
-    Table(np.random.default_rng(1).random((400_000, 2)), names=("ra", "dec")).write(tmp_path / "a.fits")
+    Table(np.random.default_rng(1).random((400_000, 2)), names=("ra", "dec")).write(
+        tmp_path / "a.fits"
+    )
     assert "1.6e+11 pairs" in error(1, "xmatch", *[tmp_path / "a.fits"] * 2, "--radius=2deg")
 
 
@@ -145,7 +187,13 @@ def test_the_service_outlives_the_reader_of_its_log(tmp_path, cube):
 def test_too_few_threads_are_reported(tmp_path, cube, clients):
     """Each thread's stack takes 1 GB of an address space that has room for a few dozen."""
     limited = ["bash", "-c", 'ulimit -s 1000000 -v 50000000 && exec "$@"', "-", TERAVOX]
-    done = subprocess.run([*limited, "stats", cube, f"--clients={clients}"], capture_output=True, text=True, timeout=60, check=False)
+    done = subprocess.run(
+        [*limited, "stats", cube, f"--clients={clients}"],
+        capture_output=True,
+        text=True,
+        timeout=60,
+        check=False,
+    )
     assert done.returncode == (0 if clients == 1 else 1)
     assert clients == 1 or "cannot start another thread" in done.stderr
 
@@ -153,8 +201,12 @@ def test_too_few_threads_are_reported(tmp_path, cube, clients):
 @pytest.mark.parametrize("rank", [0, 2])
 @pytest.mark.parametrize("command", ["median", "shutdown"])
 def test_a_stopped_rank_ends_the_job(tmp_path, cube, rank, command):
-    with running_service(tmp_path, "--client-timeout=3s", ranks=3, stderr=subprocess.PIPE, text=True) as service:
-        os.kill(ranks_of(service)[rank], signal.SIGSTOP)
+    with running_service(
+        tmp_path, "--client-timeout=3s", ranks=3, stderr=subprocess.PIPE, text=True
+    ) as service:
+        stopped = ranks_of(service)[rank]
+        os.kill(stopped, signal.SIGSTOP)
+        wait_until(lambda: "T (stopped)" in Path(f"/proc/{stopped}/status").read_text())
         done = run(command, *([cube] if command == "median" else []), *service.flags)
         assert done.returncode == (0 if (command, rank) == ("shutdown", 2) else 3)
         assert service.wait(60) == 3
@@ -189,9 +241,20 @@ def test_a_caller_gives_up_on_a_stopped_server(tmp_path):
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_ranks_started_through_pmix_alone_form_one_service(tmp_path, cube, ranks):
     hidden = ["OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE", "OMPI_UNIVERSE_SIZE"]
-    command = [*MPIRUN, "--mca", "btl", "self,vader", "-np", str(ranks), "env", *(f"-u{name}" for name in hidden)]
+    command = [
+        *MPIRUN,
+        "--mca",
+        "btl",
+        "self,vader",
+        "-np",
+        str(ranks),
+        "env",
+        *(f"-u{name}" for name in hidden),
+    ]
     flags = ("--server", tmp_path / "run.url")
-    with subprocess.Popen([*command, SERVER, "--url-file=run.url"], cwd=tmp_path, stdin=subprocess.DEVNULL) as job:
+    with subprocess.Popen(
+        [*command, SERVER, "--url-file=run.url"], cwd=tmp_path, stdin=subprocess.DEVNULL
+    ) as job:
         try:
             wait_until(flags[1].exists, 60)
             assert answer("stats", cube, *flags)["clients"] == max(1, ranks - 1)

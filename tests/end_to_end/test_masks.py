@@ -44,7 +44,9 @@ def test_a_mask_on_the_grid(tmp_path, cube, name, clients):
     result = answer("stats", *words, "--box=1:,:,2:")
     assert result["count"] == np.isfinite(wanted[2:, :, 1:]).sum()
     assert result["mean"] == pytest.approx(np.nanmean(wanted[2:, :, 1:], dtype=float))
-    np.testing.assert_array_equal(written_fits(tmp_path / "o.fits", "export", *words)[0].data, wanted)
+    np.testing.assert_array_equal(
+        written_fits(tmp_path / "o.fits", "export", *words)[0].data, wanted
+    )
 
 
 @pytest.mark.parametrize(

@@ -271,7 +271,8 @@ def test_brightness_units(tmp_path, spelling, meant):
         janskys = np.array(spectrum["sum"]) * units.Unit(meant).to("Jy/beam") / pixels_per_beam
         assert spectrum["flux_jy"] == pytest.approx(janskys, rel=1e-9)
     else:
-        assert spectrum.get("flux_jy") is None
+        plain = answer("spectrum", cube, "--circle", "9,9,3", "--unit", meant)
+        assert spectrum["flux_jy"] == plain["flux_jy"]
 
 
 def test_velocities_need_a_rest_frequency(tmp_path):

@@ -87,8 +87,7 @@ def test_an_angular_circle_is_round_on_the_sky(tmp_path):
         ("beam-1 Jy", 1 / PIXELS_PER_BEAM),
         ("mJy/beam", 1e-3 / PIXELS_PER_BEAM),
         ("Jy/pixel", 1),
-        ("K", None),
-        ("MJy/sr", None),
+        ("count", None),
         ("Jy/beam.km/s", None),
     ],
 )
@@ -209,7 +208,7 @@ def test_a_wide_pv_at_the_edge_averages_what_is_inside(tmp_path, cube):
         (1, "spectrum --at 3,5 --box :,10:,:", "give y from 10 to 26"),
         (1, "spectrum --at 40deg,0deg", "is outside"),
         (1, "spectrum --from 0,0,0 --to 5,5,21", "give z from 0 to 20"),
-        (1, "spectrum --circle 5.5,5.5,0.2", "radius of a pixel"),
+        (1, "spectrum --circle 5.5,5.5,0.2", "radius of 1 pixel"),
         (1, "spectrum --pick 0,0", "misses the cube"),
         (1, "spectrum --pick 1000,3", "px from 0 to 999"),
         (1, "spectrum --at 3,3 --spectral vrad", "--rest-freq"),

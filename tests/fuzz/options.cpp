@@ -1,5 +1,6 @@
 // Fuzzes all that people type: every option of every command, sizes, and the URL of a service.
 
+#include "common/astro/units.hpp"
 #include "common/base/text.hpp"
 #include "common/protocol/service_url.hpp"
 #include "tests/fuzz/target.hpp"
@@ -15,11 +16,15 @@ std::vector<std::string> seeds() {
           "12:30:00,187.5deg,40arcsec",
           "1:9,:,1.4GHz~21cm",
           "1.5GiB",
+          "10**(-20)*erg/(s cm^{2} Å)",
+          "30\",0.5',5°",
           "teravox://[::1]:80/?token=ab&sha256=cd"};
 }
 
 void try_input(const std::string& bytes) {
   static_cast<void>(parse_size(bytes));
+  if (const auto unit = parse_unit(bytes); unit && unit->name.size() < 100)
+    require(parse_unit(unit->name).has_value(), "a unit's standard name can be read");
   if (const auto url = ServiceUrl::parse(bytes)) static_cast<void>(url->text());
   // Options with one placeholder share a syntax, and each refusal is slow under the sanitizers.
   std::set<std::string> tried;

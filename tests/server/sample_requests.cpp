@@ -66,6 +66,17 @@ void add_statistics(Samples& samples) {
   samples.add<wire::EchoRequest>([](auto& request) { request.set_bytes(9); });
   samples.add<wire::HeaderRequest>(
       [](auto& request) { request.mutable_cube()->set_rest_frequency_hz(1.42e9); });
+  samples.add<wire::SpectrumRequest>([](auto& request) {
+    wire::CubeRef& cube = *request.mutable_cube();
+    for (const double degrees : {0.02, 0.01, 30.0}) cube.add_beam(degrees);
+    cube.set_unit("K (Tmb) km/s");
+    cube.set_spectral_unit("MHz");
+    cube.set_rest_wavelength_m(0.21);
+    cube.set_sky_frame("FK4 1900");
+    cube.set_mask(cube.path());
+  });
+  samples.add<wire::ExportRequest>(
+      [](auto& request) { request.mutable_cube()->set_mask(request.cube().path()); });
   samples.add<wire::InfoRequest>(
       [](auto& request) { *request.mutable_at() = to_position({1, 2, 3}); });
   samples.add<wire::StatsRequest>([](auto& request) {

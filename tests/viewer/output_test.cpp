@@ -187,7 +187,11 @@ class OutputTest : public QObject {
     const ViewState state = read_view(path.toStdString());
     QVERIFY(state.recipes.at(0).box == (Box{{0, 0, 4}, {64, 48, 40}}) &&
             state.clip.cell == (Voxel{8, 30, 12}) && state.in_sigma.function.at(1).opacity == 0.4);
-    QCOMPARE(view_text(state), file.readAll().toStdString());
+    // Later releases add keys, and keep every one of these with its value.
+    const JsonTree released = parse_json(file.readAll().toStdString(), "a view").flatten();
+    const JsonTree written = parse_json(view_text(state), "a view").flatten();
+    for (const auto& [key, value] : released.items())
+      QVERIFY2(written.contains(key) && written[key] == value, key.c_str());
   }
 
   void a_bad_view_is_refused_with_its_cause() {
@@ -217,3 +221,4 @@ class OutputTest : public QObject {
 
 QTEST_MAIN(teravox::gui::OutputTest)
 #include "output_test.moc"
+#include "viewer/files/json_file.hpp"

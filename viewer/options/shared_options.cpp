@@ -86,10 +86,6 @@ void add_choice_options(OptionTable<wire::CubeRef>& table) {
             "Overrides the unit of the values");
   table.add("--spectral-unit", TERAVOX_FIELD(spectral_unit), syntax::text("UNIT"),
             "Overrides the unit of the header's third axis");
-  table.add("--sky-frame", TERAVOX_FIELD(sky_frame),
-            syntax::choice<std::string>(
-                {{"icrs", "ICRS"}, {"fk5", "FK5"}, {"fk4", "FK4"}, {"galactic", "GALACTIC"}}),
-            "The frame of the positions that you type (default: the cube's)");
 }
 
 OptionTable<wire::CubeRef> whole_cube_table() {
@@ -99,6 +95,10 @@ OptionTable<wire::CubeRef> whole_cube_table() {
            "A FITS file on the service's machine, or @NAME for a derived cube")
       .always_printed();
   add_choice_options(table);
+  table.add("--sky-frame", TERAVOX_FIELD(sky_frame),
+            syntax::choice<std::string>(
+                {{"icrs", "ICRS"}, {"fk5", "FK5"}, {"fk4", "FK4"}, {"galactic", "GALACTIC"}}),
+            "The frame of the positions that you type (default: the cube's)");
   table.add("--no-cache", TERAVOX_FIELD(no_cache), syntax::flag(),
             "Compute from the voxels again, ignoring remembered results");
   return table;

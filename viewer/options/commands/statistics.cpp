@@ -1,5 +1,6 @@
 // The options of info, stats, histogram and median.
 
+#include "common/base/text.hpp"
 #include "common/protocol/operations/histogram.pb.h"
 #include "common/protocol/operations/info.pb.h"
 #include "common/protocol/operations/median.pb.h"
@@ -16,6 +17,8 @@ wire::Position read_world(const std::string& text) {
   for (wire::Quantity& coordinate : *position.mutable_coordinates()) {
     if (coordinate.unit() == wire::Quantity::VOXEL)
       coordinate.set_unit(axis < 2 ? wire::Quantity::DEGREE : wire::Quantity::AXIS_SI);
+    if (axis < 2 && parse_decimal(coordinate.text()))
+      coordinate.set_text(coordinate.text() + "deg");
     ++axis;
   }
   return position;
