@@ -37,8 +37,6 @@ moment CUBE --order 0 -o moment-0.fits
 moment CUBE --order 1 --sigma-clip 4 -o moment-1.fits
 slice CUBE --axis y --index 33 -o slice.fits
 pv CUBE --from 5,5 --to 70,60 -o pv.fits
-convert CUBE --to K --as warm
-stats @warm
 smooth CUBE --fwhm-xy 3 --width-z 5 --as soft
 convert @soft --to K -o kelvin.fits
 export @soft -o soft.fits
