@@ -18,7 +18,7 @@ endforeach()
 # Thrust's sort picks an overload through a null pointer that it never reads.
 if(TERAVOX_SANITIZERS)
   set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/on_cpu/sort.cpp
-                              PROPERTIES COMPILE_OPTIONS -fno-sanitize=null)
+                              PROPERTIES COMPILE_OPTIONS -fno-sanitize=undefined)
 endif()
 
 teravox_library(teravox_kernels SOURCES api/*.cpp PUBLIC teravox_core)

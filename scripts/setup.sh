@@ -24,7 +24,7 @@ for group in "$@"; do
         libboost-context-dev libcfitsio-bin libgmock-dev libgtest-dev librapidcheck-dev openssl
         python3-astropy python3-pil python3-protobuf python3-pytest python3-scipy python3-skimage zsh)
       ;;
-    sanitizers) packages+=(clang-19 libclang-rt-19-dev) ;;
+    sanitizers) packages+=(clang-19 libclang-rt-19-dev llvm-19) ;;
     lint) packages+=(clang-format-19 clang-tidy-19 git python3-venv shellcheck) ;;
     *)
       echo "setup.sh: '$group' is not a group of packages; see the top of this script" >&2

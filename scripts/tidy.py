@@ -1,7 +1,7 @@
 """Run clang-tidy on files, except those that have passed with the very same inputs before.
 
-The files of one build target are checked as one unit, so that their headers are read once. That also
-shows that their file-local names differ, as they must for any of them to be compiled together.
+The files of one build target are checked as one unit, so that their headers are read once. That
+also shows that their file-local names differ, as they must for any of them to be compiled together.
 """
 
 import functools

@@ -28,6 +28,9 @@ constexpr std::string_view known_words =
 
 /// Reads a unit that is spelt just as the standard says.
 std::optional<Unit> standard_unit(const std::string& text) {
+  // wcslib's parser never returns from some bytes beyond ASCII.
+  if (std::ranges::any_of(text, [](char letter) { return letter < ' ' || letter > '~'; }))
+    return std::nullopt;
   Unit unit{text, 1, std::vector<double>(WCSUNITS_NTYPE)};
   int function = 0;
   if (!text.empty() &&

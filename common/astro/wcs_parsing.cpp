@@ -14,6 +14,7 @@
 #include <cstdio>
 #include <functional>
 
+#include <tab.h>
 #include <span>
 #include "common/astro/spectral.hpp"
 #include "common/astro/wcs.hpp"
@@ -241,6 +242,8 @@ Wcs::Wcs(const WorldAxes& world, const SpectralOverrides& overrides,
       });
       return table != world.tables.end() && supply(wanted, table->second);
     });
+    // This makes wcslib the owner of the arrays that it was given.
+    for (tabprm& table : std::span(wcs.tab, wcs.ntab)) tabmem(&table);
   };
   const HeaderCards undistorted = world.coordinates.cards.only(std::not_fn(is_sip_key));
   if (const Handle all = parse(undistorted, read_tables)) {

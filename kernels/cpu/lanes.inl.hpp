@@ -61,7 +61,15 @@ struct Extremes {
     max = keep_max(max, values);
   }
   [[nodiscard]] HWY_INLINE ValueRange range() const {
+#if HWY_TARGET == HWY_EMU128
+    // This target's own reductions turn an infinity into the largest finite number.
+    ValueRange range;
+    for (std::size_t lane = 0; lane < hn::Lanes(floats); ++lane)
+      range.merge({hn::ExtractLane(min, lane), hn::ExtractLane(max, lane)});
+    return range;
+#else
     return {hn::GetLane(hn::MinOfLanes(floats, min)), hn::GetLane(hn::MaxOfLanes(floats, max))};
+#endif
   }
 };
 

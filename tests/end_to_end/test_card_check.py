@@ -56,7 +56,8 @@ def test_wrong_answers_are_caught(bundle):
         "teravox",
         """case $PWD:$1 in
         */tested-3:spectrum) exec "$real" "$@" --spectral vopt ;;
-        */tested-1:slice) "$real" "$@" && printf ABCD | dd of=slice.fits bs=4 seek=2000 conv=notrunc ;;
+        */tested-1:slice) "$real" "$@" &&
+            printf ABCD | dd of=slice.fits bs=4 seek=2000 conv=notrunc ;;
         */tested-1:render) "$real" "$@" && cp near-x.png zoomed.png 2>&1 | true ;;
         */tested-1:xmatch) "$real" "$@" && sed -i '2s/^/1/' pairs.csv ;;
         */tested-3:query) kill -SEGV $$ ;;
@@ -92,7 +93,7 @@ def test_a_crash_and_a_hang_are_reported_and_the_rest_goes_on(bundle):
 
 
 def test_the_sanitizer_is_used_where_there_is_one(bundle):
-    """This stand-in finds a race, and runs one small check to show that it was given the program."""
+    """This stand-in finds a race, and runs one small check to show that it got the program."""
     (bundle / "compute-sanitizer").touch()
     wrap(
         bundle,

@@ -29,7 +29,7 @@ def test_each_card_gets_a_client(tmp_path):
 
 
 def test_a_cube_keeps_its_working_memory_from_the_next(tmp_path):
-    """The card has 1,074 MB. Both cubes would fit beside the second's eighth, but not the first's."""
+    """The card has 1,074 MB. Both cubes fit beside the second's eighth, but not the first's."""
     with on_cards(tmp_path, 1) as service:
         answer("make-noise", "--shape=1000,1000,200", "--as=first", *service.flags)
         second = ("make-noise", "--shape=1000,1000,50", "--as=second", *service.flags)

@@ -38,8 +38,8 @@ TABLES = {
     f" 18-20 F3.0 deg GLAT Latitude\n{RULE}\nNote (1): A note.\n{RULE}\n"
     "1230000-0030 291  62\n 041  0+4115 121 -22\n",
     "sextractor": "#   1 FLUX_APER    Flux [count]\n#   4 ALPHAPEAK_J2000 Peak [deg]\n"
-    "#   5 ALPHAWIN_J2000 Windowed [deg]\n#   6 DELTAWIN_J2000 Windowed [deg]\n#   7 VIGNET Pixels\n"
-    " 1 2 3 0 187.5 -0.5 7 8\n 1 2 3 0 10.25 +41.25 7 8\n",
+    "#   5 ALPHAWIN_J2000 Windowed [deg]\n#   6 DELTAWIN_J2000 Windowed [deg]\n"
+    "#   7 VIGNET Pixels\n 1 2 3 0 187.5 -0.5 7 8\n 1 2 3 0 10.25 +41.25 7 8\n",
     "selavy": "#  island_id   ra_hms_cont  ra_deg_cont dec_deg_cont   ra_err  comment\n"
     "#         --                      [deg]        [deg] [arcsec]         \n"
     "      SB 1 a           0:0        187.5         -0.5      0.1\n"
@@ -164,7 +164,7 @@ def test_astropys_arrays_of_pairs_are_passed_over(tmp_path):
     table.create_arrays(2)
     for row, place in enumerate(PLACES):
         table.array[row] = (
-            np.ma.array(np.ones((3 + row, 2)), mask=False),
+            np.ma.array(np.ones((3 + row, 2), "f4"), mask=False),
             place.ra.deg,
             place.dec.deg,
         )

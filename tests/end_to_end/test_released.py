@@ -1,4 +1,4 @@
-"""What was written against a release, or stored with one, still works: docs/reference/compatibility.md."""
+"""What was written against a release, or stored with one, still works."""
 
 import json
 import socket

@@ -6,6 +6,7 @@
 #include <QImageReader>
 
 #include "tests/viewer/desk.hpp"
+#include "viewer/files/json_file.hpp"
 #include "viewer/gui/model/view_file.hpp"
 
 namespace teravox::gui {
@@ -221,4 +222,3 @@ class OutputTest : public QObject {
 
 QTEST_MAIN(teravox::gui::OutputTest)
 #include "output_test.moc"
-#include "viewer/files/json_file.hpp"
