@@ -109,6 +109,14 @@ def test_astropys_sky_columns_in_any_frame(tmp_path, name, ending):
     assert match(path, SKY)["pairs"] == len(SKY)
 
 
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_ecsv_keeps_its_frame_however_it_is_saved(tmp_path, saving):
+    path = tmp_path / "a.ecsv"
+    Table({"centroid": SKY.transform_to(FRAMES["fk4_1875"])}).write(path)
+    path.write_bytes(SAVINGS[saving](path.read_text()))
+    assert match(path, SKY)["pairs"] == len(SKY)
+
+
 def test_each_row_may_have_its_own_frame(tmp_path):
     names = ["FK4 1950", "icrs", "J1975"] * 20
     frames = {"FK4 1950": FK4(), "icrs": "icrs", "J1975": FRAMES["fk5_1975"]}

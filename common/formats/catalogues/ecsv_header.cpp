@@ -105,8 +105,8 @@ std::vector<std::string> read_ecsv_header(std::span<const std::string_view> line
   for (const std::string_view line : lines) {
     if (!line.starts_with("# ")) continue;
     if (items.empty() || !line.starts_with("#  ")) items.emplace_back();
-    items.back() += line.substr(2);
-    yaml += line.substr(2);
+    items.back().append(line.substr(2, line.find_first_of("\r\n") - 2)) += '\n';
+    yaml.append(line.substr(2, line.find_first_of("\r\n") - 2)) += '\n';
     if (const std::string frame = value_in_line(line, "frame"); !frame.empty())
       frames.push_back(frame);
     if (line.find("equinox: ") != std::string_view::npos) equinox = value_in_line(line, "equinox");
