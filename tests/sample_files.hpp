@@ -67,6 +67,7 @@ inline std::vector<std::string> sample_catalogues() {
       R"(<FIELD name="b" ucd="pos.eq.dec" datatype="float"/><DATA>)";
   const std::string end = "</DATA></TABLE></RESOURCE></VOTABLE>";
   const std::string named = "ra dec\n3.2724923474893677 -0.008726646259971648\n";
+  // NOLINTBEGIN(*-suspicious-missing-comma): a sample may take several lines.
   return {
       "ra,dec\r\n187.5,-0.5\r\n",
       "My sources\n\nName;RAJ2000;DEJ2000\n\"a;b\";187,5;\u22120,5\n",
@@ -91,6 +92,7 @@ inline std::vector<std::string> sample_catalogues() {
       fields + R"(<BINARY><STREAM encoding="base64">QzuAAL8AAAA=</STREAM></BINARY>)" + end,
       fields + R"(<BINARY2><STREAM encoding="base64">AEM7gAC/AAAA</STREAM></BINARY2>)" + end,
       cards_of("SIMPLE=T;BITPIX=8;NAXIS=0").bytes() + fits_table(table, "T", {})};
+  // NOLINTEND(*-suspicious-missing-comma)
 }
 
 }  // namespace teravox

@@ -132,7 +132,7 @@ std::string as_utf8(std::u16string_view utf16) {
 
 std::u16string utf16_units(std::string_view bytes, bool is_big_endian) {
   std::u16string units(bytes.size() / 2, u' ');
-  std::copy_n(bytes.data(), 2 * units.size(), reinterpret_cast<char*>(units.data()));
+  std::copy_n(bytes.begin(), 2 * units.size(), reinterpret_cast<char*>(units.data()));
   for (char16_t& unit : units) unit = is_big_endian ? be16toh(unit) : le16toh(unit);
   return units;
 }

@@ -27,7 +27,7 @@ class DeviceBuffer {
   DeviceBuffer(Device& device, const std::vector<T>& values)
       : DeviceBuffer(device, std::ssize(values)) {
     static_assert(sizeof(T) % sizeof(float) == 0);
-    const Box words = list_of(size_ * Index{sizeof(T) / sizeof(float)});
+    const Box words = list_of(size_ * Index{sizeof(T)} / Index{sizeof(float)});
     upload(device, {reinterpret_cast<const float*>(values.data()), words},
            {static_cast<float*>(memory_.get()), words});
   }

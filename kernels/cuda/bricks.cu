@@ -9,7 +9,7 @@ namespace {
 static_assert(BrickGrid::side + 2 <= warp_size);
 
 __global__ void __launch_bounds__(block_threads, resident_blocks)
-    summarize(VoxelView view, ValueRange* ranges) {
+    summarize_bricks(VoxelView view, ValueRange* ranges) {
   const BrickGrid grid{view.stored};
   const Index brick = Index{blockIdx.x} * block_warps + threadIdx.x / warp_size;
   if (brick >= grid.bricks().volume()) return;
@@ -27,12 +27,14 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
   if (x == box.begin.x) ranges[brick] = range;
 }
 
-void summarize_bricks(Workspace& workspace, const VoxelView& view, ValueRange* ranges) {
+void summarize_bricks_bricks(Workspace& workspace, const VoxelView& view, ValueRange* ranges) {
   const Index bricks = BrickGrid{view.stored}.bricks().volume();
-  if (bricks > 0) launch(workspace, summarize, {ceil_div(bricks, block_warps)}, view, ranges);
+  if (bricks > 0)
+    launch(workspace, summarize_bricks, {ceil_div(bricks, block_warps)}, view, ranges);
 }
 
-const KernelRegistration summarize_bricks_form(kernel::summarize_bricks, summarize_bricks);
+const KernelRegistration summarize_bricks_bricks_form(kernel::summarize_bricks_bricks,
+                                                      summarize_bricks_bricks);
 
 }  // namespace
 }  // namespace teravox::gpu

@@ -54,7 +54,7 @@ struct Split {
   }
 };
 
-__device__ __forceinline__ CellTotals summarize(const NoiseCell& cell) {
+__device__ __forceinline__ CellTotals totals_of(const NoiseCell& cell) {
   int count = 0;
   int zeros = 0;
   double pivot = 0;
@@ -116,7 +116,7 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
   const NoiseCell cell{view.at(box.begin), view.stored.strides(),
                        static_cast<unsigned>(box.shape().x), static_cast<unsigned>(box.shape().y),
                        static_cast<unsigned>(box.volume())};
-  const CellTotals totals = summarize(cell);
+  const CellTotals totals = totals_of(cell);
   const Summary& summary = totals.summary;
   CellNoise noise;
   if (summary.count > 0) {

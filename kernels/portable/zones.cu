@@ -55,7 +55,7 @@ Zones zones_for(const ZoneMatch& request) {
   const double reach = reach_of(request.rule);
   const double span = high - low + 2 * reach;
   const Index rows = std::ssize(request.b);
-  double count = lesser(span / reach, static_cast<double>(rows / Zones::rows_per_zone));
+  double count = lesser(span / reach, static_cast<double>(rows) / Zones::rows_per_zone);
   // The nearest row of a crowd lies far within the radius, so lower zones find it sooner.
   if (!request.rule.counts_all) count = greater(count, std::sqrt(static_cast<double>(rows)) / 2);
   count = std::floor(clamped(count, 1.0, double{Zones::most}));

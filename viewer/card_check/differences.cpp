@@ -42,7 +42,7 @@ std::string difference_at(const std::string& place, const JsonTree& got, const J
   for (const auto& [key, value] : wanted.items()) {
     const JsonTree& other = *own++;
     if (may_vary(key)) continue;
-    std::string difference = difference_at(place + '/' + key, other, value);
+    std::string difference = difference_at((place + '/').append(key), other, value);
     if (!difference.empty()) return difference;
   }
   return "";

@@ -108,8 +108,8 @@ class OptionTable : public OptionList {
   /// Returns what the command asks for when no option is given. Set it before adding options.
   Request& default_request() { return static_cast<Request&>(*defaults); }
 
-  Option& add(std::string name, std::string placeholder, std::string help, Parse parse,
-              Print print) {
+  Option& add(std::string name, std::string placeholder, std::string help, const Parse& parse,
+              const Print& print) {
     return options.emplace_back(Option{
         std::move(name), std::move(placeholder), std::move(help), heading,
         [parse](Option::Message& to, const std::string& text) {

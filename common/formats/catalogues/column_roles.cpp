@@ -107,14 +107,14 @@ std::string named_frame(const Field& field) {
   const std::string declared = upper_case(field.frame);
   const auto holds = [&](const std::string& sign) { return name.find(sign) != std::string::npos; };
   if (ucd.starts_with("pos.ecliptic") || ucd.starts_with("pos_ec_") || name.starts_with("elon") ||
-      name.starts_with("elat") || name.starts_with("ecl"))
-    return declared.find("ECL") != std::string::npos ? field.frame
-           : holds("1950")                           ? "ECL_FK4"
-                                                     : "ECLIPTIC";
+      name.starts_with("elat") || name.starts_with("ecl")) {
+    if (declared.find("ECL") != std::string::npos) return field.frame;
+    return holds("1950") ? "ECL_FK4" : "ECLIPTIC";
+  }
   if (ucd.starts_with("pos.supergalactic") || name.starts_with("sgl") || name.starts_with("sgb"))
     return "SUPERGALACTIC";
   for (const std::string year : {"1950", "1900", "1875", "1855", "1975"}) {
-    if (holds(year)) return (holds("fk5") || holds('j' + year) ? 'J' : 'B') + year;
+    if (holds(year)) return std::string(holds("fk5") || holds('j' + year) ? "J" : "B").append(year);
   }
   if (holds("fk4")) return declared.find("FK4") != std::string::npos ? field.frame : "FK4";
   if (holds("2000") || holds("icrs"))

@@ -32,7 +32,7 @@ std::optional<AngleParts> parts_named(const std::vector<Field>& fields, const st
   // Old catalogues count tenths of a minute or of a second.
   for (const std::string part : {"m", "s"}) {
     const std::optional<int> whole = column_named(fields, stem + part);
-    const std::optional<int> tenths = column_named(fields, stem + 'd' + part);
+    const std::optional<int> tenths = column_named(fields, (stem + 'd').append(part));
     if (!whole && !tenths) break;
     parts.rest.emplace_back(whole ? *whole : *tenths, whole ? 1 : 10);
   }

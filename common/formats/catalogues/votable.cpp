@@ -113,7 +113,8 @@ class VoTable final : public TableReader {
           if (!table.in_value_ || table.storage_[table.cells_.size()].kind == Field::Kind::array)
             return;
           table.text_ += text;
-          if ((table.row_bytes_ += text.size()) > longest_markup) throw Error("a row is too long");
+          table.row_bytes_ += text.size();
+          if (table.row_bytes_ > longest_markup) throw Error("a row is too long");
         });
   }
 
@@ -121,7 +122,8 @@ class VoTable final : public TableReader {
     const std::string_view bytes = stream_.peek(1).substr(0, 1U << 16U);
     has_ended_ = bytes.empty();
     // Expat holds a whole tag or comment in memory, and scans it again after each piece.
-    if ((unreported_bytes_ += bytes.size()) > longest_markup / 4)
+    unreported_bytes_ += bytes.size();
+    if (unreported_bytes_ > longest_markup / 4)
       throw stream_.error("a tag or a comment is too long for a VOTable");
     const XML_Status status =
         XML_Parse(parser_.get(), bytes.data(), static_cast<int>(bytes.size()), has_ended_ ? 1 : 0);
