@@ -13,3 +13,6 @@ target_link_libraries(teravox_server_main
 
 add_executable(teravox-server)
 target_link_libraries(teravox-server PRIVATE teravox_server_main teravox_cuda teravox_resident_cubes)
+
+# Some builds of spdlog carry their own fmt, which cannot share a translation unit with ours.
+set_source_files_properties(log.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)

@@ -1,7 +1,7 @@
 // teravox-server: rank 0 is the server and every other rank a processing client. Without a
 // launcher, the clients are threads of this process.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sys/socket.h>
 

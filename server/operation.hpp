@@ -28,13 +28,13 @@ class OperationRegistration {
                                  Purpose purpose = Purpose::work) {
     const auto parse_and_handle = [handle](Job& job, const std::string& body) {
       Request request;
-      if (!request.ParseFromString(body))
-        throw Error("the " + request.GetTypeName() + " is malformed");
-      job.derivation.request_type = request.GetTypeName();
+      const std::string type(request.GetTypeName());
+      if (!request.ParseFromString(body)) throw Error("the " + type + " is malformed");
+      job.derivation.request_type = type;
       job.derivation.request_body = body;
       return handle(job, request).SerializeAsString();
     };
-    add(Request().GetTypeName(), {parse_and_handle, purpose});
+    add(std::string(Request().GetTypeName()), {parse_and_handle, purpose});
   }
 
  private:

@@ -1,6 +1,6 @@
 #include "common/astro/angles.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <cmath>

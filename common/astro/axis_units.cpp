@@ -1,6 +1,6 @@
 #include "common/astro/axis_units.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numbers>

@@ -1,6 +1,6 @@
 #include "common/astro/coordinate_cards.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

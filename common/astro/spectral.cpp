@@ -1,6 +1,6 @@
 #include "common/astro/spectral.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spx.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "common/astro/units.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <wcsunits.h>
 
 #include <algorithm>

@@ -5,7 +5,7 @@
 #include <wcs.h>
 #include <wcsmath.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <array>
 #include <cmath>
 

@@ -1,6 +1,6 @@
 // From a header's standard cards to wcslib's structs, and back to cards.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <wcs.h>
 #include <wcsfix.h>
 #include <wcshdr.h>

@@ -18,7 +18,7 @@ std::string framed(const google::protobuf::MessageLite& message) {
     throw Error("the message is over 2 GB; ask for a smaller --box or --size");
   const auto prefix = same_bits<LengthPrefix>(htobe32(static_cast<std::uint32_t>(length)));
   std::string frame(prefix.begin(), prefix.end());
-  message.AppendToString(&frame);
+  if (!message.AppendToString(&frame)) throw Error("internal error: a message cannot be encoded");
   return frame;
 }
 

@@ -1,6 +1,6 @@
 #include "common/protocol/service_url.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/base/text.hpp"
 

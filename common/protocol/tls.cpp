@@ -4,6 +4,7 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
+#include <fmt/ranges.h>
 #include <array>
 #include <memory>
 

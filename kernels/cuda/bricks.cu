@@ -27,14 +27,13 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
   if (x == box.begin.x) ranges[brick] = range;
 }
 
-void summarize_bricks_bricks(Workspace& workspace, const VoxelView& view, ValueRange* ranges) {
+void find_brick_ranges(Workspace& workspace, const VoxelView& view, ValueRange* ranges) {
   const Index bricks = BrickGrid{view.stored}.bricks().volume();
   if (bricks > 0)
     launch(workspace, summarize_bricks, {ceil_div(bricks, block_warps)}, view, ranges);
 }
 
-const KernelRegistration summarize_bricks_bricks_form(kernel::summarize_bricks_bricks,
-                                                      summarize_bricks_bricks);
+const KernelRegistration summarize_bricks_form(kernel::summarize_bricks, find_brick_ranges);
 
 }  // namespace
 }  // namespace teravox::gpu

@@ -1,6 +1,6 @@
 #include "server/cubes/coordinates.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

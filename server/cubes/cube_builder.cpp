@@ -1,6 +1,6 @@
 #include "server/cubes/cube_builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/steps/voxels.hpp"
 #include "server/image_stream.hpp"

@@ -1,6 +1,6 @@
 #include "server/cubes/cube_registry.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "server/cubes/roots.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -152,8 +152,10 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
 
 tcp::acceptor bind_to(asio::io_context& context, const Address& address) {
   try {
-    return {context,
-            tcp::resolver(context).resolve(address.host, std::to_string(address.port))->endpoint()};
+    return {context, tcp::resolver(context)
+                         .resolve(address.host, std::to_string(address.port))
+                         .begin()
+                         ->endpoint()};
   } catch (const boost::system::system_error& error) {
     throw Error("--listen: cannot listen on " + address.text() + ": " + error.code().message() +
                 "; choose another address, or port 0 for any free port");

@@ -1,6 +1,6 @@
 #include "server/network/session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/random.h>
 
 #include <array>

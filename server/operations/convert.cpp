@@ -1,6 +1,6 @@
 // Converts a cube between units of brightness, with each channel's own frequency and beam.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

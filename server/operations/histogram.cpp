@@ -2,7 +2,7 @@
 
 #include "common/protocol/operations/histogram.pb.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 
 #include "common/protocol/operations/median.pb.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "server/analysis/quantiles.hpp"
 #include "server/analysis/torben.hpp"

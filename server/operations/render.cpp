@@ -2,7 +2,7 @@
 
 #include "common/protocol/operations/render.pb.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <cmath>
 
 #include "common/protocol/cameras.hpp"

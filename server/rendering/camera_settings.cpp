@@ -1,6 +1,6 @@
 #include "server/rendering/camera_settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "server/cubes/coordinates.hpp"
 

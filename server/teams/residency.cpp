@@ -1,6 +1,6 @@
 #include "server/teams/residency.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <cctype>
 
 #include "common/base/text.hpp"

@@ -41,7 +41,7 @@ class Desk {
 
   template <class T = QWidget>
   [[nodiscard]] T& find(const QString& name) const {
-    T* found = window->findChild<T*>(name);
+    auto* found = dynamic_cast<T*>(window->findChild<QObject*>(name));
     if (found == nullptr) qFatal("the window has no %s", qPrintable(name));
     return *found;
   }

@@ -19,7 +19,7 @@ namespace {
 void drop(Desk& desk, const QString& name) {
   QMimeData data;
   data.setUrls({QUrl::fromLocalFile(desk.path(name))});
-  QDragEnterEvent enter({600, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
+  QDragEnterEvent enter(QPoint(600, 300), Qt::CopyAction, &data, Qt::LeftButton, {});
   QApplication::sendEvent(desk.window.get(), &enter);
   QDropEvent event({600, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
   QApplication::sendEvent(desk.window.get(), &event);

@@ -1,6 +1,6 @@
 #include "viewer/card_check/differences.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <png.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // The parts that teravox-gpu-check does: the conformance suite, and the kernels' times.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdlib>

@@ -1,7 +1,7 @@
 // The program behind the card bundle's `check`. It runs each part in a process of its own, under a
 // time limit, and writes the report anew after each, so that no crash or hang can lose it.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>

@@ -1,6 +1,6 @@
 // Times whole requests from the caller's side, on a cube that fills most of the card.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "viewer/cli/frame_names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/base/text.hpp"
 

@@ -1,6 +1,7 @@
 #include "viewer/cli/image_result.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "viewer/options/quantities.hpp"
 

@@ -1,6 +1,6 @@
 #include "viewer/cli/plan_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "viewer/cli/progress_bar.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <iostream>

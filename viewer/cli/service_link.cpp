@@ -1,6 +1,6 @@
 #include "viewer/cli/service_link.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "viewer/cli/progress_bar.hpp"
 #include "viewer/options/shared_options.hpp"

@@ -205,7 +205,7 @@ bool Connection::is_service_older() const {
 bool Connection::is_loopback() const { return socket_->is_loopback; }
 
 std::uint64_t Connection::start(const google::protobuf::MessageLite& request) {
-  return start(request.GetTypeName(), request.SerializeAsString());
+  return start(std::string(request.GetTypeName()), request.SerializeAsString());
 }
 
 std::uint64_t Connection::start(const std::string& type, const std::string& body) {
@@ -216,7 +216,8 @@ std::uint64_t Connection::start(const std::string& type, const std::string& body
 void Connection::cancel(std::uint64_t id) { socket_->send(cancel_message(id)); }
 
 void Connection::post_request(std::uint64_t id, const google::protobuf::MessageLite& request) {
-  socket_->post(request_message(id, request.GetTypeName(), request.SerializeAsString()));
+  socket_->post(
+      request_message(id, std::string(request.GetTypeName()), request.SerializeAsString()));
 }
 
 void Connection::post_cancel(std::uint64_t id) { socket_->post(cancel_message(id)); }

@@ -1,6 +1,6 @@
 #include "viewer/files/machine_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"

@@ -1,6 +1,6 @@
 #include "viewer/options/shared_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <climits>
 #include <cstdlib>

@@ -2,7 +2,7 @@
 
 #include <yaml-cpp/yaml.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <cstring>
 #include <map>

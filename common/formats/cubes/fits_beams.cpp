@@ -1,6 +1,6 @@
 #include "common/formats/cubes/fits_beams.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "common/formats/cubes/fits_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <set>

@@ -1,7 +1,7 @@
 #include "common/formats/cubes/fits_handle.hpp"
 
 #include <fitsio.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

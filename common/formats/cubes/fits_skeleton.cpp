@@ -1,6 +1,6 @@
 #include "common/formats/cubes/fits_skeleton.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <algorithm>

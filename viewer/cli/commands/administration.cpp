@@ -1,6 +1,6 @@
 // teravox status, close and shutdown
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/base/text.hpp"
 #include "common/geometry/box.hpp"

@@ -1,6 +1,6 @@
 // teravox calibrate
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/base/text.hpp"
 #include "common/base/timing.hpp"

@@ -3,6 +3,7 @@
 #include "common/protocol/operations/info.pb.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "common/base/text.hpp"

@@ -1,6 +1,6 @@
 // teravox make-cube.  A synthetic cube needs no service, and only a few planes of memory.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/base/raw_vector.hpp"
 

@@ -1,6 +1,6 @@
 // teravox make-noise
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/base/text.hpp"
 #include "common/protocol/operations/make_noise.pb.h"

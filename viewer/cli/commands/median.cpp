@@ -2,7 +2,7 @@
 
 #include "common/protocol/operations/median.pb.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/statistics/selection.hpp"
 #include "viewer/cli/request_command.hpp"

@@ -1,6 +1,6 @@
 // teravox plan. With --shape it needs no service.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

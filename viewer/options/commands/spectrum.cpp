@@ -1,6 +1,6 @@
 // The options of spectrum.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include "common/protocol/operations/spectrum.pb.h"
 #include "viewer/options/shared_options.hpp"
 
