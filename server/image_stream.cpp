@@ -6,7 +6,6 @@
 #include "common/steps/voxels.hpp"
 
 namespace teravox {
-namespace {
 
 RawVector<float> read_box(Job& job, const CubeBox& input) {
   RawVector<float> values;
@@ -21,8 +20,6 @@ RawVector<float> read_box(Job& job, const CubeBox& input) {
   }
   return values;
 }
-
-}  // namespace
 
 ImageStream::ImageStream(Job& job, const ImageHeader& header)
     : job_(job), extensions_(header.extensions) {

@@ -24,7 +24,10 @@ class ImageStream {
   std::string extensions_;
 };
 
-/// Sends a box of a resident cube. The header may leave out axes of length 1.
+/// Returns the values of a small box, with x varying fastest.
+RawVector<float> read_box(Job& job, const CubeBox& input);
+
+/// Sends a box of a placed cube. The header may leave out axes of length 1.
 void stream_voxels(Job& job, const CubeBox& input, const ImageHeader& header);
 
 }  // namespace teravox

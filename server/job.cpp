@@ -35,7 +35,8 @@ void Job::warn(const std::string& warning) {
 }
 
 std::vector<Bytes> Job::run_order(const std::vector<StepOrder>& order) {
-  return cluster_.run(order, caller_.cancelled, [this](double fraction) { report(fraction); });
+  return cluster_.run(
+      order, caller_.cancelled, [this](double fraction) { report(fraction); }, bytes_read);
 }
 
 void Job::report(double fraction_of_part) {

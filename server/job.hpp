@@ -51,6 +51,9 @@ class Job {
   Derivation derivation;
   /// If this is set, the request's sky positions are in this frame, and not in their cube's.
   std::optional<SkyFrame> typed_frame;
+  /// This is set once the request uses voxels, and says whether any of its cubes is streamed.
+  std::optional<bool> is_streamed;
+  Index bytes_read = 0;  ///< This counts the voxels that the clients have read from files for it.
 
   [[nodiscard]] Service& service() const { return service_; }
   [[nodiscard]] Team& team() const { return *team_; }

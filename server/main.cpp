@@ -107,6 +107,7 @@ struct Program {
       throw usage_error("--guest-url-file must differ from --url-file");
     settings.tls.on_loopback = settings.tls.on_loopback || !settings.tls.key_file.empty();
     settings.memory_limit = shape.memory_limit;
+    settings.storage = shape.storage;
     settings.output_root = shape.output_root;
     if (settings.roots.empty() && !is_private()) settings.roots = {"."};
     return true;

@@ -8,11 +8,13 @@
 #include "common/base/secrets.hpp"
 #include "common/base/text.hpp"
 #include "common/host/identity.hpp"
+#include "common/host/nameless_file.hpp"
 #include "server/cubes/placed_cube.hpp"
 #include "server/log.hpp"
 #include "server/network/listener.hpp"
 #include "server/network/session.hpp"
 #include "server/service.hpp"
+#include "server/teams/digest.hpp"
 
 namespace teravox {
 namespace {
@@ -24,7 +26,7 @@ void prepare(Service& service, const ServerSettings& settings) {
   for (std::size_t index = 0; index < clients.size(); ++index) {
     const ClientDescription& client = clients[index];
     log_info(fmt::format("client {} on {}: {}, {} free", index, client.host, client.device,
-                         size_text(static_cast<double>(client.free_bytes))));
+                         size_text(static_cast<double>(client.free_bytes.on_device))));
     if (client.is_pinned)
       log_warning(
           fmt::format("client {} is pinned to one core; give mpirun --bind-to none", index));
@@ -35,8 +37,9 @@ void prepare(Service& service, const ServerSettings& settings) {
   for (const std::string& path : settings.cubes) {
     wire::CubeRef reference;
     reference.set_path(path);
-    log_info(fmt::format("loaded {}: {} voxels", path,
-                         shape_text(place(job, requested_cube(job, reference)).box.shape())));
+    const PlacedCube placed = place(job, requested_cube(job, reference));
+    prepare_bricks(job, *placed.cube);
+    log_info(fmt::format("loaded {}: {} voxels", path, shape_text(placed.box.shape())));
   }
 }
 
@@ -61,7 +64,12 @@ void direct(Cluster& cluster, const ServerSettings& settings, const std::stop_so
   Service service{Roots(settings.roots), OutputRoot(settings.output_root), ending};
   service.patience_s = settings.patience_s;
   service.team.set(std::make_shared<Team>(
-      cluster, Residency::Rules{settings.lifeline < 0, settings.memory_limit}));
+      cluster, Residency::Rules{settings.lifeline < 0, settings.memory_limit, settings.storage}));
+  if (const std::string& scratch = settings.storage.scratch;
+      !scratch.empty() && !nameless_file(scratch).is_open()) {
+    throw Error("--scratch: cannot write in " + printable(scratch) + ": " + errno_text() +
+                "; name a folder that exists");
+  }
   RequestThreads requests;
   Listener listener(settings.address, settings.tls, service.ending, settings.lifeline);
   try {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/base/host_device.hpp"
+#include "common/options/storage_options.hpp"
 #include "common/protocol/service_url.hpp"
 #include "common/transport/transport.hpp"
 #include "server/network/listener.hpp"
@@ -21,6 +22,7 @@ struct ServerSettings {
   std::vector<std::string> cubes;  ///< These are loaded before the service is ready.
   std::string output_root;         ///< If it is empty, nothing may be written.
   Index memory_limit = 0;
+  StorageOptions storage;
   double patience_s = 30;  ///< A rank that is silent for this long has stopped.
   int lifeline = -1;       ///< A private service ends when this descriptor's other end closes.
 };

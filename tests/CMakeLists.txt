@@ -125,7 +125,8 @@ foreach(script ${end_to_end})
   add_test(NAME end_to_end.${name}
            COMMAND ${PYTEST_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
   set_tests_properties(end_to_end.${name} PROPERTIES
-    ENVIRONMENT TERAVOX_BUILD=${PROJECT_BINARY_DIR} LABELS end_to_end TIMEOUT 900)
+    ENVIRONMENT "TERAVOX_BUILD=${PROJECT_BINARY_DIR};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache"
+    LABELS end_to_end TIMEOUT 900)
 endforeach()
 
 # These tests must also pass where the clients hold only a few boxes of a cube at a time. That

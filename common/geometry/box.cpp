@@ -27,6 +27,35 @@ std::vector<Box> cut_into_pieces(const Box& box, Index max_voxels, const AxisOrd
   return pieces;
 }
 
+std::vector<Box> cut_for_rim(const Box& box, Voxel rim, Index max_voxels) {
+  if (box.empty()) return {};
+  constexpr Voxel cost_of_a_cut{1024, 16, 1};
+  Voxel parts{1, 1, 1};
+  while (true) {
+    Voxel side;
+    int best = -1;
+    double most_slender = 0;
+    for (const int axis : memory_order) {
+      side[axis] = ceil_div(box.shape()[axis], parts[axis]);
+      const double slenderness = to_point(side)[axis] / to_point(2 * rim + cost_of_a_cut)[axis];
+      if (side[axis] <= greater<Index>(1, rim[axis]) || slenderness <= most_slender) continue;
+      best = axis;
+      most_slender = slenderness;
+    }
+    if (best < 0 || Box{{}, side + 2 * rim}.volume() <= max_voxels) break;
+    parts[best] = lesser(box.shape()[best], parts[best] + 1 + parts[best] / 8);
+  }
+  const Box grid{{}, parts};
+  std::vector<Box> pieces(static_cast<std::size_t>(grid.volume()));
+  for (Index index = 0; index < grid.volume(); ++index) {
+    for (const int axis : memory_order) {
+      pieces[index] =
+          pieces[index].with(axis, box.along(axis).share(grid.voxel_at(index)[axis], parts[axis]));
+    }
+  }
+  return pieces;
+}
+
 std::string box_text(const Box& box) {
   std::string text;
   for (const int axis : memory_order) {

@@ -121,6 +121,10 @@ inline constexpr AxisOrder memory_order{x_axis, y_axis, z_axis};
 std::vector<Box> cut_into_pieces(const Box& box, Index max_voxels,
                                  const AxisOrder& order = memory_order);
 
+/// Cuts a box into compact pieces that have at most `max_voxels` with a rim this wide, unless the
+/// rim would be most of a piece. Rows are cut last, since long ones are read fastest.
+std::vector<Box> cut_for_rim(const Box& box, Voxel rim, Index max_voxels);
+
 /// Formats a box as --box takes it: "x0:x1,y0:y1,z0:z1".
 std::string box_text(const Box& box);
 /// Formats a shape as in "512 x 512 x 100".

@@ -30,6 +30,13 @@ Partition::Partition(const Box& whole, int clients)
   divide(whole, {0, clients});
 }
 
+Partition Partition::coarsened(const Coarsening& coarsening) const {
+  Partition coarse = *this;
+  coarse.whole_ = coarsening.coarse();
+  for (Box& part : coarse.parts_) part = coarsening.coarse_of(part);
+  return coarse;
+}
+
 Box Partition::stored(int client) const {
   return owned(client).empty() ? Box{} : overlap(owned(client).grown(1), whole_);
 }

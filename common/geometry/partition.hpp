@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/geometry/box.hpp"
+#include "common/geometry/coarsening.hpp"
 
 namespace teravox {
 
@@ -22,6 +23,9 @@ constexpr Index working_bytes(Index voxel_bytes) { return voxel_bytes / 8; }
 class Partition {
  public:
   Partition(const Box& whole, int clients);
+
+  /// Returns the same cuts in a reduced copy, each at the nearest face of a coarse voxel.
+  [[nodiscard]] Partition coarsened(const Coarsening& coarsening) const;
 
   [[nodiscard]] int clients() const { return static_cast<int>(parts_.size()); }
 

@@ -10,11 +10,18 @@
 
 namespace teravox {
 
-/// The file lies in TMPDIR. If it cannot be made, the result is not open, and errno says why.
-inline Descriptor nameless_file() {
+/// Returns the folder if one is given, and otherwise the temporary folder.
+inline std::string folder_or_temporary(const std::string& folder) {
   std::error_code missing;
-  std::string path = std::filesystem::temp_directory_path(missing) / "teravox-XXXXXX";
-  Descriptor file(missing ? -1 : ::mkostemp(path.data(), O_CLOEXEC));
+  return folder.empty() ? std::filesystem::temp_directory_path(missing).string() : folder;
+}
+
+/// The file lies in `folder`, or else in TMPDIR. If it cannot be made, the result is not open, and
+/// errno says why.
+inline Descriptor nameless_file(const std::string& folder = "") {
+  const std::string place = folder_or_temporary(folder);
+  std::string path = place + "/teravox-XXXXXX";
+  Descriptor file(place.empty() ? -1 : ::mkostemp(path.data(), O_CLOEXEC));
   if (file.is_open()) ::unlink(path.c_str());
   return file;
 }

@@ -21,6 +21,23 @@ void ServiceShape::declare(Options& options) {
       });
   add("--memory-limit", "SIZE", "The most memory that cubes may take in all, such as 16GB",
       [this](const std::string& text) { memory_limit = read_size(text); });
+  using Mode = StorageOptions::Mode;
+  options.choice<std::pair<Mode, std::string>>(
+      "--storage",
+      {{"auto", {Mode::automatic, "auto"}},
+       {"resident", {Mode::resident, "resident"}},
+       {"streamed", {Mode::streamed, "streamed"}}},
+      "auto streams a cube that does not fit in memory, and resident refuses it",
+      [this](const auto& chosen) {
+        storage.mode = chosen.first;
+        as_given.push_back("--storage=" + chosen.second);
+      });
+  add("--scratch", "FOLDER",
+      "For derived cubes and other data that do not fit in memory (default: the temporary folder)",
+      store_text(storage.scratch));
+  add("--summary-cache", "FOLDER",
+      "Where to keep a cube's statistics and reduced copy, for the next time it is opened",
+      store_text(storage.summary_cache));
   add("--output-root", "FOLDER", "Where `export --on-service` may write (default: nowhere)",
       store_text(output_root));
   options.choice<std::string>("--backend", {{"auto", "auto"}, {"cpu", "cpu"}, {"cuda", "cuda"}},

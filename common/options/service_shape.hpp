@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/options/options.hpp"
+#include "common/options/storage_options.hpp"
 
 namespace teravox {
 
@@ -14,6 +15,7 @@ struct ServiceShape {
   int threads = 0;         ///< 0 means the client's share of the cores.
   int ranks_per_node = 0;  ///< 0 means that the real nodes are used.
   Index memory_limit = 0;
+  StorageOptions storage;
   std::string output_root;
   std::vector<std::string> as_given;  ///< These are the options as given, to hand on.
 

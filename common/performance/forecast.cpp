@@ -1,4 +1,5 @@
 #include "common/performance/forecast.hpp"
+#include "common/rendering/fast_plan.hpp"
 
 #include <algorithm>
 
@@ -79,6 +80,27 @@ Forecast forecast(const Machine& machine, const Workload& workload, int clients)
   result.median = asking + steps_of_a_median * step(counter_bytes) +
                   median_sample_bytes / machine.to_server.bytes_per_s +
                   bytes / machine.median_bytes_per_s;
+
+  // The disk works ahead while a client decodes and computes. A first pass runs three light
+  // kernels.
+  const auto pass = [&](double computing) {
+    return greater(result.load, bytes / machine.decode_bytes_per_s + computing);
+  };
+  const Coarsening coarsening = Coarsening::of(box);
+  const double z_scale = default_z_scale(workload.shape);
+  const Camera oblique{30,
+                       workload.elevation_deg,
+                       middle_of(box),
+                       workload.width,
+                       workload.height,
+                       default_scale(workload.shape, z_scale, workload.width, workload.height),
+                       z_scale};
+  const FrameTime fast =
+      predict_frame(machine, partition.coarsened(coarsening), nodes_like(machine, clients),
+                    plan_fast_frame(oblique, box, coarsening, {0, -1}).frame, workload.mode,
+                    result.frame.compositor);
+  result.streamed = {pass(3 * bytes / machine.stats_bytes_per_s), pass(result.median),
+                     pass(result.frame.total()) + result.delivery, fast.total() + result.delivery};
   return result;
 }
 

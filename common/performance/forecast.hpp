@@ -29,6 +29,13 @@ struct Forecast {
   double stats = 0;
   double histogram = 0;
   double median = 0;
+  /// These are the times if the cube is streamed from the disk, as it is where it does not fit.
+  struct {
+    double first_pass = 0;  ///< This also gives the statistics.
+    double median = 0;      ///< This and the frames are after the first pass.
+    double exact_frame = 0;
+    double fast_frame = 0;
+  } streamed = {};
 
   [[nodiscard]] double frame_seconds() const { return frame.total() + delivery; }
 };

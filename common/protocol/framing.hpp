@@ -13,7 +13,7 @@ namespace teravox {
 /// New operations and fields need no new version. Only a change of meaning would.
 inline constexpr std::uint32_t protocol_version = 1;
 /// This rises with each release whose requests have new fields.
-inline constexpr std::uint32_t protocol_revision = 1;
+inline constexpr std::uint32_t protocol_revision = 2;
 
 /// The server accepts messages up to these sizes, before and after the handshake.
 inline constexpr std::uint32_t max_hello_bytes = 1024;

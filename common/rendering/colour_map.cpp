@@ -110,6 +110,14 @@ Palette::Palette(const ColourMap& map, Stretch stretch, double low, double high)
   }
 }
 
+void Palette::to_levels(std::span<float> values) const {
+  for (float& value : values) {
+    if (std::isfinite(value))
+      value = levels_[static_cast<int>(
+          clamped((value - low_) * steps_per_unit_, 0.0, palette_steps - 1.0))];
+  }
+}
+
 void Palette::paint(std::span<const float> values, std::uint8_t* rgb) const {
   const double low = low_;
   const double steps_per_unit = steps_per_unit_;

@@ -34,6 +34,8 @@ class Palette {
  public:
   Palette(const ColourMap& map, Stretch stretch, double low, double high);
 
+  /// Replaces each value by its level, from 0 to 255. Blanks and infinities stay as they are.
+  void to_levels(std::span<float> values) const;
   /// Writes three bytes a value.
   void paint(std::span<const float> values, std::uint8_t* rgb) const;
 

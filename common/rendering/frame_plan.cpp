@@ -43,11 +43,13 @@ int choose_depth_axis(const Camera& camera) {
   return sine_of_shear >= 0.5 ? axis : largest_axis(forward);
 }
 
-Index count_planes_per_voxel(const Camera& camera, const Box& box, int depth_axis, Index preview) {
+Index count_planes_per_voxel(const Camera& camera, const Box& box, int depth_axis, Index preview,
+                             Rays rays) {
   const Point direction = camera.ray_direction();
   const double steepest = std::abs(direction[largest_axis(direction)] / direction[depth_axis]);
   // Stretching z adds no detail, so only squeezing it counts.
-  const double pixels_per_voxel = camera.scale * std::min(1.0, camera.stretch()[depth_axis]);
+  const double pixels_per_voxel =
+      rays == Rays::for_each_voxel ? 1 : camera.scale * std::min(1.0, camera.stretch()[depth_axis]);
   // Deep zooms stop adding planes at about a thousand, or two per voxel if that is more.
   const double affordable = std::max(2.0, 1024 / to_point(box.shape())[depth_axis]);
   return static_cast<Index>(std::max(
@@ -63,7 +65,7 @@ struct AxisPlan {
 };
 
 /// Leaves out planes, until a preview has that many times fewer than the full frame. Those kept lie
-/// evenly about the middle, and stand for the whole depth, so the picture is as bright.
+/// evenly about the middle, and stand for the whole depth, so the picture is as opaque.
 void thin_planes(Lattice& lattice, Index full_planes_per_voxel, Index preview) {
   const Index planes = lattice.planes_of(lattice.bounds.along(lattice.depth_axis)).end;
   lattice.plane_stride =
@@ -74,7 +76,8 @@ void thin_planes(Lattice& lattice, Index full_planes_per_voxel, Index preview) {
 }
 
 /// Lays out the rays along one cube axis. `lattice` already has its planes.
-AxisPlan plan_axis(const Camera& camera, const Lattice& lattice, int axis, Index preview) {
+AxisPlan plan_axis(const Camera& camera, const Lattice& lattice, int axis, Index preview,
+                   Rays density) {
   const int depth = lattice.depth_axis;
   const double slope = camera.ray_direction()[axis] / camera.ray_direction()[depth];
   const Range planes = lattice.planes_of(lattice.bounds.along(depth));
@@ -94,7 +97,10 @@ AxisPlan plan_axis(const Camera& camera, const Lattice& lattice, int axis, Index
   AxisPlan plan;
   LatticeAxis& rays = plan.rays;
   rays.axis = axis;
-  rays.spacing = std::clamp<Index>(std::llround(fixed_point / pixels_per_voxel), 16, one_voxel);
+  const bool is_per_voxel = density == Rays::for_each_voxel;
+  rays.spacing =
+      is_per_voxel ? one_voxel
+                   : std::clamp<Index>(std::llround(fixed_point / pixels_per_voxel), 16, one_voxel);
   const Index widest = greater<Index>(1, lattice.bounds.shape()[axis] / 8);
   rays.spacing = lesser(lesser(preview, Index{1} << 20) * rays.spacing, widest * one_voxel);
   // Vector code reads a row's voxels in order, so leaving out columns saves nothing. The exception
@@ -112,7 +118,8 @@ AxisPlan plan_axis(const Camera& camera, const Lattice& lattice, int axis, Index
   const auto per_cell = static_cast<double>(plan.rays_per_cell);
   const double cell_middle = (per_cell - 1) / 2;
   double anchor = crossing(std::floor(camera.width / 2.0), std::floor(camera.height / 2.0));
-  if (pixels_per_voxel < 1 - rounding_slack) anchor = std::round(anchor - cell_middle);
+  if (is_per_voxel || pixels_per_voxel < 1 - rounding_slack)
+    anchor = std::round(anchor - cell_middle);
   const auto ray_at = [&](double position) { return (position - anchor) / spacing; };
 
   // Keep the rays that meet both the box and the viewport, with a margin for interpolation.
@@ -155,19 +162,19 @@ void refuse_extremes(const FramePlan& plan) {
 
 }  // namespace
 
-FramePlan plan_frame(const Camera& camera, const Box& box, Index preview) {
+FramePlan plan_frame(const Camera& camera, const Box& box, Index preview, Rays rays) {
   Lattice lattice;
   lattice.bounds = box;
   const int depth = lattice.depth_axis = choose_depth_axis(camera);
   const double along_depth = camera.ray_direction()[depth];
   lattice.ascending = along_depth > 0;
-  lattice.planes_per_voxel = count_planes_per_voxel(camera, box, depth, preview);
+  lattice.planes_per_voxel = count_planes_per_voxel(camera, box, depth, preview, rays);
   lattice.step_length =
       static_cast<float>(1 / std::abs(along_depth) / static_cast<double>(lattice.planes_per_voxel));
 
-  thin_planes(lattice, count_planes_per_voxel(camera, box, depth, 1), preview);
-  const AxisPlan columns = plan_axis(camera, lattice, column_axis(depth), preview);
-  const AxisPlan rows = plan_axis(camera, lattice, row_axis(depth), preview);
+  thin_planes(lattice, count_planes_per_voxel(camera, box, depth, 1, rays), preview);
+  const AxisPlan columns = plan_axis(camera, lattice, column_axis(depth), preview, rays);
+  const AxisPlan rows = plan_axis(camera, lattice, row_axis(depth), preview, rays);
   lattice.columns = columns.rays;
   lattice.rows = rows.rays;
 

@@ -39,9 +39,13 @@ struct FramePlan {
   [[nodiscard]] Range cell_rows() const { return {0, ceil_div(lattice.rows.rays, cell.rows)}; }
 };
 
+/// Says how close rays and planes may lie when the view is zoomed in.
+enum class Rays : std::uint8_t { for_each_pixel, for_each_voxel };
+
 /// Throws if the camera would need an unreasonable number of rays or planes. A preview of k samples
 /// every kth row and plane. Views along x may skip columns too.
-FramePlan plan_frame(const Camera& camera, const Box& box, Index preview = 1);
+FramePlan plan_frame(const Camera& camera, const Box& box, Index preview = 1,
+                     Rays rays = Rays::for_each_pixel);
 
 /// Keeps the rays, and fits the screen cells to a mode. A pixel of a zoomed-out maximum takes the
 /// greatest of its cells, so they are enlarged if a large frame would have over two for each pixel.

@@ -4,6 +4,7 @@
 #include "common/formats/cubes/cube_reader.hpp"
 #include "common/formats/images/shared_image.hpp"
 #include "common/steps/step.hpp"
+#include "common/steps/storage.hpp"
 
 namespace teravox {
 
@@ -14,6 +15,7 @@ struct LoadStep {
   CubeBox input;  ///< This has the id that the cube gets, and the box to share out.
   CubeOrigin origin;
   CubeIdentity identity;  ///< The server saw this when it read the header.
+  Storage storage;
 };
 
 struct WriteFileStep {

@@ -10,6 +10,7 @@
 #include "common/statistics/detections.hpp"
 #include "common/statistics/smoothing.hpp"
 #include "common/steps/step.hpp"
+#include "common/steps/storage.hpp"
 
 namespace teravox {
 

@@ -12,7 +12,10 @@ struct ClientDescription {
   std::string backend;
   std::string device;
   std::string memory_pool;
-  Index free_bytes = 0;
+  struct {
+    Index on_device = 0;
+    Index on_host = 0;
+  } free_bytes;
   Index loan_voxels = 0;   ///< The client should borrow at most this many voxels at a time.
   bool is_pinned = false;  ///< The client is confined to one core of several.
   std::string warning;     ///< This says why it uses the CPU, if its machine has a GPU.

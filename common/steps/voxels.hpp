@@ -8,6 +8,7 @@
 #include "common/geometry/voxel_map.hpp"
 #include "common/statistics/sums.hpp"
 #include "common/steps/step.hpp"
+#include "common/steps/storage.hpp"
 
 namespace teravox {
 
@@ -57,6 +58,7 @@ struct AllocateStep {
   HoldingId cube = 0;
   Box whole;  ///< The partition divides this box.
   Box kept;   ///< Only this part of it is given memory.
+  Storage storage = {};
   bool starts_blank = false;
 };
 

@@ -29,6 +29,7 @@ enum class MessageKind : std::uint8_t {
   stop,
   peer,      ///< Another client sends its data for one round of a step.
   progress,  ///< A client sends the server the fraction done, as a double.
+  read,      ///< A client tells the server how many bytes of voxels it has read, as an Index.
   done,      ///< A client sends the server the step's result.
   failed,    ///< A client sends the server a Failure.
   wake,      ///< Another thread of the same rank wakes the receiver.

@@ -17,7 +17,8 @@ Exchange lend(const StepContext& context, const Loans& loans) {
   Exchange exchange;
   for (int other = 0; other < context.clients; ++other) {
     if (const Box box = loan(context.client, other); !box.empty()) {
-      exchange.send.emplace_back(other, pack(BoxValues{box, cube->voxels().values_in(box)}));
+      exchange.send.emplace_back(
+          other, pack(BoxValues{box, cube->voxels().values_in(box, context.checkpoint_at(0))}));
     }
     if (!loan(other, context.client).empty()) exchange.expect.push_back(other);
   }

@@ -89,6 +89,8 @@ class ProcessingClient {
     step.running = true;
     device_thread_.post(step.priority, step.order.user, [this, number, &step] {
       run_stage(number, step);
+      if (const Index bytes = std::exchange(bytes_read_by_this_thread(), 0); bytes > 0)
+        transport_.send(server_rank, {MessageKind::read, number, pack(bytes)});
       transport_.send(transport_.rank(), {MessageKind::wake, number});
     });
   }
@@ -113,6 +115,7 @@ class ProcessingClient {
                                 chosen_.warning,
                                 pool_,
                                 holdings_,
+                                pins_,
                                 step.cancelled,
                                 transport_,
                                 checkpoint};
@@ -160,6 +163,7 @@ class ProcessingClient {
   const DeviceFactory& make_device_;
   ThreadPool pool_;
   ChosenDevice chosen_;
+  PinPool pins_;
   Holdings holdings_;
 
   StepNumber newest_ = 0;

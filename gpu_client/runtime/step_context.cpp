@@ -2,44 +2,30 @@
 
 #include <algorithm>
 
+#include "gpu_client/storage/brick_parts.hpp"
 #include "kernels/api/device_buffer.hpp"
 #include "kernels/api/voxels.hpp"
 
 namespace teravox {
 namespace {
 
-/// The parts of a share in which a mask's bricks allow a voxel. Rows of bricks are joined while
-/// that at most doubles the voxels, so a full mask gives few parts and a sparse one small ones.
+/// The parts of a share in which a mask's bricks allow a voxel.
 std::vector<Box> parts_in_mask(Device& device, SubCube& mask, MaskRule rule, const Box& share) {
-  std::vector<Box> parts;
-  if (share.empty()) return parts;
-  const BrickGrid grid{mask.stored()};
-  const std::vector<ValueRange> ranges = download(device, mask.bricks(), grid.bricks().volume());
-  const Box bricks = grid.bricks_of(share);
-  for (Index z = bricks.begin.z; z < bricks.end.z; ++z) {
-    Index needed = 0;
-    for (Index y = bricks.begin.y; y < bricks.end.y; ++y) {
-      Range columns;
-      for (Index x = bricks.begin.x; x < bricks.end.x; ++x) {
-        const ValueRange labels = ranges[grid.bricks().offset_of({x, y, z})];
-        if (rule.admits_some(labels.min, labels.max)) columns = hull(columns, {x, x + 1});
-      }
-      if (columns.empty()) continue;
-      const Box row =
-          overlap(grid.voxels_of({{columns.begin, y, z}, {columns.end, y + 1, z + 1}}), share);
-      if (needed > 0 && hull(parts.back(), row).volume() <= 2 * (needed + row.volume())) {
-        parts.back() = hull(parts.back(), row);
-        needed += row.volume();
-      } else {
-        parts.push_back(row);
-        needed = row.volume();
-      }
-    }
-  }
-  return parts;
+  if (share.empty()) return {};
+  if (!mask.has_quick_bricks()) return {share};
+  return BrickLayers(device, {mask.stored()}, mask.bricks(), share)
+      .parts_where(
+          share, [rule](ValueRange labels) { return rule.admits_some(labels.min, labels.max); },
+          VoxelStore::no_limit);
 }
 
 }  // namespace
+
+std::unique_ptr<VoxelStore> StepContext::make_store(const Box& box, const Storage& storage) const {
+  if (!storage.is_streamed()) return make_voxel_store(device, box);
+  return std::make_unique<StreamedStore>(device, pins, box, storage,
+                                         make_scratch_backing(box, storage, pool));
+}
 
 Box StepContext::share_of(const CubeBox& input) const {
   const Box share = cube(input.cube)->share_of(input.box);
@@ -51,22 +37,23 @@ void StepContext::for_each_chunk(const CubeBox& input, const ChunkWork& work,
   const std::shared_ptr<SubCube> part = cube(input.cube);
   VoxelStore& voxels = part->voxels();
   if (input.mask.labels == 0) {
-    for_each(voxels.chunks(share_of(input), device.chunk_voxels(), order),
-             [&](const Box& chunk) { work(voxels.read(chunk), chunk); });
+    voxels.for_each(voxels.chunks(share_of(input), device.chunk_voxels(), order), checkpoint,
+                    [&](const Box& chunk) { work(voxels.read(chunk), chunk); });
     return;
   }
   // Blanking a copy of each chunk gives every kernel a mask, without any knowing of one.
   const std::shared_ptr<SubCube> mask = cube(input.mask.labels);
   std::vector<Box> chunks;
+  const Index most = lesser(mask->voxels().pin_voxels(), device.chunk_voxels() / 32);
   Index largest = 0;
   for (const Box& some : parts_in_mask(device, *mask, input.mask.rule, share_of(input))) {
-    for (const Box& chunk : voxels.chunks(some, device.chunk_voxels() / 32, order)) {
+    for (const Box& chunk : voxels.chunks(some, most, order)) {
       chunks.push_back(chunk);
       largest = greater(largest, chunk.volume());
     }
   }
   const DeviceBuffer<float> copy(device, largest);
-  for_each(chunks, [&](const Box& chunk) {
+  voxels.for_each(chunks, checkpoint, [&](const Box& chunk) {
     kernel::copy_masked(device, voxels.read(chunk), chunk, mask->voxels().read(chunk),
                         input.mask.rule, {copy.data(), chunk});
     work({copy.data(), chunk}, chunk);
@@ -80,7 +67,8 @@ void StepContext::apply_mask(const CubeBox& input, const std::vector<Voxel>& vox
   std::vector<Voxel> inside;
   std::ranges::copy_if(voxels, std::back_inserter(inside),
                        [&](Voxel voxel) { return share.contains(voxel); });
-  const RawVector<float> labels = cube(input.mask.labels)->voxels().values_at(inside);
+  const RawVector<float> labels =
+      cube(input.mask.labels)->voxels().values_at(inside, checkpoint_at(1));
   auto label = labels.begin();
   for (std::size_t index = 0; index < voxels.size(); ++index) {
     if (!share.contains(voxels[index]) || !input.mask.rule.admits(*label++)) values[index] = blank;

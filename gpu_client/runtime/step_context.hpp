@@ -8,6 +8,7 @@
 #include "common/host/thread_pool.hpp"
 #include "common/transport/transport.hpp"
 #include "gpu_client/storage/holdings.hpp"
+#include "gpu_client/storage/streamed_store.hpp"
 #include "gpu_client/storage/sub_cube.hpp"
 
 namespace teravox {
@@ -19,15 +20,25 @@ struct StepContext {
   const std::string& device_warning;
   ThreadPool& pool;
   Holdings& holdings;
+  PinPool& pins;
   const std::atomic<bool>& cancelled;
   const Transport& transport;
 
   /// Call this about every 50 ms. It reports progress, pauses to let waiting steps run, and throws
   /// if the step has been cancelled. At a fraction of 0 it does not pause.
-  std::function<void(double fraction)> checkpoint;
+  Checkpoint checkpoint;
 
   [[nodiscard]] std::shared_ptr<SubCube> cube(HoldingId id) const {
     return holdings.get<SubCube>(id);
+  }
+
+  /// Makes a store whose voxels start unset.
+  [[nodiscard]] std::unique_ptr<VoxelStore> make_store(const Box& box,
+                                                       const Storage& storage) const;
+  /// Returns a checkpoint for a stretch of the step, which reports no more progress than
+  /// `fraction`.
+  [[nodiscard]] Checkpoint checkpoint_at(double fraction) const {
+    return [this, fraction](double part) { checkpoint(part > 0 ? greater(fraction, 1e-9) : 0); };
   }
 
   /// Calls `work(piece)` for each piece, with a checkpoint before it.

@@ -6,6 +6,7 @@
 #include "common/performance/work.hpp"
 #include "common/steps/calibration.hpp"
 #include "gpu_client/runtime/local_step.hpp"
+#include "gpu_client/storage/casting.hpp"
 #include "kernels/api/noise.hpp"
 #include "kernels/image/blend.hpp"
 #include "kernels/image/sample_image.hpp"
@@ -22,7 +23,7 @@ Nothing noise_cube(const StepContext& context, const NoiseCubeStep& step) {
       voxels.chunks(voxels.box(), context.device.chunk_voxels() / 8), [&](const Box& chunk) {
         kernel::fill_with_noise(context.device, step.input.box, chunk, voxels.write(chunk));
       });
-  static_cast<void>(cube->bricks());
+  if (voxels.is_resident()) static_cast<void>(cube->bricks());
   return {};
 }
 
@@ -87,7 +88,7 @@ TimeCastStep::Result time_cast(const StepContext& context, const TimeCastStep& s
                      .bundle = plan.bundle(),
                      .is_finished = true};
   const Stopwatch stopwatch;
-  cube->cast_rays(cast, context.pool)();
+  cast_through(context.device, cube->voxels(), cast, context.pool, context.checkpoint)();
   return {cast_work(plan.lattice, part), stopwatch.seconds()};
 }
 

@@ -1,4 +1,5 @@
-// Reads this client's part of a cube straight into its store, and writes its share of a file.
+// Opens or loads this client's part of a cube, makes its first pass, and writes its share of a
+// file.
 
 #include "common/steps/files.hpp"
 
@@ -8,38 +9,51 @@
 namespace teravox {
 namespace {
 
-/// Inode numbers need not agree between the nodes of a network file system.
-void require_same_file(const LoadStep& step) {
-  const auto now = identity_of(step.origin.path);
-  const FileIdentity& seen = step.identity.file;
-  if (!now || now->bytes != seen.bytes || now->modified_ns != seen.modified_ns) {
-    throw Error(printable(step.origin.name) +
-                ": the file changed while it was being read, or differs between nodes; try again "
-                "when it is complete");
-  }
+void copy_into(const StepContext& context, FileBacking& file, VoxelStore& store, bool is_last) {
+  const std::vector<Box> chunks = cut_into_pieces(
+      store.box(), lesser(Device::max_fill_voxels, store.pin_voxels()), file.reader().order());
+  constexpr std::size_t chunks_ahead = 4;
+  std::size_t next = 0;
+  context.for_each(chunks, [&](const Box& chunk) {
+    if (next + chunks_ahead < chunks.size()) file.expect(chunks[next + chunks_ahead]);
+    ++next;
+    const Pin<VoxelTarget> target = store.write(chunk);
+    context.device.fill(target.voxels, target.stored, chunk,
+                        [&](float* first, Voxel strides) { file.read(chunk, first, strides); });
+  });
+  // The client that has read furthest into the file checks the rest of it.
+  if (is_last) file.reader().verify_rest();
+}
+
+std::unique_ptr<VoxelStore> store_of_file(const StepContext& context, const LoadStep& step,
+                                          const Box& box) {
+  if (box.empty()) return context.make_store(box, {});
+  auto file = std::make_unique<FileBacking>(step.origin, step.identity, context.pool);
+  if (step.storage.tier == Tier::disk && file->reader().allows_seeking())
+    return std::make_unique<StreamedStore>(context.device, context.pins, box, step.storage,
+                                           std::move(file));
+  std::unique_ptr<VoxelStore> store = context.make_store(box, step.storage);
+  copy_into(context, *file, *store, box.end == step.input.box.end);
+  return store;
 }
 
 Nothing load(const StepContext& context, const LoadStep& step) {
-  const auto cube = std::make_shared<SubCube>(context.device, step.input.box, step.input.box,
-                                              context.client, context.clients);
-  VoxelStore& store = cube->voxels();
-  if (!store.box().empty()) {
-    const auto reader = reopen_cube(step.origin, step.identity);
-    require_same_file(step);
-    const std::vector<Box> chunks =
-        store.chunks(store.box(), Device::max_fill_voxels, reader->order());
-    context.for_each(chunks, [&](const Box& chunk) {
-      const Pin<VoxelTarget> target = store.write(chunk);
-      context.device.fill(target.voxels, target.stored, chunk, [&](float* first, Voxel strides) {
-        reader->read(chunk, first, strides, context.pool);
-      });
-    });
-    // The client that has read furthest into the file checks the rest of it.
-    if (store.box().end == step.input.box.end) reader->verify_rest();
-    require_same_file(step);
-  }
-  context.holdings.keep(step.input.cube, cube);
+  const Partition partition(step.input.box, context.clients);
+  context.holdings.keep(
+      step.input.cube,
+      std::make_shared<SubCube>(context.device, partition, context.client,
+                                store_of_file(context, step, partition.stored(context.client))));
   return {};
+}
+
+PartDigest first_pass(const StepContext& context, const FirstPassStep& step) {
+  const auto cube = context.cube(step.cube);
+  if (!cube->first_pass)
+    cube->first_pass = std::make_unique<FirstPass>(context.device, *cube, context.client, step);
+  context.holdings.keep(step.reduced.peaks, cube->first_pass->peaks());
+  context.holdings.keep(step.reduced.middles, cube->first_pass->middles());
+  cube->first_pass->advance(step.extent, context.checkpoint);
+  return cube->first_pass->digest();
 }
 
 Nothing write_file(const StepContext& context, const WriteFileStep& step) {
@@ -47,13 +61,17 @@ Nothing write_file(const StepContext& context, const WriteFileStep& step) {
   const Box share = cube->share_of(step.image.box);
   if (share.empty()) return {};
   SharedImageWriter file(step.image);
-  context.for_each(cut_into_pieces(share, Device::max_fill_voxels),
-                   [&](const Box& piece) { file.write(piece, cube->voxels().values_in(piece)); });
+  VoxelStore& voxels = cube->voxels();
+  voxels.for_each(voxels.chunks(share, Device::max_fill_voxels), context.checkpoint,
+                  [&](const Box& piece) {
+                    file.write(piece, kernel::read_box(context.device, voxels.read(piece), piece));
+                  });
   file.finish();
   return {};
 }
 
 const StepRegistration load_step(load);
+const StepRegistration first_pass_step(first_pass);
 const StepRegistration write_file_step(write_file);
 
 }  // namespace

@@ -15,14 +15,28 @@ namespace {
 
 /// What a client keeps beside the scaled cube.
 struct Detected {
-  DeviceBuffer<std::uint32_t> words;
-  BitMask mask;
+  BitMask whole;                      ///< This has no words. It only says where they lie.
+  std::unique_ptr<VoxelStore> words;  ///< A store holds words as it would hold floats.
   /// This is kept for smoothed voxels, since fresh memory would cost as much as smoothing.
   DeviceBuffer<float> smoothed = {};
+
+  /// Returns the mask whose words a pin holds.
+  [[nodiscard]] BitMask mask_in(const VoxelTarget& pin) const {
+    const Range columns{whole.first_x(pin.stored.begin),
+                        lesser(whole.first_x(pin.stored.end), whole.voxels.end.x)};
+    return {reinterpret_cast<std::uint32_t*>(pin.voxels), pin.stored.with(x_axis, columns)};
+  }
+
+  void mark_beyond(Device& device, const VoxelView& view, const Box& chunk, float threshold) const {
+    const Pin<VoxelTarget> pin = words->update(whole.words_of(chunk));
+    kernel::mark_beyond(device, view, chunk, threshold, mask_in(pin));
+  }
 };
 
-std::vector<Box> chunks_of(const StepContext& context, const VoxelStore& store) {
-  return store.chunks(store.box(), context.device.chunk_voxels() / 8);
+void clear(const StepContext& context, VoxelStore& store) {
+  context.for_each(
+      store.chunks(store.box(), context.device.chunk_voxels() / 8),
+      [&](const Box& chunk) { kernel::clear_box(context.device, chunk, store.write(chunk)); });
 }
 
 /// Returns chunks of whole rows, as the words of a mask need.
@@ -35,29 +49,31 @@ Nothing begin_search(const StepContext& context, const BeginSearchStep& step) {
   const auto cube = context.cube(step.cube);
   const auto map = context.holdings.get<DeviceMiniMap>(step.mini_map);
   const auto scaled = context.cube(step.search.scaled);
-  context.for_each(chunks_of(context, scaled->voxels()), [&](const Box& chunk) {
-    kernel::divide_by_noise(context.device, cube->voxels().read(chunk), chunk, map->view(),
-                            scaled->voxels().write(chunk));
-  });
-  const Box words = BitMask{nullptr, scaled->stored()}.words_of(scaled->stored());
+  const Index most = lesser(cube->voxels().pin_voxels(), context.device.chunk_voxels() / 8);
+  cube->voxels().for_each(
+      scaled->voxels().chunks(scaled->stored(), most), context.checkpoint, [&](const Box& chunk) {
+        kernel::divide_by_noise(context.device, cube->voxels().read(chunk), chunk, map->view(),
+                                scaled->voxels().write(chunk));
+      });
+  const BitMask whole{nullptr, scaled->stored()};
   const auto detected = std::make_shared<Detected>(
-      DeviceBuffer<std::uint32_t>(context.device, words.volume()), BitMask{});
-  detected->mask = {detected->words.data(), scaled->stored()};
-  kernel::clear_box(context.device, words, {reinterpret_cast<float*>(detected->mask.words), words});
+      whole, context.make_store(whole.words_of(whole.voxels), scaled->voxels().storage()));
+  clear(context, *detected->words);
   context.holdings.keep(step.search.mask, detected);
   return {};
 }
 
 void smooth_into(const StepContext& context, VoxelStore& input, const Smoothing& smoothing,
                  const VoxelTarget& target) {
-  for (const Box& chunk : input.chunks(target.stored)) {
+  for (const Box& chunk : input.chunks_for_rim(target.stored, smoothing.reach())) {
     kernel::smooth(context.device, input.read(smoothing.support(chunk)), chunk, smoothing, target,
                    context.cancelled);
   }
 }
 
 /// The voxels of a piece to hold smoothed: whole planes, within the cube's working memory.
-Index smoothed_at_once(const StepContext& context, const Box& piece) {
+Index smoothed_at_once(const StepContext& context, const VoxelStore& input, const Box& piece) {
+  if (!input.is_resident()) return lesser(input.pin_voxels(), piece.volume());
   const Index affordable = greater(Index{1} << 24, working_bytes(piece.volume()) / 2);
   return clamped(lesser(affordable, context.device.chunk_voxels() / 16), piece.strides().z,
                  piece.volume());
@@ -66,12 +82,13 @@ Index smoothed_at_once(const StepContext& context, const Box& piece) {
 Counts smoothed_noise(const StepContext& context, const SmoothedNoiseStep& step,
                       VoxelStore& input) {
   const Index first = step.smoothing.bounds.begin.z + step.channel_step / 2;
+  const Index most = smoothed_at_once(context, input, step.piece);
   std::vector<Box> planes;
   for (Index z =
            first + step.channel_step * ceil_div(step.piece.begin.z - first, step.channel_step);
        z < step.piece.end.z; z += step.channel_step)
-    planes.push_back(step.piece.with(z_axis, {z, z + 1}));
-  const Index most = smoothed_at_once(context, step.piece);
+    std::ranges::copy(cut_into_pieces(step.piece.with(z_axis, {z, z + 1}), most),
+                      std::back_inserter(planes));
   if (step.channel_step == 1) planes = cut_into_pieces(step.piece, most);
 
   // Planes are smoothed one after another into the same memory, so one histogram serves many.
@@ -96,28 +113,34 @@ Counts smoothed_noise(const StepContext& context, const SmoothedNoiseStep& step,
 Nothing smooth_and_clip(const StepContext& context, const SmoothAndClipStep& step,
                         VoxelStore& input) {
   const auto detected = context.holdings.get<Detected>(step.mask);
-  const Index most = smoothed_at_once(context, step.piece);
-  if (step.smoothing.reach() == Voxel{}) {
-    context.for_each(input.chunks(step.piece, most), [&](const Box& chunk) {
-      kernel::mark_beyond(context.device, input.read(chunk), chunk, step.threshold, detected->mask);
+  const Index most = smoothed_at_once(context, input, step.piece);
+  const Voxel reach = step.smoothing.reach();
+  if (reach == Voxel{}) {
+    input.for_each(input.chunks(step.piece, most), context.checkpoint, [&](const Box& chunk) {
+      detected->mark_beyond(context.device, input.read(chunk), chunk, step.threshold);
     });
     return {};
   }
-  if (most > detected->smoothed.size()) detected->smoothed = {context.device, most};
-  context.for_each(cut_into_pieces(step.piece, most), [&](const Box& chunk) {
-    smooth_into(context, input, step.smoothing, {detected->smoothed.data(), chunk});
-    kernel::mark_beyond(context.device, {detected->smoothed.data(), chunk}, chunk, step.threshold,
-                        detected->mask);
-  });
+  const auto clip_chunk = [&](const Box& chunk) {
+    DeviceBuffer<float>& smoothed = detected->smoothed;
+    if (chunk.volume() > smoothed.size())
+      smoothed = {context.device, greater(most, chunk.volume())};
+    smooth_into(context, input, step.smoothing, {smoothed.data(), chunk});
+    detected->mark_beyond(context.device, {smoothed.data(), chunk}, chunk, step.threshold);
+  };
+  input.for_each(input.chunks_for_rim(step.piece, reach, most), context.checkpoint, clip_chunk,
+                 reach);
   return {};
 }
 
 Nothing replace_detected(const StepContext& context, const ReplaceDetectedStep& step) {
   const auto scaled = context.cube(step.search.scaled);
   const auto detected = context.holdings.get<Detected>(step.search.mask);
-  context.for_each(rows_of(context, scaled->voxels()), [&](const Box& rows) {
-    kernel::replace_marked(context.device, detected->mask, rows, step.size,
-                           scaled->voxels().write(rows));
+  VoxelStore& voxels = scaled->voxels();
+  voxels.for_each(rows_of(context, voxels), context.checkpoint, [&](const Box& rows) {
+    const Pin<VoxelTarget> words = detected->words->update(detected->whole.words_of(rows));
+    kernel::replace_marked(context.device, detected->mask_in(words), rows, step.size,
+                           voxels.update(rows));
   });
   return {};
 }
@@ -143,14 +166,14 @@ void for_each_run(std::span<const std::uint32_t> row, Take take) {
 
 FoundRuns list_runs(const StepContext& context, const ListRunsStep& step) {
   const auto detected = context.holdings.get<Detected>(step.search.mask);
-  const BitMask& mask = detected->mask;
   const auto scaled = context.cube(step.search.scaled);
   FoundRuns found;
   context.for_each(rows_of(context, scaled->voxels()), [&](const Box& rows) {
-    const Box words = mask.words_of(rows);
-    const std::vector<std::uint32_t> copy =
-        download(context.device, mask.words + mask.words_of(mask.voxels).offset_of(words.begin),
-                 words.volume());
+    const Box words = detected->whole.words_of(rows);
+    const std::vector<std::uint32_t> copy = download(
+        context.device,
+        reinterpret_cast<const std::uint32_t*>(detected->words->read(words).at(words.begin)),
+        words.volume());
     const Box own = scaled->share_of(rows);
     for (Index z = own.begin.z; z < own.end.z; ++z) {
       for (Index y = own.begin.y; y < own.end.y; ++y) {
@@ -177,6 +200,7 @@ RawVector<RunSums> sum_runs(const StepContext& context, const SumRunsStep& step)
       ->voxels()
       .for_each_group(
           step.runs, [](const DetectedRun& run) { return run.voxels().grown(1); },
+          context.checkpoint,
           [&](const VoxelView& view, const std::vector<DetectedRun>& runs) {
             append(sums, kernel::sum_runs(context.device, view, step.input.box, map->view(), runs));
           });
@@ -186,11 +210,10 @@ RawVector<RunSums> sum_runs(const StepContext& context, const SumRunsStep& step)
 Nothing paint_labels(const StepContext& context, const PaintLabelsStep& step) {
   const auto cube = context.cube(step.cube);
   VoxelStore& labels = cube->voxels();
-  context.for_each(chunks_of(context, labels), [&](const Box& chunk) {
-    kernel::clear_box(context.device, chunk, labels.write(chunk));
+  clear(context, labels);
+  context.for_each(labels.chunks(step.runs.empty() ? Box{} : labels.box()), [&](const Box& chunk) {
+    kernel::paint_runs(context.device, step.runs, labels.update(chunk));
   });
-  for (const Box& chunk : labels.chunks(step.runs.empty() ? Box{} : labels.box()))
-    kernel::paint_runs(context.device, step.runs, labels.write(chunk));
   return {};
 }
 

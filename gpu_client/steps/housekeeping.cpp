@@ -3,6 +3,7 @@
 #include "common/steps/housekeeping.hpp"
 #include <thread>
 #include "common/host/identity.hpp"
+#include "common/host/memory.hpp"
 #include "gpu_client/runtime/local_step.hpp"
 
 namespace teravox {
@@ -14,7 +15,7 @@ ClientDescription describe(const StepContext& context, const DescribeStep& /*ste
           .backend = device.backend(),
           .device = device.description(),
           .memory_pool = device.memory_pool(),
-          .free_bytes = device.free_memory(),
+          .free_bytes = {device.free_memory(), available_memory()},
           .loan_voxels = device.loan_voxels(),
           .is_pinned = usable_cores() == 1 && std::thread::hardware_concurrency() > 1,
           .warning = context.device_warning};

@@ -15,7 +15,7 @@ SkySums collapse(const StepContext& context, const CollapseStep& step) {
     map = context.holdings.get<DeviceMiniMap>(step.clip.map);
     choice.clip = {map->view(), step.clip.threshold};
     choice.bricks = map->bricks();
-  } else if (step.above > -infinity) {
+  } else if (step.above > -infinity && cube->has_quick_bricks()) {
     choice.bricks = cube->bricks();
   }
   SkySums sums = SkySums::of(context.share_of(step.input), step.terms);
@@ -25,8 +25,11 @@ SkySums collapse(const StepContext& context, const CollapseStep& step) {
                                       chunk.shape().z * step.terms);
     sums.merge(kernel::collapse(context.device, {view, chunk, choice, step.terms, weights}));
   };
-  // Chunks keep whole spectra, so that a pixel's sums are mostly made in one go.
-  context.for_each_chunk(step.input, add, {x_axis, z_axis, y_axis});
+  // Whole spectra let a pixel's sums be made in one go, but a file is read fastest in its own
+  // order.
+  context.for_each_chunk(
+      step.input, add,
+      cube->voxels().is_resident() ? AxisOrder{x_axis, z_axis, y_axis} : memory_order);
   return sums;
 }
 

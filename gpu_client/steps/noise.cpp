@@ -1,6 +1,7 @@
 // The local halves of the mini-map.
 
 #include "common/steps/noise.hpp"
+#include <algorithm>
 #include "gpu_client/runtime/borrowing.hpp"
 #include "kernels/api/sigma_clip.hpp"
 
@@ -13,9 +14,14 @@ RawVector<CellNoise> measure_noise_cells(const StepContext& context,
       greater<Index>(1, lesser(input.pin_voxels(), context.device.chunk_voxels() / 4) /
                             step.grid.largest_cell_voxels());
   RawVector<CellNoise> all;
-  context.for_each(cut_into_pieces(step.cells, most_cells), [&](const Box& cells) {
-    append(all, kernel::measure_noise_cells(context.device, input.read(step.grid.voxels_of(cells)),
-                                            step.grid, cells, step.estimator));
+  const std::vector<Box> pieces = cut_into_pieces(step.cells, most_cells);
+  std::vector<Box> chunks(pieces.size());
+  std::ranges::transform(pieces, chunks.begin(),
+                         [&](const Box& cells) { return step.grid.voxels_of(cells); });
+  auto cells = pieces.begin();
+  input.for_each(chunks, context.checkpoint, [&](const Box& chunk) {
+    append(all, kernel::measure_noise_cells(context.device, input.read(chunk), step.grid, *cells++,
+                                            step.estimator));
   });
   return all;
 }

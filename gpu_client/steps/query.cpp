@@ -62,8 +62,10 @@ QueryResult query(const StepContext& context, const QueryStep& step) {
 
     for (Index start = 0; start < std::ssize(hits); start += batch) {
       const double done = static_cast<double>(start) / static_cast<double>(hits.size());
-      context.checkpoint((static_cast<double>(first) + done * static_cast<double>(shares.size())) /
-                         static_cast<double>(step.boxes.size()));
+      const double fraction =
+          (static_cast<double>(first) + done * static_cast<double>(shares.size())) /
+          static_cast<double>(step.boxes.size());
+      context.checkpoint(fraction);
       std::vector<Box> pieces(static_cast<std::size_t>(lesser(batch, std::ssize(hits) - start)));
       for (Index piece = 0; piece < std::ssize(pieces); ++piece)
         pieces[piece] = hits[start + piece].voxels;
@@ -75,7 +77,8 @@ QueryResult query(const StepContext& context, const QueryStep& step) {
           result.boxes[first + hits[next_plane++ / BrickGrid::side].box].merge(plane);
         if (step.limit > 0) list_first(context.device, view, step, group, tallies, result.voxels);
       };
-      cube->voxels().for_each_group(pieces, std::identity(), tally);
+      cube->voxels().for_each_group(pieces, std::identity(), context.checkpoint_at(fraction),
+                                    tally);
     }
     first += shares.size();
     if (context.cancelled) throw cancellation();

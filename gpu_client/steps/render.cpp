@@ -5,6 +5,7 @@
 #include "common/base/stopwatch.hpp"
 #include "common/steps/render.hpp"
 #include "gpu_client/runtime/local_step.hpp"
+#include "gpu_client/storage/casting.hpp"
 #include "kernels/image/bundles.hpp"
 #include "kernels/image/tiles.hpp"
 
@@ -38,13 +39,23 @@ class Render final : public LocalStep {
 
  private:
   /// A frame of very many samples is cast in strips, between which others get their turn.
-  [[nodiscard]] Index rows_per_strip(const StepContext& context, const Box& part) const {
+  [[nodiscard]] Index rows_per_strip(const StepContext& context, const VoxelStore& voxels,
+                                     const Box& part) const {
     const Lattice& lattice = step_.plan.lattice;
     const Range across = part.along(lattice.columns.axis);
     const Range planes = lattice.planes_of(part.along(lattice.depth_axis));
     const Index samples = lattice.columns.rays_within(across, planes.begin).size() *
                           lattice.samples_on(planes).size();
     const Index rays = lattice.columns.rays_within(across, planes).size();
+    // A streamed part pauses between chunks, and tall strips read less of it twice. Only the rays
+    // of rough bundles and of one chunk take much memory.
+    if (!voxels.is_resident()) {
+      const Index most_rays = step_.shading.mode == RenderMode::maximum
+                                  ? most_unbundled_rays * 4
+                                  : voxels.storage().spare_voxels / 12;
+      return greater<Index>(
+          32, lesser(most_rays, voxels.storage().spare_voxels) / greater<Index>(1, rays));
+    }
     return greater(Index{32} * context.pool.size(),
                    lesser(8 * context.device.chunk_voxels() / greater<Index>(1, samples),
                           most_unbundled_rays / greater<Index>(1, rays)));
@@ -79,15 +90,20 @@ class Render final : public LocalStep {
     }
     const Range rows = shares.bundle_rows(request.part);
     const Index strips = lesser(
-        rows.size(), ceil_div(rows.size() * bundle.rows, rows_per_strip(context, request.part)));
+        rows.size(),
+        ceil_div(rows.size() * bundle.rows, rows_per_strip(context, cube->voxels(), request.part)));
     // Each strip starts before the last is waited for, so a GPU casts while that one is copied.
     std::vector<PartialImage> parts;
     PendingImage last;
     for (Index strip = 0; strip < strips; ++strip) {
-      context.checkpoint(static_cast<double>(strip) / static_cast<double>(strips));
+      const auto checkpoint = [&](double part) {
+        context.checkpoint((static_cast<double>(strip) + part) / static_cast<double>(strips));
+      };
+      checkpoint(0);
       const Range some = rows.share(strip, strips);
       request.rows = overlap({some.begin * bundle.rows, some.end * bundle.rows}, step_.rows);
-      const PendingImage before = std::exchange(last, cube->cast_rays(request, context.pool));
+      const PendingImage before = std::exchange(
+          last, cast_through(context.device, cube->voxels(), request, context.pool, checkpoint));
       if (before) parts.push_back(before());
     }
     if (last) parts.push_back(last());

@@ -13,12 +13,13 @@ Nothing scale(const StepContext& context, const ScaleStep& step, VoxelStore& inp
   const auto target = context.cube(step.target);
   const Index most = lesser(input.pin_voxels(), context.device.chunk_voxels() / 4);
   WeightPlane weights(context.device, step.weights);
-  context.for_each(target->voxels().chunks(step.piece, most), [&](const Box& chunk) {
-    const auto factors =
-        std::span(step.factors).subspan(chunk.begin.z - step.piece.begin.z, chunk.shape().z);
-    kernel::scale_channels(context.device, input.read(chunk), chunk, factors,
-                           weights.covering(chunk), target->voxels().write(chunk));
-  });
+  input.for_each(
+      target->voxels().chunks(step.piece, most), context.checkpoint, [&](const Box& chunk) {
+        const auto factors =
+            std::span(step.factors).subspan(chunk.begin.z - step.piece.begin.z, chunk.shape().z);
+        kernel::scale_channels(context.device, input.read(chunk), chunk, factors,
+                               weights.covering(chunk), target->voxels().write(chunk));
+      });
   return {};
 }
 

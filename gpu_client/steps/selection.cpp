@@ -10,36 +10,92 @@
 namespace teravox {
 namespace {
 
-struct Candidates {
-  DeviceBuffer<float> values;
-  Index count = 0;
+/// Holds the values inside a bracket. Those of a streamed cube overflow to a scratch file.
+class Candidates {
+ public:
+  Candidates(const StepContext& context, const VoxelStore& cube, Index voxels)
+      // A bracket holds about 2% of the voxels, unless they are so ordered that one client has them
+      // all.
+      : most_(greater(voxels / 16, lesser<Index>(voxels, 1 << 16))),
+        values_(context.device,
+                cube.is_resident()
+                    ? most_
+                    : lesser(most_, cube.pin_voxels() + cube.storage().spare_voxels)),
+        storage_(cube.storage()) {}
+
+  /// Returns room for the values of the next chunk, as far as there is any.
+  CandidateSpace space_for(const StepContext& context, const Box& chunk) {
+    if (values_.size() < most_ && count_ + chunk.volume() > values_.size() && keeps_all_)
+      spill(context);
+    return {values_.data() + count_, values_.size() - count_};
+  }
+
+  void add(Index found) {
+    keeps_all_ =
+        keeps_all_ && count_ + found <= values_.size() && spilled_ + count_ + found <= most_;
+    if (keeps_all_) count_ += found;
+  }
+
+  [[nodiscard]] bool keeps_all() const { return keeps_all_; }
+
+  [[nodiscard]] Counts count_keys(const StepContext& context, KeyRange key_range) const {
+    const auto count = [&](const VoxelView& view, const Box& some) {
+      return kernel::count_keys(context.device, view, some, Measure{}, key_range);
+    };
+    Counts counts = count(VoxelView::of_list(values_.data(), count_), list_of(count_));
+    if (overflow_) {
+      overflow_->for_each(
+          overflow_->chunks(list_of(spilled_)), context.checkpoint,
+          [&](const Box& some) { counts.merge(count(overflow_->read(some), some)); });
+    }
+    return counts;
+  }
+
+ private:
+  void spill(const StepContext& context) {
+    if (!overflow_) {
+      overflow_ = std::make_unique<StreamedStore>(
+          context.device, context.pins, list_of(most_), storage_,
+          make_scratch_backing(list_of(most_), storage_, context.pool, false));
+    }
+    const VoxelView held{values_.data(), list_of(count_).moved({spilled_, 0, 0})};
+    for (const Box& some : overflow_->chunks(held.stored))
+      kernel::copy_box(context.device, held, some, overflow_->write(some));
+    spilled_ += std::exchange(count_, 0);
+  }
+
+  Index most_;
+  DeviceBuffer<float> values_;
+  Storage storage_;
+  Index count_ = 0;
+  Index spilled_ = 0;
+  bool keeps_all_ = true;
+  std::unique_ptr<VoxelStore> overflow_;
 };
 
 std::vector<float> sample(const StepContext& context, const SampleStep& step) {
   const std::vector<Voxel> positions =
       sample_positions(step.input.box, step.count, context.share_of(step.input));
-  RawVector<float> values = context.cube(step.input.cube)->voxels().values_at(positions);
+  RawVector<float> values =
+      context.cube(step.input.cube)->voxels().values_at(positions, context.checkpoint);
   context.apply_mask(step.input, positions, values);
   std::erase_if(values, is_blank);
   return {values.begin(), values.end()};
 }
 
 BracketOutcome bracket(const StepContext& context, const BracketStep& step) {
-  // A bracket holds about 2% of the voxels, unless they are so ordered that one client has them
-  // all.
-  const Index voxels = context.cube(step.input.cube)->share_of(step.input.box).volume();
-  const Index room = greater(voxels / 16, lesser<Index>(voxels, 1 << 16));
-  const auto kept = std::make_shared<Candidates>(DeviceBuffer<float>(context.device, room), 0);
+  const auto cube = context.cube(step.input.cube);
+  const auto kept = std::make_shared<Candidates>(context, cube->voxels(),
+                                                 cube->share_of(step.input.box).volume());
   const auto counts =
       context.reduce<BracketCounts>(step.input, [&](const VoxelView& view, const Box& chunk) {
-        const CandidateSpace space{kept->values.data() + kept->count, room - kept->count};
-        const BracketCounts found =
-            kernel::bracket(context.device, view, chunk, step.measure, step.bracket, space);
-        kept->count = lesser(room, kept->count + found.inside);
+        const BracketCounts found = kernel::bracket(context.device, view, chunk, step.measure,
+                                                    step.bracket, kept->space_for(context, chunk));
+        kept->add(found.inside);
         return found;
       });
   context.holdings.keep(step.candidates, kept);
-  return {counts, counts.inside <= room};
+  return {counts, kept->keeps_all()};
 }
 
 Counts count_keys(const StepContext& context, const CountKeysStep& step) {
@@ -48,9 +104,7 @@ Counts count_keys(const StepContext& context, const CountKeysStep& step) {
       return kernel::count_keys(context.device, view, chunk, step.measure, step.key_range);
     });
   }
-  const auto kept = context.holdings.get<Candidates>(step.candidates);
-  const VoxelView list = VoxelView::of_list(kept->values.data(), kept->count);
-  return kernel::count_keys(context.device, list, list.stored, Measure{}, step.key_range);
+  return context.holdings.get<Candidates>(step.candidates)->count_keys(context, step.key_range);
 }
 
 TorbenCounts torben(const StepContext& context, const TorbenStep& step) {

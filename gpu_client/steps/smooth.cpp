@@ -14,11 +14,14 @@ Nothing smooth(const StepContext& context, const SmoothStep& step, VoxelStore& i
   const Index chunk_voxels =
       context.device.chunk_voxels() / (2 + (reach.x + reach.y + reach.z) / 2);
   const Index least = step.piece.strides().z * context.pool.size();
-  const Index most = lesser(input.pin_voxels(), greater(least, chunk_voxels));
-  context.for_each(target->voxels().chunks(step.piece, most), [&](const Box& chunk) {
+  VoxelStore& output = target->voxels();
+  const VoxelStore& tighter = output.pin_voxels() < input.pin_voxels() ? output : input;
+  const auto smooth_chunk = [&](const Box& chunk) {
     kernel::smooth(context.device, input.read(step.smoothing.support(chunk)), chunk, step.smoothing,
-                   target->voxels().write(chunk), context.cancelled);
-  });
+                   output.write(chunk), context.cancelled);
+  };
+  input.for_each(tighter.chunks_for_rim(step.piece, reach, greater(least, chunk_voxels)),
+                 context.checkpoint, smooth_chunk, reach);
   return {};
 }
 

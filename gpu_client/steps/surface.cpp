@@ -45,6 +45,8 @@ Surface march(const StepContext& context, const MarchStep& step) {
     if (wants_mesh && surface.size.triangles > step.most_triangles) return;
     cube->voxels().for_each_group(
         pieces, [](const Box& piece) { return piece.grown(1); },
+        context.checkpoint_at(static_cast<double>(&pieces - batches.data()) /
+                              static_cast<double>(batches.size())),
         [&](const VoxelView& view, const std::vector<Box>& group) {
           surface.merge(
               kernel::march(context.device, view, step.input.box, group, step.level, wants_mesh));
@@ -62,7 +64,13 @@ SpanTable span_table(const StepContext& context, const SpanTableStep& step) {
   const DeviceBuffer<float> places(context.device, SpanTable::kinds * most);
   const Binning binning = make_binning(bin_edges(0, LevelScale::bins, LevelScale::bins));
   SpanTable table;
-  context.for_each(cube->voxels().chunks(cells, greater<Index>(1, most)), [&](const Box& chunk) {
+  // Chunks that are thick along z read less of a file twice.
+  const std::vector<Box> chunks =
+      cube->voxels().is_resident()
+          ? cut_into_pieces(cells, greater<Index>(1, most))
+          : cut_for_rim(cells, {1, 1, 1},
+                        greater<Index>(27, lesser(most, cube->voxels().pin_voxels())));
+  context.for_each(chunks, [&](const Box& chunk) {
     kernel::place_spans(context.device, cube->voxels().read(chunk.grown(1)), chunk, step.scale,
                         places.data());
     const float* plane = places.data();

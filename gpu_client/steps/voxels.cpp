@@ -12,22 +12,22 @@ namespace {
 BoxValues read_box(const StepContext& context, const ReadBoxStep& step) {
   const auto cube = context.cube(step.input.cube);
   const Box share = cube->share_of(step.input.box);
-  return {share, cube->voxels().values_in(share)};
+  return {share, cube->voxels().values_in(share, context.checkpoint)};
 }
 
 BinSums sum_bins(const StepContext& context, const SumBinsStep& step) {
   const auto cube = context.cube(step.input.cube);
   const Box share = cube->share_of(step.input.box);
   BinSums all{step.bins.touching(share), {}};
-  for (const Box& chunk : cube->voxels().chunks(share)) {
-    RawVector<Sum> sums =
-        kernel::sum_bins(context.device, cube->voxels().read(chunk), chunk, step.bins);
-    if (chunk == share) return {all.bins, std::move(sums)};
+  VoxelStore& voxels = cube->voxels();
+  voxels.for_each(voxels.chunks(share), context.checkpoint, [&](const Box& chunk) {
+    RawVector<Sum> sums = kernel::sum_bins(context.device, voxels.read(chunk), chunk, step.bins);
+    if (chunk == share) return all.sums.swap(sums);
     all.sums.resize(static_cast<std::size_t>(all.bins.volume()), Sum{});
     const Box bins = step.bins.touching(chunk);
     for (Index index = 0; index < bins.volume(); ++index)
       all.sums[all.bins.offset_of(bins.voxel_at(index))].merge(sums[index]);
-  }
+  });
   return all;
 }
 
@@ -45,7 +45,9 @@ RawVector<float> interpolate(const StepContext& context, const InterpolateStep& 
       std::copy_n(&some[z * group.size()], group.size(), &samples[z * count + done]);
     done += std::ssize(group);
   };
-  context.cube(step.input.cube)->voxels().for_each_group(step.positions, needs, take);
+  context.cube(step.input.cube)
+      ->voxels()
+      .for_each_group(step.positions, needs, context.checkpoint, take);
   std::vector<Voxel> nearest;
   nearest.reserve(step.positions.size());
   for (const Voxel& position : step.positions) nearest.push_back(owner_of(position));
@@ -54,8 +56,10 @@ RawVector<float> interpolate(const StepContext& context, const InterpolateStep& 
 }
 
 Nothing allocate(const StepContext& context, const AllocateStep& step) {
-  const auto cube = std::make_shared<SubCube>(context.device, step.whole, step.kept, context.client,
-                                              context.clients);
+  const Partition partition(step.whole, context.clients);
+  const auto cube = std::make_shared<SubCube>(
+      context.device, partition, context.client,
+      context.make_store(overlap(partition.stored(context.client), step.kept), step.storage));
   context.holdings.keep(step.cube, cube);
   if (!step.starts_blank) return {};
   context.for_each(cube->voxels().chunks(cube->stored(), context.device.chunk_voxels() / 4),
@@ -80,7 +84,7 @@ Nothing apply_labels(const StepContext& context, const ApplyLabelsStep& step, Vo
   const Index most = lesser(input.pin_voxels(), context.device.chunk_voxels() / 4);
   context.for_each(labels->voxels().chunks(step.loans.wanted[context.client], most),
                    [&](const Box& chunk) {
-                     const Pin<VoxelTarget> target = labels->voxels().write(chunk);
+                     const Pin<VoxelTarget> target = labels->voxels().update(chunk);
                      kernel::copy_masked(context.device, input.read(chunk), chunk,
                                          {target.voxels, target.stored}, step.rule, target);
                    });

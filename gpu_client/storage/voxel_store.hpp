@@ -2,10 +2,12 @@
 // holds each only briefly, so it does not depend on all of them being in memory at once.
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <memory>
 #include <vector>
 
+#include "common/steps/storage.hpp"
 #include "kernels/api/device_buffer.hpp"
 #include "kernels/api/voxels.hpp"
 
@@ -18,82 +20,106 @@ struct Pin : View {
   std::shared_ptr<const void> hold = nullptr;
 };
 
+/// A long piece of work calls this between its parts, with the fraction that is done.
+using Checkpoint = std::function<void(double fraction)>;
+
 class VoxelStore {
  public:
   static constexpr Index no_limit = std::numeric_limits<Index>::max();
 
-  /// A pin should take at most `pin_voxels`. It may be larger where work cannot be cut any finer.
-  VoxelStore(Device& device, const Box& box, Index pin_voxels)
-      : device_(device), box_(box), pin_voxels_(pin_voxels) {}
+  /// A pin should take at most `storage.pin_voxels`. It may be larger where work cannot be cut
+  /// finer.
+  VoxelStore(Device& device, const Box& box, Storage storage)
+      : device_(device), box_(box), storage_(std::move(storage)) {}
   VoxelStore(const VoxelStore&) = delete;
   VoxelStore& operator=(const VoxelStore&) = delete;
   virtual ~VoxelStore() = default;
 
   [[nodiscard]] const Box& box() const { return box_; }
-  [[nodiscard]] Index pin_voxels() const { return pin_voxels_; }
-  [[nodiscard]] bool is_resident() const { return pin_voxels_ == no_limit; }
+  [[nodiscard]] const Storage& storage() const { return storage_; }
+  [[nodiscard]] bool is_resident() const { return !storage_.is_streamed(); }
+  [[nodiscard]] Index pin_voxels() const { return is_resident() ? no_limit : storage_.pin_voxels; }
 
   /// Pins the part of a box that lies within the store.
   [[nodiscard]] virtual Pin<VoxelView> read(const Box& box) = 0;
-  /// Pins a box for writing. Voxels that are not set keep their values.
+  /// Pins a box whose voxels will all be set.
   [[nodiscard]] virtual Pin<VoxelTarget> write(const Box& box) = 0;
+  /// Pins a box for writing. Voxels that are not set keep their values.
+  [[nodiscard]] virtual Pin<VoxelTarget> update(const Box& box) = 0;
+  /// Hints that a box will soon be pinned.
+  virtual void expect(const Box& /*box*/) {}
 
-  /// Cuts a box into chunks that can each be pinned, and that have at most `most_voxels`.
+  /// Cuts a box into chunks that can each be pinned quickly, and that have at most `most_voxels`.
   [[nodiscard]] std::vector<Box> chunks(const Box& box, Index most_voxels = no_limit,
-                                        const AxisOrder& order = memory_order) const {
-    return cut_into_pieces(box, lesser(most_voxels, pin_voxels_), order);
-  }
+                                        const AxisOrder& order = memory_order) const;
+  /// This is like chunks(), for work that pins each chunk with a rim this wide.
+  [[nodiscard]] std::vector<Box> chunks_for_rim(const Box& box, Voxel rim,
+                                                Index most_voxels = no_limit) const;
+
+  /// Calls `work(box)` for each box, with a checkpoint before it. Meanwhile the store fetches the
+  /// next few boxes, with their rims.
+  void for_each(const std::vector<Box>& boxes, const Checkpoint& checkpoint,
+                const std::function<void(const Box&)>& work, Voxel rim = {});
 
   /// Calls `visit(view, group)` for consecutive groups of items. The view holds the box that
   /// `needs(item)` gives for each item of the group.
   template <class Item, class Needs, class Visit>
-  void for_each_group(const std::vector<Item>& items, Needs needs, Visit visit) {
+  void for_each_group(const std::vector<Item>& items, Needs needs, const Checkpoint& checkpoint,
+                      Visit visit) {
     if (is_resident() && !items.empty()) return visit(read(box_), items);
-    for (auto first = items.begin(), last = first; first != items.end(); first = last) {
-      Box all = needs(*last++);
-      while (last != items.end() && hull(all, needs(*last)).volume() <= pin_voxels_)
-        all = hull(all, needs(*last++));
-      visit(read(all), std::vector<Item>(first, last));
+    std::vector<Box> boxes;
+    std::vector<Index> ends;
+    for (const Item& item : items) {
+      if (boxes.empty() || !is_worth_joining(boxes.back(), needs(item))) {
+        boxes.emplace_back();
+        ends.push_back(ends.empty() ? 0 : ends.back());
+      }
+      boxes.back() = hull(boxes.back(), needs(item));
+      ++ends.back();
     }
+    auto first = items.begin();
+    auto end = ends.begin();
+    for_each(boxes, checkpoint, [&](const Box& box) {
+      const auto last = items.begin() + *end++;
+      visit(read(box), std::vector<Item>(std::exchange(first, last), last));
+    });
   }
 
   /// Returns a box's values in the host's memory, with x varying fastest.
-  [[nodiscard]] RawVector<float> values_in(const Box& box) {
-    RawVector<float> values;
-    for (const Box& chunk : chunks(box))
-      append(values, kernel::read_box(device_, read(chunk), chunk));
-    return values;
-  }
+  [[nodiscard]] RawVector<float> values_in(const Box& box, const Checkpoint& checkpoint);
+  [[nodiscard]] RawVector<float> values_at(const std::vector<Voxel>& voxels,
+                                           const Checkpoint& checkpoint);
 
-  [[nodiscard]] RawVector<float> values_at(const std::vector<Voxel>& voxels) {
-    RawVector<float> values;
-    for_each_group(voxels, box_of_voxel, [&](const VoxelView& view, const auto& group) {
-      append(values, kernel::gather(device_, view, group));
-    });
-    return values;
-  }
+ protected:
+  [[nodiscard]] Device& device() const { return device_; }
 
  private:
+  /// Returns the voxels that could be read from a disk in the time that this box takes.
+  [[nodiscard]] Index cost_of(const Box& box) const;
+  [[nodiscard]] bool is_worth_joining(const Box& group, const Box& next) const;
+
   Device& device_;
   Box box_;
-  Index pin_voxels_;
+  Storage storage_;
 };
 
 /// Keeps its whole box in one array on the device, so a pin copies nothing.
 class ResidentStore final : public VoxelStore {
  public:
   ResidentStore(Device& device, DeviceVoxels voxels)
-      : VoxelStore(device, voxels.view().stored, no_limit), voxels_(std::move(voxels)) {}
+      : VoxelStore(device, voxels.view().stored, {}), voxels_(std::move(voxels)) {}
 
   [[nodiscard]] Pin<VoxelView> read(const Box& /*box*/) override { return {voxels_.view()}; }
   [[nodiscard]] Pin<VoxelTarget> write(const Box& /*box*/) override { return {voxels_.target()}; }
+  [[nodiscard]] Pin<VoxelTarget> update(const Box& box) override { return write(box); }
 
  private:
   DeviceVoxels voxels_;
 };
 
-/// Makes the store for a client's part of a cube. Its voxels start unset. The programs link the
-/// definition in resident_cubes.cpp, and the tests also link one that holds only a few boxes.
+/// Makes the store for a client's part of a resident cube. Its voxels start unset. The programs
+/// link the definition in resident_cubes.cpp, and the tests also link one that holds only a few
+/// boxes.
 std::unique_ptr<VoxelStore> make_voxel_store(Device& device, const Box& box);
 
 }  // namespace teravox

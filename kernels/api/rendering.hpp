@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "common/geometry/coarsening.hpp"
 #include "common/rendering/lattice.hpp"
 #include "common/rendering/partial_image.hpp"
 #include "common/rendering/transfer_function.hpp"
@@ -37,6 +38,17 @@ namespace kernel {
 
 /// Sets a ValueRange for each brick of the view's BrickGrid.
 inline Kernel<void(const VoxelView& view, ValueRange* ranges)> summarize_bricks{"summarize bricks"};
+/// Widens the range of each brick of `grid` by the values of the chunk that lie in it or its rim.
+inline Kernel<void(const VoxelView& view, const Box& chunk, const BrickGrid& grid,
+                   ValueRange* ranges)>
+    widen_bricks{"widen bricks"};
+
+/// Sets some coarse voxels to the two values of CoveredVoxels.
+/// The view must hold `part.voxels_of(places)`, and the targets must store the same box.
+inline Kernel<void(const VoxelView& view, const CoarsePart& part, const Box& places,
+                   const VoxelTarget& peaks, const VoxelTarget& middles)>
+    coarsen{"coarsen"};
+
 /// Casts rays and bundles them. Several casts may be pending at once.
 inline Kernel<PendingImage(const RayCast& cast)> cast_rays{"cast rays"};
 

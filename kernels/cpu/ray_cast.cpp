@@ -44,23 +44,6 @@ struct StoredRows {
   [[nodiscard]] const float* after(const float* row) const { return row + 2 * row_stride; }
 };
 
-/// The last two rows of a layer that were transposed.
-struct TransposedRows {
-  static constexpr Index max_depth = 2 * BrickGrid::side;
-
-  Range columns;
-  Index first_depth = 0;
-  Index pitch = pitch_for(columns.size() + 2 * lanes);
-  RawVector<float> values =
-      RawVector<float>(static_cast<std::size_t>(2 * max_depth * pitch), blank);
-
-  [[nodiscard]] float* at(Index column, Index row, Index depth) {
-    return values.data() + ((row & 1) * max_depth + depth - first_depth) * pitch + column -
-           columns.begin;
-  }
-  [[nodiscard]] static const float* after(const float* row) { return row; }
-};
-
 template <class Shader, bool Clips>
 class BandCaster {
  public:
@@ -93,25 +76,25 @@ class BandCaster {
     const int axis = lattice_.depth_axis;
     const Range layers = grid_.bricks_of(axis, cast_.part.along(axis));
     StoredRows stored{cast_.view, lattice_};
-    TransposedRows transposed{axis == x_axis ? grid_.stored.along(y_axis) : Range{}};
-    for (Index index = 0; index < layers.size() && !is_cancelled(); ++index) {
-      const Index layer = lattice_.from_front(layers, index);
-      const Range depths =
-          overlap(grid_.voxels_of(axis, {layer, layer + 1}), cast_.part.along(axis));
-      if (lattice_.samples_on(lattice_.planes_of(depths)).empty() ||
-          !find_spans(layer, lattice_.planes_of(depths)))
-        continue;
+    TransposedRows transposed(cast_.view, axis == x_axis ? grid_.stored.along(y_axis) : Range{});
+    const Index thickness = axis == x_axis ? TransposedRows::most_layers : 1;
+    for (Index first = 0; first < layers.size() && !is_cancelled(); first += thickness) {
+      Index count = 0;
+      for (Index index = first; index < lesser(first + thickness, layers.size()); ++index)
+        count += find_spans(lattice_.from_front(layers, index), slab_.at(count)) ? 1 : 0;
+      if (count == 0) continue;
       if (axis == x_axis) {
-        cast_row_by_row(transposed, lattice_.planes_of(depths));
+        cast_row_by_row(transposed, std::span(slab_).first(count));
       } else {
-        cast_plane_by_plane(stored, lattice_.planes_of(depths));
+        cast_plane_by_plane(stored, slab_.front());
       }
     }
     for (Index row = band_.begin; row < band_.end; ++row) {
-      const Range covered = frame.row(row).columns;
+      const Range all = frame.row(row).columns;
+      const Range covered = overlap(all, columns_);
       for (int channel = 0; channel < channels && !covered.empty(); ++channel) {
         std::copy_n(rays_of(row) + channel * pitch_ + (covered.begin - columns_.begin),
-                    covered.size(), frame.channel(row, channel));
+                    covered.size(), frame.channel(row, channel) + (covered.begin - all.begin));
       }
     }
   }
@@ -127,6 +110,18 @@ class BandCaster {
     Neighbours depth;
     Range rows;        ///< Those of the band that are still to do.
     Neighbours cells;  ///< Of the mini-map, in depth.
+  };
+
+  /// What the band has to do in one layer of bricks.
+  struct Layer {
+    Range plane_indexes;
+    Range brick_rows;
+    /// For each row of bricks, these stretches of voxels are neither transparent nor hidden.
+    std::vector<std::vector<Range>> spans;
+    // The rest is only for rays along x.
+    std::vector<Plane> planes;
+    Range depths;
+    Range voxel_rows;
   };
 
   [[nodiscard]] bool is_cancelled() const {
@@ -159,20 +154,25 @@ class BandCaster {
     return false;
   }
 
-  /// Lists, for each row of bricks that the band crosses in a layer, the stretches of voxels that
-  /// are neither transparent nor hidden. Returns whether there are any.
-  bool find_spans(Index layer, Range planes) {
+  /// Describes a layer, and returns whether it has any spans.
+  bool find_spans(Index number, Layer& layer) {
+    const int axis = lattice_.depth_axis;
+    const Range planes = lattice_.planes_of(
+        overlap(grid_.voxels_of(axis, {number, number + 1}), cast_.part.along(axis)));
+    if (lattice_.samples_on(planes).empty()) return false;
+    layer.plane_indexes = planes;
     const LatticeAxis& across = lattice_.columns;
     const LatticeAxis& down = lattice_.rows;
     const Range brick_columns =
         grid_.bricks_of(across.axis, overlap(owners(across, columns_, planes), column_voxels_));
-    brick_rows_ = grid_.bricks_of(down.axis, overlap(owners(down, band_, planes), row_voxels_));
-    spans_.resize(static_cast<std::size_t>(brick_rows_.size()));
+    layer.brick_rows =
+        grid_.bricks_of(down.axis, overlap(owners(down, band_, planes), row_voxels_));
+    layer.spans.resize(static_cast<std::size_t>(layer.brick_rows.size()));
     bool found = false;
     Voxel brick;
-    brick[lattice_.depth_axis] = layer;
-    for (Index brick_row = brick_rows_.begin; brick_row < brick_rows_.end; ++brick_row) {
-      std::vector<Range>& spans = spans_[brick_row - brick_rows_.begin];
+    brick[axis] = number;
+    for (Index brick_row = layer.brick_rows.begin; brick_row < layer.brick_rows.end; ++brick_row) {
+      std::vector<Range>& spans = layer.spans[brick_row - layer.brick_rows.begin];
       spans.clear();
       brick[down.axis] = brick_row;
       const Range rows = overlap(
@@ -195,85 +195,119 @@ class BandCaster {
     return found;
   }
 
-  void cast_plane_by_plane(StoredRows& source, Range planes) {
-    const Range samples = lattice_.samples_on(planes);
+  void cast_plane_by_plane(StoredRows& source, const Layer& layer) {
+    const Range samples = lattice_.samples_on(layer.plane_indexes);
     for (Index index = 0; index < samples.size() && !is_cancelled(); ++index) {
       const Plane plane = plane_at(lattice_.plane_of(lattice_.from_front(samples, index)));
-      for (Index row = plane.rows.begin; row < plane.rows.end; ++row) cast_row(source, plane, row);
+      for (Index row = plane.rows.begin; row < plane.rows.end; ++row)
+        cast_row(source, layer, plane, row);
     }
   }
 
-  /// Rays along x: each voxel row of the layer is transposed once and serves all its planes. Taking
-  /// the rows in the direction in which the rays drift keeps every ray's samples front to back.
-  void cast_row_by_row(TransposedRows& source, Range plane_indexes) {
-    planes_.clear();
-    const Range samples = lattice_.samples_on(plane_indexes);
-    for (Index index = 0; index < samples.size(); ++index) {
-      planes_.push_back(plane_at(lattice_.plane_of(lattice_.from_front(samples, index))));
-    }
-    const Range depths{lesser(planes_.front().depth.first, planes_.back().depth.first),
-                       greater(planes_.front().depth.second, planes_.back().depth.second) + 1};
-    source.first_depth = depths.begin;
-    const Range owning = overlap(owners(lattice_.rows, band_, plane_indexes), row_voxels_);
-    const Range voxel_rows = overlap({owning.begin - 1, owning.end + 1}, row_bounds_);
-    const bool upward = (lattice_.rows.slope >= 0) == lattice_.ascending;
+  void list_planes(Layer& layer) const {
+    layer.planes.clear();
+    const Range samples = lattice_.samples_on(layer.plane_indexes);
+    for (Index index = 0; index < samples.size(); ++index)
+      layer.planes.push_back(plane_at(lattice_.plane_of(lattice_.from_front(samples, index))));
+    const Neighbours front = layer.planes.front().depth;
+    const Neighbours back = layer.planes.back().depth;
+    layer.depths = {lesser(front.first, back.first), greater(front.second, back.second) + 1};
+    const Range owning = overlap(owners(lattice_.rows, band_, layer.plane_indexes), row_voxels_);
+    layer.voxel_rows = overlap({owning.begin - 1, owning.end + 1}, row_bounds_);
+  }
 
+  /// Rays along x: each voxel row of a slab is transposed once and serves all its planes. Taking
+  /// the rows in the direction in which the rays drift keeps every ray's samples front to back.
+  void cast_row_by_row(TransposedRows& source, std::span<Layer> slab) {
+    Range depths;
+    Range voxel_rows;
+    Index plane_count = 0;
+    for (Layer& layer : slab) {
+      list_planes(layer);
+      depths = hull(depths, layer.depths);
+      voxel_rows = hull(voxel_rows, layer.voxel_rows);
+      plane_count += std::ssize(layer.planes);
+    }
+    source.first_depth = depths.begin;
+    const bool upward = (lattice_.rows.slope >= 0) == lattice_.ascending;
+    const auto row_at = [&](Index step) {
+      return upward ? voxel_rows.begin + step : voxel_rows.end - 1 - step;
+    };
+    list_patches(slab, row_at(0), source.plan(row_at(0)));
     for (Index step = 0; step < voxel_rows.size() && !is_cancelled(); ++step) {
-      const Index voxel_row = upward ? voxel_rows.begin + step : voxel_rows.end - 1 - step;
-      if (lattice_.rows.spacing > one_voxel && !is_needed(voxel_row, upward)) continue;
-      transpose_spans(source, voxel_row, depths);
-      for (Plane& plane : planes_) {
-        while (!plane.rows.empty()) {
-          const Index row = upward ? plane.rows.begin : plane.rows.end - 1;
-          const Neighbours needed =
-              neighbours_at(lattice_.rows.position(row, plane.index), row_bounds_);
-          if (upward ? needed.second > voxel_row : needed.first < voxel_row) break;
-          cast_row(source, plane, row);
-          plane.rows = upward ? Range{row + 1, plane.rows.end} : Range{plane.rows.begin, row};
+      const Index voxel_row = row_at(step);
+      if (lattice_.rows.spacing <= one_voxel || is_needed(slab, voxel_row, upward))
+        source.transpose_planned();
+      list_patches(slab, row_at(step + 1), source.plan(row_at(step + 1)));
+      for (Layer& layer : slab) {
+        for (Plane& plane : layer.planes) {
+          if (lattice_.rows.spacing <= one_voxel) source.prefetch(plane_count);
+          cast_rows_up_to(source, layer, plane, voxel_row, upward);
         }
       }
     }
   }
 
+  /// Casts those rows of rays on a plane whose voxel rows have both been transposed.
+  void cast_rows_up_to(TransposedRows& source, const Layer& layer, Plane& plane, Index voxel_row,
+                       bool upward) {
+    while (!plane.rows.empty()) {
+      const Index row = upward ? plane.rows.begin : plane.rows.end - 1;
+      const Neighbours needed =
+          neighbours_at(lattice_.rows.position(row, plane.index), row_bounds_);
+      if (upward ? needed.second > voxel_row : needed.first < voxel_row) return;
+      cast_row(source, layer, plane, row);
+      plane.rows = upward ? Range{row + 1, plane.rows.end} : Range{plane.rows.begin, row};
+    }
+  }
+
   /// Whether the next row of rays on any plane reads this row of voxels. A preview skips many.
-  [[nodiscard]] bool is_needed(Index voxel_row, bool upward) const {
-    return std::ranges::any_of(planes_, [&](const Plane& plane) {
+  [[nodiscard]] bool is_needed(std::span<const Layer> slab, Index voxel_row, bool upward) const {
+    const auto reads_it = [&](const Plane& plane) {
       if (plane.rows.empty()) return false;
       const Neighbours rows = neighbours_at(
           lattice_.rows.position(upward ? plane.rows.begin : plane.rows.end - 1, plane.index),
           row_bounds_);
       return rows.first == voxel_row || rows.second == voxel_row;
-    });
+    };
+    return std::ranges::any_of(
+        slab, [&](const Layer& layer) { return std::ranges::any_of(layer.planes, reads_it); });
   }
 
-  void transpose_spans(TransposedRows& target, Index voxel_row, Range depths) {
-    const Range served = overlap({voxel_row - 1, voxel_row + 2}, row_voxels_);
-    const Range brick_rows = overlap(grid_.bricks_of(z_axis, served), brick_rows_);
-    for (Index index = brick_rows.begin - brick_rows_.begin;
-         index < brick_rows.end - brick_rows_.begin; ++index) {
-      const bool repeats =
-          index + brick_rows_.begin > brick_rows.begin && spans_[index] == spans_[index - 1];
-      if (repeats) continue;
-      for (const Range span : spans_[index]) {
-        // Whole vectors of real rows, so that the tail of one span never spoils another span.
-        const Range wanted = overlap({span.begin - 1, span.end + 1}, target.columns);
-        const Index length =
-            lesser(ceil_div(wanted.size(), lanes) * lanes, target.columns.end - wanted.begin);
-        transpose_rows(cast_.view.at({depths.begin, wanted.begin, voxel_row}),
-                       grid_.stored.strides().y, depths.size(), length,
-                       target.at(wanted.begin, voxel_row, depths.begin), target.pitch);
+  /// Lists what the spans need of one voxel row. A patch is a brick wide and starts a voxel before
+  /// a brick does, so a span and its rim take one patch more than the span has bricks.
+  void list_patches(std::span<const Layer> slab, Index voxel_row,
+                    std::vector<TransposedRows::Patch>& patches) {
+    depths_at_.assign(static_cast<std::size_t>(grid_.bricks().end.y + 1), Range{});
+    const Range served =
+        grid_.bricks_of(z_axis, overlap({voxel_row - 1, voxel_row + 2}, row_voxels_));
+    for (const Layer& layer : slab) {
+      const Range brick_rows =
+          layer.voxel_rows.contains(voxel_row) ? overlap(served, layer.brick_rows) : Range{};
+      for (Index brick_row = brick_rows.begin; brick_row < brick_rows.end; ++brick_row) {
+        for (const Range span : layer.spans[brick_row - layer.brick_rows.begin]) {
+          const Range bricks = grid_.bricks_of(y_axis, span);
+          for (Index place = bricks.begin; place <= bricks.end; ++place)
+            depths_at_[place] = hull(depths_at_[place], layer.depths);
+        }
       }
+    }
+    for (Index place = 0; place < std::ssize(depths_at_); ++place) {
+      const Range brick = grid_.voxels_of(y_axis, {place, place + 1});
+      const Range columns = overlap({brick.begin - 1, brick.end - 1}, grid_.stored.along(y_axis));
+      if (!depths_at_[place].empty() && !columns.empty())
+        patches.push_back({depths_at_[place], columns});
     }
   }
 
   template <class Rows>
-  void cast_row(Rows& source, const Plane& plane, Index row) {
+  void cast_row(Rows& source, const Layer& layer, const Plane& plane, Index row) {
     const LatticeAxis& across = lattice_.columns;
     const Index position = lattice_.rows.position(row, plane.index);
     const Neighbours rows = neighbours_at(position, row_bounds_);
     const Index brick_row = grid_.brick_of(lattice_.rows.axis, owner_of(position));
-    for (const Range span : spans_[brick_row - brick_rows_.begin]) {
-      const Range rays = across.rays_within(span, plane.index);
+    for (const Range span : layer.spans[brick_row - layer.brick_rows.begin]) {
+      const Range rays = overlap(across.rays_within(span, plane.index), columns_);
       if (rays.empty()) continue;
       const Index first =
           greater(tap_at(across.position(rays.begin, plane.index)).voxel, column_bounds_.begin);
@@ -334,9 +368,8 @@ class BandCaster {
   const Shader shader_;
   RawVector<float> rays_;
   RawVector<float> line_;
-  Range brick_rows_;
-  std::vector<std::vector<Range>> spans_;
-  std::vector<Plane> planes_;
+  std::array<Layer, TransposedRows::most_layers> slab_;
+  std::vector<Range> depths_at_;
   SigmaClip clip_;
   std::unique_ptr<NoiseRow> noise_;
 };
@@ -345,12 +378,18 @@ class BandCaster {
 
 template <bool Clips>
 void cast_band_of(const RayCast& cast, const NoiseCellRows& cells, Range band, SubFrame& frame) {
-  const Range columns = frame.columns(band);
-  if (columns.empty()) return;
-  if (frame.mode() == RenderMode::maximum) {
-    BandCaster<MaximumShader, Clips>(cast, cells, band, columns).cast_into(frame);
-  } else {
-    BandCaster<ColourShader, Clips>(cast, cells, band, columns).cast_into(frame);
+  const Range all = frame.columns(band);
+  // Along x, the transposed rows of so many columns stay in the cache.
+  const Index parts = ceil_div(all.size(), cast.lattice.depth_axis != x_axis
+                                               ? Index{1} << 40
+                                               : 768 * one_voxel / cast.lattice.columns.spacing);
+  for (Index part = 0; part < parts; ++part) {
+    const Range columns = all.share(part, parts);
+    if (frame.mode() == RenderMode::maximum) {
+      BandCaster<MaximumShader, Clips>(cast, cells, band, columns).cast_into(frame);
+    } else {
+      BandCaster<ColourShader, Clips>(cast, cells, band, columns).cast_into(frame);
+    }
   }
 }
 
@@ -367,26 +406,43 @@ namespace {
 
 HWY_EXPORT(cast_band);
 
-SubFrame rays_of(ThreadPool& pool, const RayCast& cast) {
-  SubFrame frame(FrameLayout::covering(cast.shading->mode, cast.lattice, cast.part, cast.rows));
+PartialImage image_of(ThreadPool& pool, const RayCast& cast) {
+  const auto frame_of = [&](Range rows) {
+    return SubFrame(FrameLayout::covering(cast.shading->mode, cast.lattice, cast.part, rows));
+  };
   if (cast.lattice.columns.spacing > one_voxel) {
+    SubFrame frame = frame_of(cast.rows);
     pool.for_each_band(frame.rows(), 2, [&](Range band) { cast_sparse_rays(cast, band, frame); });
-    return frame;
+    return bundle_rays(pool, frame, cast.bundle, cast.is_finished);
   }
   const NoiseCellRows cells(cast.clip.value_or(SigmaClip{}).map, cast.lattice.columns.axis);
+  const Range rows = overlap(cast.rows, cast.lattice.rows_covered(cast.part));
   // Neighbouring bands along x transpose up to 18 of the same voxel rows, so those are taller.
   const Index tallest = cast.lattice.depth_axis == x_axis ? 128 : 32;
-  const Index even_share = ceil_div(frame.rows().size(), Index{4} * pool.size());
-  pool.for_each_band(frame.rows(), std::clamp<Index>(even_share, 8, tallest), [&](Range band) {
-    HWY_DYNAMIC_DISPATCH(cast_band)(cast, cells, band, frame);
+  const Index height = std::clamp<Index>(ceil_div(rows.size(), Index{4} * pool.size()), 8, tallest);
+  if (cast.bundle.rays() == 1 || cast.bundle.rows > height || rows.empty()) {
+    SubFrame frame = frame_of(cast.rows);
+    pool.for_each_band(frame.rows(), height, [&](Range band) {
+      HWY_DYNAMIC_DISPATCH(cast_band)(cast, cells, band, frame);
+    });
+    return bundle_rays(pool, frame, cast.bundle, cast.is_finished);
+  }
+  // Each band is bundled while its rays are still in the cache.
+  const Range bundles = cells_of(rows, cast.bundle.rows);
+  std::vector<PartialImage> bands(
+      static_cast<std::size_t>(ceil_div(bundles.size(), height / cast.bundle.rows)));
+  pool.for_each(std::ssize(bands), [&](Index index, int /*worker*/) {
+    const Range some = bundles.share(index, std::ssize(bands));
+    SubFrame frame =
+        frame_of(overlap({some.begin * cast.bundle.rows, some.end * cast.bundle.rows}, rows));
+    HWY_DYNAMIC_DISPATCH(cast_band)(cast, cells, frame.rows(), frame);
+    bands[index] = bundle_rays(pool, frame, cast.bundle, cast.is_finished);
   });
-  return frame;
+  return PartialImage::joined(bands);
 }
 
 PendingImage cast_rays(ThreadPool& pool, const RayCast& cast) {
-  return [image = bundle_rays(pool, rays_of(pool, cast), cast.bundle, cast.is_finished)]() mutable {
-    return std::move(image);
-  };
+  return [image = image_of(pool, cast)]() mutable { return std::move(image); };
 }
 
 const KernelRegistration cast_rays_form(kernel::cast_rays, cast_rays);

@@ -41,18 +41,38 @@ void bundle_maxima(const SubFrame& rays, ScreenCellSize bundle, Index row, SubFr
     *target++ = *std::max_element(ray, ray + bundle.columns);
 }
 
-/// Returns the columns of the rough bundles.
-std::vector<Index> bundle_colours(const SubFrame& rays, ScreenCellSize bundle, Index row,
-                                  SubFrame& bundles) {
-  const Range covered = bundles.row(row).columns;
-  const Range columns = rays_of(covered, bundle.columns);
+/// Returns the stretches of a row of bundles in which any ray has met anything.
+std::vector<Range> lit_bundles(const SubFrame& rays, ScreenCellSize bundle, Index row,
+                               Range covered) {
+  constexpr Index stretch = 8;
+  std::vector<Range> lit;
+  for (Index first = covered.begin; first < covered.end; first += stretch) {
+    const Range some{first, lesser(first + stretch, covered.end)};
+    int dimmed = 0;
+    for_each_ray_row(rays, rays_of({row, row + 1}, bundle.rows), rays_of(some, bundle.columns),
+                     transmittance_channel, [&](const float* clear, Index /*first*/, Index count) {
+                       for (Index i = 0; i < count; ++i) dimmed |= clear[i] < 1 ? 1 : 0;
+                     });
+    if (dimmed == 0) continue;
+    if (lit.empty() || lit.back().end < first) lit.push_back(some);
+    lit.back().end = some.end;
+  }
+  return lit;
+}
+
+/// Sets a stretch of a row's bundles, and lists the columns of those that are rough.
+void bundle_stretch(const SubFrame& rays, ScreenCellSize bundle, Index row, Range some,
+                    SubFrame& bundles, std::vector<Index>& rough) {
+  const Range columns = rays_of(some, bundle.columns);
   const float weight = 1 / static_cast<float>(bundle.rays());
-  std::vector<float> variances(static_cast<std::size_t>(covered.size()));
+  std::vector<float> memory(static_cast<std::size_t>(2 * columns.size() + some.size()));
+  float* const sums = memory.data();
+  float* const squares = sums + columns.size();
+  float* const variances = squares + columns.size();
   for (int channel = 0; channel < colour_channels; ++channel) {
     // Sums are of the difference from an empty ray, which the rays not covered leave alone.
     const float empty = empty_ray(RenderMode::colour, channel);
-    std::vector<float> sums(static_cast<std::size_t>(columns.size()));
-    std::vector<float> squares(sums.size());
+    std::fill(sums, variances, 0.0F);
     for_each_ray_row(rays, rays_of({row, row + 1}, bundle.rows), columns, channel,
                      [&](const float* values, Index first, Index count) {
                        for (Index i = 0; i < count; ++i) {
@@ -60,10 +80,11 @@ std::vector<Index> bundle_colours(const SubFrame& rays, ScreenCellSize bundle, I
                          squares[first + i] += (values[i] - empty) * (values[i] - empty);
                        }
                      });
-    float* const means = bundles.channel(row, channel);
-    for (Index i = 0; i < covered.size(); ++i) {
-      const auto mean_of = [&](const std::vector<float>& values) {
-        const float* const first = &values[i * bundle.columns];
+    float* const means =
+        bundles.channel(row, channel) + (some.begin - bundles.row(row).columns.begin);
+    for (Index i = 0; i < some.size(); ++i) {
+      const auto mean_of = [&](const float* values) {
+        const float* const first = values + i * bundle.columns;
         return weight * std::accumulate(first, first + bundle.columns, 0.0F);
       };
       const float mean = mean_of(sums);
@@ -71,10 +92,21 @@ std::vector<Index> bundle_colours(const SubFrame& rays, ScreenCellSize bundle, I
       variances[i] = greater(variances[i], mean_of(squares) - mean * mean);
     }
   }
-  std::vector<Index> rough;
-  for (Index i = 0; i < covered.size(); ++i) {
-    if (variances[i] > most_smooth_spread * most_smooth_spread) rough.push_back(covered.begin + i);
+  for (Index i = 0; i < some.size(); ++i) {
+    if (variances[i] > most_smooth_spread * most_smooth_spread) rough.push_back(some.begin + i);
   }
+}
+
+/// Returns the columns of the rough bundles.
+std::vector<Index> bundle_colours(const SubFrame& rays, ScreenCellSize bundle, Index row,
+                                  SubFrame& bundles) {
+  const Range covered = bundles.row(row).columns;
+  for (int channel = 0; channel < colour_channels; ++channel)
+    std::fill_n(bundles.channel(row, channel), covered.size(),
+                empty_ray(RenderMode::colour, channel));
+  std::vector<Index> rough;
+  for (const Range some : lit_bundles(rays, bundle, row, covered))
+    bundle_stretch(rays, bundle, row, some, bundles, rough);
   return rough;
 }
 

@@ -81,10 +81,14 @@ std::string key_of(const NoisePlan& plan) {
                      static_cast<int>(plan.estimator), box_text(plan.grid.box));
 }
 
-Clipping hand_out(Job& job, const PlacedCube& placed, const NoisePlan& plan) {
+/// `target` is the cube that gets the map, and `box` the part of it that the map's cells divide.
+Clipping hand_out(Job& job, const PlacedCube& placed, const NoisePlan& plan, Placement& target,
+                  const Box& box) {
+  prepare_bricks(job, target);
   const auto cells = measure_noise(job, placed, plan);
   const Charge filling = charge_for_filling(job, plan);
-  const MiniMap map = fill_quiet_cells(plan.grid, *cells);
+  MiniMap map = fill_quiet_cells(plan.grid, *cells);
+  map.grid.box = box;
   if (is_blank(map.sigmas.front())) {
     throw Error(
         fmt::format("{} has no noise to scale by, since no cell's values vary enough; try a larger "
@@ -95,16 +99,15 @@ Clipping hand_out(Job& job, const PlacedCube& placed, const NoisePlan& plan) {
   clipping.clip.map = clipping.holding->id();
   // The clients keep each cell's centre and sigma, and the range of significance in each brick.
   clipping.charge = job.team().residency.count(
-      2 * Index{sizeof(float)} *
-      (plan.grid.cells().volume() + placed.cube->loaded().volume() / 4096));
+      2 * Index{sizeof(float)} * (plan.grid.cells().volume() + target.loaded().volume() / 4096));
   for (std::size_t index = 0; index < cells->size(); ++index) {
     clipping.peak = greater(clipping.peak,
                             (double{(*cells)[index].max} - map.centers[index]) / map.sigmas[index]);
   }
-  const Partition& partition = placed.cube->partition();
+  const Partition& partition = target.partition();
   job.run_each([&](int client) {
-    return KeepMiniMapStep{clipping.clip.map, placed.cube->id(),
-                           map.cut(plan.grid.cells_around(partition.stored(client)))};
+    return KeepMiniMapStep{clipping.clip.map, target.id(),
+                           map.cut(map.grid.cells_around(partition.stored(client)))};
   });
   return clipping;
 }
@@ -159,9 +162,14 @@ ClipPlan::ClipPlan(Job& job, const RequestedCube& requested, const wire::ClipSet
 }
 
 Clipping prepare_clipping(Job& job, const PlacedCube& placed, const ClipPlan& plan) {
-  Clipping clipping = placed.cube->remembered(
+  return prepare_clipping(job, placed, plan, *placed.cube, plan.noise.grid.box);
+}
+
+Clipping prepare_clipping(Job& job, const PlacedCube& placed, const ClipPlan& plan,
+                          Placement& target, const Box& box) {
+  Clipping clipping = target.remembered(
       "clipping " + key_of(plan.noise), placed.no_cache,
-      [&] { return hand_out(job, placed, plan.noise); }, true);
+      [&] { return hand_out(job, placed, plan.noise, target, box); }, true);
   clipping.clip.threshold = plan.threshold;
   return clipping;
 }

@@ -42,5 +42,8 @@ struct Clipping {
 };
 
 Clipping prepare_clipping(Job& job, const PlacedCube& placed, const ClipPlan& plan);
+/// Gives the placed cube's mini-map to a reduced copy, in which its cells divide `box`.
+Clipping prepare_clipping(Job& job, const PlacedCube& placed, const ClipPlan& plan,
+                          Placement& target, const Box& box);
 
 }  // namespace teravox

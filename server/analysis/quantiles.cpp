@@ -1,4 +1,5 @@
 #include "server/analysis/quantiles.hpp"
+#include "common/statistics/sampling.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,11 +7,15 @@
 namespace teravox {
 
 std::vector<float> sample_values(Job& job, const CubeBox& input) {
-  const Index count = std::clamp<Index>(input.box.volume() / 4096, 1 << 14, 1 << 18);
   std::vector<float> sample;
-  for (const std::vector<float>& part : job.run(SampleStep{input, count}))
+  for (const std::vector<float>& part : job.run(SampleStep{input, sample_size(input.box)}))
     sample.insert(sample.end(), part.begin(), part.end());
   return sample;
+}
+
+std::vector<float> sample_values(Job& job, const PlacedCube& placed) {
+  const auto found = findings_for(job, placed);
+  return found ? found->sample : sample_values(job, placed.cube_box());
 }
 
 QuantileRanks::QuantileRanks(Index count, double fraction) {

@@ -6,12 +6,14 @@
 #include <vector>
 
 #include "common/steps/selection.hpp"
+#include "server/cubes/placed_cube.hpp"
 #include "server/job.hpp"
 
 namespace teravox {
 
 /// Returns a sample of a box's values, without blanks. Only its order depends on the partition.
 std::vector<float> sample_values(Job& job, const CubeBox& input);
+std::vector<float> sample_values(Job& job, const PlacedCube& placed);
 
 /// Finds the two ranks, counted from 0, that numpy.quantile mixes, and mixes their values alike.
 struct QuantileRanks {

@@ -52,7 +52,8 @@ class Detector {
 
   std::vector<DetectedRun> run(HoldingId mini_map, const DetectionPlan& plan) {
     job_.begin("dividing by the noise");
-    job_.run(AllocateStep{search_.scaled, placed_.cube->loaded(), placed_.box});
+    job_.run(
+        AllocateStep{search_.scaled, placed_.cube->loaded(), placed_.box, reservation_.storage});
     job_.run(BeginSearchStep{search_, placed_.cube->id(), mini_map});
     for (std::size_t pass = 0; pass < plan.filters.size(); ++pass) {
       if (pass > 0) job_.run(ReplaceDetectedStep{search_, plan.replacement});
@@ -82,8 +83,8 @@ class Detector {
       return overlap(with_halos ? partition_.stored(client) : partition_.owned(client),
                      placed_.box);
     };
-    run_in_rounds(job_, activity, {search_.scaled, partition_}, smoothing_work(smoothing, share),
-                  step, take);
+    run_in_rounds(job_, activity, {search_.scaled, partition_, reservation_.storage},
+                  smoothing_work(smoothing, share), step, take);
   }
 
   void pass_over(Point filter, bool is_first) {

@@ -22,7 +22,8 @@ double memory_of_a_client(const std::vector<ClientDescription>& clients) {
     const auto sharing = std::ranges::count_if(clients, [&](const ClientDescription& other) {
       return other.host == client.host && other.memory_pool == client.memory_pool;
     });
-    least = lesser(least, static_cast<double>(client.free_bytes) / static_cast<double>(sharing));
+    least = lesser(least,
+                   static_cast<double>(client.free_bytes.on_device) / static_cast<double>(sharing));
   }
   return least;
 }
@@ -93,7 +94,7 @@ void measure_clients(Job& job, const std::string& disk_file, Machine& machine) {
   machine.client_memory_bytes = memory_of_a_client(job.team().clients);
   const Box box = sample_box(job, machine);
   const Residency::Reservation reservation =
-      job.team().residency.reserve(job, "the cube to calibrate with", box);
+      job.team().residency.reserve(job, "the cube to calibrate with", box, false);
 
   job.begin("timing reads");
   const auto reading = job.run(

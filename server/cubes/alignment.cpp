@@ -11,7 +11,8 @@ std::shared_ptr<Placement> acquire_mapped(Job& job, const RequestedCube& input, 
   const Box needed = map.sources_of(map.covered_by(input.box, box));
   // If none is needed, one voxel still gives the input a placement.
   return acquire(job, input.record,
-                 needed.empty() ? Box{input.box.begin, input.box.begin + Voxel{1, 1, 1}} : needed);
+                 needed.empty() ? Box{input.box.begin, input.box.begin + Voxel{1, 1, 1}} : needed,
+                 input.want);
 }
 
 void copy_mapped(Job& job, const Placement& input, const VoxelMap& map, HoldingId target,
@@ -34,9 +35,10 @@ AlignedCube align(Job& job, const RequestedCube& input, const VoxelMap& map,
   const Box shared = map.covered_by(input.box, other.box);
   aligned.copy = std::make_shared<Holding>(job.cluster());
   const auto reservation = job.team().residency.reserve(job, input.metadata.name, shared);
-  job.run(AllocateStep{aligned.id(), other.cube->loaded(), shared});
+  job.run(AllocateStep{aligned.id(), other.cube->loaded(), shared, reservation.storage});
   copy_mapped(job, *aligned.cube, map, aligned.id(), other.cube->partition(), shared);
-  job.keep_until_answered(job.team().residency.count(shared.volume() * Index{sizeof(float)}));
+  if (reservation.storage.tier != Tier::disk)
+    job.keep_until_answered(job.team().residency.count(shared.volume() * Index{sizeof(float)}));
   return aligned;
 }
 

@@ -51,9 +51,10 @@ void CubeBuilder::start(const RequestedCube& parent, CubeMetadata metadata,
                    parent.record->lineage + output_.history + '\n', recipe_of(job_.derivation)});
   }
   reservation_ = job_.team().residency.reserve(job_, what, parent.box);
-  placement_ =
-      std::make_shared<Placement>(job_.cluster(), record, job_.team().partition_of(parent.box));
-  job_.run(AllocateStep{id(), parent.box, parent.box});
+  placement_ = std::make_shared<Placement>(
+      job_.cluster(), record, job_.team().partition_of(parent.box), reservation_.storage);
+  job_.run(AllocateStep{id(), parent.box, parent.box, reservation_.storage});
+  job_.is_streamed = job_.is_streamed.value_or(false) || reservation_.storage.is_streamed();
 }
 
 void CubeBuilder::finish() {

@@ -30,6 +30,7 @@ struct CubeRecord {
   std::string derived_name = {};      ///< This is "@NAME", or empty for a file's cube.
   std::string lineage = {};           ///< The commands that made a derived cube, one on each line.
   std::optional<Recipe> recipe = {};  ///< A derived cube has one unless its chain is very long.
+  bool allows_seeking = false;        ///< Any box of the file's cube can be read without much else.
 
   [[nodiscard]] bool is_derived() const { return !derived_name.empty(); }
   /// Returns the name by which a cube is closed. All the cubes of one file share it.

@@ -22,7 +22,10 @@ CubeRegistry::Record CubeRegistry::open(const Job& job, const CubeOrigin& origin
     }
   }
   const auto reader = open_cube(origin);
-  return std::make_shared<CubeRecord>(CubeRecord{reader->metadata(), origin, reader->identity()});
+  return std::make_shared<CubeRecord>(CubeRecord{.metadata = reader->metadata(),
+                                                 .origin = origin,
+                                                 .identity = reader->identity(),
+                                                 .allows_seeking = reader->allows_seeking()});
 }
 
 CubeRegistry::Record CubeRegistry::open_derived(const std::string& name) const {

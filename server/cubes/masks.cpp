@@ -66,10 +66,12 @@ std::optional<RequestedMask> requested_mask(Job& job, RequestedCube& requested,
     throw field_error("source", " needs a --mask", Fault::usage);
   requested.wants_mask = false;
   if (reference.mask().empty()) return std::nullopt;
+  if (requested.want != Want::glance) requested.want = Want::everything;
   const MaskRule rule = rule_of(reference);
   wire::CubeRef of_mask;
   of_mask.set_path(reference.mask());
-  const RequestedCube labels = requested_cube(job, of_mask);
+  RequestedCube labels = requested_cube(job, of_mask);
+  if (requested.want == Want::glance) labels.want = Want::glance;
   const VoxelMap map = map_of(labels, requested, reference.mask_by());
   if (map.covered_by(labels.box, requested.metadata.box).empty())
     job.warn(
@@ -81,18 +83,20 @@ std::optional<RequestedMask> requested_mask(Job& job, RequestedCube& requested,
 std::shared_ptr<Placement> blanked_copy(Job& job, const PlacedCube& input,
                                         const RequestedMask& mask, const Placement& labels) {
   struct Copy {
-    Copy(Job& job, const PlacedCube& input)
-        : placement(job.cluster(), input.record, job.team().partition_of(input.box)) {}
+    // Its record names no file, so that its digest cannot pass for that of the whole cube.
+    Copy(Job& job, const PlacedCube& input, const Storage& storage)
+        : placement(job.cluster(), std::make_shared<CubeRecord>(CubeRecord{input.metadata}),
+                    job.team().partition_of(input.box), storage) {}
     Placement placement;
     Charge charge;
   };
   Residency& residency = job.team().residency;
   const auto reservation = residency.reserve(job, "the masked " + input.metadata.name, input.box);
-  const auto copy = std::make_shared<Copy>(job, input);
+  const auto copy = std::make_shared<Copy>(job, input, reservation.storage);
   const HoldingId id = copy->placement.id();
   const Partition& partition = copy->placement.partition();
   const Box covered = mask.map.covered_by(mask.labels.box, input.box);
-  job.run(AllocateStep{id, input.box, input.box, covered != input.box});
+  job.run(AllocateStep{id, input.box, input.box, reservation.storage, covered != input.box});
   copy_mapped(job, labels, mask.map, id, partition, covered);
   BorrowingWork work = voxel_by_voxel();
   work.share = [&](int client) { return overlap(partition.stored(client), covered); };
@@ -102,7 +106,7 @@ std::shared_ptr<Placement> blanked_copy(Job& job, const PlacedCube& input,
         return ApplyLabelsStep{loans, id, mask.rule};
       },
       ignore_result);
-  copy->charge = residency.count(partition.bytes_needed());
+  copy->charge = residency.count(copy->placement.bytes_needed());
   return {copy, &copy->placement};
 }
 

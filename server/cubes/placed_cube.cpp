@@ -46,15 +46,16 @@ RequestedCube requested_cube(Job& job, const wire::CubeRef& reference,
 }
 
 std::shared_ptr<Placement> acquire(Job& job, const std::shared_ptr<const CubeRecord>& record,
-                                   const Box& box) {
+                                   const Box& box, Want want) {
   Residency& residency = job.team().residency;
-  std::shared_ptr<Placement> placement = residency.find(*record, box);
+  std::shared_ptr<Placement> placement = residency.find(*record, box, want);
   if (!placement) {
     const Stopwatch waiting;
-    placement = record->is_derived() ? remake(job, record) : residency.load(job, record, box);
+    placement = record->is_derived() ? remake(job, record) : residency.load(job, record, box, want);
     job.discount(waiting.seconds());
   }
   if (!record->is_derived()) job.service().cubes.note_use(job, record);
+  job.is_streamed = job.is_streamed.value_or(false) || placement->storage().is_streamed();
   return placement;
 }
 
@@ -64,12 +65,20 @@ PlacedCube place(Job& job, RequestedCube requested) {
         "mask",
         " does not apply to this command; leave it out, or mask the cube with `teravox export`",
         Fault::usage);
-  auto cube = acquire(job, requested.record, requested.box);
+  auto cube = acquire(job, requested.record, requested.box, requested.want);
   return {std::move(requested), std::move(cube), {}};
+}
+
+std::shared_ptr<const Digest::Findings> findings_for(Job& job, const PlacedCube& placed) {
+  Placement& cube = *placed.cube;
+  if (placed.mask.cube || placed.box != cube.loaded()) return nullptr;
+  const bool is_useful = cube.is_digested ? !placed.no_cache : cube.storage().is_streamed();
+  return is_useful ? gather_digest(job, cube) : nullptr;
 }
 
 Summary summary_of(Job& job, const PlacedCube& placed) {
   return placed.remembered("summary", [&] {
+    if (const auto found = findings_for(job, placed)) return found->summary();
     job.begin("summing");
     return job.merged(SummaryStep{placed.cube_box()});
   });

@@ -4,7 +4,9 @@
 #include "common/protocol/cube.pb.h"
 #include "common/statistics/summary.hpp"
 #include "server/job.hpp"
+#include "server/teams/digest.hpp"
 #include "server/teams/placement.hpp"
+#include "server/teams/residency.hpp"
 
 namespace teravox {
 
@@ -15,6 +17,7 @@ struct RequestedCube {
   Box box;
   bool no_cache = false;
   bool wants_mask = false;
+  Want want = Want::everything;
 };
 
 /// `spectral_type` is the one that the request asked for, if any. It settles what km/s means.
@@ -23,7 +26,7 @@ RequestedCube requested_cube(Job& job, const wire::CubeRef& reference,
 
 /// Returns a placement that holds this box. The cube is loaded or made again if the team lacks it.
 std::shared_ptr<Placement> acquire(Job& job, const std::shared_ptr<const CubeRecord>& record,
-                                   const Box& box);
+                                   const Box& box, Want want = Want::everything);
 
 /// Holds a second input of a step, which is shared out among the clients as the first is.
 struct AlignedCube {
@@ -54,6 +57,10 @@ struct PlacedCube : RequestedCube {
 
 /// Loading may take minutes, so check the rest of the request first. Throws if it has a mask.
 PlacedCube place(Job& job, RequestedCube requested);
+
+/// Returns the findings of the cube's first pass, if they describe just the request's voxels, and
+/// are known or worth gathering. Otherwise it returns null.
+std::shared_ptr<const Digest::Findings> findings_for(Job& job, const PlacedCube& placed);
 
 Summary summary_of(Job& job, const PlacedCube& placed);
 

@@ -16,18 +16,18 @@ namespace teravox {
 namespace {
 
 Error disk_error() {
-  return Error("the service's temporary folder cannot hold what exceeds its memory: " +
-               errno_text() + "; start it with TMPDIR on a larger disk, or use a smaller --radius");
+  return Error("the service's scratch folder cannot hold what exceeds its memory: " + errno_text() +
+               "; start it with --scratch on a larger disk, or use a smaller --radius");
 }
 
 }  // namespace
 
-Index room_to_spill() {
+Index room_to_spill(const std::string& scratch) {
   // Others need the disk too.
   constexpr Index spare_bytes = Index{1} << 27;
   std::error_code unknown;
   const std::uintmax_t free =
-      std::filesystem::space(std::filesystem::temp_directory_path(unknown), unknown).available;
+      std::filesystem::space(folder_or_temporary(scratch), unknown).available;
   return static_cast<Index>(lesser<std::uintmax_t>(free, INT64_MAX)) - spare_bytes;
 }
 
@@ -46,9 +46,10 @@ void Spill::put_away_last_block() {
     blocks_.push_back(std::exchange(last_, {}));
     return;
   }
-  if (!file_.is_open()) file_ = nameless_file();
+  const std::string& scratch = memory_budget_.residency->storage_options().scratch;
+  if (!file_.is_open()) file_ = nameless_file(scratch);
   if (!file_.is_open()) throw disk_error();
-  if (room_to_spill() < block_bytes_) {
+  if (room_to_spill(scratch) < block_bytes_) {
     errno = ENOSPC;
     throw disk_error();
   }

@@ -19,8 +19,8 @@ struct SpillBudget {
   [[nodiscard]] SpillBudget operator/(Index shares) const { return {residency, bytes / shares}; }
 };
 
-/// Returns how much more the temporary folder can take.
-Index room_to_spill();
+/// Returns how much more the scratch folder can take.
+Index room_to_spill(const std::string& scratch);
 
 class Spill {
  public:

@@ -103,6 +103,8 @@ std::string serve(Service& service, const wire::Request& request, CallerLink cal
     reply.set_seconds(job.seconds());
     reply.set_backend(team->backend());
     reply.set_clients(static_cast<std::uint32_t>(team->cluster.clients()));
+    if (job.is_streamed) reply.set_storage(storage_name(*job.is_streamed));
+    reply.set_bytes_read(job.bytes_read);
     for (const std::string& warning : job.warnings()) reply.add_warnings(warning);
     log_info(fmt::format("{} in {:.3f} s", entry, reply.seconds()));
     return framed(message);

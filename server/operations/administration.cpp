@@ -23,13 +23,14 @@ wire::StatusReply status(Job& job, const wire::StatusRequest& /*request*/) {
     wire::StatusReply::Client& row = *reply.add_clients();
     row.set_host(client.host);
     row.set_device(client.device);
-    row.set_free_bytes_at_start(client.free_bytes);
+    row.set_free_bytes_at_start(client.free_bytes.on_device);
   }
   for (const auto& cube : job.team().residency.list()) {
     wire::StatusReply::Cube& row = *reply.add_cubes();
     row.set_name(service.roots.shorten(cube->record()->key()));
     row.set_bytes(cube->bytes());
-    reply.set_memory_used(reply.memory_used() + cube->partition().bytes_needed());
+    reply.set_memory_used(reply.memory_used() + cube->bytes_needed());
+    row.set_storage(storage_name(cube->storage().is_streamed()));
     row.set_lineage(cube->record()->lineage);
     for (const int axis : memory_order) row.add_shape(cube->loaded().shape()[axis]);
   }

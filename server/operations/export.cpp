@@ -21,7 +21,9 @@ wire::ExportReply export_cube(Job& job, const wire::ExportRequest& request) {
     if (request.overwrite()) job.require_owner("replace the service's files");
     file.emplace(reply.service_path(), request.overwrite());
   }
-  const PlacedCube placed = place_blanked(job, requested_cube(job, request.cube()), request.cube());
+  RequestedCube requested = requested_cube(job, request.cube());
+  requested.want = Want::glance;
+  const PlacedCube placed = place_blanked(job, std::move(requested), request.cube());
   warn_of_coordinates(job, placed.metadata);
   ImageHeader header = header_for(placed.metadata, placed.box);
   if (file) {

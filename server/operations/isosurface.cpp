@@ -24,7 +24,7 @@ constexpr Index most_triangles = 200'000'000;
 
 /// The steps are finest within the noise, and reach the extremes.
 LevelScale scale_for(Job& job, const PlacedCube& placed) {
-  const std::vector<float> sample = sample_values(job, placed.cube_box());
+  const std::vector<float> sample = sample_values(job, placed);
   const Summary summary = summary_of(job, placed);
   if (summary.count == 0) return {};
   std::vector<double> values(sample.begin(), sample.end());
@@ -99,6 +99,7 @@ wire::IsosurfaceReply isosurface(Job& job, const IsosurfaceRequest& request) {
     throw Error(fmt::format("an isosurface needs 2 voxels along each axis, and this is {}",
                             shape_text(shape)));
   const PlacedCube placed = place(job, requested);
+  prepare_bricks(job, *placed.cube);
   const float level = float_at_or_below(request.level());
 
   wire::IsosurfaceReply reply;

@@ -48,7 +48,7 @@ void find_by_torben(Job& job, const PlacedCube& placed, wire::MedianReply& reply
 wire::MedianReply median(Job& job, const wire::MedianRequest& request) {
   check(request);
   const PlacedCube placed = place_masked(job, requested_cube(job, request.cube()), request.cube());
-  const std::vector<float> sample = sample_values(job, placed.cube_box());
+  const std::vector<float> sample = sample_values(job, placed);
   wire::MedianReply reply;
   reply.set_unit(placed.metadata.unit);
   const Index parts = 1 + request.percentiles_size() + (request.mad() ? 1 : 0);

@@ -108,8 +108,12 @@ wire::MomentReply moment(Job& job, const MomentRequest& request) {
   wire::MomentReply reply;
   *reply.mutable_frame() = spectral.frame();
   ImageStream stream(job, header_of_map(requested, order, spectral, abscissa));
+  // A streamed cube's chunks then have at least 8 channels, and its sums take little memory.
+  const Storage& storage = placed.cube->storage();
   const std::vector<Box> bands =
-      cut_into_pieces(requested.box.with(z_axis, {0, 1}), 2 * ImageStream::batch_values);
+      cut_into_pieces(requested.box.with(z_axis, {0, 1}),
+                      storage.is_streamed() ? lesser(storage.pin_voxels / 8, Index{1} << 18)
+                                            : 2 * ImageStream::batch_values);
   for (Index band = 0; band < std::ssize(bands); ++band) {
     job.begin("summing", band, std::ssize(bands));
     step.input.box = bands[band].with(z_axis, requested.box.along(z_axis));

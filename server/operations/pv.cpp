@@ -115,6 +115,7 @@ wire::PvReply pv(Job& job, const wire::PvRequest& request) {
   const Path path = lay_path(job, Coordinates(job, requested.metadata), requested.box, request);
   const Range channels = requested.box.along(z_axis);
   requested.box = voxels_around(path.points, requested.box).with(z_axis, channels);
+  requested.want = Want::glance;
   const PlacedCube placed = place_blanked(job, requested, request.cube());
 
   wire::PvReply reply;

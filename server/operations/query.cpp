@@ -47,6 +47,7 @@ wire::QueryReply query(Job& job, const wire::QueryRequest& request) {
                  float_at_or_below(max),
                  request.boxes().empty() ? request.limit() : 0};
   const PlacedCube placed = place(job, requested);
+  prepare_bricks(job, *placed.cube);
   step.cube = placed.cube->id();
 
   // Each client lists up to the limit by itself.

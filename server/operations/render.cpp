@@ -9,15 +9,13 @@
 #include "common/protocol/colour_points.hpp"
 #include "common/protocol/compression.hpp"
 #include "kernels/image/warp.hpp"
-#include "server/analysis/noise_map.hpp"
-#include "server/analysis/quantiles.hpp"
 #include "server/cubes/coordinates.hpp"
-#include "server/cubes/masks.hpp"
 #include "server/operation.hpp"
 #include "server/rendering/camera_settings.hpp"
 #include "server/rendering/compositing.hpp"
 #include "server/rendering/default_look.hpp"
 #include "server/rendering/frame_cards.hpp"
+#include "server/rendering/scene.hpp"
 #include "server/service.hpp"
 
 namespace teravox {
@@ -39,37 +37,10 @@ wire::Display checked_display(wire::Display display) {
   return display;
 }
 
-Levels levels_of(Job& job, const PlacedCube& placed) {
-  return placed.remembered("levels", [&] {
-    const Summary summary = summary_of(job, placed);
-    return measure_levels(sample_values(job, placed.cube_box()), summary.min, summary.max);
-  });
-}
-
-/// What is rendered: the selection's values, or with a clip, their significance.
-struct Scene {
-  PlacedCube placed;
-  Clipping clipping;
-
-  [[nodiscard]] bool is_clipped() const { return clipping.holding != nullptr; }
-  [[nodiscard]] Look default_for(Job& job, RenderMode mode) const {
-    return is_clipped() ? clipped_look(clipping.clip.threshold, clipping.peak, mode)
-                        : default_look(levels_of(job, placed), placed.box.shape(), mode);
-  }
-};
-
-Scene prepare_scene(Job& job, const RequestedCube& requested, const RenderRequest& request) {
-  const auto clip =
-      request.has_clip() ? std::optional(ClipPlan(job, requested, request.clip())) : std::nullopt;
-  Scene scene{place_blanked(job, requested, request.cube(), true), {}};
-  if (clip) scene.clipping = prepare_clipping(job, scene.placed, *clip);
-  return scene;
-}
-
 /// A range that was given is shown linearly, unless a stretch was given too.
-Look complete_look(Job& job, const Scene& scene, RenderMode mode, wire::Display& display) {
-  Look look = display.range().empty() ? scene.default_for(job, mode)
-                                      : Look{display.range(0), display.range(1)};
+Look complete_look(const Scene& scene, wire::Display& display) {
+  Look look =
+      display.range().empty() ? scene.default_look() : Look{display.range(0), display.range(1)};
   if (display.has_stretch()) look.stretch = static_cast<Stretch>(display.stretch());
   display.clear_range();
   display.add_range(look.low);
@@ -78,12 +49,12 @@ Look complete_look(Job& job, const Scene& scene, RenderMode mode, wire::Display&
   return look;
 }
 
-void complete_transfer_function(Job& job, const Scene& scene, const Camera& camera,
+void complete_transfer_function(const Scene& scene, Voxel shape, const Camera& camera,
                                 wire::Display& display) {
   if (!display.transfer_function().empty()) return;
-  const Look look = complete_look(job, scene, RenderMode::colour, display);
-  set_transfer_function(display, transfer_function_for(look, ColourMap(display.colour_map()),
-                                                       scene.placed.box.shape(), camera.z_scale));
+  const Look look = complete_look(scene, display);
+  set_transfer_function(
+      display, transfer_function_for(look, ColourMap(display.colour_map()), shape, camera.z_scale));
 }
 
 /// The screen cells lie on the clients and on the server at once. The pixels are copied twice on
@@ -105,8 +76,9 @@ std::uint8_t* make_room_for_rgb(std::string& pixels, const Camera& camera) {
 wire::RenderReply render(Job& job, const RenderRequest& request) {
   if (!RenderRequest::Mode_IsValid(request.mode()) ||
       !RenderRequest::Compositor_IsValid(request.compositor()) ||
-      !RenderRequest::Encoding_IsValid(request.encoding())) {
-    throw Error("this service does not know that --mode, --compositor or --encoding");
+      !RenderRequest::Encoding_IsValid(request.encoding()) ||
+      !RenderRequest::Quality_IsValid(request.quality())) {
+    throw Error("this service does not know that --mode, --compositor, --encoding or --quality");
   }
   if (request.encoding() == RenderRequest::JPEG && request.mode() == RenderRequest::MAXIMUM_VALUES)
     throw Error("values cannot be sent as JPEG", Fault::usage);
@@ -114,11 +86,15 @@ wire::RenderReply render(Job& job, const RenderRequest& request) {
   wire::Display& display = *reply.mutable_display() = checked_display(request.display());
   const RequestedCube requested = requested_cube(job, request.cube());
   const Camera camera = resolve_camera(job, request.camera(), requested);
-  const FramePlan plan =
-      plan_for_mode(plan_frame(camera, requested.box, greater<Index>(1, request.preview())),
+  // Numbers never come from a reduced copy.
+  RenderRequest settled = request;
+  if (request.mode() == RenderRequest::MAXIMUM_VALUES) settled.set_quality(RenderRequest::EXACT);
+  const Scene scene(job, requested, settled, camera,
                     request.mode() == RenderRequest::TRANSFER_FUNCTION ? RenderMode::colour
                                                                        : RenderMode::maximum);
-  const Scene scene = prepare_scene(job, requested, request);
+  const FramePlan& plan = scene.plan();
+  reply.set_quality(scene.is_fast() ? RenderRequest::FAST : RenderRequest::EXACT);
+  if (const auto fraction = scene.rough_fraction()) reply.set_rough_fraction(*fraction);
   charge_for_frame(job, plan, request.mode());
   reply.set_unit(scene.is_clipped() ? "sigma" : requested.metadata.unit);
 
@@ -128,7 +104,8 @@ wire::RenderReply render(Job& job, const RenderRequest& request) {
     compositor = all_compositors.at(request.compositor() - 1);
   const auto cells = [&](const Shading& shading) {
     CompositedFrame frame =
-        render_cells(job, *scene.placed.cube, plan, shading, scene.clipping.clip, compositor);
+        render_cells(job, scene.drawn(), plan, shading, scene.clip(), compositor);
+    scene.match().to_exact(frame.cells.maxima);
     reply.set_compositor(
         static_cast<RenderRequest::Compositor>(static_cast<int>(frame.compositor) + 1));
     reply.set_cast_seconds(frame.cast_seconds);
@@ -139,8 +116,10 @@ wire::RenderReply render(Job& job, const RenderRequest& request) {
   ThreadPool& pool = job.service().pool;
   std::string& pixels = *reply.mutable_pixels();
   if (request.mode() == RenderRequest::TRANSFER_FUNCTION) {
-    complete_transfer_function(job, scene, camera, display);
-    warp_colours(pool, plan, cells(colour_shading(function_in(display), plan.lattice.step_length)),
+    complete_transfer_function(scene, requested.box.shape(), camera, display);
+    warp_colours(pool, plan,
+                 cells(colour_shading(scene.match().for_drawn_values(function_in(display)),
+                                      plan.lattice.step_length)),
                  make_room_for_rgb(pixels, camera));
   } else if (request.mode() == RenderRequest::MAXIMUM_VALUES) {
     const RawVector<float> values = warp_maxima(pool, plan, cells({}));
@@ -150,9 +129,16 @@ wire::RenderReply render(Job& job, const RenderRequest& request) {
     if (!cards.text("CTYPE1").empty()) warn_of_regridding(job, requested.metadata);
     reply.set_fits_cards(cards.bytes());
   } else {
-    const Look look = complete_look(job, scene, RenderMode::maximum, display);
+    const Look look = complete_look(scene, display);
     const Palette palette(ColourMap(display.colour_map()), look.stretch, look.low, look.high);
-    paint_maxima(pool, plan, cells({}), palette, make_room_for_rgb(pixels, camera));
+    Tile maxima = cells({});
+    // A fast frame's cells may be wider than pixels. Interpolating their values, and not their
+    // levels, would swell the bright sources.
+    if (scene.is_fast()) palette.to_levels(maxima.maxima);
+    paint_maxima(pool, plan, maxima,
+                 scene.is_fast() ? Palette(ColourMap(display.colour_map()), Stretch::linear, 0, 255)
+                                 : palette,
+                 make_room_for_rgb(pixels, camera));
   }
   if (request.encoding() == RenderRequest::ZSTD) pixels = compress(pixels);
   if (request.encoding() == RenderRequest::JPEG)

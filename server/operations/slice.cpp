@@ -62,6 +62,7 @@ wire::SliceReply slice(Job& job, const wire::SliceRequest& request) {
   const Index index =
       Coordinates(job, requested.metadata).plane_in(requested.box, axis, request.index(), "index");
   requested.box = requested.box.with(axis, {index, index + 1});
+  requested.want = Want::glance;
   const VoxelBins bins{requested.box.begin, bin_size(request, requested.box)};
   const PlacedCube placed = place_blanked(job, std::move(requested), request.cube());
 

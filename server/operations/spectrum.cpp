@@ -149,7 +149,8 @@ SpectrumReply spectrum(Job& job, const SpectrumRequest& request) {
         "say where: give --at, --circle, --from and --to, --pick, or a --mask or --box to sum over",
         Fault::usage);
   }
-  const RequestedCube requested = requested_cube(job, request.cube(), request.spectral_type());
+  RequestedCube requested = requested_cube(job, request.cube(), request.spectral_type());
+  requested.want = Want::glance;
   const SpectralAxis spectral(job, requested.metadata, request.spectral_type());
   SpectrumReply reply;
   reply.set_unit(requested.metadata.unit);

@@ -33,7 +33,9 @@ std::vector<Summary> summaries_by_channel(Job& job, const CubeBox& input) {
 }
 
 wire::StatsReply stats(Job& job, const wire::StatsRequest& request) {
-  const PlacedCube placed = place_masked(job, requested_cube(job, request.cube()), request.cube());
+  RequestedCube requested = requested_cube(job, request.cube());
+  if (!requested.no_cache) requested.want = Want::statistics;
+  const PlacedCube placed = place_masked(job, std::move(requested), request.cube());
   wire::StatsReply reply;
   reply.set_unit(placed.metadata.unit);
   // With a mask, only the blanks inside it are counted.
@@ -44,7 +46,9 @@ wire::StatsReply stats(Job& job, const wire::StatsRequest& request) {
     reply.set_first_channel(placed.box.begin.z);
     const std::vector<Summary> labels =
         is_masked ? summaries_by_channel(job, placed.admitted_labels()) : std::vector<Summary>();
-    for (const Summary& channel : summaries_by_channel(job, placed.cube_box())) {
+    const auto found = findings_for(job, placed);
+    for (const Summary& channel :
+         found ? found->channels : summaries_by_channel(job, placed.cube_box())) {
       const Index in_channel =
           is_masked ? labels[reply.channels_size()].count : placed.box.strides().z;
       *reply.add_channels() = to_wire(channel, in_channel);

@@ -116,18 +116,20 @@ MatchRule rule_of(const wire::CrossMatchRequest& request) {
 }
 
 /// A radius in the wrong unit would keep the service busy for days, and fill its disk.
-void refuse_too_many(double pairs, bool are_kept, Index memory) {
+void refuse_too_many(double pairs, bool are_kept, SpillBudget memory) {
   constexpr double most_pairs = 1e11;
   constexpr const char* remedy = "check the unit of --radius, or ask for --best";
   if (pairs > most_pairs)
     throw Error(fmt::format("this match has about {:.1e} pairs, and the limit is {:.0e}; {}", pairs,
                             most_pairs, remedy));
-  const double bytes = pairs * sizeof(Pair) - static_cast<double>(memory);
-  if (are_kept && bytes > 0 && bytes > static_cast<double>(room_to_spill()))
+  const double bytes = pairs * sizeof(Pair) - static_cast<double>(memory.bytes);
+  if (!are_kept || bytes <= 0) return;
+  const auto room = static_cast<double>(room_to_spill(memory.residency->storage_options().scratch));
+  if (bytes > room)
     throw Error(
         fmt::format("this match has about {:.1e} pairs, which need {} more than the service's "
-                    "temporary folder has free; {}",
-                    pairs, size_text(bytes - static_cast<double>(room_to_spill())), remedy));
+                    "scratch folder has free; {}",
+                    pairs, size_text(bytes - room), remedy));
 }
 
 wire::CrossMatchReply cross_match(Job& job, const wire::CrossMatchRequest& request) {
@@ -150,7 +152,7 @@ wire::CrossMatchReply cross_match(Job& job, const wire::CrossMatchRequest& reque
   BandedCatalogue b(second, carried(second, request.b()), budget / 8, 8192);
   read_both(job, a, b, first.convention());
   const double by_chance = chance_matches(a, b, rule);
-  refuse_too_many(by_chance, request.send_pairs(), memory / 8);
+  refuse_too_many(by_chance, request.send_pairs(), budget / 8);
 
   // To count the pairs and the rows that have any, each row's nearest is enough.
   MatchRule applied = rule;
@@ -160,7 +162,7 @@ wire::CrossMatchReply cross_match(Job& job, const wire::CrossMatchRequest& reque
                     [&](const Matches& matches) {
                       pairs.add(matches);
                       // The estimate misses a crowd that is small on the sky.
-                      refuse_too_many(static_cast<double>(pairs.pairs()), false, 0);
+                      refuse_too_many(static_cast<double>(pairs.pairs()), false, budget);
                     });
   if (request.send_pairs()) pairs.send(job);
 

@@ -51,12 +51,13 @@ void Cluster::stop() {
 }
 
 std::vector<Bytes> Cluster::run(const std::vector<StepOrder>& order, const std::stop_token& cancel,
-                                const std::function<void(double)>& progress) {
+                                const std::function<void(double)>& progress, Index& bytes_read) {
   if (cancel.stop_requested()) throw cancellation();
   OpenStep step(clients(), clients());
 
   std::unique_lock lock(mutex_);
   await(start(order), step, lock, cancel, progress);
+  bytes_read += step.bytes_read;
   return std::move(step.results);
 }
 
@@ -128,6 +129,8 @@ void Cluster::record(Message message, OpenStep& step) {
   if (message.kind == MessageKind::progress) {
     step.fractions[client] = unpack<double>(message.body);
     step.moved = true;
+  } else if (message.kind == MessageKind::read) {
+    step.bytes_read += unpack<Index>(message.body);
   } else {
     step.fractions[client] = 1;
     --step.unanswered;

@@ -34,10 +34,10 @@ class Cluster {
 
   /// Any thread may run steps, several at once. Returns each client's result. If one client fails,
   /// the step is cancelled on the others, and its Error is thrown once all have answered.
-  /// `order` has one entry for all the clients, or one for each.
+  /// `order` has one entry for all the clients, or one for each. `bytes_read` grows by the voxels
+  /// that they read from files.
   std::vector<Bytes> run(const std::vector<StepOrder>& order, const std::stop_token& cancel,
-                         const std::function<void(double fraction)>& progress);
-
+                         const std::function<void(double fraction)>& progress, Index& bytes_read);
   /// This is like run() on one client alone, for a step that needs no peers.
   Bytes run_on(int client, const StepOrder& order, const std::stop_token& cancel);
 
@@ -56,6 +56,7 @@ class Cluster {
     std::vector<Bytes> results;
     std::vector<double> fractions;
     int unanswered = 0;
+    Index bytes_read = 0;
     bool moved = false;
     bool cancelled = false;
     std::optional<Failure> failure;

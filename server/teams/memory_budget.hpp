@@ -7,8 +7,18 @@
 #include "common/geometry/partition.hpp"
 #include "common/steps/housekeeping.hpp"
 #include "common/steps/step.hpp"
+#include "common/steps/storage.hpp"
 
 namespace teravox {
+
+/// Returns the memory of all the clients together, as it was at their start, or the limit if that
+/// is less.
+Index memory_to_stream_in(const std::vector<ClientDescription>& clients, Index limit);
+
+/// Sets the sizes of pins and of spare memory. They are not counted toward the limit, so they stay
+/// within the 15% or 100 MB by which a service may exceed it.
+Storage streaming_sizes(const std::vector<ClientDescription>& clients, Index limit,
+                        Storage storage);
 
 struct Shortfall {
   Index needed = 0;

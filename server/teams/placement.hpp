@@ -1,13 +1,17 @@
-// A cube as it lies in a team's memory. The clients free it when its last user lets go.
+// A cube as a team holds it, resident or streamed. The clients free it when its last user lets go.
 #pragma once
 
 #include <algorithm>
 #include <any>
+#include <atomic>
 #include <deque>
+#include <limits>
 #include <mutex>
 #include <string>
 
+#include "common/base/guarded.hpp"
 #include "common/geometry/partition.hpp"
+#include "common/steps/storage.hpp"
 #include "server/cubes/cube_record.hpp"
 #include "server/teams/cluster.hpp"
 
@@ -17,12 +21,19 @@ namespace teravox {
 struct Lender {
   HoldingId cube;
   const Partition& partition;
+  const Storage& storage;
 };
+
+struct Digest;
 
 class Placement {
  public:
-  Placement(Cluster& cluster, std::shared_ptr<const CubeRecord> record, Partition partition)
-      : holding_(cluster), record_(std::move(record)), partition_(std::move(partition)) {}
+  Placement(Cluster& cluster, std::shared_ptr<const CubeRecord> record, Partition partition,
+            Storage storage = {})
+      : holding_(cluster),
+        record_(std::move(record)),
+        partition_(std::move(partition)),
+        storage_(std::move(storage)) {}
 
   [[nodiscard]] HoldingId id() const { return holding_.id(); }
   [[nodiscard]] const std::shared_ptr<const CubeRecord>& record() const { return record_; }
@@ -30,7 +41,23 @@ class Placement {
   /// Returns the part of the cube that the clients hold.
   [[nodiscard]] const Box& loaded() const { return partition_.whole(); }
   [[nodiscard]] Index bytes() const { return loaded().volume() * Index{sizeof(float)}; }
-  [[nodiscard]] Lender lender() const { return {id(), partition_}; }
+  [[nodiscard]] const Storage& storage() const { return storage_; }
+  [[nodiscard]] Lender lender() const { return {id(), partition_, storage_}; }
+  /// Says whether the voxels lie only in the cube's own file.
+  [[nodiscard]] bool is_left_in_its_file() const {
+    return storage_.tier == Tier::disk && record_->allows_seeking;
+  }
+  /// Returns what counts toward --memory-limit.
+  [[nodiscard]] Index bytes_needed() const {
+    return storage_.tier == Tier::disk ? digest_bytes.load() : partition_.bytes_needed();
+  }
+
+  /// A stopgap streams a cube that may well fit, for requests that should not wait for its loading.
+  std::atomic<bool> is_stopgap = false;
+  // Only digest.cpp sets these three. The digest is null until a first pass has been asked for.
+  Guarded<std::shared_ptr<Digest>> digest;
+  std::atomic<Index> digest_bytes = 0;
+  std::atomic<bool> is_digested = false;
 
   std::uint64_t last_use = 0;  ///< The Residency sets this, under its own mutex.
 
@@ -71,6 +98,7 @@ class Placement {
   Holding holding_;
   std::shared_ptr<const CubeRecord> record_;
   Partition partition_;
+  Storage storage_;
   std::mutex mutex_;
   std::deque<Remembered> results_;
 };

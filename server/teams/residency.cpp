@@ -7,6 +7,7 @@
 #include "common/host/memory.hpp"
 #include "common/steps/files.hpp"
 #include "server/log.hpp"
+#include "server/teams/digest.hpp"
 #include "server/teams/team.hpp"
 
 namespace teravox {
@@ -39,58 +40,156 @@ class Residency::Admission {
   Residency& residency_;
 };
 
-std::shared_ptr<Placement> Residency::find(const CubeRecord& record, const Box& box) {
+namespace {
+
+using Mode = StorageOptions::Mode;
+
+/// A first pass over a whole file is wasted on a small box, which may also fit in memory by itself.
+bool suits(const Placement& placement, const Box& box, Want want) {
+  if (!placement.is_left_in_its_file() || want == Want::glance) return true;
+  const bool is_most = 2 * box.volume() >= placement.loaded().volume();
+  if (!placement.is_stopgap) return is_most || placement.is_digested;
+  return (want == Want::picture && is_most) ||
+         (want == Want::statistics && placement.is_digested && box == placement.loaded());
+}
+
+}  // namespace
+
+std::shared_ptr<Placement> Residency::find(const CubeRecord& record, const Box& box, Want want) {
   const std::scoped_lock lock(mutex_);
+  std::shared_ptr<Placement> best;
   for (const auto& placement : placements_) {
-    if (!placement->record()->has_voxels_of(record) || !placement->loaded().contains(box)) continue;
-    placement->last_use = ++uses_;
-    return placement;
+    if (placement->record()->has_voxels_of(record) && placement->loaded().contains(box) &&
+        suits(*placement, box, want) && (!best || placement->storage().tier < best->storage().tier))
+      best = placement;
   }
-  return nullptr;
+  if (best) best->last_use = ++uses_;
+  return best;
 }
 
 std::shared_ptr<Placement> Residency::load(Job& job,
                                            const std::shared_ptr<const CubeRecord>& record,
-                                           const Box& box) {
+                                           const Box& box, Want want) {
+  if (auto stopgap = stopgap_for(job, record, box, want)) return stopgap;
   std::optional<Admission> admission(std::in_place, *this, job.caller().cancelled, record.get());
-  if (auto loaded = find(*record, box)) return loaded;
-  Partition partition = job.team().partition_of(record->metadata.box);
-  if (!rules_.loads_whole_cubes || make_room(job, partition)) {
-    partition = job.team().partition_of(box);
-    require_room(job, record->metadata.name, partition);
+  if (auto loaded = find(*record, box, want)) return loaded;
+
+  const Box& whole = record->metadata.box;
+  const Mode mode = rules_.storage.mode;
+  // A file that cannot be read in parts is copied whole, so that a shared service inflates it once.
+  const bool takes_whole =
+      rules_.loads_whole_cubes &&
+      ((mode != Mode::resident &&
+        (want == Want::glance || (!record->allows_seeking && mode == Mode::streamed))) ||
+       (mode != Mode::streamed && !make_room(job, job.team().partition_of(whole))));
+  const Partition partition = job.team().partition_of(takes_whole ? whole : box);
+  const Tier tier = choose_tier(job, record->metadata.name, partition, mode);
+  if (tier == Tier::disk && record->allows_seeking) {
+    auto streamed = stream(job, record, partition.whole());
+    streamed->is_stopgap = false;
+    return streamed;
   }
-  const Reservation reservation = promise({partition, record});
+  const Reservation reservation = promise(job, partition, tier, record);
   admission.reset();
-  auto placement = std::make_shared<Placement>(job.cluster(), record, partition);
+
+  auto placement =
+      std::make_shared<Placement>(job.cluster(), record, partition, reservation.storage);
   job.begin("loading");
-  job.run(LoadStep{{placement->id(), partition.whole()}, record->origin, record->identity});
+  job.run(LoadStep{
+      {placement->id(), partition.whole()}, record->origin, record->identity, reservation.storage});
+  add(placement);
+  if (!rules_.storage.summary_cache.empty() && record->allows_seeking && partition.whole() == whole)
+    gather_digest(job, *placement);
+  return placement;
+}
+
+std::shared_ptr<Placement> Residency::stopgap_for(Job& job,
+                                                  const std::shared_ptr<const CubeRecord>& record,
+                                                  const Box& box, Want want) {
+  const Box& whole = record->metadata.box;
+  if (want == Want::everything || !record->allows_seeking || rules_.storage.mode == Mode::resident)
+    return nullptr;
+  const bool serves =
+      whole.volume() > large_cube_voxels &&
+      (want == Want::glance || (want == Want::picture && 2 * box.volume() >= whole.volume()));
+  const bool may_be_cached =
+      !rules_.storage.summary_cache.empty() && want != Want::glance && box == whole;
+  if (!serves && !may_be_cached) return nullptr;
+  std::optional<Admission> admission(std::in_place, *this, job.caller().cancelled);
+  if (auto loaded = find(*record, box, want)) return loaded;
+  auto stopgap = stream(job, record, whole);
+  admission.reset();
+  if (!serves) gather_digest(job, *stopgap, FirstPassStep::Extent::cached);
+  return serves || stopgap->is_digested ? stopgap : nullptr;
+}
+
+std::shared_ptr<Placement> Residency::stream(Job& job,
+                                             const std::shared_ptr<const CubeRecord>& record,
+                                             const Box& box) {
+  {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& placement : placements_) {
+      if (placement->record()->has_voxels_of(*record) && placement->loaded() == box)
+        return placement;
+    }
+    // Otherwise the digests of one box after another would fill the memory.
+    std::erase_if(placements_, [&](const auto& old) {
+      return old->record()->has_voxels_of(*record) && old->is_left_in_its_file() &&
+             old->loaded() != record->metadata.box;
+    });
+  }
+  auto placement = std::make_shared<Placement>(job.cluster(), record, job.team().partition_of(box),
+                                               storage_on(job, Tier::disk));
+  placement->is_stopgap = true;
+  job.run(LoadStep{{placement->id(), box}, record->origin, record->identity, placement->storage()});
   add(placement);
   return placement;
 }
 
-Residency::Reservation Residency::reserve(Job& job, const std::string& name, const Box& box) {
+Residency::Reservation Residency::reserve(Job& job, const std::string& name, const Box& box,
+                                          bool may_stream) {
   const Admission admission(*this, job.caller().cancelled);
   const Partition partition = job.team().partition_of(box);
-  require_room(job, name, partition);
-  return promise({partition, nullptr});
+  const Tier tier =
+      choose_tier(job, name, partition, may_stream ? rules_.storage.mode : Mode::resident);
+  return promise(job, partition, tier, nullptr);
 }
 
-Residency::Reservation Residency::promise(Promise made) {
+Residency::Reservation Residency::promise(const Job& job, const Partition& partition, Tier tier,
+                                          std::shared_ptr<const CubeRecord> loading) {
+  Storage storage = storage_on(job, tier);
   std::unique_lock lock(mutex_);
-  const auto entry = promises_.insert(promises_.end(), std::move(made));
+  const auto entry = promises_.insert(
+      promises_.end(),
+      {tier == Tier::disk ? job.team().partition_of({}) : partition, std::move(loading)});
   lock.unlock();
-  return {&*entry, [this, entry](const void* /*promise*/) {
-            const std::scoped_lock ending(mutex_);
-            promises_.erase(entry);
-            admitted_.notify_all();
-          }};
+  return {std::move(storage), {&*entry, [this, entry](const void* /*promise*/) {
+                                 const std::scoped_lock ending(mutex_);
+                                 promises_.erase(entry);
+                                 admitted_.notify_all();
+                               }}};
+}
+
+Storage Residency::storage_on(const Job& job, Tier tier) const {
+  return streaming_sizes(job.team().clients, rules_.memory_limit,
+                         {tier, 0, 0, rules_.storage.scratch});
+}
+
+Index Residency::room_for_a_digest(const Job& job, Index wanted) {
+  wanted = lesser(wanted, memory_to_stream_in(job.team().clients, rules_.memory_limit) / 3);
+  if (rules_.memory_limit == 0) return wanted;
+  const std::scoped_lock lock(mutex_);
+  // So little comes out of the working memory that the limit leaves uncounted.
+  constexpr Index least = Index{1} << 20;
+  return greater(least, lesser(wanted, evict_for(wanted)));
 }
 
 void Residency::add(const std::shared_ptr<Placement>& placement) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(placements_, [&](const auto& old) {
     return old->record()->has_voxels_of(*placement->record()) &&
-           placement->loaded().contains(old->loaded());
+           placement->loaded().contains(old->loaded()) &&
+           placement->storage().tier <= old->storage().tier;
   });
   placement->last_use = ++uses_;
   placements_.push_back(placement);
@@ -136,7 +235,7 @@ Charge Residency::charge_if_room(Index bytes) {
 Index Residency::room_under_limit(Index working) const {
   Index room = rules_.memory_limit - working_.counted(working);
   for (const Promise& other : promises_) room -= other.partition.bytes_needed();
-  for (const auto& placement : placements_) room -= placement->partition().bytes_needed();
+  for (const auto& placement : placements_) room -= placement->bytes_needed();
   return room;
 }
 
@@ -157,8 +256,7 @@ Index Residency::evict_for(Index bytes, Index working) {
   std::ranges::sort(idle, {}, &Placement::last_use);
   std::size_t count = 0;
   Index freed = 0;
-  for (; room + freed < bytes && count < idle.size(); ++count)
-    freed += idle[count]->partition().bytes_needed();
+  for (; room + freed < bytes && count < idle.size(); ++count) freed += idle[count]->bytes_needed();
   if (room + freed < bytes) return room;
   idle.resize(count);
   for (const Placement* placement : idle)
@@ -185,9 +283,27 @@ std::optional<Shortfall> Residency::make_room(Job& job, const Partition& partiti
   }
 }
 
-void Residency::require_room(Job& job, const std::string& name, const Partition& partition) {
+bool Residency::fits_the_hosts(Job& job, const Partition& partition) {
+  if (job.team().backend() != "cuda") return false;
+  std::vector<ClientDescription> hosts = job.run(DescribeStep{});
+  for (ClientDescription& host : hosts) {
+    host.memory_pool = "host";
+    host.free_bytes.on_device = host.free_bytes.on_host;
+  }
+  std::vector<Partition> promised;
+  const std::scoped_lock lock(mutex_);
+  for (const Promise& other : promises_) promised.push_back(other.partition);
+  return !find_shortfall(
+      partition, promised, hosts,
+      rules_.memory_limit > 0 ? std::optional(room_under_limit(0)) : std::nullopt);
+}
+
+Tier Residency::choose_tier(Job& job, const std::string& name, const Partition& partition,
+                            Mode mode) {
+  if (mode == Mode::streamed) return Tier::disk;
   const std::optional<Shortfall> lacking = make_room(job, partition);
-  if (!lacking) return;
+  if (!lacking) return Tier::device;
+  if (mode == Mode::automatic) return fits_the_hosts(job, partition) ? Tier::host : Tier::disk;
   const auto size = [](Index bytes) { return size_text(static_cast<double>(bytes)); };
   throw Error(
       fmt::format("{}: {} voxels need {} of memory in all, {} of it {}, where {} is free; use more "

@@ -4,12 +4,21 @@
 #include <condition_variable>
 #include <list>
 
+#include "common/options/storage_options.hpp"
 #include "server/job.hpp"
 #include "server/teams/memory_budget.hpp"
 #include "server/teams/placement.hpp"
 #include "server/teams/working_memory.hpp"
 
 namespace teravox {
+
+/// What a request wants of a cube. One that wants little need not wait until the cube is loaded.
+enum class Want : std::uint8_t {
+  everything,
+  statistics,  ///< The cube's digest would do.
+  picture,     ///< A rough digest would do.
+  glance,      ///< It reads its box once, and needs no digest.
+};
 
 class Residency {
  public:
@@ -18,20 +27,30 @@ class Residency {
     /// part. A private one loads only what is asked for.
     bool loads_whole_cubes = true;
     Index memory_limit = 0;  ///< 0 means that there is no limit.
+    StorageOptions storage = {};
   };
 
   explicit Residency(Rules rules) : rules_(rules) {}
 
-  /// Returns null unless the team holds this box of the cube.
-  std::shared_ptr<Placement> find(const CubeRecord& record, const Box& box);
-  /// Loads a box of a file's cube, or waits for the request that is loading it already.
+  /// Returns null unless the team holds this box of the cube, in a way that suits the request.
+  std::shared_ptr<Placement> find(const CubeRecord& record, const Box& box,
+                                  Want want = Want::everything);
+  /// Loads or streams a box of a file's cube, or waits for the request that is loading it already.
   std::shared_ptr<Placement> load(Job& job, const std::shared_ptr<const CubeRecord>& record,
-                                  const Box& box);
+                                  const Box& box, Want want);
 
-  /// While this lives, memory is promised to voxels that have not been added yet.
-  using Reservation = std::shared_ptr<const void>;
-  /// Throws if a box of voxels would not fit. `name` is what the error calls the box.
-  [[nodiscard]] Reservation reserve(Job& job, const std::string& name, const Box& box);
+  /// While this lives, room is promised to voxels that have not been added yet.
+  struct Reservation {
+    Storage storage;
+    std::shared_ptr<const void> promise;
+  };
+  /// Finds room for a box of new voxels. If they neither fit nor may be streamed, the error calls
+  /// them `name`.
+  [[nodiscard]] Reservation reserve(Job& job, const std::string& name, const Box& box,
+                                    bool may_stream = true);
+  /// Drops idle cubes to make room for a streamed cube's digest. Returns how much it may take.
+  [[nodiscard]] Index room_for_a_digest(const Job& job, Index wanted);
+
   void add(const std::shared_ptr<Placement>& placement);
 
   /// Counts working memory. To make room, it forgets large results and then drops idle cubes. If
@@ -45,6 +64,7 @@ class Residency {
   /// Lets go of some cubes, and returns their bytes. Each is freed when its last request ends.
   Index drop(const std::function<bool(const CubeRecord&)>& is_unwanted);
 
+  [[nodiscard]] const StorageOptions& storage_options() const { return rules_.storage; }
   [[nodiscard]] Index memory_limit() const { return rules_.memory_limit; }
   [[nodiscard]] std::vector<std::shared_ptr<Placement>> list();
 
@@ -55,10 +75,20 @@ class Residency {
     std::shared_ptr<const CubeRecord> loading;  ///< It is null unless this is a file's cube.
   };
 
-  Reservation promise(Promise made);
+  Reservation promise(const Job& job, const Partition& partition, Tier tier,
+                      std::shared_ptr<const CubeRecord> loading);
+  /// Returns the placement that streams just this box from the cube's file. Hold an Admission.
+  std::shared_ptr<Placement> stream(Job& job, const std::shared_ptr<const CubeRecord>& record,
+                                    const Box& box);
+  /// Returns a stopgap, if that can serve the request at once.
+  std::shared_ptr<Placement> stopgap_for(Job& job, const std::shared_ptr<const CubeRecord>& record,
+                                         const Box& box, Want want);
+  [[nodiscard]] Storage storage_on(const Job& job, Tier tier) const;
   /// Drops idle cubes if that makes a new one fit under the limit. Otherwise says what is lacking.
   std::optional<Shortfall> make_room(Job& job, const Partition& partition);
-  void require_room(Job& job, const std::string& name, const Partition& partition);
+  Tier choose_tier(Job& job, const std::string& name, const Partition& partition,
+                   StorageOptions::Mode mode);
+  bool fits_the_hosts(Job& job, const Partition& partition);
 
   // Call these three with the mutex held. `working` is more working memory that is wanted.
   [[nodiscard]] Index room_under_limit(Index working) const;

@@ -53,8 +53,9 @@ std::vector<Box> pieces_for(const BorrowingWork& work, int client, const Box& he
   return pieces;
 }
 
-std::vector<std::vector<Box>> plan_rounds(const Job& job, const Partition& partition,
+std::vector<std::vector<Box>> plan_rounds(const Job& job, const Lender& lender,
                                           const BorrowingWork& work) {
+  const Partition& partition = lender.partition;
   const std::vector<ClientDescription>& clients = job.team().clients;
   std::vector<std::vector<Box>> pieces;
   pieces.reserve(clients.size());
@@ -62,7 +63,9 @@ std::vector<std::vector<Box>> plan_rounds(const Job& job, const Partition& parti
     // A loan takes a quarter of the cube's working memory at the most, unless that is tiny.
     constexpr Index least_loan = Index{1} << 24;
     const Box held = partition.stored(client);
-    const Index affordable = greater(least_loan, working_bytes(held.volume()) / 4);
+    const Index affordable = lender.storage.is_streamed()
+                                 ? lender.storage.pin_voxels
+                                 : greater(least_loan, working_bytes(held.volume()) / 4);
     pieces.push_back(
         pieces_for(work, client, held, lesser(affordable, clients[client].loan_voxels)));
   }

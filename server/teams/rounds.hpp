@@ -31,7 +31,7 @@ std::vector<Box> pieces_for(const BorrowingWork& work, int client, const Box& he
                             Index loan_voxels);
 
 /// Returns every client's pieces, with loans sized to the devices and to their working memory.
-std::vector<std::vector<Box>> plan_rounds(const Job& job, const Partition& partition,
+std::vector<std::vector<Box>> plan_rounds(const Job& job, const Lender& lender,
                                           const BorrowingWork& work);
 
 /// `step(loans, piece)` gives a client's step, and `take(piece, result)` gets its result. A client
@@ -39,7 +39,7 @@ std::vector<std::vector<Box>> plan_rounds(const Job& job, const Partition& parti
 template <class MakeStep, class Take>
 void run_in_rounds(Job& job, const std::string& activity, const Lender& lender,
                    const BorrowingWork& work, MakeStep step, Take take) {
-  const std::vector<std::vector<Box>> pieces = plan_rounds(job, lender.partition, work);
+  const std::vector<std::vector<Box>> pieces = plan_rounds(job, lender, work);
   Index rounds = 0;
   Index places = 0;
   for (const std::vector<Box>& own : pieces) {

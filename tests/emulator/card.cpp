@@ -50,8 +50,13 @@ bool Allocations::close() {
   return intact;
 }
 
+std::size_t Card::bytes() {
+  const std::string given = setting("TERAVOX_EMULATED_MEMORY");
+  return given.empty() ? std::size_t{1} << 30U : std::stoul(given);
+}
+
 std::size_t Card::free_bytes() const {
-  std::size_t free = bytes;
+  std::size_t free = bytes();
   for (const auto& [place, size] : outside_pools) free -= size;
   for (const cudaMemPool_t pool : pools) free -= pool->held;
   return free;

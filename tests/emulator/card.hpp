@@ -73,7 +73,8 @@ class Allocations {
 };
 
 struct Card {
-  static constexpr std::size_t bytes = std::size_t{1} << 30U;
+  /// Returns the number in TERAVOX_EMULATED_MEMORY, or 1 GiB if that is not set.
+  static std::size_t bytes();
 
   int ordinal = 0;
   Allocations memory;

@@ -31,7 +31,7 @@ cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   const auto lock = lock_cards();
   if (selected_card() == nullptr) return outcome(wrong_card);
   *free = selected_card()->free_bytes();
-  *total = Card::bytes;
+  *total = Card::bytes();
   return outcome();
 }
 

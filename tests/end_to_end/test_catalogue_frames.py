@@ -98,7 +98,9 @@ def test_tables_of_other_programs(tmp_path, name, saving):
 )
 def test_faults_are_named(tmp_path, text, cause):
     (tmp_path / "a.txt").write_text(text)
-    assert cause in error(1, "xmatch", *[tmp_path / "a.txt"] * 2, "--radius=1arcsec")
+    (tmp_path / "b.csv").write_text("ra,dec\n1,2\n")
+    files = tmp_path / "a.txt", tmp_path / "b.csv"
+    assert cause in error(1, "xmatch", *files, "--radius=1arcsec")
 
 
 @pytest.mark.parametrize("ending", ["ecsv", "fits"])

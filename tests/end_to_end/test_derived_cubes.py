@@ -121,7 +121,7 @@ def test_a_derived_cube_works_like_its_file(tmp_path, cube):
 
 
 def test_a_derived_cube_that_would_not_fit_is_refused(tmp_path, cube):
-    with running_service(tmp_path, "--memory-limit", "400kB") as service:
+    with running_service(tmp_path, "--memory-limit", "400kB", "--storage=resident") as service:
         assert "--memory-limit" in error(
             1, "smooth", cube, "--width-z", 3, "--as", "a", *service.flags
         )

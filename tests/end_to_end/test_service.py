@@ -89,7 +89,7 @@ def test_a_box_of_a_resident_cube_is_as_if_exported(tmp_path, cube):
 
 
 def test_the_job_outlives_a_cube_that_does_not_fit(tmp_path, cube):
-    with running_service(tmp_path, "--memory-limit=300kB") as service:
+    with running_service(tmp_path, "--memory-limit=300kB", "--storage=resident") as service:
         assert "540 kB" in error(1, "stats", cube, *service.flags)
         part = answer("stats", cube, "--box=:,:,:10", *service.flags)
         assert part["count"] == finite(VOXELS[:10]).size

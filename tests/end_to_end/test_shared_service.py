@@ -100,7 +100,7 @@ def test_the_least_recently_used_idle_cube_makes_room(tmp_path):
     for name in "abcd":
         write(tmp_path / f"{name}.fits", VOXELS)
     write(tmp_path / "huge.fits", gaussian_noise(50, 50, 200))
-    with running_service(tmp_path, "--memory-limit", "1400kB") as service:
+    with running_service(tmp_path, "--memory-limit", "1400kB", "--storage=resident") as service:
         for name in "abcad":
             answer("stats", f"{name}.fits", *service.flags)
         assert held(service) == {"a.fits", "c.fits", "d.fits"}

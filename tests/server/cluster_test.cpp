@@ -71,8 +71,10 @@ struct RampStep {
 };
 
 Nothing ramp(const StepContext& context, const RampStep& step) {
-  const auto cube = std::make_shared<SubCube>(context.device, step.input.box, step.input.box,
-                                              context.client, context.clients);
+  const Partition partition(step.input.box, context.clients);
+  const auto cube =
+      std::make_shared<SubCube>(context.device, partition, context.client,
+                                make_voxel_store(context.device, partition.stored(context.client)));
   const Box stored = cube->stored();
   const Pin<VoxelTarget> target = cube->voxels().write(stored);
   for (Index offset = 0; offset < stored.volume(); ++offset) {

@@ -13,7 +13,9 @@ namespace {
 class FewBoxesStore final : public VoxelStore {
  public:
   FewBoxesStore(Device& device, const Box& box)
-      : VoxelStore(device, box, greater<Index>(64, box.volume() / 7)),
+      : VoxelStore(device, box,
+                   {Tier::disk, greater<Index>(64, box.volume() / 7),
+                    greater<Index>(64, box.volume() / 7)}),
         device_(device),
         // A voxel that is read before it is set spoils any answer.
         values_(static_cast<std::size_t>(box.volume()), 1e30F) {}
@@ -23,6 +25,13 @@ class FewBoxesStore final : public VoxelStore {
     return {voxels->view(), voxels};
   }
   Pin<VoxelTarget> write(const Box& box) override {
+    Pin<VoxelTarget> pin = update(box);
+    const std::vector<float> unset(static_cast<std::size_t>(pin.stored.volume()), 1e30F);
+    upload(device_, {unset.data(), pin.stored}, pin);
+    return pin;
+  }
+
+  Pin<VoxelTarget> update(const Box& box) override {
     const auto voxels = lend(box, true);
     return {voxels->target(), voxels};
   }

@@ -58,7 +58,8 @@ ProbedService::ProbedService() : parts_(std::make_unique<Parts>()) {
     });
   }
   parts.ranks.emplace_back([&parts] { parts.cluster.receive_answers(); });
-  const auto team = std::make_shared<Team>(parts.cluster, Residency::Rules{true, 1 << 20});
+  const auto team = std::make_shared<Team>(
+      parts.cluster, Residency::Rules{true, 1 << 20, {StorageOptions::Mode::resident}});
   team->clients = Job(*parts.service, {}, team).run(DescribeStep{});
   parts.service->team.set(team);
 }

@@ -36,6 +36,39 @@ class VolumeTest : public QObject {
     QVERIFY(is_near(desk.brightest(), desk.in_volume(known::bright), 4));
   }
 
+  void a_large_cube_is_shown_while_it_is_read() {
+    Desk desk;
+    // The file is a hole of 415 MB, apart from one bright row in each channel.
+    constexpr Voxel shape{720, 720, 200};
+    QFile file(desk.path("large.fits"));
+    QVERIFY(file.open(QIODevice::WriteOnly));
+    QByteArray header;
+    for (const QString card : {"SIMPLE  = T", "BITPIX  = -32", "NAXIS   = 3", "NAXIS1  = 720",
+                               "NAXIS2  = 720", "NAXIS3  = 200"})
+      header += (card.left(10) + card.mid(10).rightJustified(20)).leftJustified(80).toLatin1();
+    file.write((header + "END").leftJustified(2880));
+    for (Index z = 0; z < shape.z; ++z) {
+      file.seek(2880 + 4 * Box{{}, shape}.offset_of({0, 360, z}));
+      file.write(QByteArray(4 * shape.x, '\x40'));
+    }
+    QVERIFY(file.resize(2880 + 4 * Box{{}, shape}.volume()));
+    file.close();
+
+    std::vector<Frame> frames;
+    connect(&desk.workspace.frames, &FrameFeed::arrived, this, [&] {
+      if (desk.workspace.frames.frame()) frames.push_back(desk.frame());
+    });
+    desk.workspace.session.open_cube("large.fits");
+    desk.settle();
+    QVERIFY(frames.size() > 1);
+    QVERIFY(frames.front().is_preview);
+    QVERIFY(!frames.back().is_preview);
+    for (const Frame& frame : frames) {
+      const int pixels = frame.image.width() * frame.image.height();
+      QVERIFY(count_of(frame.image, Qt::black, 40) < pixels - frame.image.width() / 8);
+    }
+  }
+
   void only_the_newest_request_is_drawn() {
     Desk desk;
     std::vector<double> elevations;

@@ -35,7 +35,7 @@ class Timer {
   Timer(const Target& target, JsonTree& report)
       : target_(target),
         report_(report),
-        service_({"--backend=" + target.backend, "--clients=1"}),
+        service_({"--backend=" + target.backend, "--clients=1", "--storage=resident"}),
         connection_(service_.url()),
         other_(service_.url()) {}
 

@@ -61,10 +61,25 @@ void report_forecasts(const std::vector<Forecast>& forecasts, Report& report) {
     }
     row.emplace_back(name_of(one.frame.compositor));
     if (!one.fits) row.emplace_back("does not fit");
+    entry.set("storage", one.fits ? "resident" : "streamed");
+    entry.set("streamed", Json::object({{"first_pass_s", one.streamed.first_pass},
+                                        {"median_s", one.streamed.median},
+                                        {"exact_frame_s", one.streamed.exact_frame},
+                                        {"fast_frame_s", one.streamed.fast_frame}}));
     list.add(std::move(entry));
   }
   report.set("predictions", std::move(list));
   report.table(std::move(rows));
+}
+
+void report_streaming(const Forecast& one, Report& report) {
+  report.line(
+      "streamed",
+      fmt::format("on {} client{}: {} for the first pass, then {} for a fast frame, {} for an "
+                  "exact one and {} for a median",
+                  one.clients, one.clients == 1 ? "" : "s", duration_text(one.streamed.first_pass),
+                  duration_text(one.streamed.fast_frame), duration_text(one.streamed.exact_frame),
+                  duration_text(one.streamed.median)));
 }
 
 void report_recommendation(const Forecast& chosen, const Machine& machine, const std::string& cube,

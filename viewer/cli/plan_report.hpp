@@ -10,6 +10,8 @@ namespace teravox {
 
 void report_card(const Card& card, Report& report);
 void report_forecasts(const std::vector<Forecast>& forecasts, Report& report);
+/// Adds a line of text on what the same clients would do if they streamed the cube.
+void report_streaming(const Forecast& one, Report& report);
 
 /// Reports how many clients to use, and the command that starts them. `cube` may be empty.
 void report_recommendation(const Forecast& chosen, const Machine& machine, const std::string& cube,

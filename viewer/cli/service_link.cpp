@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "common/base/text.hpp"
 #include "viewer/cli/progress_bar.hpp"
 #include "viewer/options/shared_options.hpp"
 
@@ -35,7 +36,10 @@ Connection& ServiceLink::connection(Report& report) {
 }
 
 void ServiceLink::add_timing(Report& report) const {
-  report.line("time", fmt::format("{:.3g} ms on {}", 1e3 * seconds_, workers_));
+  report.line("time", fmt::format("{:.3g} ms on {}{}", 1e3 * seconds_, workers_,
+                                  is_streamed_
+                                      ? ", streaming " + size_text(static_cast<double>(bytes_read_))
+                                      : ""));
 }
 
 void ServiceLink::call(const google::protobuf::MessageLite& request,
@@ -64,6 +68,11 @@ void ServiceLink::call(const google::protobuf::MessageLite& request,
   report.set("seconds", seconds_);
   report.set("backend", envelope.backend());
   report.set("clients", envelope.clients());
+  if (envelope.storage().empty()) return;
+  bytes_read_ += envelope.bytes_read();
+  is_streamed_ = envelope.storage() == "streamed";
+  report.set("storage", envelope.storage());
+  report.set("bytes_read", bytes_read_);
 }
 
 }  // namespace teravox

@@ -45,6 +45,8 @@ class ServiceLink {
   std::optional<PrivateService> private_;
   std::optional<Connection> connection_;
   double seconds_ = 0;
+  Index bytes_read_ = 0;
+  bool is_streamed_ = false;
   std::string workers_;
 };
 

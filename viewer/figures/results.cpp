@@ -77,7 +77,9 @@ Frame::Frame(const wire::RenderRequest& request, const wire::RenderReply& reply,
       mode(mode_of(request)),
       is_clipped(request.has_clip()),
       threshold(request.clip().threshold()),
-      is_preview(request.encoding() == wire::RenderRequest::JPEG) {}
+      is_preview(request.encoding() == wire::RenderRequest::JPEG),
+      rough_fraction(reply.has_rough_fraction() ? std::optional(reply.rough_fraction())
+                                                : std::nullopt) {}
 
 Scale Frame::scale() const {
   Scale scale{0, 1, static_cast<Stretch>(display.stretch())};

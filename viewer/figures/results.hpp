@@ -2,6 +2,7 @@
 #pragma once
 
 #include <QImage>
+#include <optional>
 #include "common/astro/header_cards.hpp"
 #include "common/geometry/camera.hpp"
 #include "common/protocol/operations/render.pb.h"
@@ -39,6 +40,7 @@ struct Frame {
   bool is_clipped;
   double threshold;
   bool is_preview;
+  std::optional<double> rough_fraction;  ///< Only this part of the channels had been read.
 
   /// Returns the span of the transfer function if there is one, and otherwise the display's range.
   [[nodiscard]] Scale scale() const;

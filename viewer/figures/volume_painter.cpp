@@ -182,11 +182,15 @@ void paint_legend(QPainter& painter, const QRectF& bounds, const VolumeScene& sc
       bounds.topLeft() + QPointF(10, 8 + metrics.ascent()),
       metrics.elidedText(scene.title, Qt::ElideMiddle, backing.left() - bounds.left() - 16));
   if (!frame.is_preview) return;
+  const QString text =
+      frame.rough_fraction
+          ? QString("Rough: %1% of the channels").arg(std::lround(100 * *frame.rough_fraction))
+          : "Preview";
   const QRectF badge(bounds.left() + 10, bounds.top() + 14 + metrics.height(),
-                     metrics.horizontalAdvance("Preview") + 12, metrics.height() + 4);
+                     metrics.horizontalAdvance(text) + 12, metrics.height() + 4);
   painter.fillRect(badge, ink::noise);
   painter.setPen(Qt::black);
-  painter.drawText(badge, Qt::AlignCenter, "Preview");
+  painter.drawText(badge, Qt::AlignCenter, text);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <QIcon>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QStandardPaths>
 #include <QThreadPool>
 #include <QTimer>
 #include <iostream>
@@ -119,7 +120,14 @@ void run(int argc, char** argv) {
   Workspace workspace;
   MainWindow window(workspace, !options.is_batch());
   if (options.width > 0 && options.figure.empty()) window.resize(options.width, options.height);
-  workspace.session.connect_to({options.server, options.shape.as_given});
+  std::vector<std::string> service_options = options.shape.as_given;
+  if (options.shape.storage.summary_cache.empty()) {
+    const QString cache = QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation);
+    if (!cache.isEmpty())
+      service_options.push_back("--summary-cache=" +
+                                QFile::encodeName(cache + "/teravox").toStdString());
+  }
+  workspace.session.connect_to({options.server, service_options});
   workspace.session.open(state, {options.cube.box().begin(), options.cube.box().end()});
   window.show();
   if (options.is_batch()) {

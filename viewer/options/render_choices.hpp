@@ -14,6 +14,12 @@ inline Syntax<wire::Display::Stretch> stretch_syntax() {
                                            {"asinh", Display::ASINH}});
 }
 
+inline Syntax<wire::RenderRequest::Quality> quality_syntax() {
+  using wire::RenderRequest;
+  return syntax::choice<RenderRequest::Quality>(
+      {{"exact", RenderRequest::EXACT}, {"fast", RenderRequest::FAST}});
+}
+
 inline Syntax<wire::RenderRequest::Compositor> compositor_syntax() {
   using wire::RenderRequest;
   return syntax::choice<RenderRequest::Compositor>({{"auto", RenderRequest::AUTO},

@@ -18,12 +18,19 @@ class FitsReader final : public CubeReader {
   CubeMetadata metadata() override { return read_metadata(file_); }
   [[nodiscard]] AxisOrder order() const override { return file_.axes().order(); }
   void read(const Box& box, float* first, Voxel strides, ThreadPool& pool) override {
-    if (!voxels_) voxels_.emplace(file_);
-    voxels_->read(box, first, strides, pool);
+    voxels().read(box, first, strides, pool);
   }
+  bool allows_seeking() override { return !file_.source().is_gzip() && order() == memory_order; }
+  Index voxel_bytes() override { return voxels().value_bytes(); }
+  bool has_changed() override {
+    return identity_of(file_.source().file().path()) != file_.source().identity();
+  }
+  void expect(const Box& box) override { voxels().expect(box); }
   void verify_rest() override { file_.source().verify_to_end(); }
 
  private:
+  FitsVoxels& voxels() { return voxels_ ? *voxels_ : voxels_.emplace(file_); }
+
   FitsFile file_;
   std::optional<FitsVoxels> voxels_;
 };

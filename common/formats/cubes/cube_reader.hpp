@@ -44,6 +44,15 @@ class CubeReader {
   /// Returns the cube's axes from the fastest in the file to the slowest. Chunks are read most
   /// quickly if they are cut in this order.
   [[nodiscard]] virtual AxisOrder order() const = 0;
+  /// Says whether any box can be read without reading much else. If not, a streamed cube is first
+  /// copied to a scratch file.
+  [[nodiscard]] virtual bool allows_seeking() = 0;
+  /// Returns the size of a voxel in the file, before any compression.
+  [[nodiscard]] virtual Index voxel_bytes() = 0;
+  /// Says whether the open file has been written to, or has lost its name, since it was opened.
+  [[nodiscard]] virtual bool has_changed() = 0;
+  /// Hints that a box will soon be read.
+  virtual void expect(const Box& box) = 0;
   /// Reads a box as float32, with NaN for every kind of blank. Its first voxel goes to `first`.
   virtual void read(const Box& box, float* first, Voxel strides, ThreadPool& pool) = 0;
   /// Throws if a checksum beyond the voxels that were read shows the file to be damaged.

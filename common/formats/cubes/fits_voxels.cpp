@@ -61,6 +61,11 @@ FitsVoxels::FitsVoxels(FitsFile& file)
       first_byte_(file.fits().data_bytes().begin +
                   file.axes().first_value() * encoding_.value_bytes()) {}
 
+void FitsVoxels::expect(const Box& box) {
+  if (!tile_compressed_ && !file_.source().is_gzip())
+    ahead_.expect(box, first_byte_, value_bytes() * file_strides_);
+}
+
 void FitsVoxels::read(const Box& box, float* first, Voxel strides, ThreadPool& pool) {
   scratch_.resize(static_cast<std::size_t>(pool.size()));
   if (tile_compressed_) {

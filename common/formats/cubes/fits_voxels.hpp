@@ -4,6 +4,7 @@
 #include "common/base/raw_vector.hpp"
 #include "common/formats/cubes/fits_decoding.hpp"
 #include "common/formats/cubes/fits_file.hpp"
+#include "common/host/read_ahead.hpp"
 #include "common/host/thread_pool.hpp"
 
 namespace teravox {
@@ -15,6 +16,9 @@ class FitsVoxels {
 
   /// Writes the box's first voxel to `first`, and the others at these strides.
   void read(const Box& box, float* first, Voxel strides, ThreadPool& pool);
+  /// Starts to fetch a box from the disk.
+  void expect(const Box& box);
+  [[nodiscard]] Index value_bytes() const { return encoding_.value_bytes(); }
 
  private:
   struct Scratch {
@@ -32,6 +36,7 @@ class FitsVoxels {
   Encoding encoding_;
   Index first_byte_;
   std::vector<Scratch> scratch_;
+  ReadAhead ahead_{file_.source().file()};
 };
 
 }  // namespace teravox

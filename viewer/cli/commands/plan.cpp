@@ -69,12 +69,19 @@ class Plan final : public Command {
                                          shape_text(workload_.shape), size_text(bytes)));
     if (machine.card) report_card(*machine.card, report);
     report_forecasts(forecasts, report);
+    for (const Forecast& one : forecasts) {
+      if (!one.fits) report_streaming(one, report);
+    }
+    // The default counts all hold the cube, so this says what fewer would do.
+    if (counts_.empty() && forecasts.front().clients > 1)
+      report_streaming(forecast(machine, workload_, 1), report);
     if (level_) plan_surface(*level_, machine, report);
     const Forecast* const chosen = recommend(forecasts, frames_per_second_);
     if (chosen == nullptr) {
       report.set("recommended", Json());
       report.warn(
-          "the cube fits none of these counts; leave --counts out to see those that it does");
+          "the cube fits none of these counts, so it would be streamed; leave --counts out to see "
+          "those that it does");
       return;
     }
     report_recommendation(*chosen, machine, cubes_.empty() ? "" : cubes_.front(), report);

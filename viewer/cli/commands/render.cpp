@@ -42,6 +42,14 @@ void describe(const wire::RenderReply& frame, Report& report) {
   const wire::CameraSettings& camera = frame.camera();
   const Display& display = frame.display();
   report.set("unit", frame.unit());
+  report.set("quality", quality_syntax().write(frame.quality()).value_or("unknown"));
+  if (frame.has_rough_fraction()) {
+    report.set("rough_fraction", frame.rough_fraction());
+    report.warn(fmt::format(
+        "this is a rough picture from {:.0f}% of the channels, so sources may be missing; run "
+        "`teravox stats` first, on a running service or with --summary-cache",
+        100 * frame.rough_fraction()));
+  }
   report.set("compositor", compositor_syntax().write(frame.compositor()).value_or("unknown"));
   report.set("size", Json::list(std::array{camera.width(), camera.height()}));
   report.set("scale", camera.scale());

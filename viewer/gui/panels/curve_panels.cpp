@@ -62,7 +62,7 @@ class SpectrumPanel : public QWidget {
               [this](OutputFile& file) { write_spectrum_csv(file, feed_.result()->reply); });
     offer_command(*plot_, session, [](const View& view) { return command_line(view.spectrum()); });
     connect(&session, &Session::changed, this, [this] {
-      const std::optional<View> view = session_.loaded_view();
+      const std::optional<View> view = session_.early_view();
       feed_.want(view ? std::optional(view->spectrum()) : std::nullopt, Pace::live);
     });
   }

@@ -70,7 +70,9 @@ void SlicePlot::refresh() {
 }
 
 void SlicePlot::ask() {
-  const std::optional<View> view = session_.loaded_view();
+  // A slice across x touches every row of the file, so it would only slow the first pass.
+  const std::optional<View> view =
+      fixed_ == x_axis ? session_.loaded_view() : session_.early_view();
   if (!view || !scene()) return feed_.want(std::nullopt);
   const PlotMap now = map();
   Box part = view->box;
@@ -104,6 +106,7 @@ void SlicePlot::take() {
     };
     raster_ = {image.values, image.shape.at(0), image.shape.at(1),
                faces(across_, image.shape.at(0)), faces(up_, image.shape.at(1))};
+    workspace_.levels.offer_sample(image.values);
   }
   recolour();
   if (cursor_) hover(*cursor_);

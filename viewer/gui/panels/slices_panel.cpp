@@ -41,7 +41,7 @@ QToolButton* play_button(Session& session, const SlicePlot& map) {
                    [timer](bool on) { on ? timer->start(playback_ms) : timer->stop(); });
   QObject::connect(timer, &QTimer::timeout, play, [&session, &map] {
     // A slow link slows the playback down, rather than skipping channels.
-    const std::optional<View> view = session.loaded_view();
+    const std::optional<View> view = session.early_view();
     if (view && !map.is_busy())
       go_to_channel(session, view->crosshair.z + 1 < view->box.end.z ? view->crosshair.z + 1
                                                                      : view->box.begin.z);

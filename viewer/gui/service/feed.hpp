@@ -39,6 +39,9 @@ class Feed : public QObject {
     proceed();
   }
 
+  /// Makes the next want() send its request even if that repeats the last one.
+  void outdate() { wanted_.reset(); }
+
   void clear() {
     want(std::nullopt);
     if (std::exchange(result_, nullptr)) arrived_();

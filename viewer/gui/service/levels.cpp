@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/base/timing.hpp"
+#include "common/geometry/coarsening.hpp"
 #include "common/statistics/selection.hpp"
 
 namespace teravox::gui {
@@ -13,6 +15,7 @@ Levels::Levels(Session& session)
       median_(session, [this] { Q_EMIT arrived(); }),
       histogram_(session, [this] { Q_EMIT arrived(); }) {
   connect(&session, &Session::changed, this, &Levels::refresh);
+  connect(&session, &Session::cube_replaced, this, [this] { sampled_.reset(); });
 }
 
 void Levels::refresh() {
@@ -52,9 +55,23 @@ std::optional<Levels::Noise> Levels::noise() const {
   return noise;
 }
 
+void Levels::offer_sample(const std::vector<float>& values) {
+  const std::optional<View> view = session_.view();
+  if (sampled_ || noise() || !view || view->box.volume() <= large_cube_voxels) return;
+  std::vector<double> sample;
+  std::ranges::remove_copy_if(values, std::back_inserter(sample), is_blank);
+  if (sample.empty()) return;
+  Noise found{median_of(sample), 0, std::ranges::min(sample), std::ranges::max(sample)};
+  for (double& value : sample) value = std::abs(value - found.center);
+  found.sigma = mad_to_sigma * median_of(sample);
+  if (found.sigma == 0) return;
+  sampled_ = found;
+  Q_EMIT arrived();
+}
+
 std::optional<Scale> Levels::slice_scale() const {
   if (session_.state().slice_scale) return session_.state().slice_scale;
-  const std::optional<Noise> known = noise();
+  const std::optional<Noise> known = noise() ? noise() : sampled_;
   if (!known) return std::nullopt;
   const double low = std::max(known->min, known->center - 2.5 * known->sigma);
   const double contrast = std::clamp((known->max - low) / known->sigma, 1.0, 2000.0);

@@ -38,6 +38,10 @@ class Levels : public QObject {
   /// Returns the user's scale, or else one that shows both the noise and the brightest emission.
   [[nodiscard]] std::optional<Scale> slice_scale() const;
 
+  /// The first values that are offered for a large cube scale its slices, until its statistics
+  /// arrive.
+  void offer_sample(const std::vector<float>& values);
+
  Q_SIGNALS:
   void arrived();
 
@@ -45,6 +49,7 @@ class Levels : public QObject {
   void refresh();
 
   Session& session_;
+  std::optional<Noise> sampled_;
   Feed<wire::StatsRequest, wire::StatsReply> stats_;
   Feed<wire::MedianRequest, wire::MedianReply> median_;
   Feed<wire::HistogramRequest, wire::HistogramReply> histogram_;

@@ -6,6 +6,7 @@
 
 #include <map>
 #include "common/base/text.hpp"
+#include "common/geometry/coarsening.hpp"
 #include "common/protocol/boxes.hpp"
 #include "common/protocol/machine_figures.hpp"
 #include "common/protocol/operations/status.pb.h"
@@ -89,6 +90,11 @@ std::optional<View> Session::view() const {
 std::optional<View> Session::loaded_view() const {
   std::optional<View> now = view();
   return now && is_described_ && loaded_.contains(now->box) ? now : std::nullopt;
+}
+
+std::optional<View> Session::early_view() const {
+  std::optional<View> now = view();
+  return now && is_described_ && now->box.volume() > large_cube_voxels ? now : loaded_view();
 }
 
 QString Session::cube_name() const {

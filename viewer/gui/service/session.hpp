@@ -53,6 +53,9 @@ class Session : public QObject {
   [[nodiscard]] std::optional<View> view() const;
   /// Returns nothing until the service has loaded the voxels, so that no panel causes its own load.
   [[nodiscard]] std::optional<View> loaded_view() const;
+  /// This is like loaded_view(), but a large cube has one at once. Use it for requests that the
+  /// service answers while it reads the cube: fast frames, slices and spectra.
+  [[nodiscard]] std::optional<View> early_view() const;
   /// Returns the file's name without its folder, or the derived cube's name.
   [[nodiscard]] QString cube_name() const;
   /// Returns the cubes that the service held when it was last asked.

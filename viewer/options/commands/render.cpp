@@ -56,8 +56,10 @@ void add_render(OptionTable<RenderRequest>& table) {
             syntax::choice<RenderRequest::Mode>({{"mip", RenderRequest::MAXIMUM_COLOURED},
                                                  {"tf", RenderRequest::TRANSFER_FUNCTION}}),
             "Maximum intensity (default), or emission and absorption");
+  table.add("--quality", TERAVOX_FIELD(quality), quality_syntax(),
+            "A fast picture looks like the exact one, and may come from a reduced copy");
   table.add("--preview", TERAVOX_FIELD(preview), syntax::whole_number("K", 1, 1'000'000),
-            "Every K-th row and channel only: fast, and may miss a compact source");
+            "Every K-th row and channel only: quick, but dimmer, and it may miss a compact source");
   table.add("--compositor", TERAVOX_FIELD(compositor), compositor_syntax(),
             "How the clients' sub-frames merge. The picture is the same");
   table.add("--encoding", TERAVOX_FIELD(encoding),
