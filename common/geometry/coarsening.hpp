@@ -12,7 +12,7 @@ inline constexpr Index large_cube_voxels = Index{1} << 26;
 /// Describes the voxels that one coarse voxel covers, without their blanks.
 struct CoveredVoxels {
   /// The greatest value alone would make compact sources too wide.
-  static constexpr float peak_weight = 0.45F;
+  static constexpr float peak_weight = 0.41F;
 
   float least;
   float mean;
@@ -26,7 +26,7 @@ struct CoveredVoxels {
   /// Colour frames are drawn from the voxel in the middle, which has the noise of any other. It is
   /// raised where the values are lopsided, as in a compact source, which interpolation would dim.
   [[nodiscard]] TERAVOX_HOST_DEVICE float typical(float middle) const {
-    constexpr float lift = 0.2F;
+    constexpr float lift = 0.14F;
     return middle + (lift * greatest + lift * least - 2 * lift * mean);
   }
 };

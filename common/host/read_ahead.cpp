@@ -49,6 +49,7 @@ void ReadAhead::queue(Range bytes) {
 void ReadAhead::work(const std::stop_token& stop) {
   // The kernel follows the reads of each descriptor, so that of the caller is left alone.
   const Descriptor own(::open(file_.path().c_str(), O_RDONLY | O_CLOEXEC));
+  ::posix_fadvise(own.number(), 0, 0, POSIX_FADV_SEQUENTIAL);
   const Descriptor nowhere(::open("/dev/null", O_WRONLY | O_CLOEXEC));
   std::unique_lock lock(mutex_);
   while (has_work_.wait(lock, stop, [this] { return !waiting_.empty(); }) &&

@@ -12,8 +12,8 @@
 
 namespace teravox {
 
-/// Threads of its own wait for the disk. posix_fadvise() would need none, but it fills the cache a
-/// small page at a time, and so reads at a third of the speed.
+/// Threads of its own wait for the disk. POSIX_FADV_WILLNEED would need none, but it fills the
+/// cache a small page at a time, and so reads at a third of the speed.
 class ReadAhead {
  public:
   /// The file must outlive this.

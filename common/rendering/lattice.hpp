@@ -59,6 +59,12 @@ struct LatticeAxis {
     const Range last = steps_within(position(0, planes.end - 1), spacing, voxels);
     return overlap(Range{lesser(first.begin, last.begin), greater(first.end, last.end)}, {0, rays});
   }
+  /// Returns the voxels that own the samples of some rays on some planes. Neither may be empty.
+  [[nodiscard]] Range owners(Range some, Range planes) const {
+    const Index shift = (planes.size() - 1) * slope;
+    return {owner_of(position(some.begin, planes.begin) + lesser<Index>(shift, 0)),
+            owner_of(position(some.end - 1, planes.begin) + greater<Index>(shift, 0)) + 1};
+  }
   /// Returns those of `planes` that a ray crosses within these voxels.
   [[nodiscard]] TERAVOX_HOST_DEVICE Range planes_within(Range voxels, Index ray,
                                                         Range planes) const {

@@ -56,8 +56,10 @@ class Render final : public LocalStep {
       return greater<Index>(
           32, lesser(most_rays, voxels.storage().spare_voxels) / greater<Index>(1, rays));
     }
+    // Rays along x cross the rows of a thin strip in short runs, which the memory serves slowly.
+    const Index chunks = lattice.depth_axis == x_axis ? 24 : 8;
     return greater(Index{32} * context.pool.size(),
-                   lesser(8 * context.device.chunk_voxels() / greater<Index>(1, samples),
+                   lesser(chunks * context.device.chunk_voxels() / greater<Index>(1, samples),
                           most_unbundled_rays / greater<Index>(1, rays)));
   }
 

@@ -19,11 +19,7 @@ Box crossed_by(const Lattice& lattice, const LatticeAxis& axis, Range rays, cons
                                           lattice.planes_of(box.along(depth)));
   if (planes.empty()) return {};
   const Index first = lattice.bounds.begin[depth];
-  const Index drift = (planes.size() - 1) * axis.slope;
-  const Range owners{
-      owner_of(axis.position(rays.begin, planes.begin) + lesser<Index>(drift, 0)),
-      owner_of(axis.position(rays.end - 1, planes.begin) + greater<Index>(drift, 0)) + 1};
-  return box.with(axis.axis, overlap(across, owners))
+  return box.with(axis.axis, overlap(across, axis.owners(rays, planes)))
       .with(depth, {first + planes.begin / lattice.planes_per_voxel,
                     first + ceil_div(planes.end, lattice.planes_per_voxel)});
 }

@@ -28,6 +28,10 @@ struct RayCast {
   std::optional<SigmaClip> clip = {};
   ScreenCellSize bundle = {};
   bool is_finished = false;  ///< No blending follows, so rough bundles need not keep their rays.
+
+  [[nodiscard]] bool is_cancelled() const {
+    return cancelled != nullptr && cancelled->load(std::memory_order_relaxed);
+  }
 };
 
 /// Returns the image, and waits for it if the device is still at work. Call it at most once, on the

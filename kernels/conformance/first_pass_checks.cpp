@@ -46,12 +46,12 @@ void check_coarse_voxels(Device& device, Voxel shape) {
       if (part.coarse.contains(places.voxel_at(index))) covered += voxels.volume();
       const Summary wanted = reference::summarize(cube.values(voxels));
       expect_same(got_peaks[index],
-                  wanted.count > 0 ? std::lerp(wanted.mean, double{wanted.max}, 0.45) : blank, 1e-5,
+                  wanted.count > 0 ? std::lerp(wanted.mean, double{wanted.max}, 0.41) : blank, 1e-5,
                   "a coarse peak");
       const Voxel sides = voxels.shape();
       expect_same(got_middles[index],
                   cube.at(voxels.begin + Voxel{sides.x / 2, sides.y / 2, sides.z / 2}) +
-                      0.2 * (wanted.max + wanted.min - 2 * wanted.mean),
+                      0.14 * (wanted.max + wanted.min - 2 * wanted.mean),
                   1e-5, "a coarse middle");
     }
     expect(covered == part.voxels.volume(), "the coarse voxels cover their part once");

@@ -192,6 +192,7 @@ void add_rendering_checks(std::vector<Check>& checks) {
       {"image", 30, 20, 2.5, 1, 0, {20, 21, 1}},
       {"wide", 10, 5, 0.2, 1, 0, {290, 45, 19}},
       {"wide_along_x", 50, 40, 0.3, 1, 0, {37, 90, 70}},
+      {"overflowing_along_x", 285, -25, 0.9, 1, 0, {21, 110, 75}},
       {"zoomed_near_y", 160, 70, 4.2, 1, 0},
       {"zoomed_preview", 20, -10, 6.5, 1, 9, {50, 37, 41}, 2},
       {"preview_near_z", 20, 25, 0.7, 1, 0, {50, 37, 41}, 3},
@@ -204,8 +205,12 @@ void add_rendering_checks(std::vector<Check>& checks) {
     Look many{"many", {{-3, {0, 0, 0}, 0}, {-1, {1, 1, 0}, 0}}};
     for (int point = 0; point < 300; ++point)
       many.function.push_back({point / 50.0 - 0.5, {point / 300.0, 0.5, 1}, point / 3000.0});
-    checks.push_back({std::string("rays_many_") + view.name,
-                      [=](Device& device) { check_rays(device, view, many, std::nullopt); }});
+    // One ramp holds every value, and hardly dims a ray.
+    const Look faint{"faint", {{-9, {0, 0.3, 1}, 0}, {30, {1, 0.5, 0}, 0.008}}};
+    for (const Look& look : {many, faint}) {
+      checks.push_back({std::string("rays_") + look.name + '_' + view.name,
+                        [=](Device& device) { check_rays(device, view, look, std::nullopt); }});
+    }
   }
   for (const View& view : views) {
     for (const Look& look : looks()) {

@@ -55,6 +55,7 @@ struct Extremes {
 
   // Constructors are written out here, because GCC compiles implicit ones for the wrong target.
   Extremes() : min(all(infinity)), max(all(-infinity)) {}
+  Extremes(Floats least, Floats greatest) : min(least), max(greatest) {}
 
   HWY_INLINE void add(Floats values) {
     min = keep_min(min, values);

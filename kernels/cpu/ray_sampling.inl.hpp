@@ -20,12 +20,17 @@ struct VoxelRows {
 /// Mixes the rows into `line`, in whole vectors. With `FindRange` it returns bounds on the values.
 /// It also prefetches `upcoming`, a row that will be wanted soon.
 template <bool FindRange>
-HWY_INLINE ValueRange mix_line(VoxelRows near, VoxelRows far, float far_weight,
-                               const float* upcoming, Index count, float* HWY_RESTRICT line) {
-  Extremes extremes;
+HWY_INLINE Extremes mix_line(VoxelRows near, VoxelRows far, float far_weight, const float* upcoming,
+                             Index count, float* HWY_RESTRICT line) {
+  // As members of the result, these two would be kept in memory.
+  Floats least = all(infinity);
+  Floats greatest = all(-infinity);
   const auto emit = [&](Floats values, Index offset) HWY_ATTR {
     __builtin_prefetch(upcoming + offset);
-    if constexpr (FindRange) extremes.add(values);
+    if constexpr (FindRange) {
+      least = keep_min(least, values);
+      greatest = keep_max(greatest, values);
+    }
     store(values, line + offset);
   };
   if (far_weight == 0) {
@@ -35,7 +40,7 @@ HWY_INLINE ValueRange mix_line(VoxelRows near, VoxelRows far, float far_weight,
       emit(mix(near.mixed(offset), far.mixed(offset), all(far_weight)), offset);
     }
   }
-  return FindRange ? extremes.range() : ValueRange{};
+  return {least, greatest};
 }
 
 /// Samples rays that are exactly a voxel apart, and that therefore share one weight.

@@ -1,6 +1,7 @@
 // Shaders apply samples to rays in each render mode, and say which bricks can be skipped. `rays`
 // points at a row's first colour channel, and the other channels follow `pitch` apart.
 
+#include <cmath>
 #include <cstddef>
 
 #include "common/rendering/sub_frame.hpp"
@@ -15,6 +16,8 @@ class MaximumShader {
   MaximumShader(const Shading& /*shading*/, Index /*pitch*/) {}
 
   static bool shows(ValueRange values) { return !values.empty(); }
+  /// Values up to this cannot show.
+  static float floor() { return -infinity; }
 
   /// Returns which rays of a vector these values could still change.
   static HWY_INLINE Mask affected(const float* rays, ValueRange values) {
@@ -39,11 +42,14 @@ class ColourShader {
         ramp_count_(static_cast<int>(shading.ramps.size())),
         visible_count_(static_cast<int>(shading.visible.size())),
         step_opacity_(shading.step_opacity),
+        faint_opacity_(faint_opacity_of(step_opacity_)),
         pitch_(pitch) {}
 
   [[nodiscard]] bool shows(ValueRange values) const {
     return any_visible(values.min, values.max, visible_, visible_count_);
   }
+
+  [[nodiscard]] float floor() const { return visible_[0].after; }
 
   [[nodiscard]] HWY_INLINE Mask affected(const float* rays, ValueRange /*values*/) const {
     return hn::Gt(load(rays + transmittance_channel * pitch_), all(0));
@@ -57,7 +63,9 @@ class ColourShader {
     const Ramp* const first = ramps_ + ramp_holding(values.min, ramps_, ramp_count_);
     const Ramp* const last = ramps_ + ramp_holding(values.max, ramps_, ramp_count_);
     const int count = static_cast<int>(last - first) + 1;
-    if (count == 1) {
+    if (count == 1 && is_faint(*first, values)) {
+      composite_faint(sampler, columns, rays, *first);
+    } else if (count == 1) {
       composite(sampler, columns, rays,
                 [ramp = *first](Floats samples) HWY_ATTR { return sum_ramps(samples, &ramp, 1); });
     } else {
@@ -128,6 +136,54 @@ class ColourShader {
     return hn::Mul(sum, opacity);
   }
 
+  /// Says whether these values of a ramp all show, but so faintly that two terms of the polynomial
+  /// give their opacity to a part in 10⁵. That is how noise usually shows.
+  [[nodiscard]] bool is_faint(const Ramp& ramp, ValueRange values) const {
+    const auto part = [&](float value) { return (value - ramp.start) * ramp.inverse_width; };
+    const auto opacity = [&](float value) {
+      return ramp.base.opacity + part(value) * ramp.rise.opacity;
+    };
+    return values.min > floor() && part(values.min) >= 0 && part(values.max) <= 1 &&
+           greater(opacity(values.min), opacity(values.max)) <= faint_opacity_;
+  }
+
+  static float faint_opacity_of(const StepOpacity& step) {
+    float others = 0;
+    for (int term = 2; term < StepOpacity::terms; ++term) others += std::abs(step.polynomial[term]);
+    return lesser(step.polynomial_limit, std::sqrt(1e-5F * step.polynomial[0] / (others + 1e-30F)));
+  }
+
+  template <class Sampler>
+  HWY_INLINE void composite_faint(Sampler sampler, Range columns, float* rays, Ramp ramp) const {
+    const Index pitch = pitch_;
+    const Floats linear = all(step_opacity_.polynomial[0]);
+    const Floats square = all(step_opacity_.polynomial[1]);
+    for_each_vector(sampler, columns, [&](Floats samples, Index ray) HWY_ATTR {
+      const Floats part =
+          keep_max(all(0), hn::Mul(hn::Sub(samples, all(ramp.start)), all(ramp.inverse_width)));
+      const auto at = [&](float base, float rise)
+                          HWY_ATTR { return hn::MulAdd(part, all(rise), all(base)); };
+      const Floats opacity =
+          hn::IfThenElseZero(not_blank(samples), at(ramp.base.opacity, ramp.rise.opacity));
+      add_light({at(ramp.base.red, ramp.rise.red), at(ramp.base.green, ramp.rise.green),
+                 at(ramp.base.blue, ramp.rise.blue),
+                 hn::Mul(opacity, hn::MulAdd(opacity, square, linear))},
+                rays + ray, pitch);
+    });
+  }
+
+  /// The opacity is that of one step.
+  static HWY_INLINE void add_light(const Colours& colours, float* red, Index pitch) {
+    const Floats clear = load(red + transmittance_channel * pitch);
+    const Floats weight = hn::Mul(clear, colours.opacity);
+    store(hn::MulAdd(weight, colours.red, load(red)), red);
+    store(hn::MulAdd(weight, colours.green, load(red + pitch)), red + pitch);
+    store(hn::MulAdd(weight, colours.blue, load(red + 2 * pitch)), red + 2 * pitch);
+    const Floats left = hn::Sub(clear, weight);
+    store(hn::IfThenElseZero(hn::Ge(left, all(least_transmittance)), left),
+          red + transmittance_channel * pitch);
+  }
+
   template <class Sampler, class Classify>
   HWY_INLINE void composite(Sampler sampler, Range columns, float* rays, Classify classify) const {
     const StepOpacity step = step_opacity_;
@@ -136,17 +192,9 @@ class ColourShader {
     for_each_vector(sampler, columns, [&](Floats samples, Index ray) HWY_ATTR {
       const Mask visible = hn::Gt(samples, first_visible);
       if (!any(visible)) return;
-      const Colours colours = classify(samples);
-      float* const red = rays + ray;
-      const Floats clear = load(red + transmittance_channel * pitch);
-      const Floats weight =
-          hn::Mul(clear, over_one_step(hn::IfThenElseZero(visible, colours.opacity), step));
-      store(hn::MulAdd(weight, colours.red, load(red)), red);
-      store(hn::MulAdd(weight, colours.green, load(red + pitch)), red + pitch);
-      store(hn::MulAdd(weight, colours.blue, load(red + 2 * pitch)), red + 2 * pitch);
-      const Floats left = hn::Sub(clear, weight);
-      store(hn::IfThenElseZero(hn::Ge(left, all(least_transmittance)), left),
-            red + transmittance_channel * pitch);
+      Colours colours = classify(samples);
+      colours.opacity = over_one_step(hn::IfThenElseZero(visible, colours.opacity), step);
+      add_light(colours, rays + ray, pitch);
     });
   }
 
@@ -155,6 +203,7 @@ class ColourShader {
   int ramp_count_;
   int visible_count_;
   StepOpacity step_opacity_;
+  float faint_opacity_;
   Index pitch_;
 };
 

@@ -79,7 +79,7 @@ void cast_row(const RayCast& cast, Index row, SubFrame& frame) {
 
 void cast_rows(const RayCast& cast, Range band, SubFrame& frame) {
   for (Index row = band.begin; row < band.end; ++row) {
-    if (cast.cancelled != nullptr && *cast.cancelled) return;
+    if (cast.is_cancelled()) return;
     (frame.mode() == RenderMode::maximum ? cast_row<MaximumShader>
                                          : cast_row<ColourShader>)(cast, row, frame);
   }

@@ -1,51 +1,41 @@
 // Turns rows along x into rows along y, for rays that run along x.
 
-#include <array>
-
 HWY_BEFORE_NAMESPACE();
 namespace teravox::cpu::HWY_NAMESPACE {
 
-/// Dealing out even and odd lanes log2(lanes) times transposes a square of vectors.
-HWY_INLINE void transpose([[maybe_unused]] std::array<Floats, lanes>& square) {
-#if HWY_TARGET != HWY_SCALAR
-#pragma GCC unroll 4
-  for (Index round = 1; round < lanes; round *= 2) {
-    std::array<Floats, lanes> dealt;
-#pragma GCC unroll 8
-    for (Index pair = 0; pair < lanes / 2; ++pair) {
-      dealt[pair] = hn::ConcatEven(floats, square[2 * pair + 1], square[2 * pair]);
-      dealt[pair + lanes / 2] = hn::ConcatOdd(floats, square[2 * pair + 1], square[2 * pair]);
-    }
-    square = dealt;
-  }
-#endif
-}
-
-/// Copies source[y * stride + x] to target[x * pitch + y]. Both counts are rounded up to whole
-/// vectors in the target, and the source is read up to a vector past `x_count`.
+/// Copies source[y * stride + x] to target[x * pitch + y]. `x_count` is rounded up to a multiple of
+/// four, in the source and in the target.
 inline void transpose_rows(const float* source, Index stride, Index x_count, Index y_count,
                            float* HWY_RESTRICT target, Index pitch) {
-  for (Index y = 0; y < y_count; y += lanes) {
-    for (Index x = 0; x < x_count; x += lanes) {
-      std::array<Floats, lanes> square;
-#pragma GCC unroll 16
-      for (Index lane = 0; lane < lanes; ++lane) {
-        square[lane] = load(source + lesser(y + lane, y_count - 1) * stride + x);
-      }
-      transpose(square);
-#pragma GCC unroll 16
-      for (Index lane = 0; lane < lanes; ++lane)
-        store(square[lane], target + (x + lane) * pitch + y);
+  Index y = 0;
+#if HWY_TARGET != HWY_SCALAR
+  for (; y + lanes <= y_count; y += lanes) {
+    for (Index x = 0; x < x_count; x += 4) {
+      const auto row = [&](Index number) HWY_ATTR {
+        return load_fours(floats, source + (y + number) * stride + x, stride);
+      };
+      const Fours columns = transposed({row(0), row(1), row(2), row(3)});
+      float* const to = target + x * pitch + y;
+      store(columns.a, to);
+      store(columns.b, to + pitch);
+      store(columns.c, to + 2 * pitch);
+      store(columns.d, to + 3 * pitch);
     }
+  }
+#endif
+  for (; y < y_count; ++y) {
+    for (Index x = 0; x < x_count; ++x) target[x * pitch + y] = source[y * stride + x];
   }
 }
 
-/// Holds the last two voxel rows of a slab, transposed. A voxel row is all of x and y at one z.
+/// Holds two voxel rows of a slab, transposed, while it transposes the next. A voxel row is all of
+/// x and y at one z.
 class TransposedRows {
  public:
   /// A slab has up to this many layers of bricks. Reading one layer at a time would take a single
-  /// cache line from each row, and would wait for the memory at every one.
-  static constexpr Index most_layers = 4;
+  /// cache line from each row, and would wait for the memory at every one. Thicker slabs would
+  /// not fit in the cache.
+  static constexpr Index most_layers = 2;
 
   /// These voxels of one voxel row are transposed together.
   struct Patch {
@@ -57,27 +47,37 @@ class TransposedRows {
       : view_(view),
         columns_(columns),
         pitch_((ceil_div(columns.size() + 2 * lanes, 16) | 1) * 16),
-        values_(static_cast<std::size_t>(columns.empty() ? 0 : 2 * most_depths * pitch_), blank) {}
+        values_(static_cast<std::size_t>(columns.empty() ? 0 : kept_rows * most_depths * pitch_),
+                blank) {}
 
   [[nodiscard]] float* at(Index column, Index row, Index depth) {
-    return values_.data() + ((row & 1) * most_depths + depth - first_depth) * pitch_ + column -
+    const auto slot = static_cast<Index>(static_cast<std::uint32_t>(row) % kept_rows);
+    return values_.data() + ((depth - first_depth) * kept_rows + slot) * pitch_ + column -
            columns_.begin;
   }
-  [[nodiscard]] static const float* after(const float* row) { return row; }
+  [[nodiscard]] static const float* upcoming(const float* row, Index /*count*/) { return row; }
 
-  /// Returns an empty list for the patches of the next voxel row.
+  /// Moves on to a voxel row, and returns its patches. They start as those of the last row.
   std::vector<Patch>& plan(Index voxel_row) {
     next_row_ = voxel_row;
-    fetched_ = 0;
-    patches_.clear();
+    fetched_ = transposed_ = 0;
     return patches_;
   }
 
-  /// Prefetches one of `parts` parts of the next voxel row, so that it arrives while rays are cast.
-  HWY_INLINE void prefetch(Index parts) {
+  /// Returns how many of the planned rows along x fall to each of `parts` parts.
+  [[nodiscard]] Index share_of_rows(Index parts) const {
+    return ceil_div(std::ssize(patches_) * BrickGrid::side, greater<Index>(1, parts));
+  }
+
+  /// Prefetches some more of the planned rows, so that they arrive while rays are cast. Those that
+  /// have arrived are transposed soon, since a cube's rows may all share a few sets of the cache.
+  HWY_INLINE void advance(Index rows) {
+    constexpr Index lag = 4;
+    for (; (transposed_ + lag) * BrickGrid::side <= fetched_; ++transposed_)
+      transpose(patches_[transposed_]);
     const Index stride = view_.stored.strides().y;
-    for (Index left = ceil_div(std::ssize(patches_) * BrickGrid::side, parts);
-         left > 0 && fetched_ < std::ssize(patches_) * BrickGrid::side; --left, ++fetched_) {
+    const Index end = lesser(fetched_ + rows, std::ssize(patches_) * BrickGrid::side);
+    for (; fetched_ < end; ++fetched_) {
       const Patch& patch = patches_[fetched_ / BrickGrid::side];
       const float* const row = first_of(patch) + fetched_ % BrickGrid::side * stride;
       for (Index x = 0; x < patch.depths.size(); x += 16) __builtin_prefetch(row + x, 0, 2);
@@ -85,18 +85,22 @@ class TransposedRows {
     }
   }
 
-  void transpose_planned() {
-    for (const Patch& patch : patches_) {
-      transpose_rows(first_of(patch), view_.stored.strides().y, patch.depths.size(),
-                     patch.columns.size(), at(patch.columns.begin, next_row_, patch.depths.begin),
-                     pitch_);
-    }
+  /// Transposes what advance() has left of the planned voxel row.
+  void finish() {
+    for (; transposed_ < std::ssize(patches_); ++transposed_) transpose(patches_[transposed_]);
   }
 
   Index first_depth = 0;
 
  private:
+  static constexpr std::uint32_t kept_rows = 3;
   static constexpr Index most_depths = (most_layers + 2) * BrickGrid::side;
+
+  HWY_NOINLINE void transpose(const Patch& patch) {
+    transpose_rows(first_of(patch), view_.stored.strides().y, patch.depths.size(),
+                   patch.columns.size(), at(patch.columns.begin, next_row_, patch.depths.begin),
+                   kept_rows * pitch_);
+  }
 
   [[nodiscard]] const float* first_of(const Patch& patch) const {
     return view_.at({patch.depths.begin, patch.columns.begin, next_row_});
@@ -108,7 +112,8 @@ class TransposedRows {
   RawVector<float> values_;
   Index next_row_ = 0;
   std::vector<Patch> patches_;
-  Index fetched_ = 0;
+  Index fetched_ = 0;     ///< This counts rows along x.
+  Index transposed_ = 0;  ///< This counts patches.
 };
 
 }  // namespace teravox::cpu::HWY_NAMESPACE

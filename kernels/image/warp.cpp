@@ -120,7 +120,10 @@ using Channels = float __attribute__((vector_size(16)));
 using Levels = std::int32_t __attribute__((vector_size(16)));
 using Words = std::uint16_t __attribute__((vector_size(8)));
 
+/// The pixel starts black, and in many frames most pixels stay so.
 void paint(std::uint8_t* pixel, const Corners<ScreenColour>& corners) {
+  const auto bits = [&](int corner) { return same_bits<std::uint64_t>(corners.cells[corner]); };
+  if ((bits(0) | bits(1) | bits(2) | bits(3)) == 0) return;
   const auto cell = [&](int corner) {
     const Levels levels = __builtin_convertvector(same_bits<Words>(corners.cells[corner]), Levels);
     return __builtin_convertvector(levels, Channels);

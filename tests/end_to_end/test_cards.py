@@ -16,9 +16,11 @@ from programs import (
 )
 
 
-def on_cards(folder, cards, fault="", **how):
+def on_cards(folder, cards, fault="", options=(), **how):
     settings = {"TERAVOX_EMULATED_CARDS": str(cards), "TERAVOX_EMULATED_FAULT": str(fault)}
-    return running_service(folder, program=EMULATED_SERVER, env=os.environ | settings, **how)
+    return running_service(
+        folder, *options, program=EMULATED_SERVER, env=os.environ | settings, **how
+    )
 
 
 def test_each_card_gets_a_client(tmp_path):
@@ -30,7 +32,7 @@ def test_each_card_gets_a_client(tmp_path):
 
 def test_a_cube_keeps_its_working_memory_from_the_next(tmp_path):
     """The card has 1,074 MB. Both cubes fit beside the second's eighth, but not the first's."""
-    with on_cards(tmp_path, 1) as service:
+    with on_cards(tmp_path, 1, options=["--storage=resident"]) as service:
         answer("make-noise", "--shape=1000,1000,200", "--as=first", *service.flags)
         second = ("make-noise", "--shape=1000,1000,50", "--as=second", *service.flags)
         assert "on GPU 0" in error(1, *second)

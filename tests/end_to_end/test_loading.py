@@ -282,9 +282,9 @@ def sparse_cube(path, side):
     return path
 
 
-def test_a_cube_beyond_memory_is_refused_but_a_box_of_it_loads(tmp_path):
+def test_a_cube_beyond_memory_may_be_refused_but_a_box_of_it_loads(tmp_path):
     cube = sparse_cube(tmp_path / "vast.fits", 12_000)
-    message = error(1, "stats", cube)
+    message = error(1, "stats", cube, "--storage=resident")
     for words in ("vast.fits", "7.78 TB", "more clients", "--box"):
         assert words in message
     assert answer("stats", cube, "--box", "11990:,11990:,11990:")["count"] == 1000
@@ -315,9 +315,9 @@ def test_more_voxels_on_one_client_than_31_bits_count(tmp_path):
         assert (frame[0].data[-1, -1], frame[0].data.sum()) == (7, 7)
 
 
-def test_a_cube_beyond_the_gpu_is_refused(tmp_path):
+def test_a_cube_beyond_the_gpu_may_be_refused(tmp_path):
     cube = sparse_cube(tmp_path / "c.fits", 700)
-    words = ("stats", cube, "--backend=cuda", "--clients=1")
+    words = ("stats", cube, "--backend=cuda", "--clients=1", "--storage=resident")
     assert "on GPU 0" in error(1, *words, env=ON_EMULATED_GPU)
 
 

@@ -53,7 +53,7 @@ def test_statistics_take_one_pass_and_a_median_another(cube, clients):
         assert [one["storage"] for one in answer("status", *service.flags)["cubes"]] == ["streamed"]
     counts = np.isfinite(voxels).sum(axis=(1, 2))
     assert [channel["count"] for channel in stats["channels"]] == counts.tolist()
-    assert again["std"] == pytest.approx(np.nanstd(voxels, dtype=float), rel=1e-12)
+    assert again["std"] == pytest.approx(np.nanstd(voxels.astype(float)), rel=1e-12)
     assert median["median"] == np.nanmedian(voxels.astype(float))
     assert (again["bytes_read"], median["bytes_read"]) == (0, voxels.nbytes)
     assert voxels.nbytes <= stats["bytes_read"] <= (1 if clients == 1 else 2) * voxels.nbytes
