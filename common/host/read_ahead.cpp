@@ -1,11 +1,34 @@
 #include "common/host/read_ahead.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/uio.h>
 #include <system_error>
 
 namespace teravox {
+namespace {
+
+constexpr Index huge_page_bytes = Index{2} << 20;
+
+/// Has the kernel read these bytes in huge pages, which costs it a quarter of what small ones do.
+/// No byte is touched, so a file that has shrunk raises no signal.
+bool populate([[maybe_unused]] const Descriptor& file, [[maybe_unused]] Range bytes) {
+#ifdef MADV_POPULATE_READ
+  const Index first = bytes.begin / huge_page_bytes * huge_page_bytes;
+  const auto size = static_cast<std::size_t>(bytes.end - first);
+  void* const place = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, file.number(), first);
+  if (place == MAP_FAILED) return false;
+  const bool is_done =
+      ::madvise(place, size, MADV_HUGEPAGE) == 0 && ::madvise(place, size, MADV_POPULATE_READ) == 0;
+  ::munmap(place, size);
+  return is_done;
+#else
+  return false;
+#endif
+}
+
+}  // namespace
 
 void ReadAhead::expect(const Box& box, Index first_byte, Voxel byte_strides) {
   // A disk reads through a gap this short sooner than it seeks.
@@ -58,8 +81,9 @@ void ReadAhead::work(const std::stop_token& stop) {
     waiting_.pop_front();
     lock.unlock();
     off_t offset = bytes.begin;
-    // This waits for the pages, and copies nothing.
-    ::sendfile(nowhere.number(), own.number(), &offset, static_cast<std::size_t>(bytes.size()));
+    // Both ways wait for the pages, and copy nothing. Linux before 5.14 has only the second.
+    if (!populate(own, bytes))
+      ::sendfile(nowhere.number(), own.number(), &offset, static_cast<std::size_t>(bytes.size()));
     lock.lock();
   }
 }

@@ -107,14 +107,26 @@ void FirstPass::advance(FirstPassStep::Extent extent, const Checkpoint& checkpoi
   using Extent = FirstPassStep::Extent;
   if (extent == Extent::cached) return;
   const Index end = extent == Extent::rough ? rough_chunks_ : std::ssize(chunks_);
-  constexpr Index chunks_ahead = 12;
   while (next_ < end) {
-    for (; expected_ < lesser(next_ + chunks_ahead, end); ++expected_)
-      voxels_.expect(pinned_voxels(chunks_[expected_]));
+    expect_more(end);
     read(chunks_[next_]);
     ++next_;
     if (is_done() && cache_) cache_->save(device_, arrays());
     if (next_ < end) checkpoint(static_cast<double>(next_) / static_cast<double>(end));
+  }
+}
+
+void FirstPass::expect_more(Index end) {
+  // Small chunks suit the processor's cache, but the disk wants long runs, and early.
+  constexpr Index run_voxels = Index{1} << 25;
+  const Index chunk_voxels = greater<Index>(1, pinned_voxels(chunks_.front()).volume());
+  while (expected_ < lesser(next_ + greater<Index>(4, 2 * run_voxels / chunk_voxels), end)) {
+    const Range channels = chunks_[expected_].places.along(z_axis);
+    Box run = pinned_voxels(chunks_[expected_++]);
+    while (expected_ < end && run.volume() < run_voxels &&
+           chunks_[expected_].places.along(z_axis) == channels)
+      run = hull(run, pinned_voxels(chunks_[expected_++]));
+    voxels_.expect(run);
   }
 }
 

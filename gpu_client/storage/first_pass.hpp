@@ -41,6 +41,8 @@ class FirstPass {
   /// Returns the voxels that a chunk alone covers. Those at the part's faces include its halo.
   [[nodiscard]] Box own_voxels(const Chunk& chunk) const;
   [[nodiscard]] Box pinned_voxels(const Chunk& chunk) const;
+  /// Tells the store which of the chunks before `end` come next.
+  void expect_more(Index end);
   void read(const Chunk& chunk);
   void take_sample(const VoxelView& view, const Box& counted);
   void reduce(const VoxelView& view, const Chunk& chunk);
