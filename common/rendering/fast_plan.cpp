@@ -25,8 +25,14 @@ FastPlan plan_fast_frame(const Camera& camera, const Box& box, const Coarsening&
       return {FastPlan::Kind::exact, exact};
     return {FastPlan::Kind::thinned, plan(Rays::for_each_voxel, preview)};
   }
-  FramePlan reduced = plan_frame(coarsening.coarse_camera(camera), coarsening.covering(box),
-                                 preview, Rays::for_each_voxel);
+  const auto coarse_plan = [&](Index step) {
+    return plan_frame(coarsening.coarse_camera(camera), coarsening.covering(box), step,
+                      Rays::for_each_voxel);
+  };
+  FramePlan reduced = coarse_plan(preview);
+  // Until a preview along x leaves out columns too, it reads every voxel, and in a slower order.
+  if (reduced.lattice.depth_axis == x_axis && reduced.lattice.columns.spacing == one_voxel)
+    reduced = coarse_plan(1);
   reduced.lattice.step_length *= static_cast<float>(coarsening.size.x);
   return {FastPlan::Kind::reduced, reduced};
 }

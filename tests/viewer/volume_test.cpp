@@ -107,6 +107,18 @@ class VolumeTest : public QObject {
     }
   }
 
+  void previews_are_fine_again_after_a_hiccup() {
+    const auto predicted = [](PreviewQuality quality) { return quality.level < 6 ? 0.017 : 0.002; };
+    PreviewGovernor governor;
+    governor.record(predicted({}), 0.06);
+    QCOMPARE(governor.choose(predicted).level, 6);
+    for (int frame = 0; frame < 6; ++frame) {
+      const double model = predicted(governor.choose(predicted));
+      governor.record(model, model + 0.01);
+    }
+    QCOMPARE(governor.choose(predicted).level, 0);
+  }
+
   void the_wheel_zooms_at_the_cursor_and_shift_pans() {
     Desk desk;
     QWidget& volume = desk.find("volume");

@@ -89,9 +89,12 @@ void FrameFeed::take() {
     const Stopwatch decoding;
     const Frame& frame = frame_.emplace(result->request, result->reply, session_.facts()->box());
     const double seconds = result->seconds + decoding.seconds();
+    // Compositing's time includes any wait for other work, which no coarser frame would shorten.
+    const double waited =
+        std::max(0.0, result->reply.composite_seconds() - result->reply.cast_seconds());
     // The first pass slows a rough frame, which says little of later ones.
     if (frame.is_preview && !frame.rough_fraction)
-      governor_.record(predicted_seconds(result->request), seconds);
+      governor_.record(predicted_seconds(result->request), seconds - waited);
     seconds_ =
         frame.is_preview && seconds_ < 3 * seconds ? std::lerp(seconds_, seconds, 0.3) : seconds;
   }

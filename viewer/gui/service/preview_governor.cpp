@@ -13,15 +13,18 @@ PreviewQuality PreviewGovernor::choose(
   PreviewQuality quality;
   // The margin is for drawing, and for the next view being slower.
   while (quality.level < PreviewQuality::coarsest_level &&
-         correction_ * predicted_s(quality) > 0.7 * target_s)
+         correction_ * predicted_s(quality) > 0.85 * target_s)
     ++quality.level;
   return quality;
 }
 
 void PreviewGovernor::record(double predicted_s, double measured_s) {
-  // A late frame counts at once, though one hiccup only so far.
   const double error = measured_s / (predicted_s * correction_);
-  correction_ *= measured_s > target_s ? lesser(error, 8.0) : std::sqrt(error);
+  // A late frame counts at once, though one hiccup only so far. A very early one is mostly fixed
+  // costs, which the model lacks, so it always brings a finer frame closer.
+  correction_ *= measured_s > target_s
+                     ? lesser(error, 8.0)
+                     : lesser(std::sqrt(error), measured_s < target_s / 3 ? 0.9 : 1.0);
 }
 
 }  // namespace teravox::gui
