@@ -12,9 +12,11 @@ namespace {
 constexpr Index huge_page_bytes = Index{2} << 20;
 
 /// Has the kernel read these bytes in huge pages, which costs it a quarter of what small ones do.
-/// No byte is touched, so a file that has shrunk raises no signal.
+/// No byte is touched, so a file that has shrunk raises no signal. Returns false if it cannot,
+/// or if the bytes are too few for a huge page.
 bool populate([[maybe_unused]] const Descriptor& file, [[maybe_unused]] Range bytes) {
 #ifdef MADV_POPULATE_READ
+  if (bytes.size() < huge_page_bytes) return false;
   const Index first = bytes.begin / huge_page_bytes * huge_page_bytes;
   const auto size = static_cast<std::size_t>(bytes.end - first);
   void* const place = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, file.number(), first);
