@@ -59,8 +59,8 @@ void check_coarse_voxels(Device& device, Voxel shape) {
 }
 
 void add_first_pass_checks(std::vector<Check>& checks) {
-  add_at_two_sizes(checks, "widened bricks", check_widened_bricks, {83, 37, 35});
-  add_at_two_sizes(checks, "coarse voxels", check_coarse_voxels, {83, 22, 11});
+  add_at_two_sizes(checks, "widened_bricks", check_widened_bricks, {83, 37, 35});
+  add_at_two_sizes(checks, "coarse_voxels", check_coarse_voxels, {83, 22, 11});
 }
 
 const CheckRegistration first_pass_checks(add_first_pass_checks);

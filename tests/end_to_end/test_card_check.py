@@ -99,7 +99,7 @@ def test_the_sanitizer_is_used_where_there_is_one(bundle):
         bundle,
         "compute-sanitizer",
         """tool=$2; while [ "${1##*/}" != teravox-gpu-check ]; do shift; done
-        "$1" --cube-size=0 --only=widen_bricks_tiny
+        "$1" --cube-size=0 --only=widened_bricks_tiny
         [ $tool = memcheck ] || { echo Race reported >&2; exit 9; }""",
     )
     report, _ = check(bundle, "--only=sanitizer", PATH=f"{bundle}:{os.environ['PATH']}")
