@@ -83,6 +83,7 @@ class Render final : public LocalStep {
                     &step_.shading,
                     &context.cancelled};
     request.bundle = bundle;
+    request.known_boxes = &cube->known_boxes();
     request.is_finished = context.clients == 1;
     const auto map =
         step_.clip.map == 0 ? nullptr : context.holdings.get<DeviceMiniMap>(step_.clip.map);

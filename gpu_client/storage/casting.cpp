@@ -9,46 +9,22 @@
 namespace teravox {
 namespace {
 
-/// Shrinks a box to the voxels in which some rays, side by side along one axis, have samples.
-Box crossed_by(const Lattice& lattice, const LatticeAxis& axis, Range rays, const Box& box) {
-  if (rays.empty() || box.empty()) return {};
-  const int depth = lattice.depth_axis;
-  const Range across = box.along(axis.axis);
-  const Index width = ceil_div(rays.size() * axis.spacing, one_voxel);
-  const Range planes = axis.planes_within({across.begin - width, across.end}, rays.begin,
-                                          lattice.planes_of(box.along(depth)));
-  if (planes.empty()) return {};
-  const Index first = lattice.bounds.begin[depth];
-  return box.with(axis.axis, overlap(across, axis.owners(rays, planes)))
-      .with(depth, {first + planes.begin / lattice.planes_per_voxel,
-                    first + ceil_div(planes.end, lattice.planes_per_voxel)});
-}
-
 /// Returns the chunks that can show, in the order in which any ray meets them.
 std::vector<Box> chunks_in_view(Device& device, const VoxelStore& voxels, const RayCast& request) {
-  const Lattice& lattice = request.lattice;
-  const Shading& shading = *request.shading;
-  const auto shows = [&](ValueRange values) {
-    if (request.clip) values = request.clip->kept(values);
-    return !values.empty() && (shading.mode == RenderMode::maximum ||
-                               any_visible(values.min, values.max, shading.visible.data(),
-                                           static_cast<int>(shading.visible.size())));
-  };
+  const auto shows = [&](ValueRange values) { return request.shows(values); };
   const BrickGrid grid{voxels.box()};
   const Range layers = grid.bricks_of(z_axis, request.part.along(z_axis));
   std::vector<Box> chunks;
   for (Index layer = layers.begin; layer < layers.end; ++layer) {
-    Box box = request.part.with(
-        z_axis, overlap(request.part.along(z_axis), grid.voxels_of(z_axis, {layer, layer + 1})));
-    box = crossed_by(lattice, lattice.rows, request.rows, box);
-    box = crossed_by(lattice, lattice.columns, {0, lattice.columns.rays}, box);
+    const Box box =
+        request.crossed(request.part.with(z_axis, grid.voxels_of(z_axis, {layer, layer + 1})));
     if (box.empty()) continue;
     // The rim takes up to a quarter of a pin.
     const std::vector<Box> parts = BrickLayers(device, grid, request.bricks, box)
                                        .parts_where(box, shows, voxels.pin_voxels() / 4 * 3);
     chunks.insert(chunks.end(), parts.begin(), parts.end());
   }
-  std::ranges::sort(chunks, {}, [along = lattice.direction()](const Box& chunk) {
+  std::ranges::sort(chunks, {}, [along = request.lattice.direction()](const Box& chunk) {
     const auto depth = [&](int axis) {
       return along[axis] < 0 ? -chunk.begin[axis] : chunk.begin[axis];
     };
@@ -88,6 +64,7 @@ PendingImage cast_through(Device& device, VoxelStore& voxels, RayCast request, T
     one.part = chunk;
     one.bricks = bricks.data();
     one.is_finished = false;
+    one.known_boxes = nullptr;
     images.push_back(kernel::cast_rays(device, one)());
     if (images.size() == most_unblended) images = {blend_bundles(pool, images)};
   };

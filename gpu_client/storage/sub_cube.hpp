@@ -3,10 +3,12 @@
 
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "common/geometry/partition.hpp"
 #include "gpu_client/storage/first_pass.hpp"
 #include "gpu_client/storage/voxel_store.hpp"
+#include "kernels/api/brick_boxes.hpp"
 #include "kernels/api/brick_index.hpp"
 
 namespace teravox {
@@ -33,7 +35,11 @@ class SubCube {
   /// Says whether bricks() can answer without a pass over a file.
   [[nodiscard]] bool has_quick_bricks() const;
   /// Call this when voxels have changed. The summaries stay at their address.
-  void outdate_bricks() { are_bricks_current_ = false; }
+  void outdate_bricks() {
+    are_bricks_current_ = false;
+    known_boxes_.clear();
+  }
+  [[nodiscard]] std::vector<BrickBoxes>& known_boxes() { return known_boxes_; }
   [[nodiscard]] const BrickIndex& index();
 
   /// This is null until the server has asked for it.
@@ -46,6 +52,7 @@ class SubCube {
   std::unique_ptr<VoxelStore> voxels_;
   DeviceBuffer<ValueRange> bricks_;
   bool are_bricks_current_ = false;
+  std::vector<BrickBoxes> known_boxes_;
   std::unique_ptr<BrickIndex> index_;
 };
 

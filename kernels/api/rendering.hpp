@@ -10,6 +10,7 @@
 #include "common/rendering/lattice.hpp"
 #include "common/rendering/partial_image.hpp"
 #include "common/rendering/transfer_function.hpp"
+#include "kernels/api/brick_boxes.hpp"
 #include "kernels/api/kernel.hpp"
 #include "kernels/api/sigma_clip.hpp"
 #include "kernels/api/voxel_view.hpp"
@@ -28,7 +29,20 @@ struct RayCast {
   std::optional<SigmaClip> clip = {};
   ScreenCellSize bundle = {};
   bool is_finished = false;  ///< No blending follows, so rough bundles need not keep their rays.
+  /// If this is given, the CPU keeps each brick's visible boxes here. Empty it when voxels change.
+  std::vector<BrickBoxes>* known_boxes = nullptr;
 
+  /// Shrinks a box to the voxels of the part in which the rays have samples.
+  [[nodiscard]] Box crossed(const Box& box) const;
+  /// Says whether anything can show in a brick with this range.
+  [[nodiscard]] bool shows(ValueRange brick) const {
+    if (clip) brick = clip->kept(brick);
+    return !brick.empty() && (shading->mode == RenderMode::maximum ||
+                              any_visible(brick.min, brick.max, shading->visible.data(),
+                                          static_cast<int>(shading->visible.size())));
+  }
+  /// Returns a value up to which no sample of a brick can show.
+  [[nodiscard]] float floor_of(Voxel brick) const;
   [[nodiscard]] bool is_cancelled() const {
     return cancelled != nullptr && cancelled->load(std::memory_order_relaxed);
   }

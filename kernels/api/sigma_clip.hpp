@@ -68,6 +68,8 @@ struct SigmaClip {
     return range.max >= least ? ValueRange{greater(least, range.min), range.max} : ValueRange{};
   }
   [[nodiscard]] ValueRange kept(ValueRange range) const { return kept(range, threshold); }
+  /// Returns a value up to which no sample among these voxels passes the clip.
+  [[nodiscard]] float floor_among(const Box& voxels) const;
 };
 
 namespace kernel {

@@ -52,6 +52,7 @@ struct View {
 struct Look {
   const char* name;
   TransferFunction function;  ///< Empty for the maximum.
+  double clip = 1;            ///< This is about the threshold, where there is a sigma clip.
 };
 
 std::vector<Look> looks() {
@@ -78,11 +79,11 @@ Rays sample_rays(const reference::Cube& cube, const Lattice& lattice, const Mini
   return rays;
 }
 
-/// Drops the samples below a threshold of about 1, and returns it.
-float clip_rays(Rays& rays) {
+/// Drops the samples below a threshold of about `least`, and returns it.
+float clip_rays(Rays& rays, double least) {
   std::vector<double> all;
   for (const std::vector<double>& ray : rays) all.insert(all.end(), ray.begin(), ray.end());
-  const float threshold = threshold_in_a_gap(all, 1);
+  const float threshold = threshold_in_a_gap(all, least);
   for (std::vector<double>& ray : rays)
     std::erase_if(ray, [threshold](double sample) { return sample < threshold; });
   return threshold;
@@ -139,7 +140,7 @@ void check_rays(Device& device, const View& view, const Look& look,
       look.function.empty() ? Shading{} : colour_shading(look.function, lattice.step_length);
   const MiniMap map = uneven_map(box, cell_size.value_or(Point{99, 99, 99}));
   Rays rays = sample_rays(cube, lattice, cell_size ? &map : nullptr);
-  const float threshold = cell_size ? clip_rays(rays) : 0;
+  const float threshold = cell_size ? clip_rays(rays, look.clip) : 0;
   for (const int clients : {1, view.shape.x < 10 ? 2 : 13}) {
     const Partition partition(cube.box, clients);
     std::vector<SubFrame> images;
@@ -150,6 +151,8 @@ void check_rays(Device& device, const View& view, const Look& look,
       RayCast cast{
           uploaded.view(), bricks.data(), overlap(partition.owned(client), box), lattice, {},
           &shading};
+      std::vector<BrickBoxes> known_boxes;
+      cast.known_boxes = &known_boxes;
       const DeviceMiniMap held(device, map.cut(map.grid.cells_around(stored)), stored, cast.bricks);
       if (cell_size) {
         cast.clip = {held.view(), threshold};
@@ -211,6 +214,17 @@ void add_rendering_checks(std::vector<Check>& checks) {
       checks.push_back({std::string("rays_") + look.name + '_' + view.name,
                         [=](Device& device) { check_rays(device, view, look, std::nullopt); }});
     }
+  }
+  // These leave a cloud and some peaks of the noise, which a CPU casts as visible boxes.
+  const Look peaks{"peaks", {{2.9, {0, 0, 1}, 0}, {3.1, {0, 1, 0}, 0.5}, {5, {1, 0, 0}, 0.9}}, 2.9};
+  const Look highest{"highest", {}, 3.3};
+  for (const int index : {3, 4, 6, 7, 9, 11, 12, 13, 14, 19, 22, 23}) {
+    const View& view = views[index];
+    checks.push_back({std::string("rays_peaks_") + view.name,
+                      [=](Device& device) { check_rays(device, view, peaks, std::nullopt); }});
+    const Look& look = index % 2 == 0 ? peaks : highest;
+    checks.push_back({std::string("clipped_") + look.name + '_' + view.name,
+                      [=](Device& device) { check_rays(device, view, look, Point{19, 21, 24}); }});
   }
   for (const View& view : views) {
     for (const Look& look : looks()) {

@@ -74,11 +74,29 @@ class BandRays {
 
   [[nodiscard]] Range band() const { return band_; }
 
+  /// Returns the planes of the part in a layer of bricks.
+  [[nodiscard]] Range planes_of(Index layer) const {
+    const int axis = lattice_.depth_axis;
+    return lattice_.planes_of(
+        overlap(grid_.voxels_of(axis, {layer, layer + 1}), cast_.part.along(axis)));
+  }
+
+  /// Says whether a brick with this range could change any of these rays.
+  bool affects(ValueRange brick, Range columns, Range rows) {
+    columns = overlap(columns, columns_);
+    rows = overlap(rows, band_);
+    for (Index row = rows.begin; row < rows.end; ++row) {
+      for (Index column = columns.begin; column < columns.end; column += lanes) {
+        if (any(shader_.affected(rays_of(row) + (column - columns_.begin), brick))) return true;
+      }
+    }
+    return false;
+  }
+
   /// Describes a layer, and returns whether it has any spans.
   bool find_spans(Index number, Layer& layer) {
     const int axis = lattice_.depth_axis;
-    const Range planes = layer.planes = lattice_.planes_of(
-        overlap(grid_.voxels_of(axis, {number, number + 1}), cast_.part.along(axis)));
+    const Range planes = layer.planes = planes_of(number);
     if (lattice_.samples_on(planes).empty()) return false;
     const LatticeAxis& across = lattice_.columns;
     const LatticeAxis& down = lattice_.rows;
@@ -95,8 +113,8 @@ class BandRays {
       std::vector<Span>& spans = layer.spans[brick_row - layer.brick_rows.begin];
       spans.clear();
       brick[down.axis] = brick_row;
-      const Range rows = overlap(
-          down.rays_within(grid_.voxels_of(down.axis, {brick_row, brick_row + 1}), planes), band_);
+      const Range rows =
+          down.rays_within(grid_.voxels_of(down.axis, {brick_row, brick_row + 1}), planes);
       const ValueRange* const ranges =
           cast_.bricks + number * strides[axis] + brick_row * strides[down.axis];
       for (Index column = brick_columns.begin; column < brick_columns.end; ++column) {
@@ -111,7 +129,7 @@ class BandRays {
           spans.push_back({voxels, infinity});
         brick[across.axis] = column;
         spans.back().voxels.end = voxels.end;
-        spans.back().floor = lesser(spans.back().floor, floor_of(brick));
+        spans.back().floor = lesser(spans.back().floor, cast_.floor_of(brick));
         found = true;
       }
     }
@@ -133,23 +151,20 @@ class BandRays {
     const Index brick_row = (owner_of(position) - first_stored_row_) / BrickGrid::side;
     if (brick_row != plane.brick_row) list_crossings(layer, brick_row, plane);
     const Neighbours rows = neighbours_at(position, row_bounds_);
-    float* const line = line_.data() + line_margin;
-    for (const Crossing& crossing : plane.crossings) {
-      const Range voxels = crossing.voxels;
-      const auto around = [&](Index depth) {
-        return VoxelRows{source.at(voxels.begin, rows.first, depth),
-                         source.at(voxels.begin, rows.second, depth), rows.weight};
-      };
-      const VoxelRows near = around(plane.depth.first);
-      [[maybe_unused]] const Extremes extremes =
-          mix_line<finds_range>(near, around(plane.depth.second), plane.depth.weight,
-                                source.upcoming(near.second, voxels.size()), voxels.size(), line);
-      if constexpr (finds_range) {
-        if (any(hn::Gt(extremes.max, all(crossing.floor))))
-          shade_line(plane, crossing, rows, extremes.range(), rays_of(row));
-      } else {
-        shade_line(plane, crossing, rows, {}, rays_of(row));
-      }
+    for (const Crossing& crossing : plane.crossings) cast_line(source, plane, crossing, rows, row);
+  }
+
+  /// Samples those of some rays that are the band's, on one plane.
+  template <class Rows>
+  HWY_INLINE void cast_rectangle(Rows& source, const Plane& plane, Range columns, Range rows,
+                                 float floor) {
+    columns = overlap(columns, columns_);
+    rows = overlap(rows, plane.rows);
+    if (columns.empty()) return;
+    const Crossing crossing = crossing_of(columns, plane.index, floor);
+    for (Index row = rows.begin; row < rows.end; ++row) {
+      cast_line(source, plane, crossing,
+                neighbours_at(lattice_.rows.position(row, plane.index), row_bounds_), row);
     }
   }
 
@@ -171,20 +186,36 @@ class BandRays {
 
   float* rays_of(Index row) { return rays_.data() + (row - band_.begin) * channels * pitch_; }
 
-  /// Says whether values in this range could change any of these rays.
-  bool affects(ValueRange values, Range columns, Range rows) {
-    columns = overlap(columns, columns_);
-    for (Index row = rows.begin; row < rows.end; ++row) {
-      for (Index column = columns.begin; column < columns.end; column += lanes) {
-        if (any(shader_.affected(rays_of(row) + (column - columns_.begin), values))) return true;
-      }
-    }
-    return false;
+  /// `rays` must be among the band's columns, and not be empty.
+  [[nodiscard]] HWY_INLINE Crossing crossing_of(Range rays, Index plane, float floor) const {
+    const LatticeAxis& across = lattice_.columns;
+    const Range voxels = overlap({tap_at(across.position(rays.begin, plane)).voxel,
+                                  tap_at(across.position(rays.end - 1, plane)).voxel + 2},
+                                 column_bounds_);
+    const Range own{rays.begin - columns_.begin, rays.end - columns_.begin};
+    const Index start = across.position(rays.begin - own.begin % lanes, plane);
+    return {own, voxels, start - voxels.begin * one_voxel, floor};
   }
 
-  [[nodiscard]] float floor_of(Voxel brick) const {
-    if constexpr (Clips) return floor_of_clip(clip_, grid_.with_rim(brick));
-    return shader_.floor();
+  /// `rows` are the voxel rows around a row of rays.
+  template <class Rows>
+  HWY_INLINE void cast_line(Rows& source, const Plane& plane, const Crossing& crossing,
+                            Neighbours rows, Index row) {
+    const Range voxels = crossing.voxels;
+    const auto around = [&](Index depth) HWY_ATTR {
+      return VoxelRows{source.at(voxels, rows.first, depth), source.at(voxels, rows.second, depth),
+                       rows.weight};
+    };
+    const VoxelRows near = around(plane.depth.first);
+    [[maybe_unused]] const Extremes extremes = mix_line<finds_range>(
+        near, around(plane.depth.second), plane.depth.weight,
+        source.upcoming(near.second, voxels.size()), voxels.size(), line_.data() + line_margin);
+    if constexpr (finds_range) {
+      if (any(hn::Gt(extremes.max, all(crossing.floor))))
+        shade_line(plane, crossing, rows, extremes.range(), rays_of(row));
+    } else {
+      shade_line(plane, crossing, rows, {}, rays_of(row));
+    }
   }
 
   HWY_NOINLINE void list_crossings(const Layer& layer, Index brick_row, Plane& plane) const {
@@ -193,13 +224,7 @@ class BandRays {
     plane.crossings.clear();
     for (const Span& span : layer.spans_of(brick_row)) {
       const Range rays = overlap(across.rays_within(span.voxels, plane.index), columns_);
-      if (rays.empty()) continue;
-      const Range voxels = overlap({tap_at(across.position(rays.begin, plane.index)).voxel,
-                                    tap_at(across.position(rays.end - 1, plane.index)).voxel + 2},
-                                   column_bounds_);
-      const Range own{rays.begin - columns_.begin, rays.end - columns_.begin};
-      const Index start = across.position(rays.begin - own.begin % lanes, plane.index);
-      plane.crossings.push_back({own, voxels, start - voxels.begin * one_voxel, span.floor});
+      if (!rays.empty()) plane.crossings.push_back(crossing_of(rays, plane.index, span.floor));
     }
   }
 

@@ -1,35 +1,8 @@
 // Interpolates the mini-map along a row of samples, without gathers. The rows of noise cells around
 // it are mixed into one line. A vector of samples spans so few cells that a permute finds them.
 
-#include <cmath>
-
 HWY_BEFORE_NAMESPACE();
 namespace teravox::cpu::HWY_NAMESPACE {
-
-/// Returns a value up to which no sample among these voxels passes the clip.
-inline float floor_of_clip(const SigmaClip& clip, const Box& voxels) {
-  const MiniMapView& map = clip.map;
-  Box cells;
-  for (const int axis : memory_order) {
-    cells = cells.with(axis,
-                       map.cells_around(axis, overlap(voxels.along(axis), map.voxels.along(axis))));
-  }
-  // Looking at more cells would cost more than it saves.
-  if (cells.volume() > 64) return -infinity;
-  float least = infinity;
-  float size = 0;
-  for (Index z = cells.begin.z; z < cells.end.z; ++z) {
-    for (Index y = cells.begin.y; y < cells.end.y; ++y) {
-      for (Index x = cells.begin.x; x < cells.end.x; ++x) {
-        const float center = *map.centers.at({x, y, z});
-        const float rise = clip.threshold * *map.sigmas.at({x, y, z});
-        if (center + rise < least) least = center + rise;
-        if (std::abs(center) + std::abs(rise) > size) size = std::abs(center) + std::abs(rise);
-      }
-    }
-  }
-  return std::isfinite(size) ? std::nextafter(least - 1e-5F * size, -infinity) : -infinity;
-}
 
 class NoiseRow {
  public:

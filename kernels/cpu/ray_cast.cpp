@@ -8,6 +8,7 @@
 #include "kernels/cpu/maxima_along_x.hpp"
 #include "kernels/cpu/noise_cell_rows.hpp"
 #include "kernels/cpu/sparse_rays.hpp"
+#include "kernels/cpu/visible_boxes.hpp"
 #include "kernels/image/bundles.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -25,6 +26,7 @@
 #include "kernels/cpu/fours.inl.hpp"
 #include "kernels/cpu/transposition.inl.hpp"
 #include "kernels/cpu/slab_walk.inl.hpp"
+#include "kernels/cpu/box_walk.inl.hpp"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
@@ -41,8 +43,8 @@ struct StoredRows {
   Index to_next_plane = (lattice.ascending ? depth_stride : -depth_stride) *
                         ceil_div(lattice.plane_stride, lattice.planes_per_voxel);
 
-  [[nodiscard]] const float* at(Index column, Index row, Index depth) const {
-    return view.voxels + (origin + column + row * row_stride + depth * depth_stride);
+  [[nodiscard]] const float* at(Range columns, Index row, Index depth) const {
+    return view.voxels + (origin + columns.begin + row * row_stride + depth * depth_stride);
   }
   /// Returns what to prefetch while `count` voxels of a row are read. Short rows pass too quickly
   /// for a neighbour to arrive in time.
@@ -73,9 +75,21 @@ void walk_planes(const RayCast& cast, Rays& rays) {
 }
 
 template <class Shader, bool Clips>
-void cast_band_with(const RayCast& cast, const NoiseCellRows& cells, Range band, SubFrame& frame) {
+void cast_band_with(const RayCast& cast, const NoiseCellRows& cells,
+                    const std::optional<VisibleBoxes>& boxes, Range band, SubFrame& frame) {
   const Range all = frame.columns(band);
   const bool is_along_x = cast.lattice.depth_axis == x_axis;
+  if constexpr (Clips || Shader::mode == RenderMode::colour) {
+    if (boxes) {
+      BandRays<Shader, Clips> rays(cast, cells, band, all);
+      if (is_along_x) {
+        walk_boxes(cast, *boxes, rays, GatheredRows(cast.view));
+      } else {
+        walk_boxes(cast, *boxes, rays, StoredRows{cast.view, cast.lattice});
+      }
+      return rays.copy_into(frame);
+    }
+  }
   // Along x, the transposed rows of so many columns stay in the cache.
   const Index parts = ceil_div(
       all.size(), is_along_x ? 768 * one_voxel / cast.lattice.columns.spacing : Index{1} << 40);
@@ -92,13 +106,14 @@ void cast_band_with(const RayCast& cast, const NoiseCellRows& cells, Range band,
 
 }  // namespace
 
-void cast_band(const RayCast& cast, const NoiseCellRows& cells, Range band, SubFrame& frame) {
+void cast_band(const RayCast& cast, const NoiseCellRows& cells,
+               const std::optional<VisibleBoxes>& boxes, Range band, SubFrame& frame) {
   if (frame.mode() == RenderMode::maximum) {
     (cast.clip ? cast_band_with<MaximumShader, true>
-               : cast_band_with<MaximumShader, false>)(cast, cells, band, frame);
+               : cast_band_with<MaximumShader, false>)(cast, cells, boxes, band, frame);
   } else {
     (cast.clip ? cast_band_with<ColourShader, true>
-               : cast_band_with<ColourShader, false>)(cast, cells, band, frame);
+               : cast_band_with<ColourShader, false>)(cast, cells, boxes, band, frame);
   }
 }
 
@@ -127,14 +142,16 @@ PartialImage image_of(ThreadPool& pool, const RayCast& cast) {
   }
   const NoiseCellRows cells(cast.clip.value_or(SigmaClip{}).map, cast.lattice.columns.axis);
   const Range rows = overlap(cast.rows, cast.lattice.rows_covered(cast.part));
+  const std::optional<VisibleBoxes> boxes = visible_boxes_of(pool, cast);
   // Neighbouring bands along x transpose some of the same voxel rows, so those are taller.
   const Index share = ceil_div(rows.size(), Index{4} * pool.size());
-  const Index height = cast.lattice.depth_axis == x_axis ? clamped<Index>(2 * share, 8, 256)
-                                                         : clamped<Index>(share, 8, 32);
+  const Index height = cast.lattice.depth_axis == x_axis && !boxes
+                           ? clamped<Index>(2 * share, 8, 256)
+                           : clamped<Index>(share, 8, 32);
   if (cast.bundle.rays() == 1 || cast.bundle.rows > height || rows.empty()) {
     SubFrame frame = frame_of(cast.rows);
     pool.for_each_band(frame.rows(), height, [&](Range band) {
-      HWY_DYNAMIC_DISPATCH(cast_band)(cast, cells, band, frame);
+      HWY_DYNAMIC_DISPATCH(cast_band)(cast, cells, boxes, band, frame);
     });
     return bundle_rays(pool, frame, cast.bundle, cast.is_finished);
   }
@@ -146,7 +163,7 @@ PartialImage image_of(ThreadPool& pool, const RayCast& cast) {
     const Range some = bundles.share(index, std::ssize(bands));
     SubFrame frame =
         frame_of(overlap({some.begin * cast.bundle.rows, some.end * cast.bundle.rows}, rows));
-    HWY_DYNAMIC_DISPATCH(cast_band)(cast, cells, frame.rows(), frame);
+    HWY_DYNAMIC_DISPATCH(cast_band)(cast, cells, boxes, frame.rows(), frame);
     bands[index] = bundle_rays(pool, frame, cast.bundle, cast.is_finished);
   });
   return PartialImage::joined(bands);

@@ -16,8 +16,6 @@ class MaximumShader {
   MaximumShader(const Shading& /*shading*/, Index /*pitch*/) {}
 
   static bool shows(ValueRange values) { return !values.empty(); }
-  /// Values up to this cannot show.
-  static float floor() { return -infinity; }
 
   /// Returns which rays of a vector these values could still change.
   static HWY_INLINE Mask affected(const float* rays, ValueRange values) {
@@ -48,8 +46,6 @@ class ColourShader {
   [[nodiscard]] bool shows(ValueRange values) const {
     return any_visible(values.min, values.max, visible_, visible_count_);
   }
-
-  [[nodiscard]] float floor() const { return visible_[0].after; }
 
   [[nodiscard]] HWY_INLINE Mask affected(const float* rays, ValueRange /*values*/) const {
     return hn::Gt(load(rays + transmittance_channel * pitch_), all(0));
@@ -143,7 +139,7 @@ class ColourShader {
     const auto opacity = [&](float value) {
       return ramp.base.opacity + part(value) * ramp.rise.opacity;
     };
-    return values.min > floor() && part(values.min) >= 0 && part(values.max) <= 1 &&
+    return values.min > visible_[0].after && part(values.min) >= 0 && part(values.max) <= 1 &&
            greater(opacity(values.min), opacity(values.max)) <= faint_opacity_;
   }
 
