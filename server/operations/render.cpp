@@ -23,6 +23,17 @@ namespace {
 
 using wire::RenderRequest;
 
+void check_choices(const RenderRequest& request) {
+  if (!RenderRequest::Mode_IsValid(request.mode()) ||
+      !RenderRequest::Compositor_IsValid(request.compositor()) ||
+      !RenderRequest::Encoding_IsValid(request.encoding()) ||
+      !RenderRequest::Quality_IsValid(request.quality())) {
+    throw Error("this service does not know that --mode, --compositor, --encoding or --quality");
+  }
+  if (request.encoding() == RenderRequest::JPEG && request.mode() == RenderRequest::MAXIMUM_VALUES)
+    throw Error("values cannot be sent as JPEG", Fault::usage);
+}
+
 wire::Display checked_display(wire::Display display) {
   const auto& range = display.range();
   if (!range.empty() &&
@@ -74,14 +85,7 @@ std::uint8_t* make_room_for_rgb(std::string& pixels, const Camera& camera) {
 }
 
 wire::RenderReply render(Job& job, const RenderRequest& request) {
-  if (!RenderRequest::Mode_IsValid(request.mode()) ||
-      !RenderRequest::Compositor_IsValid(request.compositor()) ||
-      !RenderRequest::Encoding_IsValid(request.encoding()) ||
-      !RenderRequest::Quality_IsValid(request.quality())) {
-    throw Error("this service does not know that --mode, --compositor, --encoding or --quality");
-  }
-  if (request.encoding() == RenderRequest::JPEG && request.mode() == RenderRequest::MAXIMUM_VALUES)
-    throw Error("values cannot be sent as JPEG", Fault::usage);
+  check_choices(request);
   wire::RenderReply reply;
   wire::Display& display = *reply.mutable_display() = checked_display(request.display());
   const RequestedCube requested = requested_cube(job, request.cube());

@@ -30,7 +30,7 @@ class Residency {
     StorageOptions storage = {};
   };
 
-  explicit Residency(Rules rules) : rules_(rules) {}
+  explicit Residency(Rules rules) : rules_(std::move(rules)) {}
 
   /// Returns null unless the team holds this box of the cube, in a way that suits the request.
   std::shared_ptr<Placement> find(const CubeRecord& record, const Box& box,

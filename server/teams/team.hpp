@@ -10,7 +10,8 @@ namespace teravox {
 
 /// A request keeps one team from start to end.
 struct Team {
-  Team(Cluster& own_cluster, Residency::Rules rules) : cluster(own_cluster), residency(rules) {}
+  Team(Cluster& own_cluster, Residency::Rules rules)
+      : cluster(own_cluster), residency(std::move(rules)) {}
 
   Cluster& cluster;
   std::vector<ClientDescription> clients;
