@@ -72,8 +72,8 @@ class EvenSampler {
 class DenseSampler {
  public:
   DenseSampler(const float* line, Index position, Index spacing)
-      : positions_(hn::Add(hn::Set(ints, static_cast<int>(position & (one_voxel - 1))),
-                           hn::Mul(hn::Iota(ints, 0), hn::Set(ints, static_cast<int>(spacing))))),
+      : first_lane_(hn::Set(ints, static_cast<int>(position & (one_voxel - 1)))),
+        from_first_lane_(hn::Mul(hn::Iota(ints, 0), hn::Set(ints, static_cast<int>(spacing)))),
         line_(line),
         position_(position),
         advance_(spacing * lanes) {}
@@ -83,8 +83,9 @@ class DenseSampler {
   }
   [[nodiscard]] HWY_INLINE Floats samples() const {
     const float* const voxels = line();
-    const auto order = hn::IndicesFromVec(floats, hn::ShiftRight<fraction_bits>(positions_));
-    const Ints fractions = hn::And(positions_, hn::Set(ints, one_voxel - 1));
+    const Ints positions = hn::Add(first_lane_, from_first_lane_);
+    const auto order = hn::IndicesFromVec(floats, hn::ShiftRight<fraction_bits>(positions));
+    const Ints fractions = hn::And(positions, hn::Set(ints, one_voxel - 1));
     const Floats weights = hn::Mul(hn::ConvertTo(floats, fractions), all(1.0F / one_voxel));
     const Floats first = hn::TableLookupLanes(load(voxels), order);
     const Floats second = hn::TableLookupLanes(load(voxels + 1), order);
@@ -93,14 +94,14 @@ class DenseSampler {
     return mix(first, hn::IfThenElseZero(hn::Gt(weights, all(0)), second), weights);
   }
   HWY_INLINE void advance() {
-    const Index moved = position_ + advance_;
-    const Index shift = (moved & (one_voxel - 1)) - (position_ & (one_voxel - 1));
-    positions_ = hn::Add(positions_, hn::Set(ints, static_cast<int>(shift)));
-    position_ = moved;
+    first_lane_ = hn::And(hn::Add(first_lane_, hn::Set(ints, static_cast<int>(advance_))),
+                          hn::Set(ints, one_voxel - 1));
+    position_ += advance_;
   }
 
  private:
-  Ints positions_;  ///< These count from the voxel at or below the first lane's place.
+  Ints first_lane_;  ///< Every lane has the first one's distance from the voxel at or below it.
+  Ints from_first_lane_;
   const float* line_;
   Index position_;
   Index advance_;

@@ -50,7 +50,8 @@ bool are_boxes_quicker(const RayCast& cast, const std::vector<Index>& offsets) {
     const Index offset = offsets[(2 * index + 1) * offsets.size() / (2 * count)];
     scan_bricks(cast, {&offset, 1});
     work += share_of_work((*cast.known_boxes)[offset], cast.lattice);
-    if (work > 0.75 * static_cast<double>(count)) return false;
+    // The boxes are read less regularly, so they break even at about half of the work.
+    if (work > 0.45 * static_cast<double>(count)) return false;
   }
   return true;
 }
