@@ -57,10 +57,19 @@ bool supply(const wtbarr_s& wanted, const LookupTable& table) {
   return true;
 }
 
+/// wcslib follows an unclosed quote into the next cards, and overflows its buffer.
+std::string with_quotes_closed(const std::string& card) {
+  if (!trimmed(std::string_view(card).substr(card.find('=') + 1)).starts_with('\'')) return card;
+  HeaderCards alone(card);
+  const std::string_view key = HeaderCards::key_of(card);
+  alone.set_text(key, alone.text(key));
+  return alone.cards().front();
+}
+
 /// The header's primary description, with all its axes. Null if it has none.
 Wcs::Handle parse(const HeaderCards& header, const std::function<void(wcsprm&)>& read_tables) {
   std::string cards;
-  for (const std::string& card : header.cards()) cards += card;
+  for (const std::string& card : header.cards()) cards += with_quotes_closed(card);
   static std::mutex parser_mutex;  // Older wcslib has a parser that is not reentrant.
   const std::scoped_lock lock(parser_mutex);
   int rejected = 0;

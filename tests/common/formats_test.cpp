@@ -34,6 +34,7 @@ TEST(CubeReader, UnderstandsEachSpellingOfASpectralAxis) {
   for (const auto& [cards, type, second] :
        std::vector<std::tuple<const char*, const char*, double>>{
            {"CTYPE3='frequency'", "FREQ", 1.401e9},
+           {"CTYPE3='FREQ;CUNIT3='kHz;CDELT3=2E6;SPECSYS='LSRK;RADESYS='ICRS'", "FREQ", 1.402e12},
            {"CUNIT3='GHZ';CRVAL3='1.4';CDELT3=1D-3", "FREQ", 1.401e9},
            {"CTYPE3='';CUNIT3='KM/SEC';CRVAL3=900;CDELT3=5", "VRAD", 905e3},
            {"CTYPE3='VOPT-HEL';CRVAL3=0;CD3_3=-200", "VOPT", -200},
