@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Debian 12 packages that are missing. The other scripts call this.
-#   scripts/setup.sh [laptop | cluster] [tests] [sanitizers] [lint] [package] [bundle]
+#   scripts/setup.sh [laptop | cluster] [tests] [acceptance] [sanitizers] [lint] [package] [bundle]
 # What the build needs is always included, less MPI for a laptop or Qt for a cluster.
 # TERAVOX_NO_INSTALL=1 installs nothing.
 set -euo pipefail
@@ -24,6 +24,7 @@ for group in "$@"; do
         libboost-context-dev libcfitsio-bin libgmock-dev libgtest-dev librapidcheck-dev openssl
         python3-astropy python3-pil python3-protobuf python3-pytest python3-scipy python3-skimage zsh)
       ;;
+    acceptance) packages+=(python3-radio-beam python3-regions python3-reproject) ;;
     sanitizers) packages+=(clang-19 libclang-rt-19-dev llvm-19) ;;
     lint) packages+=(clang-format-19 clang-tidy-19 git python3-venv shellcheck) ;;
     *)

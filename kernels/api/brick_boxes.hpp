@@ -11,7 +11,10 @@ namespace teravox {
 /// Holds a brick's visible boxes. They do not overlap, and every sample of the brick that exceeds
 /// the floor lies in one of them.
 struct BrickBoxes {
-  /// Corners count half voxels, from the centre of the second voxel before the brick.
+  static constexpr Index steps_per_voxel = 8;
+  static constexpr Index voxels_before = 2;
+
+  /// Corners count steps, from the centre of a voxel that lies so far before the brick.
   struct Corners {
     std::array<std::uint8_t, 3> begin;
     std::array<std::uint8_t, 3> end;

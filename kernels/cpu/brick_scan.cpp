@@ -14,6 +14,7 @@ namespace teravox::cpu::HWY_NAMESPACE {
 namespace {
 
 using Corners = BrickBoxes::Corners;
+constexpr Index steps = BrickBoxes::steps_per_voxel;
 
 bool do_overlap(const Corners& a, const Corners& b) {
   return std::ranges::all_of(memory_order, [&](int axis) {
@@ -52,33 +53,62 @@ void add_box(BrickBoxes& brick, Corners box) {
   brick.boxes.at(brick.count++) = box;
 }
 
-/// Returns the part of a brick in which these voxels have weight. They count from its first voxel.
-Corners reach_of(const Box& voxels) {
-  Corners reach{};
+/// Returns the part of a brick within some steps of these voxels, which count from its first.
+Corners around(const Box& voxels, Index reach) {
+  const auto centre_of = [](Index voxel) { return (voxel + BrickBoxes::voxels_before) * steps; };
+  const auto within_brick = [&](Index step) {
+    return static_cast<std::uint8_t>(
+        clamped(step, centre_of(0) - steps / 2, centre_of(BrickGrid::side) - steps / 2));
+  };
+  Corners corners{};
   for (const int axis : memory_order) {
-    reach.begin.at(axis) = static_cast<std::uint8_t>(greater<Index>(2 * voxels.begin[axis] + 2, 3));
-    reach.end.at(axis) =
-        static_cast<std::uint8_t>(lesser(2 * voxels.end[axis] + 4, 2 * BrickGrid::side + 3));
+    corners.begin.at(axis) = within_brick(centre_of(voxels.begin[axis]) - reach);
+    corners.end.at(axis) = within_brick(centre_of(voxels.end[axis] - 1) + reach);
   }
-  return reach;
+  return corners;
+}
+
+/// Returns how many steps from a bright voxel it can lift a sample above the floor. A peak of the
+/// noise seldom reaches far, since its weight falls off and its neighbours are much darker.
+Index reach_of(const VoxelView& view, Voxel peak, float floor) {
+  const Box near = overlap(box_of_voxel(peak).grown(1), view.stored);
+  const float* const own = view.at(peak);
+  float second = -infinity;
+  for (Index z = near.begin.z; z < near.end.z; ++z) {
+    for (Index y = near.begin.y; y < near.end.y; ++y) {
+      for (const float& value : std::span(view.at({near.begin.x, y, z}), near.shape().x)) {
+        if (&value != own && value > second) second = value;
+      }
+    }
+  }
+  const double voxels = (double{*own} - floor) / (double{*own} - second);
+  return second < floor && voxels < 0.99 ? static_cast<Index>((voxels + 0.01) * steps) + 1 : steps;
 }
 
 struct Scan {
   BrickBoxes* boxes;
   Box voxels;  ///< These count from the brick's first voxel, and include its rim.
+  Voxel first;
   const float* first_voxel;
 };
 
-HWY_NOINLINE void add_row(const Scan& scan, const float* row, Index y, Index z) {
+HWY_NOINLINE void add_row(const VoxelView& view, const Scan& scan, const float* row, Index y,
+                          Index z) {
   Range above = scan.voxels.along(x_axis);
   const auto is_above = [&](Index x) { return row[x] > scan.boxes->floor; };
   while (!above.empty() && !is_above(above.begin)) ++above.begin;
   while (!above.empty() && !is_above(above.end - 1)) --above.end;
-  if (!above.empty()) add_box(*scan.boxes, reach_of(box_of_voxel({0, y, z}).with(x_axis, above)));
+  if (above.empty()) return;
+  const Box voxels = box_of_voxel({0, y, z}).with(x_axis, above);
+  const Corners box = around(
+      voxels,
+      above.size() > 1 ? steps : reach_of(view, scan.first + voxels.begin, scan.boxes->floor));
+  if (volume_of(box) > 0) add_box(*scan.boxes, box);
 }
 
 /// The bricks take turns at each row, so that neighbours read the memory in long runs.
-void scan_rows(std::span<const Scan> scans, Voxel strides) {
+void scan_rows(const VoxelView& view, std::span<const Scan> scans) {
+  const Voxel strides = view.stored.strides();
   for (Index z = -1; z <= BrickGrid::side; ++z) {
     for (Index y = -1; y <= BrickGrid::side; ++y) {
       for (const Scan& scan : scans) {
@@ -90,7 +120,8 @@ void scan_rows(std::span<const Scan> scans, Voxel strides) {
         Floats greatest = all(-infinity);
         for (Index x = columns.begin; x < columns.end; x += lanes)
           greatest = keep_max(greatest, load(row + x));
-        if (HWY_UNLIKELY(any(hn::Gt(greatest, all(scan.boxes->floor))))) add_row(scan, row, y, z);
+        if (HWY_UNLIKELY(any(hn::Gt(greatest, all(scan.boxes->floor)))))
+          add_row(view, scan, row, y, z);
       }
     }
   }
@@ -109,9 +140,10 @@ void scan_outdated_bricks(const RayCast& cast, std::span<const Index> offsets) {
     if (boxes.floor == floor) continue;
     boxes = {.floor = floor};
     const Voxel first = grid.voxels_of(box_of_voxel(brick)).begin;
-    scans.push_back({&boxes, grid.with_rim(brick).moved(Voxel{} - first), cast.view.at(first)});
+    scans.push_back(
+        {&boxes, grid.with_rim(brick).moved(Voxel{} - first), first, cast.view.at(first)});
   }
-  if (!scans.empty()) scan_rows(scans, grid.stored.strides());
+  if (!scans.empty()) scan_rows(cast.view, scans);
 }
 
 }  // namespace teravox::cpu::HWY_NAMESPACE

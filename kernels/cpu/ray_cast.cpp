@@ -82,11 +82,7 @@ void cast_band_with(const RayCast& cast, const NoiseCellRows& cells,
   if constexpr (Clips || Shader::mode == RenderMode::colour) {
     if (boxes) {
       BandRays<Shader, Clips> rays(cast, cells, band, all);
-      if (is_along_x) {
-        walk_boxes(cast, *boxes, rays, GatheredRows(cast.view));
-      } else {
-        walk_boxes(cast, *boxes, rays, StoredRows{cast.view, cast.lattice});
-      }
+      BoxWalk(cast, rays).walk(*boxes);
       return rays.copy_into(frame);
     }
   }

@@ -8,6 +8,7 @@ namespace teravox::cpu {
 namespace {
 
 constexpr Index half_voxel = one_voxel / 2;
+constexpr Index steps = BrickBoxes::steps_per_voxel;
 
 /// Returns the offsets of the bricks in view that can show, in ascending order.
 std::vector<Index> showing_bricks(const RayCast& cast) {
@@ -30,12 +31,14 @@ std::vector<Index> showing_bricks(const RayCast& cast) {
 /// Estimates the time that a brick's boxes take, as a share of the whole brick's.
 double share_of_work(const BrickBoxes& brick, const Lattice& lattice) {
   // Costs are in samples. The lines of whole bricks usually run on through their neighbours.
-  constexpr double to_start_box = 200;
+  constexpr double to_start_box = 100;
   constexpr double to_start_line = 24;
   constexpr auto side = static_cast<double>(BrickGrid::side);
   double work = 0;
   for (const BrickBoxes::Corners& box : std::span(brick.boxes).first(brick.count)) {
-    const auto size = [&](int axis) { return (box.end.at(axis) - box.begin.at(axis)) / 2.0; };
+    const auto size = [&](int axis) {
+      return (box.end.at(axis) - box.begin.at(axis)) / double{steps};
+    };
     work += to_start_box + size(lattice.depth_axis) * size(lattice.rows.axis) *
                                (to_start_line + size(lattice.columns.axis));
   }
@@ -56,16 +59,54 @@ bool are_boxes_quicker(const RayCast& cast, const std::vector<Index>& offsets) {
   return true;
 }
 
-Box positions_of(const BrickBoxes::Corners& corners, Voxel first_voxel) {
-  Box positions;
-  for (const int axis : memory_order) {
-    const Index origin = (first_voxel[axis] - 2) * one_voxel;
-    // An even corner is at the centre of a dark voxel, where the bright one has no weight.
-    const Index open = corners.begin.at(axis) % 2 == 0 ? 1 : 0;
-    positions.begin[axis] = origin + corners.begin.at(axis) * half_voxel + open;
-    positions.end[axis] = origin + corners.end.at(axis) * half_voxel;
+/// Returns a box's positions along one axis, among those that the cast's part owns.
+Range positions_of(const RayCast& cast, const BrickBoxes::Corners& corners, Voxel brick, int axis) {
+  const Index first =
+      BrickGrid{cast.view.stored}.voxels_of(axis, {brick[axis], brick[axis] + 1}).begin;
+  const auto position = [&](Index step) {
+    return (first - BrickBoxes::voxels_before) * one_voxel + step * (one_voxel / steps);
+  };
+  // At the centre of a dark voxel, the bright one beside it has no weight.
+  const Index open = corners.begin.at(axis) % steps == 0 ? 1 : 0;
+  Range positions{position(corners.begin.at(axis)) + open, position(corners.end.at(axis))};
+  // Beyond the outer centres, the samples repeat those at the centres.
+  const Range bounds = cast.lattice.bounds.along(axis);
+  const Range centres{bounds.begin * one_voxel, (bounds.end - 1) * one_voxel + 1};
+  if (overlap(positions, centres).empty()) return {};
+  if (positions.begin <= centres.begin) positions.begin -= half_voxel;
+  if (positions.end >= centres.end) positions.end += half_voxel;
+  const Range owned = cast.part.along(axis);
+  return overlap(positions,
+                 {owned.begin * one_voxel - half_voxel, owned.end * one_voxel - half_voxel});
+}
+
+/// Most boxes around peaks of the noise fall between the rays.
+bool holds_a_sample(const RayCast& cast, const Box& positions) {
+  const Lattice& lattice = cast.lattice;
+  const Range depths = positions.along(lattice.depth_axis);
+  const Range samples =
+      lattice.samples_on(lattice.planes_of({owner_of(depths.begin), owner_of(depths.end - 1) + 1}));
+  for (Index sample = samples.begin; sample < samples.end; ++sample) {
+    const Index plane = lattice.plane_of(sample);
+    if (depths.contains(lattice.depth_position(plane)) &&
+        !overlap(rays_in(positions, lattice.rows, plane), cast.rows).empty() &&
+        !rays_in(positions, lattice.columns, plane).empty())
+      return true;
   }
-  return positions;
+  return false;
+}
+
+void list_boxes(const RayCast& cast, Index offset, std::vector<VisibleBox>& list) {
+  const Voxel brick = BrickGrid{cast.view.stored}.bricks().voxel_at(offset);
+  const BrickBoxes& known = (*cast.known_boxes)[offset];
+  for (const BrickBoxes::Corners& corners : std::span(known.boxes).first(known.count)) {
+    const Range x = positions_of(cast, corners, brick, x_axis);
+    const Range y = positions_of(cast, corners, brick, y_axis);
+    const Range z = positions_of(cast, corners, brick, z_axis);
+    const Box positions{{x.begin, y.begin, z.begin}, {x.end, y.end, z.end}};
+    if (!x.empty() && !y.empty() && !z.empty() && holds_a_sample(cast, positions))
+      list.push_back({positions, known.floor, cast.bricks[offset]});
+  }
 }
 
 }  // namespace
@@ -76,23 +117,20 @@ std::optional<VisibleBoxes> visible_boxes_of(ThreadPool& pool, const RayCast& ca
   cast.known_boxes->resize(static_cast<std::size_t>(grid.bricks().volume()));
   const std::vector<Index> offsets = showing_bricks(cast);
   if (!are_boxes_quicker(cast, offsets)) return {};
-  pool.for_each_band({0, std::ssize(offsets)}, 32, [&](Range some) {
-    if (!cast.is_cancelled())
-      scan_bricks(cast, std::span(offsets).subspan(some.begin, some.size()));
+  std::vector<std::vector<VisibleBox>> lists(ceil_div(std::ssize(offsets), 64));
+  pool.for_each(std::ssize(lists), [&](Index index, int /*worker*/) {
+    if (cast.is_cancelled()) return;
+    const Range share = Range{0, std::ssize(offsets)}.share(index, std::ssize(lists));
+    const auto some = std::span(offsets).subspan(share.begin, share.size());
+    scan_bricks(cast, some);
+    for (const Index offset : some) list_boxes(cast, offset, lists[index]);
   });
 
   const int depth = cast.lattice.depth_axis;
-  const Box owned = Box{one_voxel * cast.part.begin, one_voxel * cast.part.end}.moved(
-      {-half_voxel, -half_voxel, -half_voxel});
   VisibleBoxes layers(static_cast<std::size_t>(grid.bricks().end[depth]));
-  for (const Index offset : offsets) {
-    const Voxel brick = grid.bricks().voxel_at(offset);
-    const Voxel first = grid.voxels_of(box_of_voxel(brick)).begin;
-    const BrickBoxes& known = (*cast.known_boxes)[offset];
-    for (const BrickBoxes::Corners& corners : std::span(known.boxes).first(known.count)) {
-      layers[brick[depth]].push_back(
-          {overlap(positions_of(corners, first), owned), known.floor, cast.bricks[offset]});
-    }
+  for (const std::vector<VisibleBox>& list : lists) {
+    for (const VisibleBox& box : list)
+      layers[grid.brick_of(depth, owner_of(box.positions.begin[depth]))].push_back(box);
   }
   return layers;
 }

@@ -1,5 +1,5 @@
 // Lists the small boxes in which a sparse frame can show anything. One bright voxel makes its whole
-// brick show, but only the samples within a voxel of it can differ from nothing.
+// brick show, but it lifts only the samples right beside it.
 #pragma once
 
 #include <optional>
@@ -15,6 +15,13 @@ struct VisibleBox {
   float floor;    ///< Values up to this cannot show.
   ValueRange brick;
 };
+
+/// Returns the rays, side by side along one axis, that cross a plane within these positions.
+inline Range rays_in(const Box& positions, const LatticeAxis& axis, Index plane) {
+  const Index first = axis.position(0, plane);
+  return {ceil_div(positions.begin[axis.axis] - first, axis.spacing),
+          ceil_div(positions.end[axis.axis] - first, axis.spacing)};
+}
 
 /// There is a list for each layer of bricks along the lattice's depth axis.
 using VisibleBoxes = std::vector<std::vector<VisibleBox>>;

@@ -25,36 +25,43 @@ class VisibleBoxesOfNoise : public testing::Test {
 
   [[nodiscard]] VoxelView view() const { return {voxels_.data(), box_}; }
 
+  /// The rays are dense, and the faces of the box that they cross lie inside the stored voxels.
+  [[nodiscard]] Lattice lattice() const {
+    return plan_frame({25, 15, middle_of(box_), 300, 300, 2.7, 1}, box_.grown(-2), 1).lattice;
+  }
+
   std::optional<cpu::VisibleBoxes> boxes_above(double floor) {
-    const Lattice lattice = plan_frame({25, 15, middle_of(box_), 200, 200, 1, 1}, box_, 1).lattice;
     const Shading shading = colour_shading({{floor, {1, 1, 1}, 0}, {9, {1, 1, 1}, 1}}, 1);
-    RayCast cast{view(), bricks_.data(), box_, lattice, {0, lattice.rows.rays}, &shading};
+    RayCast cast{view(),    bricks_.data(),           lattice().bounds,
+                 lattice(), {0, lattice().rows.rays}, &shading};
     cast.known_boxes = &known_;
     return cpu::visible_boxes_of(pool_, cast);
   }
 
-  /// Checks places just within a voxel of each bright one, and returns how many it checked.
-  [[nodiscard]] int expect_each_in_one_box(const cpu::VisibleBoxes& layers, float floor) const {
-    int places = 0;
-    for (Index offset = 0; offset < box_.volume(); ++offset) {
-      if (voxels_[offset] <= floor) continue;
-      const Box around = box_of_voxel({}).grown(1);
-      for (Index step = 0; step < around.volume(); ++step) {
-        const Voxel place =
-            one_voxel * box_.voxel_at(offset) + (one_voxel - 1) * around.voxel_at(step);
-        if (!box_.contains(owner_of(place))) continue;
-        const auto holds_it = [&](const cpu::VisibleBox& box) {
-          return box.positions.contains(place);
+  /// Returns the position of every sample that exceeds the floor.
+  [[nodiscard]] std::vector<Voxel> samples_above(float floor) const {
+    const Lattice rays = lattice();
+    const Range planes = rays.planes_of(rays.bounds.along(z_axis));
+    std::vector<Voxel> found;
+    for (Index plane = planes.begin; plane < planes.end; ++plane) {
+      const Range rows = rays.rows.rays_within(rays.bounds.along(y_axis), plane);
+      const Range columns = rays.columns.rays_within(rays.bounds.along(x_axis), plane);
+      for (Index ray = 0; ray < rows.size() * columns.size(); ++ray) {
+        const Voxel place{rays.columns.position(columns.begin + ray % columns.size(), plane),
+                          rays.rows.position(rows.begin + ray / columns.size(), plane),
+                          rays.depth_position(plane)};
+        const auto around = [&](int axis) {
+          return neighbours_at(place[axis], rays.bounds.along(axis));
         };
-        EXPECT_EQ(std::ranges::count_if(layers[owner_of(place).z / BrickGrid::side], holds_it), 1);
-        ++places;
+        if (trilinear(view(), around(x_axis), around(y_axis), around(z_axis)) > floor)
+          found.push_back(place);
       }
     }
-    return places;
+    return found;
   }
 
  private:
-  Box box_{{}, {70, 49, 48}};
+  Box box_{{}, {100, 81, 36}};
   std::vector<float> voxels_ = std::vector<float>(box_.volume() + 64);
   std::vector<ValueRange> bricks_ = std::vector<ValueRange>(BrickGrid{box_}.bricks().volume());
   std::vector<BrickBoxes> known_;
@@ -63,11 +70,18 @@ class VisibleBoxesOfNoise : public testing::Test {
 
 TEST_F(VisibleBoxesOfNoise, AreNotUsedIfMuchOfItShows) { EXPECT_FALSE(boxes_above(1.5)); }
 
-TEST_F(VisibleBoxesOfNoise, HoldEveryPlaceThatABrightVoxelReachesAsTheFloorMoves) {
-  for (const float floor : {3.75F, 3.0F, 3.5F}) {
+TEST_F(VisibleBoxesOfNoise, HoldEachVisibleSampleOnceAsTheFloorMoves) {
+  for (const float floor : {3.25F, 3.0F, 3.125F}) {
     const cpu::VisibleBoxes boxes = boxes_above(floor).value_or(cpu::VisibleBoxes{});
     ASSERT_FALSE(boxes.empty()) << floor;
-    EXPECT_GT(expect_each_in_one_box(boxes, floor), 100);
+    const std::vector<Voxel> samples = samples_above(floor);
+    EXPECT_GT(samples.size(), 10);
+    for (const Voxel place : samples) {
+      const auto holds_it = [&](const cpu::VisibleBox& box) {
+        return box.positions.contains(place);
+      };
+      EXPECT_EQ(std::ranges::count_if(boxes[owner_of(place.z) / BrickGrid::side], holds_it), 1);
+    }
   }
 }
 
