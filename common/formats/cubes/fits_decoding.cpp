@@ -75,6 +75,12 @@ void decode_any(const Encoding& encoding, const std::byte* stored, Index count, 
   decode(encoding, stored, count, voxels);
 }
 
+void decode_floats(float* values, Index count) {
+  for (Index i = 0; i < count; ++i)
+    values[i] = finite_or_blank(
+        load_big_endian<float>(reinterpret_cast<const std::byte*>(values + i)), false);
+}
+
 }  // namespace teravox::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -82,9 +88,14 @@ HWY_AFTER_NAMESPACE();
 namespace teravox {
 
 HWY_EXPORT(decode_any);
+HWY_EXPORT(decode_floats);
 
 void decode_values(const Encoding& encoding, const std::byte* stored, Index count, float* voxels) {
   HWY_DYNAMIC_DISPATCH(decode_any)(encoding, stored, count, voxels);
+}
+
+void decode_floats_in_place(float* values, Index count) {
+  HWY_DYNAMIC_DISPATCH(decode_floats)(values, count);
 }
 
 }  // namespace teravox

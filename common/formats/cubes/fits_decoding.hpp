@@ -19,5 +19,7 @@ struct Encoding {
 
 /// Scales in double precision. BLANK and the infinities become NaN.
 void decode_values(const Encoding& encoding, const std::byte* stored, Index count, float* voxels);
+/// Does the same for unscaled 32-bit floats that have been read to where their voxels belong.
+void decode_floats_in_place(float* values, Index count);
 
 }  // namespace teravox

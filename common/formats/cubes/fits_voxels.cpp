@@ -97,8 +97,16 @@ void FitsVoxels::read_plain(const Box& box, float* first, Voxel strides, Scratch
     return;
   }
 
+  const Index offset = first_byte_ + dot(box.begin, file_strides_) * value_bytes;
+  if (encoding_.bitpix == -32 && encoding_.scale == 1 && encoding_.zero == 0 &&
+      order_ == memory_order && spanned == box.volume() &&
+      spanned == dot(shape - Voxel{1, 1, 1}, strides) + 1) {
+    // The kernel's copy writes whole cache lines without fetching them first.
+    file_.source().read(offset, std::as_writable_bytes(std::span(first, spanned)));
+    return decode_floats_in_place(first, spanned);
+  }
   scratch.stored.resize(static_cast<std::size_t>(spanned * value_bytes));
-  file_.source().read(first_byte_ + dot(box.begin, file_strides_) * value_bytes, scratch.stored);
+  file_.source().read(offset, scratch.stored);
   if (file_strides_.x == 1) {
     for_each_row(shape, file_strides_, strides, [&](Index from, Index to, Index count) {
       decode_values(encoding_, scratch.stored.data() + from * value_bytes, count, first + to);
