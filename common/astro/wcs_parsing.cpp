@@ -123,9 +123,19 @@ void centre_cylinder(wcsprm& wcs, const std::vector<int>& lengths) {
   wcs.flag = 0;
 }
 
+bool has_singular_matrix(const wcsprm& wcs) {
+  std::vector<double> matrix(wcs.pc, wcs.pc + static_cast<Index>(wcs.naxis) * wcs.naxis);
+  for (Index index = 0; index < std::ssize(matrix); ++index)
+    matrix[index] *= wcs.cdelt[index / wcs.naxis];
+  std::vector<double> inverse(matrix.size());
+  return matinv(wcs.naxis, matrix.data(), inverse.data()) != 0;
+}
+
 /// Repairs old conventions and readies the struct. Returns what is wrong, if anything is.
 std::string make_ready(wcsprm* wcs, const std::vector<int>& lengths) {
   if (wcs == nullptr) return "they are mixed with another axis";
+  // wcslib leaks memory each time that it meets such a matrix.
+  if (has_singular_matrix(*wcs)) return wcs_errmsg[WCSERR_SINGULAR_MTX];
   std::array<int, NWCSFIX> outcomes{};
   wcsfix(translate_all_units, nullptr, wcs, outcomes.data());
   if (wcsset(wcs) == 0) centre_cylinder(*wcs, lengths);

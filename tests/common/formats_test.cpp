@@ -49,6 +49,7 @@ TEST(CubeReader, WarnsOfCoordinatesThatItCannotUse) {
   for (const auto& [cards, cause] : std::vector<std::pair<const char*, const char*>>{
            {"CDELT3='wide'", "CDELT3 is 'wide'"},
            {"CDELT1=0", "CDELT1 is 0"},
+           {"PC1_1=1;PC1_2=2;PC2_1=2;PC2_2=4", "singular"},
            {"RESTFRQ=1420.4", "RESTFRQ is 1420.4"},
            {"CTYPE3='FREQ-TAB';PS3_0='GONE';PS3_1='COORDS'", "table is missing"}})
     EXPECT_THAT(metadata_of(sample_cube(cards)).coordinate_warnings, Contains(HasSubstr(cause)));
