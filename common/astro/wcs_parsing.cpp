@@ -123,18 +123,19 @@ void centre_cylinder(wcsprm& wcs, const std::vector<int>& lengths) {
   wcs.flag = 0;
 }
 
+/// wcslib notices only a row of zeros, and then leaks memory. There are one or two axes.
 bool has_singular_matrix(const wcsprm& wcs) {
-  std::vector<double> matrix(wcs.pc, wcs.pc + static_cast<Index>(wcs.naxis) * wcs.naxis);
-  for (Index index = 0; index < std::ssize(matrix); ++index)
-    matrix[index] *= wcs.cdelt[index / wcs.naxis];
-  std::vector<double> inverse(matrix.size());
-  return matinv(wcs.naxis, matrix.data(), inverse.data()) != 0;
+  const auto step = [&](int row, int column) {
+    return wcs.cdelt[row] * wcs.pc[row * wcs.naxis + column];
+  };
+  if (wcs.naxis == 1) return step(0, 0) == 0;
+  const double diagonal = step(0, 0) * step(1, 1);
+  return !(std::abs(diagonal - step(0, 1) * step(1, 0)) > 1e-12 * std::abs(diagonal));
 }
 
 /// Repairs old conventions and readies the struct. Returns what is wrong, if anything is.
 std::string make_ready(wcsprm* wcs, const std::vector<int>& lengths) {
   if (wcs == nullptr) return "they are mixed with another axis";
-  // wcslib leaks memory each time that it meets such a matrix.
   if (has_singular_matrix(*wcs)) return wcs_errmsg[WCSERR_SINGULAR_MTX];
   std::array<int, NWCSFIX> outcomes{};
   wcsfix(translate_all_units, nullptr, wcs, outcomes.data());

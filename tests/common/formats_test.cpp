@@ -59,6 +59,7 @@ TEST(CubeReader, RefusesWhatIsNoCube) {
   for (const auto& [bytes, cause] : std::vector<std::pair<std::string, const char*>>{
            {"", "empty"},
            {"ra,dec", "not a FITS file"},
+           {sample_cube("BITPIX=8 bits"), "BITPIX"},
            {sample_cube("NAXIS3=9999"), "c.fits"},
            {sample_cube("NAXIS1=999999999999"), "c.fits"},
            {sample_cube("NAXIS=0").substr(0, 2880), "no image"}})

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "common/base/error.hpp"
@@ -23,8 +25,13 @@ Encoding encoding_of(const FitsFile& file) {
     throw Error(fmt::format("{}: {} is '{}', which is not a usable number; correct the header",
                             file.name(), key, header.text(key)));
   };
-  const auto bitpix = static_cast<int>(header.integer("BITPIX").value_or(0));
-  return {bitpix, checked("BSCALE", header.number("BSCALE")).value_or(1),
+  const Index bitpix = header.integer("BITPIX").value_or(0);
+  if (std::ranges::count(std::array{8, 16, 32, 64, -32, -64}, bitpix) == 0) {
+    throw Error(
+        fmt::format("{}: BITPIX is '{}', which names no type of FITS data; correct the header",
+                    file.name(), header.text("BITPIX")));
+  }
+  return {static_cast<int>(bitpix), checked("BSCALE", header.number("BSCALE")).value_or(1),
           checked("BZERO", header.number("BZERO")).value_or(0),
           bitpix > 0 ? checked("BLANK", header.integer("BLANK")) : std::nullopt};
 }
