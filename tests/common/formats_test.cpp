@@ -30,6 +30,16 @@ TEST(CubeReader, ScalesAndBlanksABox) {
   EXPECT_THAT(values, ElementsAre(102.5, 103, 108.5, testing::IsNan()));
 }
 
+TEST(CubeReader, RefusesToReadVoxelsOfADamagedType) {
+  const Descriptor file = file_of(sample_cube("BITPIX=8 bits"));
+  const auto read = [&] {
+    float value = 0;
+    ThreadPool pool(1);
+    open_cube({file.path(), "c.fits"})->read(box_of_voxel({}), &value, {1, 1, 1}, pool);
+  };
+  EXPECT_THAT(read, ThrowsMessage<Error>(HasSubstr("BITPIX is '8 bits'")));
+}
+
 TEST(CubeReader, UnderstandsEachSpellingOfASpectralAxis) {
   for (const auto& [cards, type, second] :
        std::vector<std::tuple<const char*, const char*, double>>{
@@ -59,7 +69,6 @@ TEST(CubeReader, RefusesWhatIsNoCube) {
   for (const auto& [bytes, cause] : std::vector<std::pair<std::string, const char*>>{
            {"", "empty"},
            {"ra,dec", "not a FITS file"},
-           {sample_cube("BITPIX=8 bits"), "BITPIX"},
            {sample_cube("NAXIS3=9999"), "c.fits"},
            {sample_cube("NAXIS1=999999999999"), "c.fits"},
            {sample_cube("NAXIS=0").substr(0, 2880), "no image"}})
