@@ -1,147 +1,26 @@
-// From a header's standard cards to wcslib's structs, and back to cards.
+// Settles which of a header's axes a Wcs uses and what they mean, and collects their cards.
 
 #include <fmt/format.h>
-#include <wcs.h>
+#include <tab.h>
 #include <wcsfix.h>
-#include <wcshdr.h>
 #include <wcsunits.h>
-#include <wcsutil.h>
-#include <wtbarr.h>
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <cstdio>
 #include <functional>
-
-#include <tab.h>
 #include <span>
+
 #include "common/astro/spectral.hpp"
 #include "common/astro/wcs.hpp"
-#include "common/base/error.hpp"
+#include "common/astro/wcslib_structs.hpp"
 #include "common/base/text.hpp"
 
 namespace teravox {
 namespace {
 
-/// Lets wcslib read "S", "H" and "D" as seconds, hours and days, without which "M/S" fails.
-constexpr int translate_all_units = 7;
-
 template <std::size_t Size>
 void assign(char (&field)[Size], std::string_view text) {  // NOLINT(*-avoid-c-arrays)
   std::fill_n(field, Size, '\0');
   text.copy(field, Size - 1);
-}
-
-Wcs::Handle blank_struct() {
-  Wcs::Handle wcs(new wcsprm{});
-  wcs->flag = -1;
-  return wcs;
-}
-
-/// Gives wcslib one of the arrays that it asks for. Returns false if the table does not fit.
-bool supply(const wtbarr_s& wanted, const LookupTable& table) {
-  const bool is_index = wanted.kind != 'c';
-  std::vector<Index> shape = table.shape;
-  // The table of a single axis may leave out its first dimension, which is 1.
-  if (wanted.ndim == 2 && shape.size() == 1) shape.insert(shape.begin(), 1);
-  if (is_index ? std::ssize(table.index) != *wanted.dimlen
-               : std::ssize(shape) != wanted.ndim || shape.front() != wanted.ndim - 1)
-    return false;
-  if (!is_index) std::copy(shape.begin() + 1, shape.end(), wanted.dimlen);
-  const std::vector<double>& values = is_index ? table.index : table.coordinates;
-  // NOLINTNEXTLINE(*-no-malloc): wcslib frees it.
-  *wanted.arrayp = static_cast<double*>(std::calloc(values.size(), sizeof(double)));
-  if (*wanted.arrayp == nullptr) throw std::bad_alloc();
-  std::ranges::copy(values, *wanted.arrayp);
-  return true;
-}
-
-/// wcslib follows an unclosed quote into the next cards, and overflows its buffer.
-std::string with_quotes_closed(const std::string& card) {
-  if (!trimmed(std::string_view(card).substr(card.find('=') + 1)).starts_with('\'')) return card;
-  HeaderCards alone(card);
-  const std::string_view key = HeaderCards::key_of(card);
-  alone.set_text(key, alone.text(key));
-  return alone.cards().front();
-}
-
-/// The header's primary description, with all its axes. Null if it has none.
-Wcs::Handle parse(const HeaderCards& header, const std::function<void(wcsprm&)>& read_tables) {
-  std::string cards;
-  for (const std::string& card : header.cards()) cards += with_quotes_closed(card);
-  static std::mutex parser_mutex;  // Older wcslib has a parser that is not reentrant.
-  const std::scoped_lock lock(parser_mutex);
-  int rejected = 0;
-  int count = 0;
-  wcsprm* found = nullptr;
-  if (wcspih(cards.data(), static_cast<int>(cards.size() / fits_card_bytes), WCSHDR_all, 0,
-             &rejected, &count, &found) != 0)
-    return nullptr;
-  const auto free_all = [&count](wcsprm* all) { wcsvfree(&count, &all); };
-  const std::unique_ptr<wcsprm, decltype(free_all)> owner(found, free_all);
-  wcsprm* const primary =
-      std::find_if(found, found + count, [](const wcsprm& wcs) { return wcs.alt[0] == ' '; });
-  if (primary == found + count) return nullptr;
-
-  if (primary->nwtb > 0) read_tables(*primary);
-  unitfix(translate_all_units, primary);
-  Wcs::Handle copy = blank_struct();
-  return wcssub(1, primary, nullptr, nullptr, copy.get()) == 0 ? std::move(copy) : nullptr;
-}
-
-/// Null if these axes are mixed with others by the header's matrix.
-Wcs::Handle extract(const wcsprm& all, std::vector<int> axes) {
-  for (int& axis : axes) ++axis;
-  int count = static_cast<int>(axes.size());
-  Wcs::Handle part = blank_struct();
-  return wcssub(1, &all, &count, axes.data(), part.get()) == 0 ? std::move(part) : nullptr;
-}
-
-/// A cylinder ends 180 degrees from its reference point, and wcslib's own repair gives up on pixels
-/// beyond that. Moving the point along the equator to the middle of the strip changes no position.
-void centre_cylinder(wcsprm& wcs, const std::vector<int>& lengths) {
-  if (wcs.naxis != 2 || wcs.lng < 0 || wcs.lat < 0 || wcs.cel.euler[1] != 0 ||
-      wcs.cel.offset != 0 || !is_among(wcs.cel.prj.code, {"CAR", "CEA", "MER"})) {
-    return;
-  }
-  const double right = lengths[0] + 0.5;
-  const double top = lengths[1] + 0.5;
-  const std::array corners{0.5, 0.5, right, 0.5, 0.5, top, right, top};
-  std::array<double, corners.size()> projected{};
-  if (linp2x(&wcs.lin, 4, 2, corners.data(), projected.data()) != 0) return;
-  const auto [least, most] = std::minmax({projected.at(wcs.lng), projected.at(2 + wcs.lng),
-                                          projected.at(4 + wcs.lng), projected.at(6 + wcs.lng)});
-  if (least >= -180 && most <= 180) return;
-  std::array<double, 2> middle{};
-  std::array<double, 2> pixel{};
-  middle.at(wcs.lng) = (least + most) / 2;
-  if (linx2p(&wcs.lin, 1, 2, middle.data(), pixel.data()) != 0) return;
-  std::ranges::copy(pixel, wcs.crpix);
-  wcs.crval[wcs.lng] =
-      std::fmod(std::fmod(wcs.crval[wcs.lng] + middle.at(wcs.lng), 360) + 360, 360);
-  wcs.flag = 0;
-}
-
-/// wcslib notices only a row of zeros, and then leaks memory. There are one or two axes.
-bool has_singular_matrix(const wcsprm& wcs) {
-  const auto step = [&](int row, int column) {
-    return wcs.cdelt[row] * wcs.pc[row * wcs.naxis + column];
-  };
-  if (wcs.naxis == 1) return step(0, 0) == 0;
-  const double diagonal = step(0, 0) * step(1, 1);
-  return !(std::abs(diagonal - step(0, 1) * step(1, 0)) > 1e-12 * std::abs(diagonal));
-}
-
-/// Repairs old conventions and readies the struct. Returns what is wrong, if anything is.
-std::string make_ready(wcsprm* wcs, const std::vector<int>& lengths) {
-  if (wcs == nullptr) return "they are mixed with another axis";
-  if (has_singular_matrix(*wcs)) return wcs_errmsg[WCSERR_SINGULAR_MTX];
-  std::array<int, NWCSFIX> outcomes{};
-  wcsfix(translate_all_units, nullptr, wcs, outcomes.data());
-  if (wcsset(wcs) == 0) centre_cylinder(*wcs, lengths);
-  const int status = wcsset(wcs);
-  return status == 0 ? "" : wcs_errmsg[status];
 }
 
 std::optional<double> rest_frequency_in(const HeaderCards& header,
@@ -217,27 +96,11 @@ Wcs::Handle parse_distorted_sky(const HeaderCards& header) {
   });
   image.set_integer("NAXIS", 2);
   image.erase("WCSAXES");
-  return parse(image, [](wcsprm& /*wcs*/) {});
+  return wcslib::parse(image, [](wcsprm& /*wcs*/) {});
 }
 
 int axis_length(const WorldAxes& world, int axis) {
   return static_cast<int>(std::min<Index>(world.map.shape()[axis], 1 << 30));
-}
-
-/// The cards of a struct, with its first axis numbered `first_axis` + 1.
-HeaderCards cards_of(wcsprm& wcs, int first_axis) {
-  int count = 0;
-  char* text = nullptr;
-  if (wcshdo(WCSHDO_P17, &wcs, &count, &text) != 0)
-    throw Error("wcslib cannot write the coordinates");
-  std::string cards(text, static_cast<std::size_t>(count) * fits_card_bytes);
-  wcsdealloc(text);
-  for (std::size_t at = 0; at < cards.size() && wcs.naxis == 1; at += fits_card_bytes) {
-    std::replace(&cards[at], &cards[at + 8], '1', static_cast<char>('1' + first_axis));
-  }
-  HeaderCards header(cards);
-  for (const char* key : {"WCSAXES", "MJDREF", "DATEREF", "VELREF", ""}) header.erase(key);
-  return header;
 }
 
 }  // namespace
@@ -260,13 +123,13 @@ Wcs::Wcs(const WorldAxes& world, const SpectralOverrides& overrides,
         return named("_0") == wanted.extnam &&
                named(wanted.kind == 'c' ? "_1" : "_2") == wanted.ttype;
       });
-      return table != world.tables.end() && supply(wanted, table->second);
+      return table != world.tables.end() && wcslib::supply(wanted, table->second);
     });
     // This makes wcslib the owner of the arrays that it was given.
     for (tabprm& table : std::span(wcs.tab, wcs.ntab)) tabmem(&table);
   };
   const HeaderCards undistorted = world.coordinates.cards.only(std::not_fn(is_sip_key));
-  if (const Handle all = parse(undistorted, read_tables)) {
+  if (const Handle all = wcslib::parse(undistorted, read_tables)) {
     rest_frequency_hz_ = overrides.rest_frequency_hz
                              ? overrides.rest_frequency_hz
                              : rest_frequency_in(world.coordinates.cards, warnings);
@@ -284,8 +147,8 @@ Wcs::Wcs(const WorldAxes& world, const SpectralOverrides& overrides,
 
 Wcs::Wcs(const HeaderCards& standard_cards) : cards_(standard_cards) {
   Handle all = parse_distorted_sky(standard_cards);
-  if (!all) all = parse(standard_cards, [](wcsprm& /*wcs*/) {});
-  if (all) sky_ = extract(*all, {x_axis, y_axis});
+  if (!all) all = wcslib::parse(standard_cards, [](wcsprm& /*wcs*/) {});
+  if (all) sky_ = wcslib::extract(*all, {x_axis, y_axis});
   if (sky_ && (wcsset(sky_.get()) != 0 || sky_->lng < 0 || sky_->lat < 0)) sky_.reset();
 }
 
@@ -296,10 +159,11 @@ void Wcs::adopt_sky(const WorldAxes& world, const wcsprm* all, std::vector<std::
       }))
     return;
   const Handle distorted = parse_distorted_sky(world.coordinates.cards);
-  sky_ = extract(distorted ? *distorted : *all, axes);
+  sky_ = wcslib::extract(distorted ? *distorted : *all, axes);
   std::string fault = fault_of(world, axes);
   if (fault.empty())
-    fault = make_ready(sky_.get(), {axis_length(world, x_axis), axis_length(world, y_axis)});
+    fault =
+        wcslib::make_ready(sky_.get(), {axis_length(world, x_axis), axis_length(world, y_axis)});
   if (fault.empty() && (sky_->lng < 0 || sky_->lat < 0))
     fault = "they are not a longitude and a latitude";
   if (fault.empty()) return;
@@ -319,14 +183,15 @@ void Wcs::adopt_spectral(const WorldAxes& world, const wcsprm& all,
   spectral_axis_ =
       mapped == file_axes.end() ? z_axis : static_cast<int>(mapped - file_axes.begin());
 
-  spectral_ = extract(all, {axis});
+  spectral_ = wcslib::extract(all, {axis});
   if (spectral_) {
     spectral_->restfrq = rest_frequency_hz_.value_or(0);
     spectral_->restwav = 0;
     name_velocity_convention(*spectral_, overrides, world.coordinates.is_from_miriad, warnings);
   }
   std::string fault = fault_of(world, {axis});
-  if (fault.empty()) fault = make_ready(spectral_.get(), {axis_length(world, spectral_axis_)});
+  if (fault.empty())
+    fault = wcslib::make_ready(spectral_.get(), {axis_length(world, spectral_axis_)});
   if (fault.empty() && spectral_unit(spectral_type()) == nullptr)
     fault = "its type is not a standard one";
   if (fault.empty() && spectral_->cunit[0][0] != '\0') {
@@ -351,7 +216,7 @@ std::optional<HeaderCards> Wcs::cards_as(const std::string& type) const {
   if (is_tabulated()) return std::nullopt;
   if (type == spectral_type()) return cards_;
   const std::scoped_lock lock(mutex_);
-  const Handle copy = blank_struct();
+  const Handle copy = wcslib::blank_struct();
   std::string wanted = type + "-???";
   int axis = 0;
   if (wcssub(1, spectral_.get(), nullptr, nullptr, copy.get()) != 0 || wcsset(copy.get()) != 0)
@@ -361,7 +226,7 @@ std::optional<HeaderCards> Wcs::cards_as(const std::string& type) const {
   if (wcssptr(copy.get(), &axis, wanted.data()) != 0 || wcsset(copy.get()) != 0)
     return std::nullopt;
   HeaderCards cards = cards_;
-  cards.append(cards_of(*copy, spectral_axis_));
+  cards.append(wcslib::cards_of(*copy, spectral_axis_));
   cards.erase("RESTWAV");
   return cards;
 }
@@ -392,8 +257,8 @@ void Wcs::collect_plain_cards(const WorldAxes& world, int axis) {
 void Wcs::collect_cards(const WorldAxes& world) {
   cards_.set_integer("WCSAXES", 3);
   for (const int axis : memory_order) collect_plain_cards(world, axis);
-  if (sky_) cards_.append(cards_of(*sky_, x_axis));
-  if (spectral_ && !is_tabulated()) cards_.append(cards_of(*spectral_, spectral_axis_));
+  if (sky_) cards_.append(wcslib::cards_of(*sky_, x_axis));
+  if (spectral_ && !is_tabulated()) cards_.append(wcslib::cards_of(*spectral_, spectral_axis_));
   cards_.erase("RESTWAV");
   if (rest_frequency_hz_)
     cards_.set_number("RESTFRQ", *rest_frequency_hz_, "[Hz] Line rest frequency");
