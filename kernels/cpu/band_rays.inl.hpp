@@ -203,8 +203,8 @@ class BandRays {
                             Neighbours rows, Index row) {
     const Range voxels = crossing.voxels;
     const auto around = [&](Index depth) HWY_ATTR {
-      return VoxelRows{source.at(voxels, rows.first, depth), source.at(voxels, rows.second, depth),
-                       rows.weight};
+      return VoxelRows{source.at(voxels.begin, rows.first, depth),
+                       source.at(voxels.begin, rows.second, depth), rows.weight};
     };
     const VoxelRows near = around(plane.depth.first);
     [[maybe_unused]] const Extremes extremes = mix_line<finds_range>(

@@ -38,9 +38,9 @@ class BoxWalk {
     Index row_stride = 0;
     Index depth_stride = 0;
 
-    [[nodiscard]] const float* at(Range columns, Index row, Index depth) const {
-      return first_voxel + (columns.begin - first.x + (row - first.y) * row_stride +
-                            (depth - first.z) * depth_stride);
+    [[nodiscard]] const float* at(Index column, Index row, Index depth) const {
+      return first_voxel +
+             (column - first.x + (row - first.y) * row_stride + (depth - first.z) * depth_stride);
     }
     [[nodiscard]] static const float* upcoming(const float* row, Index /*count*/) { return row; }
   };

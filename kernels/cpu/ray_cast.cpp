@@ -43,8 +43,8 @@ struct StoredRows {
   Index to_next_plane = (lattice.ascending ? depth_stride : -depth_stride) *
                         ceil_div(lattice.plane_stride, lattice.planes_per_voxel);
 
-  [[nodiscard]] const float* at(Range columns, Index row, Index depth) const {
-    return view.voxels + (origin + columns.begin + row * row_stride + depth * depth_stride);
+  [[nodiscard]] const float* at(Index column, Index row, Index depth) const {
+    return view.voxels + (origin + column + row * row_stride + depth * depth_stride);
   }
   /// Returns what to prefetch while `count` voxels of a row are read. Short rows pass too quickly
   /// for a neighbour to arrive in time.

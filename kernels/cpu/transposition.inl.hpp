@@ -50,9 +50,9 @@ class TransposedRows {
         values_(static_cast<std::size_t>(columns.empty() ? 0 : kept_rows * most_depths * pitch_),
                 blank) {}
 
-  [[nodiscard]] float* at(Range columns, Index row, Index depth) {
+  [[nodiscard]] float* at(Index column, Index row, Index depth) {
     const auto slot = static_cast<Index>(static_cast<std::uint32_t>(row) % kept_rows);
-    return values_.data() + ((depth - first_depth) * kept_rows + slot) * pitch_ + columns.begin -
+    return values_.data() + ((depth - first_depth) * kept_rows + slot) * pitch_ + column -
            columns_.begin;
   }
   [[nodiscard]] static const float* upcoming(const float* row, Index /*count*/) { return row; }
@@ -98,7 +98,7 @@ class TransposedRows {
 
   HWY_NOINLINE void transpose(const Patch& patch) {
     transpose_rows(first_of(patch), view_.stored.strides().y, patch.depths.size(),
-                   patch.columns.size(), at(patch.columns, next_row_, patch.depths.begin),
+                   patch.columns.size(), at(patch.columns.begin, next_row_, patch.depths.begin),
                    kept_rows * pitch_);
   }
 
