@@ -16,6 +16,8 @@ namespace {
 Index rows_per_strip(const Partition& partition, const FramePlan& plan, RenderMode mode) {
   const Lattice& lattice = plan.lattice;
   const bool may_keep_rays = mode == RenderMode::colour && partition.clients() > 1;
+  // Bundling, sending and blending hold up to five copies of a strip's rough rays at once.
+  const Index least_rays = may_keep_rays ? 1 << 19 : 1 << 20;
   Index rows = std::max<Index>(1, lattice.rows.rays);
   for (int client = 0; client < partition.clients(); ++client) {
     const Box part = overlap(partition.owned(client), lattice.bounds);
@@ -23,7 +25,7 @@ Index rows_per_strip(const Partition& partition, const FramePlan& plan, RenderMo
                               .rays_within(part.along(lattice.columns.axis),
                                            lattice.planes_of(part.along(lattice.depth_axis)))
                               .size();
-    const Index most_rays = std::max<Index>(1 << 20, partition.owned(client).volume() / 100) *
+    const Index most_rays = std::max(least_rays, partition.owned(client).volume() / 100) *
                             (may_keep_rays ? 1 : plan.bundle().rays());
     if (columns * lattice.rows_covered(part).size() > most_rays)
       rows = std::min(rows, ceil_div(most_rays, columns));
