@@ -141,7 +141,8 @@ struct Program {
   }
 
   void be_client(Transport& transport, NodePlace place) const {
-    run_processing_client(transport, threads_at(place), choose_device(shape.backend, place.index));
+    run_processing_client(transport, threads_at(place),
+                          choose_device(shape.backend, place.index, shape.memory_limit > 0));
   }
 
   void run_as_threads() const {

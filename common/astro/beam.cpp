@@ -20,27 +20,26 @@ double Beam::area_square_deg() const {
   return std::numbers::pi * major_deg * minor_deg / (4 * std::numbers::ln2);
 }
 
-Beam Beam::blurred(const std::array<SkyPosition, 2>& blur) const {
-  // Convolving Gaussians adds their covariances.
+Covariance Beam::covariance() const {
   const double east = std::sin(position_angle_deg * radians_per_degree);
   const double north = std::cos(position_angle_deg * radians_per_degree);
-  double east_east = 0;
-  double east_north = 0;
-  double north_north = 0;
-  for (const SkyPosition axis :
-       {SkyPosition{major_deg * east, major_deg * north},
-        SkyPosition{minor_deg * north, -minor_deg * east}, blur[0], blur[1]}) {
-    east_east += axis.longitude_deg * axis.longitude_deg;
-    east_north += axis.longitude_deg * axis.latitude_deg;
-    north_north += axis.latitude_deg * axis.latitude_deg;
-  }
-  const double mean = (east_east + north_north) / 2;
-  const double difference = std::hypot((north_north - east_east) / 2, east_north);
-  const double angle = std::atan2(2 * east_north, north_north - east_east) / 2 / radians_per_degree;
-  // Of the two names of one direction, take the one nearer to the old.
-  const double turn =
-      difference > 1e-12 * mean ? std::remainder(angle - position_angle_deg, 180) : 0;
-  return {std::sqrt(mean + difference), std::sqrt(mean - difference), position_angle_deg + turn};
+  return Covariance::along(major_deg * east, major_deg * north) +
+         Covariance::along(minor_deg * north, -minor_deg * east);
+}
+
+Beam Beam::of(const Covariance& covariance, double near_deg) {
+  const double angle =
+      std::atan2(2 * covariance.xy, covariance.yy - covariance.xx) / 2 / radians_per_degree;
+  const bool is_round = covariance.minor() >= (1 - 2e-12) * covariance.major();
+  return {std::sqrt(covariance.major()), std::sqrt(covariance.minor()),
+          near_deg + (is_round ? 0 : std::remainder(angle - near_deg, 180))};
+}
+
+Beam Beam::blurred(const std::array<SkyPosition, 2>& blur) const {
+  Covariance sum = covariance();
+  for (const SkyPosition axis : blur)
+    sum = sum + Covariance::along(axis.longitude_deg, axis.latitude_deg);
+  return of(sum, position_angle_deg);
 }
 
 }  // namespace teravox

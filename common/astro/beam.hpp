@@ -7,6 +7,7 @@
 #include <vector>
 #include "common/astro/sky_frames.hpp"
 #include "common/geometry/box.hpp"
+#include "common/geometry/covariance.hpp"
 
 namespace teravox {
 
@@ -22,6 +23,10 @@ struct Beam {
     return is_width(major_deg) && is_width(minor_deg);
   }
   [[nodiscard]] double area_square_deg() const;
+  /// Here x is east and y is north, and the widths are FWHMs in degrees.
+  [[nodiscard]] Covariance covariance() const;
+  /// Of the two position angles that name one direction, this takes the one nearer to `near_deg`.
+  static Beam of(const Covariance& covariance, double near_deg);
   /// Returns the beam after a Gaussian blur. `blur` has the blur's FWHM along each pixel axis, as
   /// degrees east and north.
   [[nodiscard]] Beam blurred(const std::array<SkyPosition, 2>& blur) const;

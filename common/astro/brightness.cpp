@@ -19,6 +19,10 @@ BrightnessUnit::BrightnessUnit(const std::string& bunit) : text(bunit), parsed(p
     return;
   }
   per_beam = parsed->powers[WCSUNITS_BEAM] == -1;
+  per_pixel = parsed->powers[WCSUNITS_PIXEL] == -1;
+  const auto has = [&](int base) { return parsed->powers[base] != 0; };
+  may_be_per_pixel = (has(WCSUNITS_MASS) || has(WCSUNITS_COUNT)) && !per_beam && !per_pixel &&
+                     !has(WCSUNITS_SOLID_ANGLE) && !has(WCSUNITS_PLANE_ANGLE);
   // These lists follow the two enumerations.
   const std::array<std::string, 4> measures{"K", "Jy beam-1", "Jy pixel-1", "Jy sr-1"};
   const std::array<std::string, 3> integrals{"", " km s-1", " Hz"};

@@ -30,6 +30,9 @@ struct BrightnessUnit {
   std::string text;
   std::optional<Unit> parsed;
   bool per_beam = false;  ///< This may be set even if the rest of the unit cannot be read.
+  bool per_pixel = false;
+  /// This is set for a flux or a count that names no area, and so may be meant for each pixel.
+  bool may_be_per_pixel = false;
 
   // If the unit is a brightness, it is `multiple` times `measure` times `integral`.
   std::optional<Brightness> measure;

@@ -64,6 +64,16 @@ HeaderCards arrange_axes(const HeaderCards& cards, const std::vector<int>& axes)
   return arranged;
 }
 
+void set_tabulated_axis(HeaderCards& cards, int axis, const std::string& type,
+                        const std::string& unit) {
+  cards.set_text(axis_key("CTYPE", axis), type + "-TAB");
+  cards.set_text(axis_key("CUNIT", axis), unit);
+  for (const char* stem : {"CRPIX", "CRVAL", "CDELT"}) cards.set_number(axis_key(stem, axis), 1);
+  cards.erase(matrix_key(axis, axis));
+  cards.set_text(axis_key("PS", axis) + "_0", "WCS-TAB");
+  cards.set_text(axis_key("PS", axis) + "_1", "COORDS");
+}
+
 void set_offset_axis(HeaderCards& cards, int axis, double step, const std::string& unit) {
   cards.set_text(axis_key("CTYPE", axis), "OFFSET");
   cards.set_text(axis_key("CUNIT", axis), unit);

@@ -17,6 +17,10 @@ void resample_axis(HeaderCards& cards, int axis, double first, double step);
 /// others are left out, and so are those of the sky's frame unless axes 0 and 1 are kept.
 HeaderCards arrange_axes(const HeaderCards& cards, const std::vector<int>& axes);
 
+/// Describes an axis whose values are in the column COORDS of the table WCS-TAB.
+void set_tabulated_axis(HeaderCards& cards, int axis, const std::string& type,
+                        const std::string& unit);
+
 /// Describes a linear OFFSET axis, whose value is 0 at its first pixel.
 void set_offset_axis(HeaderCards& cards, int axis, double step, const std::string& unit);
 

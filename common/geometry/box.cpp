@@ -27,6 +27,17 @@ std::vector<Box> cut_into_pieces(const Box& box, Index max_voxels, const AxisOrd
   return pieces;
 }
 
+std::vector<Box> cut_into_tiles(const Box& box, Voxel shape) {
+  std::vector<Box> tiles;
+  for (Voxel at = box.begin; at.z < box.end.z; at.z += shape.z) {
+    for (at.y = box.begin.y; at.y < box.end.y; at.y += shape.y) {
+      for (at.x = box.begin.x; at.x < box.end.x; at.x += shape.x)
+        tiles.push_back(overlap({at, at + shape}, box));
+    }
+  }
+  return tiles;
+}
+
 std::vector<Box> cut_for_rim(const Box& box, Voxel rim, Index max_voxels) {
   if (box.empty()) return {};
   constexpr Voxel cost_of_a_cut{1024, 16, 1};

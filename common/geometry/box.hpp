@@ -64,7 +64,7 @@ struct Box {
     return shape().x * shape().y * shape().z;
   }
   [[nodiscard]] TERAVOX_HOST_DEVICE constexpr bool empty() const { return volume() == 0; }
-  [[nodiscard]] constexpr bool contains(Voxel voxel) const {
+  [[nodiscard]] TERAVOX_HOST_DEVICE constexpr bool contains(Voxel voxel) const {
     return along(x_axis).contains(voxel.x) && along(y_axis).contains(voxel.y) &&
            along(z_axis).contains(voxel.z);
   }
@@ -120,6 +120,9 @@ inline constexpr AxisOrder memory_order{x_axis, y_axis, z_axis};
 /// Cuts a box into pieces of at most `max_voxels` that follow each other in the given order.
 std::vector<Box> cut_into_pieces(const Box& box, Index max_voxels,
                                  const AxisOrder& order = memory_order);
+
+/// Cuts a box into tiles of this shape, in the order of memory. Those at the far faces are smaller.
+std::vector<Box> cut_into_tiles(const Box& box, Voxel shape);
 
 /// Cuts a box into compact pieces that have at most `max_voxels` with a rim this wide, unless the
 /// rim would be most of a piece. Rows are cut last, since long ones are read fastest.

@@ -92,6 +92,10 @@ std::shared_ptr<std::byte> map_memory(std::size_t bytes) {
   return {static_cast<std::byte*>(aligned), unmap};
 }
 
+void offer_memory_back(std::byte* memory, std::size_t bytes) {
+  madvise(memory, bytes / huge_page_bytes * huge_page_bytes, MADV_FREE);
+}
+
 void keep_freed_memory() {
   // NOLINTBEGIN(concurrency-mt-unsafe): there is only one thread yet.
   mallopt(M_MMAP_THRESHOLD, 32 << 20);

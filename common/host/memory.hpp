@@ -18,6 +18,10 @@ inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
 /// reads several times cheaper. Throws if there is not enough memory.
 std::shared_ptr<std::byte> map_memory(std::size_t bytes);
 
+/// Lets the system take back memory from map_memory() if it runs short, and count it as free. Until
+/// then it can be written again without being cleared first.
+void offer_memory_back(std::byte* memory, std::size_t bytes);
+
 /// Makes the allocator keep what is freed, within bounds. By default every buffer of every frame
 /// would be mapped, faulted in and unmapped again. Call before starting any thread.
 void keep_freed_memory();

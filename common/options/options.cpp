@@ -58,12 +58,12 @@ void Options::value(const std::string& name, const std::string& placeholder,
 }
 
 void Options::repeated(const std::string& name, const std::string& placeholder,
-                       const std::string& help, std::vector<std::string>& target) {
+                       const std::string& help, const Reader& read) {
   // CLI11's own lists would take a name in square brackets apart.
   CLI::Option* option =
       app_->add_option_function<std::string>(name, [](const std::string&) {}, help);
   option->type_name(placeholder)->group(heading_)->take_last();
-  option->each([&target](const std::string& text) { target.push_back(text); });
+  option->each(read);
   if (!name.starts_with('-')) option->expected(0, 4096)->allow_extra_args()->take_all();
 }
 

@@ -36,7 +36,12 @@ class Options {
              const Reader& read);
   /// Declares an option that may be given any number of times.
   void repeated(const std::string& name, const std::string& placeholder, const std::string& help,
-                std::vector<std::string>& target);
+                const Reader& read);
+  void repeated(const std::string& name, const std::string& placeholder, const std::string& help,
+                std::vector<std::string>& target) {
+    repeated(name, placeholder, help,
+             [&target](const std::string& text) { target.push_back(text); });
+  }
 
   template <class T>
   using Choices = std::vector<std::pair<std::string, T>>;

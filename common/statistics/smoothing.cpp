@@ -12,8 +12,8 @@ Smoothing Smoothing::for_box(const Box& box) const {
     return std::vector<float>(gains.begin() + (channels.begin - first_channel),
                               gains.begin() + (channels.end - first_channel));
   };
-  return {bounds,         x_weights,        y_weights,         z_reach,
-          channels.begin, cut(input_gains), cut(output_gains), renormalises};
+  return {bounds,           x_weights,         y_weights,    z_reach,     channels.begin,
+          cut(input_gains), cut(output_gains), renormalises, middle_times};
 }
 
 std::vector<float> gaussian_weights(double fwhm_pixels, Index axis_length) {

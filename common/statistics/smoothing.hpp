@@ -1,4 +1,5 @@
-// A separable filter: Gaussian on the sky, and a boxcar along the spectral axis.
+// A separable filter: Gaussian on the sky, and a boxcar or Hanning's window along the spectral
+// axis.
 #pragma once
 
 #include <vector>
@@ -19,6 +20,8 @@ struct Smoothing {
   std::vector<float> output_gains;
   /// If this is false, the division is left out, so blanks and voxels out of bounds count as 0.
   bool renormalises = true;
+  int middle_times =
+      1;  ///< The boxcar counts its middle channel this often. Hanning's window has 2.
 
   [[nodiscard]] Voxel reach() const {
     return {std::ssize(x_weights) / 2, std::ssize(y_weights) / 2, z_reach};

@@ -31,7 +31,7 @@ consteval std::size_t member_count() {
 template <class T>
 void with_members(T& value, auto& visit) {
   constexpr std::size_t count = member_count<T>();
-  static_assert(count <= 8, "group some of the members in a struct of their own");
+  static_assert(count <= 9, "group some of the members in a struct of their own");
 #define TERAVOX_BIND(length, ...)    \
   if constexpr (count == (length)) { \
     auto& [__VA_ARGS__] = value;     \
@@ -45,6 +45,7 @@ void with_members(T& value, auto& visit) {
   TERAVOX_BIND(6, a, b, c, d, e, f)
   TERAVOX_BIND(7, a, b, c, d, e, f, g)
   TERAVOX_BIND(8, a, b, c, d, e, f, g, h)
+  TERAVOX_BIND(9, a, b, c, d, e, f, g, h, i)
 #undef TERAVOX_BIND
 }
 

@@ -1,7 +1,9 @@
 // The local half of smoothing.
 
 #include "common/steps/smooth.hpp"
-#include "gpu_client/runtime/borrowing.hpp"
+#include "common/steps/processing.hpp"
+#include "gpu_client/runtime/walking.hpp"
+#include "kernels/api/processing.hpp"
 #include "kernels/api/smooth.hpp"
 
 namespace teravox {
@@ -25,6 +27,21 @@ Nothing smooth(const StepContext& context, const SmoothStep& step, VoxelStore& i
   return {};
 }
 
+Nothing convolve(const StepContext& context, const ConvolveStep& step, VoxelStore& input) {
+  const Convolution& convolution = step.convolution;
+  walk_through(context,
+               {Walk::by_plane, [&](const Box& box) { return convolution.support(box); },
+                1 + convolution.taps / 64},
+               input, context.cube(step.target)->voxels(), step.piece,
+               [&](const VoxelView& view, const Box& chunk, const VoxelTarget& target) {
+                 kernel::convolve(context.device, view, chunk, convolution, target,
+                                  context.cancelled);
+               });
+  return {};
+}
+
+const StepRegistration convolve_step(std::type_identity<Borrowing<ConvolveStep, convolve>>{},
+                                     Priority::bulk);
 const StepRegistration smooth_step(std::type_identity<Borrowing<SmoothStep, smooth>>{},
                                    Priority::bulk);
 

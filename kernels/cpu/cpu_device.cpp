@@ -10,6 +10,7 @@
 #include "common/base/raw_vector.hpp"
 #include "common/base/text.hpp"
 #include "common/host/memory.hpp"
+#include "kernels/cpu/spare_cube.hpp"
 
 namespace teravox {
 namespace {
@@ -52,7 +53,8 @@ std::string vector_target_name(std::int64_t target) {
 
 class CpuDevice final : public Device {
  public:
-  explicit CpuDevice(ThreadPool& pool) : pool_(pool) {}
+  CpuDevice(ThreadPool& pool, bool reuses_cubes)
+      : pool_(pool), spare_cube_(reuses_cubes ? std::make_shared<SpareCube>() : nullptr) {}
 
   [[nodiscard]] std::string backend() const override { return "cpu"; }
   [[nodiscard]] std::string description() const override {
@@ -72,6 +74,10 @@ class CpuDevice final : public Device {
               RawAllocator<std::byte>().deallocate(static_cast<std::byte*>(memory), 0);
             }};
   }
+  [[nodiscard]] DeviceMemory allocate_resident(Index bytes) override {
+    const std::size_t padded = static_cast<std::size_t>(bytes) + overread_bytes;
+    return spare_cube_ && padded >= huge_page_bytes ? spare_cube_->take(padded) : allocate(bytes);
+  }
   void fill(float* voxels, const Box& stored, const Box& chunk,
             const VoxelFiller& source) override {
     source(voxels + stored.offset_of(chunk.begin), stored.strides());
@@ -84,6 +90,7 @@ class CpuDevice final : public Device {
 
  private:
   ThreadPool& pool_;
+  std::shared_ptr<SpareCube> spare_cube_;
   std::shared_ptr<Mappings> mappings_ = std::make_shared<Mappings>();
 };
 
@@ -95,8 +102,8 @@ const std::vector<std::int64_t>& runnable_targets() {
 
 }  // namespace
 
-std::unique_ptr<Device> make_cpu_device(ThreadPool& pool) {
-  return std::make_unique<CpuDevice>(pool);
+std::unique_ptr<Device> make_cpu_device(ThreadPool& pool, bool reuses_cubes) {
+  return std::make_unique<CpuDevice>(pool, reuses_cubes);
 }
 
 std::vector<std::string> vector_targets() {

@@ -11,8 +11,9 @@
 
 namespace teravox {
 
-/// The pool must outlive the device.
-std::unique_ptr<Device> make_cpu_device(ThreadPool& pool);
+/// The pool must outlive the device. If it `reuses_cubes`, the memory of a cube that is freed stays
+/// mapped for a few seconds, in case the next cube fits it.
+std::unique_ptr<Device> make_cpu_device(ThreadPool& pool, bool reuses_cubes = false);
 
 /// Returns the instruction sets that both this build and this processor support, the best first.
 std::vector<std::string> vector_targets();

@@ -76,7 +76,7 @@ class TileSmoother {
 
   void smooth_channel(Index z, const VoxelTarget& target, const std::atomic<bool>& cancelled) {
     const Range channels = overlap({z - reach_.z, z + reach_.z + 1}, support_.along(z_axis));
-    const float share = 1 / static_cast<float>(2 * reach_.z + 1);
+    const float share = 1 / static_cast<float>(2 * reach_.z + smoothing_.middle_times);
     gains_.clear();
     for (Index channel = channels.begin; channel < channels.end; ++channel)
       gains_.push_back(share * smoothing_.input_gains[channel - smoothing_.first_channel]);
@@ -84,7 +84,7 @@ class TileSmoother {
     for (Index y = tile_.begin.y; y < tile_.end.y && !cancelled; ++y) {
       const Range rows = overlap({y - reach_.y, y + reach_.y + 1}, support_.along(y_axis));
       for (; next_row < rows.end && !cancelled; ++next_row) {
-        sum_along_z(next_row, channels, share);
+        sum_along_z(next_row, channels, z - channels.begin, share);
         sum_along_x(next_row);
       }
       if (cancelled) return;
@@ -98,11 +98,12 @@ class TileSmoother {
   float* ring_row(Index y) { return &ring_[(y - support_.begin.y) % ring_rows_ * parts_ * pitch_]; }
 
   /// The line stays 0 outside the support.
-  void sum_along_z(Index y, Range channels, float share) {
+  void sum_along_z(Index y, Range channels, Index middle, float share) {
     const float* const first = view_.at({support_.begin.x, y, channels.begin});
     const Voxel strides = view_.stored.strides();
     const Index length = support_.shape().x;
     const Index taps = channels.size();
+    const int middle_times = smoothing_.middle_times;
     const float* const gains = gains_.data();
     const float* const upcoming = first + (taps - 1) * strides.z + strides.y;
     float* const sums = &line_[support_.begin.x - (tile_.begin.x - reach_.x)];
@@ -116,6 +117,10 @@ class TileSmoother {
       for (Index tap = 0; tap < taps; ++tap) {
         left.add(load(first + tap * strides.z + x), gains[tap]);
         right.add(load(first + tap * strides.z + x + lanes), gains[tap]);
+      }
+      for (int again = 1; again < middle_times; ++again) {
+        left.add(load(first + middle * strides.z + x), gains[middle]);
+        right.add(load(first + middle * strides.z + x + lanes), gains[middle]);
       }
       left.store_to(sums + x, weights + x, share);
       right.store_to(sums + x + lanes, weights + x + lanes, share);

@@ -34,6 +34,13 @@ struct Grid {
   std::size_t shared_bytes = 0;
 };
 
+/// Returns a grid with at least this many threads.
+inline Grid grid_of(Index threads) { return {ceil_div(threads, block_threads)}; }
+
+__device__ __forceinline__ Index thread_number() {
+  return Index{blockIdx.x} * block_threads + threadIdx.x;
+}
+
 /// `owner` is a Workspace or a StripStream.
 template <class StreamOwner, class... Parameters, class... Arguments>
 void launch(StreamOwner& owner, void (*kernel)(Parameters...), Grid grid, Arguments... arguments) {

@@ -2,20 +2,10 @@
 // values and of weights side by side.
 
 #include "kernels/api/smooth.hpp"
-#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/weighted_sums.cuh"
 
 namespace teravox::gpu {
 namespace {
-
-struct alignas(8) Weighted {
-  float sum;
-  float weight;
-};
-
-struct Stage {
-  Weighted* values;
-  Box box;
-};
 
 struct Gains {
   const float* input;
@@ -24,10 +14,6 @@ struct Gains {
   bool renormalises;
 };
 
-__device__ __forceinline__ Index thread_number() {
-  return Index{blockIdx.x} * block_threads + threadIdx.x;
-}
-
 __device__ __forceinline__ Weighted sum_along(int axis, const Stage& from, const Voxel& voxel,
                                               const float* weights, Index reach) {
   const Index middle = voxel[axis];
@@ -35,27 +21,27 @@ __device__ __forceinline__ Weighted sum_along(int axis, const Stage& from, const
   const Voxel strides = from.box.strides();
   const Weighted* const values = from.values + from.box.offset_of(voxel);
   Weighted total{0, 0};
-  for (Index offset = taps.begin - middle; offset < taps.end - middle; ++offset) {
-    const Weighted value = values[offset * strides[axis]];
-    const float weight = weights[offset + reach];
-    total = {fmaf(weight, value.sum, total.sum), fmaf(weight, value.weight, total.weight)};
-  }
+  for (Index offset = taps.begin - middle; offset < taps.end - middle; ++offset)
+    total.add(weights[offset + reach], values[offset * strides[axis]]);
   return total;
 }
 
 __global__ void __launch_bounds__(block_threads, resident_blocks)
-    along_z(const VoxelView view, Range bounds, Index reach, const Gains gains, const Stage to) {
+    along_z(const VoxelView view, Range bounds, Index reach, int middle_times, const Gains gains,
+            const Stage to) {
   if (thread_number() >= to.box.volume()) return;
   const Voxel voxel = to.box.voxel_at(thread_number());
   const Range channels = overlap({voxel.z - reach, voxel.z + reach + 1}, bounds);
-  const float share = 1 / static_cast<float>(2 * reach + 1);
+  const float share = 1 / static_cast<float>(2 * reach + middle_times);
   float sum = 0;
   int count = 0;
   for (Index z = channels.begin; z < channels.end; ++z) {
     const float value = __ldg(view.at({voxel.x, voxel.y, z}));
     if (is_blank(value)) continue;
-    sum = fmaf(share * gains.input[z - gains.first_channel], value, sum);
-    ++count;
+    const int times = z == voxel.z ? middle_times : 1;
+    sum =
+        fmaf(static_cast<float>(times) * share * gains.input[z - gains.first_channel], value, sum);
+    count += times;
   }
   to.values[thread_number()] = {sum, static_cast<float>(count) * share};
 }
@@ -97,16 +83,15 @@ void smooth(Workspace& workspace, const VoxelView& view, const Box& chunk,
       ceil_div(chunk.shape().z, greater<Index>(1, (Index{1} << 22) / support.strides().z));
   const Index most_voxels = ceil_div(chunk.shape().z, batches) * support.strides().z;
   auto* const scratch = workspace.scratch.reserve<Weighted>(2 * most_voxels);
-  const auto grid_for = [](const Box& box) { return Grid{ceil_div(box.volume(), block_threads)}; };
   for (Index batch = 0; batch < batches; ++batch) {
     const Box part = chunk.with(z_axis, chunk.along(z_axis).share(batch, batches));
     const Stage first{scratch, support.with(z_axis, part.along(z_axis))};
     const Stage second{scratch + most_voxels, first.box.with(x_axis, part.along(x_axis))};
-    launch(workspace, along_z, grid_for(first.box), view, support.along(z_axis), reach.z, gains,
-           first);
-    launch(workspace, along_x, grid_for(second.box), first, x_weights, reach.x, second);
-    launch(workspace, along_y, grid_for(part), second, y_weights, reach.y, gains, view, part,
-           target);
+    launch(workspace, along_z, grid_of(first.box.volume()), view, support.along(z_axis), reach.z,
+           smoothing.middle_times, gains, first);
+    launch(workspace, along_x, grid_of(second.box.volume()), first, x_weights, reach.x, second);
+    launch(workspace, along_y, grid_of(part.volume()), second, y_weights, reach.y, gains, view,
+           part, target);
   }
   synchronize(workspace.stream.get());
 }

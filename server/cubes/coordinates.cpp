@@ -30,14 +30,31 @@ double finite(const Quantity& quantity, const char* field) {
   return quantity.value();
 }
 
-Index voxel_bound(const Quantity& bound) {
-  const double value = finite(bound, "box");
+Index voxel_bound(const Quantity& bound, const char* field = "box") {
+  const double value = finite(bound, field);
   if (value < 0 || value != std::floor(value)) {
-    throw field_error("box",
+    throw field_error(field,
                       fmt::format(": {} is not a voxel; bounds are whole numbers from 0", value),
                       Fault::usage);
   }
   return static_cast<Index>(std::min(value, far_away));
+}
+
+/// An end that the bounds leave open is that of `all`.
+Range voxel_range(const wire::Bounds& bounds, Range all, const char* field) {
+  return {bounds.has_low() ? voxel_bound(bounds.low(), field) : all.begin,
+          bounds.has_high() ? voxel_bound(bounds.high(), field) : all.end};
+}
+
+void require_units_alike(const wire::Bounds& bounds, const char* field) {
+  if (bounds.has_low() && bounds.has_high() && is_world(bounds.low()) != is_world(bounds.high()))
+    throw field_error(field, ": give both bounds of an axis a unit, or neither", Fault::usage);
+}
+
+Range voxels_between(double low, double high) {
+  return {
+      static_cast<Index>(std::ceil(std::clamp(low - rounding_slack, -far_away, far_away))),
+      static_cast<Index>(std::floor(std::clamp(high + rounding_slack, -far_away, far_away))) + 1};
 }
 
 }  // namespace
@@ -139,19 +156,12 @@ Box Coordinates::box(const wire::CubeRef& reference) const {
     const wire::Bounds& bounds = reference.box(axis);
     Range range = box.along(axis);
     if (is_world(bounds)) {
-      if (bounds.has_low() && bounds.has_high() &&
-          is_world(bounds.low()) != is_world(bounds.high())) {
-        throw field_error("box", ": give both bounds of an axis a unit, or neither", Fault::usage);
-      }
+      require_units_alike(bounds, "box");
       const auto [low, high] =
-          axis == z_axis ? channel_interval(bounds) : sky_interval(reference, axis);
-      range = {
-          static_cast<Index>(std::ceil(std::clamp(low - rounding_slack, -far_away, far_away))),
-          static_cast<Index>(std::floor(std::clamp(high + rounding_slack, -far_away, far_away))) +
-              1};
+          axis == z_axis ? channel_interval(bounds, "box") : sky_interval(reference, axis);
+      range = voxels_between(low, high);
     } else {
-      if (bounds.has_low()) range.begin = voxel_bound(bounds.low());
-      if (bounds.has_high()) range.end = voxel_bound(bounds.high());
+      range = voxel_range(bounds, range, "box");
       overhangs = overhangs || overlap(range, box.along(axis)) != range;
     }
     box = box.with(axis, overlap(range, box.along(axis)));
@@ -173,6 +183,13 @@ Box Coordinates::box(const wire::CubeRef& reference) const {
   if (overhangs)
     job_.warn(fmt::format("--box reaches beyond the cube, and is cut to {}", box_text(box)));
   return box;
+}
+
+Range Coordinates::channels(const wire::Bounds& bounds, const char* field) const {
+  if (!is_world(bounds)) return voxel_range(bounds, cube_.box.along(z_axis), field);
+  require_units_alike(bounds, field);
+  const auto [low, high] = channel_interval(bounds, field);
+  return voxels_between(low, high);
 }
 
 const Wcs& Coordinates::sky(const char* field) const {
@@ -234,15 +251,16 @@ std::string Coordinates::type_of(const Quantity& spectral, const char* field) co
   return usual;
 }
 
-Coordinates::Interval Coordinates::channel_interval(const wire::Bounds& bounds) const {
-  const double first = channel(bounds.has_low() ? bounds.low() : bounds.high(), "box");
+Coordinates::Interval Coordinates::channel_interval(const wire::Bounds& bounds,
+                                                    const char* field) const {
+  const double first = channel(bounds.has_low() ? bounds.low() : bounds.high(), field);
   if (bounds.has_low() && bounds.has_high()) {
-    const double second = channel(bounds.high(), "box");
+    const double second = channel(bounds.high(), field);
     return {std::min(first, second), std::max(first, second)};
   }
   // An open end goes on toward higher or lower world values, whichever way the channels run.
   const Wcs& wcs = *cube_.wcs;
-  const std::string type = type_of(bounds.has_low() ? bounds.low() : bounds.high(), "box");
+  const std::string type = type_of(bounds.has_low() ? bounds.low() : bounds.high(), field);
   const auto value_at = [&](double channel) {
     return convert_spectral(wcs.spectral_at(channel).value_or(0), wcs.spectral_type(), type,
                             wcs.rest_frequency_hz());

@@ -35,6 +35,11 @@ class Coordinates {
   /// Returns the whole cube if the reference has no box. Throws if the box has no voxel in it.
   [[nodiscard]] Box box(const wire::CubeRef& reference) const;
 
+  /// Returns the channels between bounds that are given as in a box. They may lie beyond the cube.
+  [[nodiscard]] Range channels(const wire::Bounds& bounds, const char* field) const;
+  /// Returns the spectral type that a quantity is in, such as FREQ or VRAD.
+  [[nodiscard]] std::string type_of(const wire::Quantity& spectral, const char* field) const;
+
   /// These two throw unless the place lies in the box. A position without z gets the box's first
   /// channel.
   [[nodiscard]] Point point_in(const Box& box, const wire::Position& position, int count,
@@ -72,8 +77,7 @@ class Coordinates {
   [[nodiscard]] const Wcs& sky(const char* field) const;
   [[nodiscard]] double degrees(const wire::Quantity& angle, bool is_longitude,
                                const char* field) const;
-  [[nodiscard]] std::string type_of(const wire::Quantity& spectral, const char* field) const;
-  [[nodiscard]] Interval channel_interval(const wire::Bounds& bounds) const;
+  [[nodiscard]] Interval channel_interval(const wire::Bounds& bounds, const char* field) const;
   [[nodiscard]] Interval sky_interval(const wire::CubeRef& reference, int axis) const;
 
   Job& job_;

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
+#include "common/base/text.hpp"
 #include "common/steps/voxels.hpp"
 #include "server/image_stream.hpp"
 #include "server/operation.hpp"
@@ -23,6 +26,19 @@ std::optional<Recipe> recipe_of(const Derivation& derivation) {
   return recipe.depth <= deepest_recipe ? std::optional(recipe) : std::nullopt;
 }
 
+/// Returns the commands that made the other inputs, less those that also made the parent.
+std::vector<std::string> other_commands(const Derivation& derivation, const CubeRecord& parent) {
+  const std::vector<std::string_view> own = split(parent.lineage, '\n');
+  std::set<std::string_view> known(own.begin(), own.end());
+  std::vector<std::string> commands;
+  for (const auto& [words, input] : derivation.inputs) {
+    for (const std::string_view command : split(input->lineage, '\n')) {
+      if (!command.empty() && known.insert(command).second) commands.emplace_back(command);
+    }
+  }
+  return commands;
+}
+
 }  // namespace
 
 CubeBuilder::CubeBuilder(Job& job, Output output) : job_(job), output_(std::move(output)) {
@@ -42,19 +58,54 @@ void CubeBuilder::start(const RequestedCube& parent, CubeMetadata metadata,
   metadata.box = parent.box;
   metadata.warnings.clear();
   metadata.file_header = nullptr;
+  std::string lineage = parent.record->lineage;
+  for (const std::string& command : other_commands(job_.derivation, *parent.record)) {
+    metadata.observation.add_history(command);
+    lineage += command + '\n';
+  }
   sent_metadata_ = metadata;
   metadata.observation.add_history(output_.history);
   std::shared_ptr<const CubeRecord> record = job_.derivation.remaking;
   if (!record) {
     record = std::make_shared<CubeRecord>(
         CubeRecord{metadata, parent.record->origin, parent.record->identity, metadata.name,
-                   parent.record->lineage + output_.history + '\n', recipe_of(job_.derivation)});
+                   lineage + output_.history + '\n', recipe_of(job_.derivation)});
   }
   reservation_ = job_.team().residency.reserve(job_, what, parent.box);
   placement_ = std::make_shared<Placement>(
       job_.cluster(), record, job_.team().partition_of(parent.box), reservation_.storage);
   job_.run(AllocateStep{id(), parent.box, parent.box, reservation_.storage});
   job_.is_streamed = job_.is_streamed.value_or(false) || reservation_.storage.is_streamed();
+}
+
+BorrowingWork CubeBuilder::spectrum_work(const PlacedCube& input) const {
+  const Range channels = input.box.along(z_axis);
+  BorrowingWork work =
+      work_of(Walk::by_spectrum, [channels](const Box& box) { return box.with(z_axis, channels); });
+  // Clients that hold whole spectra keep to their own. Otherwise they share out the sky anew.
+  const Partition& held = input.cube->partition();
+  bool holds_spectra = true;
+  for (int client = 0; client < held.clients(); ++client) {
+    holds_spectra =
+        holds_spectra && (held.owned(client).empty() ||
+                          held.owned(client).along(z_axis) == held.whole().along(z_axis));
+  }
+  const Box whole = partition().whole();
+  work.share = [whole,
+                sky = holds_spectra ? held : job_.team().partition_of(whole.with(z_axis, {0, 1}))](
+                   int client) {
+    const Box& own = sky.owned(client);
+    return own.empty() ? own : overlap(own.with(z_axis, whole.along(z_axis)), whole);
+  };
+  // Spectra that a client makes for others wait in its memory until the round ends.
+  if (held.clients() > 1 && held.whole() != whole) {
+    const Index most = lesser(loan_limit(job_, input.cube->lender(), 0),
+                              loan_limit(job_, placement_->lender(), 0));
+    work.cut = [most, cut = work.cut](const Box& box, Index /*most_voxels*/) {
+      return cut(box, most);
+    };
+  }
+  return work;
 }
 
 void CubeBuilder::finish() {

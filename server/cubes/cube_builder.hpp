@@ -12,6 +12,14 @@ namespace teravox {
 /// again, the builder only restores the voxels.
 class CubeBuilder {
  public:
+  struct Output {
+    std::string keep_as;
+    bool overwrite;
+    std::string history;
+    bool sends;
+  };
+
+  CubeBuilder(Job& job, Output output);
   /// Checks the name at once, so that a clash costs no time. `sends` says whether the caller wants
   /// the voxels. The request has the fields keep_as, overwrite and history.
   template <class Request>
@@ -38,17 +46,20 @@ class CubeBuilder {
     run_in_rounds(job_, activity, input.cube->lender(), work, step, ignore_result);
   }
 
+  /// This is like fill(), for a step that makes whole spectra from the input's. `step(loans)` gives
+  /// the step, and `take(piece, result)` gets its result.
+  template <class MakeStep, class Take>
+  void fill_by_spectrum(const std::string& activity, const PlacedCube& input, MakeStep step,
+                        Take take) {
+    run_in_rounds(
+        job_, activity, input.cube->lender(), spectrum_work(input),
+        [&](const Loans& loans, const Box& /*piece*/) { return step(loans); }, take);
+  }
+
   void finish();
 
  private:
-  struct Output {
-    std::string keep_as;
-    bool overwrite;
-    std::string history;
-    bool sends;
-  };
-
-  CubeBuilder(Job& job, Output output);
+  [[nodiscard]] BorrowingWork spectrum_work(const PlacedCube& input) const;
 
   Job& job_;
   Output output_;

@@ -41,31 +41,33 @@ void override_axis(const wire::CubeRef& reference, CubeMetadata& cube) {
   cube.set_coordinates(cube.axes, overrides);
 }
 
-Beam beam_in(const wire::CubeRef& reference) {
-  const auto& given = reference.beam();
+}  // namespace
+
+Beam beam_in(const google::protobuf::RepeatedField<double>& given, const char* field) {
   const Beam beam = given.size() == 3 ? Beam{given[0], given[1], given[2]} : Beam{};
   if (!beam.is_valid() || beam.minor_deg > beam.major_deg ||
       !std::isfinite(beam.position_angle_deg))
-    throw field_error("beam",
+    throw field_error(field,
                       " takes a major axis above 0, then a minor axis that is no larger, and a "
                       "position angle, as in 30arcsec,20arcsec,45deg",
                       Fault::usage);
   return beam;
 }
 
-}  // namespace
+std::string unit_in(const std::string& typed, const char* field) {
+  constexpr std::size_t longest_unit = 200;
+  const bool is_ascii =
+      std::ranges::all_of(typed, [](char letter) { return letter >= ' ' && letter <= '~'; });
+  const std::optional<Unit> unit = parse_unit(typed);
+  if (typed.size() > longest_unit || (!is_ascii && !unit))
+    throw field_error(field, " must be a known unit, or up to 200 letters of ASCII", Fault::usage);
+  return is_ascii ? typed : unit->name;
+}
 
 void apply_overrides(const wire::CubeRef& reference, CubeMetadata& cube) {
   override_axis(reference, cube);
-  if (!reference.beam().empty()) cube.beams = {beam_in(reference), {}};
-  if (reference.unit().empty()) return;
-  constexpr std::size_t longest_unit = 200;
-  const bool is_ascii = std::ranges::all_of(
-      reference.unit(), [](char letter) { return letter >= ' ' && letter <= '~'; });
-  const std::optional<Unit> unit = parse_unit(reference.unit());
-  if (reference.unit().size() > longest_unit || (!is_ascii && !unit))
-    throw field_error("unit", " must be a known unit, or up to 200 letters of ASCII", Fault::usage);
-  cube.unit = is_ascii ? reference.unit() : unit->name;
+  if (!reference.beam().empty()) cube.beams = {beam_in(reference.beam(), "beam"), {}};
+  if (!reference.unit().empty()) cube.unit = unit_in(reference.unit(), "unit");
 }
 
 }  // namespace teravox

@@ -10,4 +10,8 @@ namespace teravox {
 /// Error for an impossible one.
 void apply_overrides(const wire::CubeRef& reference, CubeMetadata& cube);
 
+/// These check a beam or a unit that a request gives. An error names the option `field`.
+Beam beam_in(const google::protobuf::RepeatedField<double>& given, const char* field);
+std::string unit_in(const std::string& typed, const char* field);
+
 }  // namespace teravox

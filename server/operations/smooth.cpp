@@ -6,10 +6,13 @@
 
 #include "common/astro/brightness.hpp"
 #include "common/protocol/operations/smooth.pb.h"
+#include "common/steps/processing.hpp"
 #include "common/steps/smooth.hpp"
+#include "server/analysis/beam_matching.hpp"
 #include "server/analysis/filters.hpp"
 #include "server/cubes/coordinates.hpp"
 #include "server/cubes/cube_builder.hpp"
+#include "server/cubes/overrides.hpp"
 #include "server/operation.hpp"
 
 namespace teravox {
@@ -66,13 +69,42 @@ wire::SmoothReply reply_for(const CubeMetadata& before, const CubeMetadata& afte
 }
 
 Point widths_of(const Coordinates& coordinates, const wire::SmoothRequest& request) {
-  if (!request.has_fwhm_xy() && !request.has_width_z())
-    throw Error("give --fwhm-xy, --width-z or both", Fault::usage);
+  if (!request.has_fwhm_xy() && !request.has_width_z() && !request.hanning())
+    throw Error("give --fwhm-xy, --width-z or both, or --hanning or --to-beam", Fault::usage);
+  if (request.has_width_z() && request.hanning())
+    throw field_error("hanning", " takes the place of --width-z; give one of them", Fault::usage);
   Point widths = sky_fwhm(coordinates, request.fwhm_xy(), "fwhm_xy");
-  widths.z = request.has_width_z()
-                 ? static_cast<double>(boxcar_width(coordinates, request.width_z(), "width_z"))
-                 : 1;
+  widths.z = request.hanning() ? 3 : 1;
+  if (request.has_width_z())
+    widths.z = static_cast<double>(boxcar_width(coordinates, request.width_z(), "width_z"));
   return widths;
+}
+
+wire::SmoothReply smooth_to_beam(Job& job, const wire::SmoothRequest& request,
+                                 const RequestedCube& requested, CubeBuilder& result) {
+  if (request.has_fwhm_xy() || request.has_width_z() || request.hanning())
+    throw field_error("to_beam",
+                      " takes no other width; keep its result with --as, and smooth that",
+                      Fault::usage);
+  const auto& given = request.to_beam().beam();
+  const BeamMatch match = match_beams(
+      job, requested, given.empty() ? std::nullopt : std::optional(beam_in(given, "to_beam")));
+  CubeMetadata before = requested.metadata;
+  before.beams.typical = before.beams.typical_of(requested.box.along(z_axis));
+  CubeMetadata smoothed = before;
+  smoothed.box = requested.box;
+  smoothed.beams = {match.beam, {}};
+
+  const PlacedCube input = place(job, requested);
+  result.start(requested, smoothed, "the smoothed " + before.name);
+  result.fill(
+      "smoothing", input,
+      work_of(Walk::by_plane, [&](const Box& box) { return match.convolution.support(box); }),
+      [&](const Loans& loans, const Box& piece) {
+        return ConvolveStep{loans, result.id(), piece, match.convolution};
+      });
+  result.finish();
+  return reply_for(before, smoothed, {match.typical_fwhm.x, match.typical_fwhm.y, 1});
 }
 
 wire::SmoothReply smooth(Job& job, const wire::SmoothRequest& request) {
@@ -81,8 +113,10 @@ wire::SmoothReply smooth(Job& job, const wire::SmoothRequest& request) {
   const RequestedCube requested = requested_cube(job, request.cube());
   const CubeMetadata& cube = requested.metadata;
   warn_of_coordinates(job, cube);
+  if (request.has_to_beam()) return smooth_to_beam(job, request, requested, result);
   const Point widths = widths_of(Coordinates(job, cube), request);
   Smoothing smoothing = smoothing_of(requested.box, widths);
+  if (request.hanning()) smoothing.middle_times = 2;
   CubeMetadata smoothed = cube;
   smoothed.box = requested.box;
   smoothed.beams = blurred_beams(job, cube, widths);
@@ -95,7 +129,9 @@ wire::SmoothReply smooth(Job& job, const wire::SmoothRequest& request) {
                 return SmoothStep{loans, result.id(), piece, smoothing.for_box(piece)};
               });
   result.finish();
-  return reply_for(cube, smoothed, widths);
+  wire::SmoothReply reply = reply_for(cube, smoothed, widths);
+  reply.set_hanning(request.hanning());
+  return reply;
 }
 
 const OperationRegistration smooth_operation(smooth);

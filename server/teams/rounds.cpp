@@ -31,10 +31,17 @@ BorrowingWork voxel_by_voxel(const VoxelMap& map) {
       [](const Box& voxels, Index most_voxels) { return cut_into_pieces(voxels, most_voxels); }};
 }
 
+BorrowingWork work_of(Walk walk, const Needs& needs) {
+  return {nullptr, needs, [=](const Box& box, Index most_voxels) {
+            return cut_for_walk(walk, box, needs, most_voxels);
+          }};
+}
+
 std::vector<Box> pieces_for(const BorrowingWork& work, int client, const Box& held,
                             Index loan_voxels) {
   Box rest = work.share(client);
   if (rest.empty()) return {};
+  if (held.contains(work.wanted(rest))) return work.cut(rest, std::numeric_limits<Index>::max());
   const Box inner = places_within(work, rest, held);
   if (inner.empty() || !held.contains(work.wanted(inner)) ||
       work.wanted(rest).volume() <= loan_voxels)
@@ -53,23 +60,48 @@ std::vector<Box> pieces_for(const BorrowingWork& work, int client, const Box& he
   return pieces;
 }
 
+Index loan_limit(const Job& job, const Lender& lender, int client) {
+  // A loan takes a quarter of the cube's working memory at the most, unless that is tiny.
+  constexpr Index least_loan = Index{1} << 24;
+  const Index affordable =
+      lender.storage.is_streamed()
+          ? lender.storage.pin_voxels
+          : greater(least_loan, working_bytes(lender.partition.stored(client).volume()) / 4);
+  return lesser(affordable, job.team().clients[client].loan_voxels);
+}
+
 std::vector<std::vector<Box>> plan_rounds(const Job& job, const Lender& lender,
                                           const BorrowingWork& work) {
-  const Partition& partition = lender.partition;
-  const std::vector<ClientDescription>& clients = job.team().clients;
-  std::vector<std::vector<Box>> pieces;
-  pieces.reserve(clients.size());
-  for (int client = 0; client < partition.clients(); ++client) {
-    // A loan takes a quarter of the cube's working memory at the most, unless that is tiny.
-    constexpr Index least_loan = Index{1} << 24;
-    const Box held = partition.stored(client);
-    const Index affordable = lender.storage.is_streamed()
-                                 ? lender.storage.pin_voxels
-                                 : greater(least_loan, working_bytes(held.volume()) / 4);
-    pieces.push_back(
-        pieces_for(work, client, held, lesser(affordable, clients[client].loan_voxels)));
-  }
+  std::vector<std::vector<Box>> pieces(static_cast<std::size_t>(lender.partition.clients()));
+  for (int client = 0; client < std::ssize(pieces); ++client)
+    pieces[client] =
+        pieces_for(work, client, lender.partition.stored(client), loan_limit(job, lender, client));
   return pieces;
+}
+
+void for_each_round(Job& job, const std::string& activity,
+                    const std::vector<std::vector<Box>>& pieces,
+                    const std::function<void(const std::vector<Box>& round)>& run) {
+  Index rounds = 0;
+  Index places = 0;
+  for (const std::vector<Box>& own : pieces) {
+    rounds = greater(rounds, std::ssize(own));
+    for (const Box& piece : own) places += piece.volume();
+  }
+  Range done;
+  for (Index number = 0; number < rounds; ++number, done.begin = done.end) {
+    std::vector<Box> round;
+    for (const std::vector<Box>& own : pieces)
+      done.end += round.emplace_back(number < std::ssize(own) ? own[number] : Box{}).volume();
+    job.begin(activity, done, places);
+    run(round);
+  }
+}
+
+Loans loans_for(HoldingId cube, const Needs& needs, const std::vector<Box>& round) {
+  Loans loans{cube, {}};
+  for (const Box& piece : round) loans.wanted.push_back(piece.empty() ? Box{} : needs(piece));
+  return loans;
 }
 
 }  // namespace teravox

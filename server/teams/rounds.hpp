@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/geometry/voxel_map.hpp"
+#include "common/processing/walk.hpp"
 #include "server/job.hpp"
 #include "server/teams/placement.hpp"
 
@@ -25,43 +26,38 @@ struct BorrowingWork {
 /// Returns work in which each place needs the one voxel that `map` gives. Its `share` is unset.
 BorrowingWork voxel_by_voxel(const VoxelMap& map = {});
 
+/// Returns work that is cut as a walk is. Its `share` is unset.
+BorrowingWork work_of(Walk walk, const Needs& needs);
+
 /// Returns a client's pieces. Those that need only the `held` voxels come first, and are as few as
 /// possible. Only the slabs at the faces must borrow, so only they are limited to `loan_voxels`.
 std::vector<Box> pieces_for(const BorrowingWork& work, int client, const Box& held,
                             Index loan_voxels);
 
-/// Returns every client's pieces, with loans sized to the devices and to their working memory.
+/// Returns the most voxels that a client should borrow at once, for its device and working memory.
+Index loan_limit(const Job& job, const Lender& lender, int client);
+
+/// Returns every client's pieces.
 std::vector<std::vector<Box>> plan_rounds(const Job& job, const Lender& lender,
                                           const BorrowingWork& work);
 
-/// `step(loans, piece)` gives a client's step, and `take(piece, result)` gets its result. A client
-/// that has run out of pieces gets a step with an empty one, since it may still have to lend.
+/// Calls `run(round)` with one piece for each client, until all are done, and reports progress. A
+/// client that has run out of pieces gets an empty one, since it may still have to lend.
+void for_each_round(Job& job, const std::string& activity,
+                    const std::vector<std::vector<Box>>& pieces,
+                    const std::function<void(const std::vector<Box>& round)>& run);
+
+Loans loans_for(HoldingId cube, const Needs& needs, const std::vector<Box>& round);
+
+/// `step(loans, piece)` gives a client's step, and `take(piece, result)` gets its result.
 template <class MakeStep, class Take>
 void run_in_rounds(Job& job, const std::string& activity, const Lender& lender,
                    const BorrowingWork& work, MakeStep step, Take take) {
-  const std::vector<std::vector<Box>> pieces = plan_rounds(job, lender, work);
-  Index rounds = 0;
-  Index places = 0;
-  for (const std::vector<Box>& own : pieces) {
-    rounds = greater(rounds, std::ssize(own));
-    for (const Box& piece : own) places += piece.volume();
-  }
-  Index done = 0;
-  for (Index round = 0; round < rounds; ++round) {
-    const auto piece_of = [&](int client) {
-      return round < std::ssize(pieces[client]) ? pieces[client][round] : Box{};
-    };
-    Loans loans{lender.cube, {}};
-    const Index done_before = done;
-    for (int client = 0; client < std::ssize(pieces); ++client) {
-      loans.wanted.push_back(piece_of(client).empty() ? Box{} : work.wanted(piece_of(client)));
-      done += piece_of(client).volume();
-    }
-    job.begin(activity, Range{done_before, done}, places);
-    const auto results = job.run_each([&](int client) { return step(loans, piece_of(client)); });
-    for (int client = 0; client < std::ssize(pieces); ++client)
-      take(piece_of(client), results[client]);
-  }
+  for_each_round(job, activity, plan_rounds(job, lender, work), [&](const std::vector<Box>& round) {
+    const Loans loans = loans_for(lender.cube, work.wanted, round);
+    const auto results = job.run_each([&](int client) { return step(loans, round[client]); });
+    for (int client = 0; client < std::ssize(round); ++client) take(round[client], results[client]);
+  });
 }
 
 inline constexpr auto ignore_result = [](const Box& /*piece*/, Nothing /*result*/) {};

@@ -39,13 +39,15 @@ class RequestCommand : public Command {
 /// A command whose result is a derived cube, which is kept by --as or written by -o.
 template <class Request, class Reply>
 class DerivedCubeCommand : public RequestCommand<Request> {
-  virtual void describe(const Reply& reply, Report& report) const = 0;
+ protected:
+  /// Reports what the reply has beside its shape and unit.
+  virtual void describe(const Reply& /*reply*/, Report& /*report*/) const {}
 
-  void declare_own(Options& options) final {
+  void declare_own(Options& options) override {
     this->output_.declare(options, {Format::fits}, "Write the result to this .fits file");
   }
 
-  void answer(const Invocation& invocation, Report& report) final {
+  void answer(const Invocation& invocation, Report& report) override {
     Request& request = this->request_;
     ServiceLink& service = this->service_;
     request.set_overwrite(this->output_.overwrite);
@@ -57,9 +59,12 @@ class DerivedCubeCommand : public RequestCommand<Request> {
             "--as keeps a cube in a running service; give --server, or -o to write a file");
       report.warn("--as has no use without --server, since this service ends with the command");
     }
-    describe(request.send_cube() ? fetch_image<Reply>(service, request, this->output_, invocation)
-                                 : service.call<Reply>(request, report),
-             report);
+    const Reply reply = request.send_cube()
+                            ? fetch_image<Reply>(service, request, this->output_, invocation)
+                            : service.call<Reply>(request, report);
+    report.set("shape", Json::list(reply.shape()));
+    report.set("unit", reply.unit());
+    describe(reply, report);
     report_kept(request.keep_as(), report);
     service.add_timing(report);
   }

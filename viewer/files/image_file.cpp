@@ -1,5 +1,7 @@
 #include "viewer/files/image_file.hpp"
 
+#include <utility>
+
 #include "common/base/error.hpp"
 #include "common/protocol/framing.hpp"
 #include "common/protocol/image.pb.h"
@@ -19,7 +21,7 @@ void ImageFile::take(const std::string& bytes) {
   if (part.has_start()) {
     const std::vector<Index> shape(part.start().shape().begin(), part.start().shape().end());
     HeaderCards cards(part.start().cards());
-    if (shape_.empty()) {
+    if (!std::exchange(has_started_, true)) {
       shape_ = shape;
       cards = cards_ = with_history(cards, command_line_);
     }

@@ -30,6 +30,7 @@ class ImageFile {
   std::unique_ptr<OutputFile> file_;
   FitsWriter writer_;
   std::string command_line_;
+  bool has_started_ = false;
   std::vector<Index> shape_;
   HeaderCards cards_;
 };

@@ -47,6 +47,8 @@ void OptionList::declare(Options& target, Option::Message& request, GivenOptions
     target.heading(option.heading);
     if (option.placeholder.empty()) {
       target.flag(option.name, [take] { take(""); }, option.help);
+    } else if (option.is_repeated) {
+      target.repeated(option.name, option.placeholder, option.help, take);
     } else {
       target.value(option.name, option.placeholder, option.help, take);
     }
@@ -70,7 +72,9 @@ std::string OptionList::line_for(const Option::Message& request) const {
   for (const Option& option : options) {
     const std::optional<std::string> text = option.print(request);
     if (!text || text == option.default_text) continue;
-    if (!option.name.starts_with('-')) {
+    if (option.is_repeated) {
+      for (const std::string_view word : split(*text, '\0')) arguments += ' ' + shell_word(word);
+    } else if (!option.name.starts_with('-')) {
       arguments += ' ' + shell_word((text->starts_with('-') ? "./" : "") + *text);
     } else if (option.names_a_file) {
       named += ' ' + option.name + " <(echo " + shell_word(*text) + ')';

@@ -24,6 +24,8 @@ struct Option {
   std::optional<std::string> default_text = {};
   std::string needed_for = {};  ///< If this is set, the option must be given, and this says why.
   bool names_a_file = false;    ///< If so, `parse` takes a path and `print` gives the file's text.
+  /// Such an argument is given once or more. `print` puts a null character between its words.
+  bool is_repeated = false;
 
   void always_printed() { default_text.reset(); }
   void needed(const std::string& why) {

@@ -41,30 +41,6 @@ std::optional<std::string> written_rest_value(const wire::CubeRef& cube) {
                                       : std::nullopt;
 }
 
-Syntax<std::vector<double>> beam_syntax() {
-  const auto read = [](const std::string& text) {
-    const wire::Position given = read_position(text);
-    std::vector<double> degrees;
-    for (const wire::Quantity& angle : given.coordinates()) {
-      const bool is_bare_position_angle =
-          degrees.size() == 2 && angle.unit() == wire::Quantity::VOXEL;
-      if (given.coordinates_size() > 3 ||
-          (angle.unit() != wire::Quantity::DEGREE && !is_bare_position_angle))
-        throw usage_error("'" + text +
-                          "' is not a beam such as 30arcsec or 30arcsec,20arcsec,45deg");
-      degrees.push_back(angle.value());
-    }
-    if (degrees.size() == 1) degrees.push_back(degrees.front());
-    degrees.resize(3);
-    return degrees;
-  };
-  return {"MAJ[,MIN,PA]", read,
-          [](const std::vector<double>& degrees) -> std::optional<std::string> {
-            if (degrees.size() != 3) return std::nullopt;
-            return fmt::format("{}deg,{}deg,{}deg", degrees[0], degrees[1], degrees[2]);
-          }};
-}
-
 void add_choice_options(OptionTable<wire::CubeRef>& table) {
   table.heading = "Cube";
   table.add("--hdu", TERAVOX_FIELD(hdu), syntax::text("N|NAME"),
@@ -80,7 +56,7 @@ void add_choice_options(OptionTable<wire::CubeRef>& table) {
             syntax::choice<wire::CubeRef::Velocity>(
                 {{"vrad", wire::CubeRef::RADIO}, {"vopt", wire::CubeRef::OPTICAL}}),
             "Overrides the convention of the header's velocities");
-  table.add("--beam", TERAVOX_FIELD(beam), beam_syntax(),
+  table.add("--beam", TERAVOX_FIELD(beam), syntax::beam(),
             "Overrides the header's beam, as in 30arcsec,20arcsec,45deg");
   table.add("--unit", TERAVOX_FIELD(unit), syntax::text("UNIT"),
             "Overrides the unit of the values");

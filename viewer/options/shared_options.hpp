@@ -24,6 +24,15 @@ void add_spectral_option(OptionTable<Request>& table, const std::string& fallbac
       "Frequency, radio or optical velocity, or vacuum wavelength (default: " + fallback + ')');
 }
 
+/// Adds --as, and the options of the cube that a derived cube is made from.
+template <class Request>
+void add_derived_cube_options(OptionTable<Request>& table,
+                              const OptionList& of_cube = cube_options()) {
+  table.add("--as", TERAVOX_FIELD(keep_as), syntax::cube_name(),
+            "Keep the result in the service, as @NAME");
+  table.include(TERAVOX_FIELD(cube), of_cube);
+}
+
 /// Declares --server. Its default comes from the environment variable TERAVOX_SERVER.
 void declare_server(Options& options, std::string& server);
 

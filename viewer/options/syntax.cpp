@@ -69,4 +69,28 @@ Syntax<wire::Position> position(const char* placeholder) {
   return {placeholder, read_position, written_position};
 }
 
+Syntax<std::vector<double>> beam() {
+  const auto read = [](const std::string& text) {
+    const wire::Position given = read_position(text);
+    std::vector<double> degrees;
+    for (const wire::Quantity& angle : given.coordinates()) {
+      const bool is_bare_position_angle =
+          degrees.size() == 2 && angle.unit() == wire::Quantity::VOXEL;
+      if (given.coordinates_size() > 3 ||
+          (angle.unit() != wire::Quantity::DEGREE && !is_bare_position_angle))
+        throw usage_error("'" + text +
+                          "' is not a beam such as 30arcsec or 30arcsec,20arcsec,45deg");
+      degrees.push_back(angle.value());
+    }
+    if (degrees.size() == 1) degrees.push_back(degrees.front());
+    degrees.resize(3);
+    return degrees;
+  };
+  return {"MAJ[,MIN,PA]", read,
+          [](const std::vector<double>& degrees) -> std::optional<std::string> {
+            if (degrees.size() != 3) return std::nullopt;
+            return fmt::format("{}deg,{}deg,{}deg", degrees[0], degrees[1], degrees[2]);
+          }};
+}
+
 }  // namespace teravox::syntax

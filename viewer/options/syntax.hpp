@@ -29,6 +29,8 @@ Syntax<std::vector<Index>> counts();
 Syntax<wire::Quantity> quantity(const char* placeholder);
 Syntax<std::vector<wire::Quantity>> quantities(const char* placeholder);
 Syntax<wire::Position> position(const char* placeholder);
+/// Gives the major and minor axes and the position angle, in degrees.
+Syntax<std::vector<double>> beam();
 
 template <class Value>
 Syntax<Value> choice(const Options::Choices<Value>& choices) {

@@ -1,7 +1,5 @@
 #include "common/formats/images/image_header.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -49,12 +47,7 @@ std::string tabulate(HeaderCards& cards, const Wcs& wcs, const Sampling& samplin
     column.values.push_back(
         convert_spectral(native, wcs.spectral_type(), type, wcs.rest_frequency_hz()));
   }
-  cards.set_text(axis_key("CTYPE", axis), type + "-TAB");
-  cards.set_text(axis_key("CUNIT", axis), column.unit);
-  for (const char* stem : {"CRPIX", "CRVAL", "CDELT"}) cards.set_number(axis_key(stem, axis), 1);
-  cards.erase(fmt::format("PC{0}_{0}", axis + 1));
-  cards.set_text(axis_key("PS", axis) + "_0", "WCS-TAB");
-  cards.set_text(axis_key("PS", axis) + "_1", column.name);
+  set_tabulated_axis(cards, axis, type, column.unit);
   return fits_table({column}, "WCS-TAB", {}, true);
 }
 

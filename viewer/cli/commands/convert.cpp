@@ -8,8 +8,6 @@ namespace {
 
 class Convert final : public DerivedCubeCommand<wire::ConvertRequest, wire::ConvertReply> {
   void describe(const wire::ConvertReply& converted, Report& report) const override {
-    report.set("shape", Json::list(converted.shape()));
-    report.set("unit", converted.unit());
     const auto& factors = converted.factor_range();
     report.set("factor_range", Json::list(factors));
     report.line("factor", number_text(factors[0]) +

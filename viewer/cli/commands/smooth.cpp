@@ -10,13 +10,13 @@ namespace {
 
 class Smooth final : public DerivedCubeCommand<wire::SmoothRequest, wire::SmoothReply> {
   void describe(const wire::SmoothReply& smoothed, Report& report) const override {
-    report.set("shape", Json::list(smoothed.shape()));
-    report.set("unit", smoothed.unit());
     report.set("fwhm_pixels", Json::list(smoothed.fwhm_pixels()));
     report.set("width_channels", smoothed.width_channels());
+    report.set("hanning", smoothed.hanning());
     report.line("kernel",
-                fmt::format("FWHM {:.4g} x {:.4g} pixels, boxcar {}", smoothed.fwhm_pixels(0),
-                            smoothed.fwhm_pixels(1), smoothed.width_channels()));
+                fmt::format("FWHM {:.4g} x {:.4g} pixels, {} {}", smoothed.fwhm_pixels(0),
+                            smoothed.fwhm_pixels(1), smoothed.hanning() ? "Hanning" : "boxcar",
+                            smoothed.width_channels()));
     report.set("beam", Json());
     if (smoothed.beam_size() == 3) {
       report.set("beam", Json::object({{"major", smoothed.beam(0)},

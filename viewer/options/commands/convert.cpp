@@ -19,9 +19,7 @@ void add_convert(OptionTable<wire::ConvertRequest>& table) {
     return meant;
   };
   table.add("--to", TERAVOX_FIELD(unit), unit, "The new unit").needed("as in --to K");
-  table.add("--as", TERAVOX_FIELD(keep_as), syntax::cube_name(),
-            "Keep the result in the service, as @NAME");
-  table.include(TERAVOX_FIELD(cube), cube_options());
+  add_derived_cube_options(table);
 }
 
 const OptionsRegistration convert_options("convert", add_convert);

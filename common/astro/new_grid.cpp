@@ -1,0 +1,83 @@
+#include "common/astro/new_grid.hpp"
+
+#include <cmath>
+#include <functional>
+
+#include "common/astro/spectral.hpp"
+#include "common/astro/wcs_cards.hpp"
+#include "common/base/text.hpp"
+
+namespace teravox {
+namespace {
+
+bool describes_z(std::string_view key) {
+  return (key.size() == 6 && key.starts_with('C') && key.ends_with('3')) ||
+         (key.starts_with('P') && key.substr(2).starts_with("3_")) ||
+         (key.starts_with("PC") && key.ends_with("_3"));
+}
+
+bool describes_channels(std::string_view key) {
+  return describes_z(key) ||
+         is_among(key, {"RESTFRQ", "SPECSYS", "SSYSOBS", "SSYSSRC", "VELOSYS", "ZSOURCE", "MJDREF",
+                        "MJDREFI", "MJDREFF", "JDREF", "DATEREF", "TIMESYS", "TIMEUNIT"});
+}
+
+}  // namespace
+
+NewGrid::NewGrid(const Wcs& wcs, const Box& box, Voxel bin) : cards_(wcs.cards()) {
+  for (const int axis : memory_order) {
+    shape_[axis] = box.shape()[axis] / bin[axis];
+    const double step = to_point(bin)[axis];
+    const double first = to_point(box.begin)[axis] + (step - 1) / 2;
+    resample_axis(cards_, axis, first, step);
+    if (!wcs.is_tabulated() || axis != wcs.spectral_axis()) continue;
+    LookupTable& table = tables_[axis] = {{1, shape_[axis]}, {}};
+    for (Index voxel = 0; voxel < shape_[axis]; ++voxel)
+      table.coordinates.push_back(
+          wcs.spectral_at(first + step * static_cast<double>(voxel)).value_or(std::nan("")));
+    set_tabulated_axis(cards_, axis, wcs.spectral_type(), spectral_unit(wcs.spectral_type()));
+  }
+}
+
+void NewGrid::take_sky_of(const NewGrid& other) {
+  const HeaderCards channels = cards_.only(describes_channels);
+  cards_ = other.cards_.only(std::not_fn(describes_channels));
+  cards_.append(channels);
+  shape_ = {other.shape_.x, other.shape_.y, shape_.z};
+}
+
+void NewGrid::take_channels_of(const NewGrid& other, std::optional<double> rest_frequency_hz) {
+  const std::string specsys = cards_.text("SPECSYS");
+  cards_ = cards_.only(std::not_fn(describes_channels));
+  if (!specsys.empty()) cards_.set_text("SPECSYS", specsys);
+  cards_.append(other.cards_.only(describes_channels));
+  if (rest_frequency_hz) cards_.set_number("RESTFRQ", *rest_frequency_hz);
+  tables_ = other.tables_;
+  shape_.z = other.shape_.z;
+}
+
+void NewGrid::set_channels(const LinearAxis& axis, Index count) {
+  cards_ = cards_.only(std::not_fn(describes_z));
+  cards_.set_text("CTYPE3", axis.type);
+  cards_.set_text("CUNIT3", axis.unit);
+  cards_.set_number("CRPIX3", 1);
+  cards_.set_number("CRVAL3", axis.first);
+  cards_.set_number("CDELT3", axis.step);
+  tables_.erase(z_axis);
+  shape_.z = count;
+}
+
+void NewGrid::apply_to(CubeMetadata& cube) const {
+  const std::vector<std::string> assumed = cube.coordinate_warnings;
+  cube.box = cube.grid = box();
+  cube.set_coordinates(std::make_shared<WorldAxes>(WorldAxes{
+                           standard_coordinates(cards_),
+                           {{shape_.x, shape_.y, shape_.z}, {0, 0, 0}, {x_axis, y_axis, z_axis}},
+                           tables_,
+                           cards_}),
+                       {});
+  // What was assumed of the old header is now written into the new one.
+  cube.coordinate_warnings.insert(cube.coordinate_warnings.end(), assumed.begin(), assumed.end());
+}
+
+}  // namespace teravox
