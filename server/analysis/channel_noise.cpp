@@ -1,0 +1,150 @@
+#include "server/analysis/channel_noise.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "server/analysis/beam_correlation.hpp"
+#include "server/analysis/noise_sampling.hpp"
+
+namespace teravox {
+namespace {
+
+using NoiseBlock = SampledNoise::Block;
+
+/// Smoothness is the noise of the values over that of their curvature. See SampleNoise.
+double smoothness_of(const SkyCorrelation& beam, Index step) {
+  return 1 / std::sqrt(6 - 8 * beam.at(step, 0) + 2 * beam.at(2 * step, 0));
+}
+
+/// Extended emission raises the smoothness, so the channels in which it is lowest show the noise's.
+double smoothness_of(const SampleNoise& noise) {
+  std::vector<double> all = noise.of_values.sigmas;
+  std::ranges::transform(all, noise.of_curvature.sigmas, all.begin(), std::divides());
+  const double limit = quantile_of(all, 0.1) * (1.02 + 4 * noise.of_values.precision);
+  std::erase_if(all, [&](double smoothness) { return smoothness > limit; });
+  return quantile_of(all, 0.5);
+}
+
+/// Where extended emission has raised a channel's sigma, the curvature gives it instead.
+std::vector<double> sigmas_in(const NoiseBlock& block, const CubeMetadata& cube, Index step) {
+  const SampleNoise& noise = block.noise;
+  std::vector<double> of_beams;
+  for (const SkyCorrelation& beam : beam_correlations(cube, block.channels))
+    of_beams.push_back(smoothness_of(beam, step));
+  const double usual = smoothness_of(noise);
+  const double narrowest = quantile_of(of_beams, 0.1);
+  std::vector<double> sigmas = noise.of_values.sigmas;
+  for (std::size_t index = 0; index < sigmas.size(); ++index) {
+    const double implied =
+        noise.of_curvature.sigmas[index] * usual * greater(1.0, of_beams[index] / narrowest);
+    if (std::isnan(sigmas[index]) ||
+        sigmas[index] > implied * (1.02 + 2.5 * noise.of_values.precision))
+      sigmas[index] = implied;
+  }
+  return sigmas;
+}
+
+template <class Figure>
+double median_of_blocks(const SampledNoise& sampled, Figure figure) {
+  std::vector<double> figures;
+  for (const NoiseBlock& block : sampled.blocks) figures.push_back(figure(block));
+  return quantile_of(figures, 0.5);
+}
+
+std::vector<double> correlation_in(Job& job, const RequestedCube& requested,
+                                   const SampledNoise& sampled) {
+  const Range channels = requested.box.along(z_axis);
+  if (channels.size() == 1) return {};
+  std::vector<double> correlation;
+  double measured = 0;
+  for (const auto& [block, noise] : sampled.blocks) {
+    const NoiseCovariance& found = noise.of_curvature;
+    if (std::isnan(found.precision)) continue;
+    const auto weight = static_cast<double>(overlap(block, channels).size());
+    measured += weight;
+    correlation.resize(greater(correlation.size(), found.correlation.size()));
+    for (std::size_t lag = 0; lag < found.correlation.size(); ++lag)
+      correlation[lag] += weight * found.correlation[lag];
+    if (!found.dies_out)
+      job.warn(
+          "the noise is correlated over more channels than can be measured, as a baseline's ripple "
+          "would make it; errors that span many channels may be too small");
+  }
+  if (measured == 0)
+    job.warn(requested.metadata.name +
+             " has too few pixels with noise to measure the correlation between channels, so they "
+             "are taken as independent");
+  for (double& value : correlation)
+    value = std::abs(value) < least_correlation * measured ? 0 : value / measured;
+  correlation.resize(lesser(std::ssize(correlation), channels.size() - 1));
+  while (!correlation.empty() && correlation.back() == 0) correlation.pop_back();
+  return correlation;
+}
+
+void warn_of_doubtful_sigmas(Job& job, const SampledNoise& sampled, Index smooth_channels) {
+  const double precision = median_of_blocks(
+      sampled, [](const NoiseBlock& block) { return block.noise.of_values.precision; });
+  if (precision > 0.08)
+    job.warn(fmt::format(
+        "the sky is so small that each channel's noise is known only to about {:.0f}%; give "
+        "--sigma if you know it",
+        100 * precision));
+  const double unevenness =
+      median_of_blocks(sampled, [](const NoiseBlock& block) { return block.noise.unevenness; });
+  if (unevenness > 1.5)
+    job.warn(fmt::format(
+        "the noise differs over the sky by a factor of {:.1f} or more, and each channel's typical "
+        "noise is used for all its pixels",
+        unevenness));
+  if (smooth_channels > 0)
+    job.warn(fmt::format(
+        "{} of the channels have extended structure, which is taken as emission and not as noise",
+        smooth_channels));
+}
+
+}  // namespace
+
+ChannelNoise measure_channel_noise(Job& job, const RequestedCube& requested) {
+  const std::shared_ptr<const SampledNoise> sampled = sample_noise(job, requested);
+  ChannelNoise noise{{}, correlation_in(job, requested, *sampled)};
+  Index smooth_channels = 0;
+  for (const NoiseBlock& block : sampled->blocks) {
+    const std::vector<double> sigmas = sigmas_in(block, requested.metadata, sampled->step);
+    const Range wanted = overlap(block.channels, requested.box.along(z_axis));
+    for (Index z = wanted.begin; z < wanted.end; ++z) {
+      const Index index = z - block.channels.begin;
+      if (block.noise.is_flat[index] != 0) noise.flat_channels.push_back(std::ssize(noise.sigmas));
+      noise.sigmas.push_back(sigmas[index] > 0 ? sigmas[index] : blank);
+      if (block.noise.of_values.sigmas[index] > 1.5 * sigmas[index]) ++smooth_channels;
+    }
+  }
+  warn_of_doubtful_sigmas(job, *sampled, smooth_channels);
+  return noise;
+}
+
+std::vector<double> measure_channel_correlation(Job& job, const RequestedCube& requested) {
+  if (requested.box.shape().z == 1) return {};
+  return correlation_in(job, requested, *sample_noise(job, requested));
+}
+
+void check_noise_against_beam(Job& job, const RequestedCube& requested) {
+  const std::shared_ptr<const SampledNoise> sampled = sample_noise(job, requested);
+  const double ratio = median_of_blocks(*sampled, [&](const NoiseBlock& block) {
+    const SampleNoise& noise = block.noise;
+    if (noise.of_values.sigmas == noise.of_curvature.sigmas) return std::nan("");
+    const std::vector<SkyCorrelation> beams = beam_correlations(requested.metadata, block.channels);
+    return smoothness_of(noise) / smoothness_of(beams[beams.size() / 2], sampled->step);
+  });
+  if (ratio > 1.3)
+    job.warn(
+        "the noise is correlated over more pixels than the beam accounts for, so the aperture's "
+        "errors may be too small");
+  if (ratio < 1 / 1.3)
+    job.warn(
+        "the noise is correlated over fewer pixels than the beam covers, so the aperture's errors "
+        "may be too large");
+}
+
+}  // namespace teravox
