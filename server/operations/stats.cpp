@@ -19,6 +19,7 @@ wire::Summary to_wire(const Summary& summary, Index voxels) {
   sent.set_max(known(summary.max));
   sent.set_mean(known(summary.mean));
   sent.set_std(known(summary.standard_deviation()));
+  sent.set_sum(summary.mean * static_cast<double>(summary.count));
   return sent;
 }
 

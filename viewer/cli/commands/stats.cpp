@@ -6,6 +6,12 @@
 namespace teravox {
 namespace {
 
+/// A service of an earlier release sends no sum.
+double sum_in(const wire::Summary& summary) {
+  if (summary.has_sum() || summary.count() == 0) return summary.sum();
+  return summary.mean() * static_cast<double>(summary.count());
+}
+
 Json channels_json(const wire::StatsReply& stats) {
   Json channels = Json::list();
   Index channel = stats.first_channel();
@@ -16,18 +22,19 @@ Json channels_json(const wire::StatsReply& stats) {
                                {"min", one.min()},
                                {"max", one.max()},
                                {"mean", one.mean()},
-                               {"std", one.std()}}));
+                               {"std", one.std()},
+{"sum", sum_in(one)}}));
   }
   return channels;
 }
 
 std::vector<TextRow> channels_table(const wire::StatsReply& stats) {
-  std::vector<TextRow> rows{{"channel", "count", "blank", "min", "max", "mean", "std"}};
+  std::vector<TextRow> rows{{"channel", "count", "blank", "min", "max", "mean", "std", "sum"}};
   Index channel = stats.first_channel();
   for (const wire::Summary& one : stats.channels()) {
     rows.push_back({std::to_string(channel++), count_text(one.count()), count_text(one.blank()),
                     number_text(one.min()), number_text(one.max()), number_text(one.mean()),
-                    number_text(one.std())});
+                    number_text(one.std()), number_text(sum_in(one))});
   }
   return rows;
 }
@@ -42,6 +49,7 @@ class Stats final : public RequestCommand<wire::StatsRequest> {
     report.quantity("max", stats.all().max(), stats.unit());
     report.quantity("mean", stats.all().mean(), stats.unit());
     report.quantity("std", stats.all().std(), stats.unit());
+    report.quantity("sum", sum_in(stats.all()), stats.unit());
     if (request_.per_channel() && invocation.wants_json)
       report.set("channels", channels_json(stats));
     if (request_.per_channel() && !invocation.wants_json) report.table(channels_table(stats));
@@ -50,7 +58,7 @@ class Stats final : public RequestCommand<wire::StatsRequest> {
 };
 
 const CommandRegistration<Stats> stats_command(
-    {20, "stats", "Count, extremes, mean and standard deviation",
+    {20, "stats", "Count, extremes, mean, standard deviation and sum",
      "teravox stats cube.fits --box :,:,10:50 --per-channel"});
 
 }  // namespace
