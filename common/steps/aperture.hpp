@@ -14,7 +14,11 @@ struct ApertureSum {
   double weighted = 0;
 };
 
-using ChannelSums = PerChannel<ApertureSum>;
+struct ChannelSums {
+  Index first_channel = 0;
+  std::vector<ApertureSum> channels;
+  Box extent = {};  ///< No voxel outside this box has counted. With a mask, it may be small.
+};
 
 struct ApertureStep {
   static constexpr const char* name = "aperture";

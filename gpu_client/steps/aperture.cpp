@@ -26,6 +26,8 @@ ChannelSums sum_aperture(const StepContext& context, const ApertureStep& step) {
       ApertureSum& sum = result.channels[chunk.begin.z - result.first_channel + index];
       sum.plain.merge(plain[index]);
       sum.weighted += weighted[index].total;
+      const Index z = chunk.begin.z + index;
+      if (plain[index].count > 0) result.extent = hull(result.extent, chunk.with(z_axis, {z, z + 1}));
     }
   });
   return result;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "common/statistics/sums.hpp"
 #include "server/cubes/placed_cube.hpp"
 #include "server/cubes/spectral_axis.hpp"
 
@@ -30,5 +31,8 @@ std::string moment_type(const std::string& asked, const std::string& unit,
 /// Without a `unit`, velocities are in km/s, and other values as the axis gives them.
 MomentAxis moment_axis(Job& job, const RequestedCube& requested, const SpectralAxis& spectral,
                        const std::string& unit);
+
+/// Returns the second moment of a pixel, from sums of three terms.
+double dispersion_at(const SkySums& sums, Index pixel);
 
 }  // namespace teravox

@@ -11,6 +11,7 @@
 #include "common/statistics/rounding.hpp"
 #include "common/steps/moment.hpp"
 #include "server/analysis/moment_axis.hpp"
+#include "server/analysis/moment_errors.hpp"
 #include "server/analysis/noise_map.hpp"
 #include "server/cubes/masks.hpp"
 #include "server/cubes/spectral_axis.hpp"
@@ -23,7 +24,7 @@ namespace {
 using wire::MomentRequest;
 
 void set_weights(CollapseStep& step, MomentRequest::Order order, const MomentAxis& abscissa) {
-  step.terms = order == MomentRequest::PEAK ? 0 : order + 1;
+  step.terms = order >= MomentRequest::PEAK ? 0 : order + 1;
   for (std::size_t channel = 0; channel < abscissa.values.size(); ++channel) {
     double weight =
         (order == MomentRequest::INTEGRAL ? abscissa.widths : abscissa.weights)[channel];
@@ -39,12 +40,8 @@ double moment_at(const SkySums& sums, Index pixel, MomentRequest::Order order,
   if (sums.peaks[pixel] == -infinity) return blank;
   if (order == MomentRequest::PEAK) return sums.peaks[pixel];
   if (order == MomentRequest::INTEGRAL) return sums.sum(0, pixel);
-  const double mean = sums.sum(1, pixel) / sums.sum(0, pixel);
-  if (order == MomentRequest::MEAN) return abscissa.pivot() + mean;
-  // One channel alone has no spread, but rounding leaves a trace. Negative values can make the
-  // variance truly negative, and then the dispersion is blank.
-  const double variance = sums.sum(2, pixel) / sums.sum(0, pixel) - mean * mean;
-  return std::abs(variance) < 1e-14 * mean * mean ? 0 : std::sqrt(variance);
+  if (order == MomentRequest::DISPERSION) return dispersion_at(sums, pixel);
+  return abscissa.pivot() + sums.sum(1, pixel) / sums.sum(0, pixel);
 }
 
 ImageHeader header_of_map(const RequestedCube& requested, MomentRequest::Order order,
@@ -71,11 +68,87 @@ SkySums total_of(std::vector<SkySums> parts, const Box& voxels, int terms) {
   return total;
 }
 
-wire::MomentReply moment(Job& job, const MomentRequest& request) {
+std::vector<float> moments_from(const SkySums& sums, MomentRequest::Order order,
+                                const MomentAxis& abscissa) {
+  std::vector<float> map(sums.peaks.size());
+  for (Index pixel = 0; pixel < std::ssize(map); ++pixel) {
+    const auto value = static_cast<float>(moment_at(sums, pixel, order, abscissa));
+    map[pixel] = std::isfinite(value) ? value : blank;
+  }
+  return map;
+}
+
+std::vector<float> places_of_peaks(Job& job, const CollapseStep& step, const MomentAxis& abscissa) {
+  SkyPeaks all = SkyPeaks::of(step.input.box);
+  for (const SkyPeaks& part : job.run(FindPeaksStep{step})) all.merge(part);
+  std::vector<float> map;
+  map.reserve(all.peaks.size());
+  for (const auto& [value, z] : all.peaks) {
+    map.push_back(value > -infinity
+                      ? static_cast<float>(abscissa.values[z - step.input.box.begin.z])
+                      : blank);
+  }
+  return map;
+}
+
+/// Sends the map, and returns how many of its pixels have a value.
+Index send_map(Job& job, const PlacedCube& placed, const ImageHeader& header, CollapseStep step,
+               MomentRequest::Order order, const MomentAxis& abscissa, MomentErrors* errors) {
+  ImageStream stream(job, header);
+  // A streamed cube's chunks then have at least 8 channels, and its sums take little memory.
+  const Storage& storage = placed.cube->storage();
+  const Index most = storage.is_streamed() ? lesser(storage.pin_voxels / 8, Index{1} << 18)
+                                           : 2 * ImageStream::batch_values;
+  const std::vector<Box> bands = cut_into_pieces(
+      placed.box.with(z_axis, {0, 1}), errors != nullptr ? lesser(most, errors->band_pixels()) : most);
+  const auto map_of_band = [&] {
+    if (order == MomentRequest::PEAK_AT) return places_of_peaks(job, step, abscissa);
+    return moments_from(errors != nullptr ? errors->sum_band(step.input.box)
+                                          : total_of(job.run(step), step.input.box, step.terms),
+                        order, abscissa);
+  };
+  const std::pair<double, double> extent = abscissa.extent();
+  const auto is_beyond = [&](float mean) { return mean < extent.first || mean > extent.second; };
+  Index pixels = 0;
+  Index beyond = 0;
+  for (Index band = 0; band < std::ssize(bands); ++band) {
+    job.begin("summing", band, std::ssize(bands));
+    step.input.box = bands[band].with(z_axis, placed.box.along(z_axis));
+    const std::vector<float> map = map_of_band();
+    if (order == MomentRequest::MEAN) beyond += std::ranges::count_if(map, is_beyond);
+    pixels += std::ssize(map) - std::ranges::count_if(map, is_blank);
+    stream.write(map);
+  }
+  if (beyond > 0)
+    job.warn(fmt::format(
+        "in {} pixels the mean lies beyond the channels, because negative values nearly "
+        "cancel the positive ones; choose voxels with --above, --sigma-clip or --mask",
+        beyond));
+  return pixels;
+}
+
+void send_errors(Job& job, ImageHeader header, MomentErrors& errors) {
+  header.cards.set_text("EXTNAME", "ERROR", "The standard deviation of the map");
+  header.cards.erase("BTYPE");
+  header.extensions.clear();
+  ImageStream(job, header).write(errors.finish());
+}
+
+void check_moment_request(const MomentRequest& request) {
   const MomentRequest::Order order = request.order();
   if (!MomentRequest::Order_IsValid(order)) throw Error("this service does not know that --order");
   if (!std::isfinite(request.above()))
     throw field_error("above", " must be a finite number", Fault::usage);
+  if (request.errors().wanted() && order >= MomentRequest::PEAK)
+    throw field_error("errors",
+                      " is for --order 0, 1 and 2, since noise also decides which channel peaks; "
+                      "`teravox fit` gives a line's height and centre with errors",
+                      Fault::usage);
+}
+
+wire::MomentReply moment(Job& job, const MomentRequest& request) {
+  check_moment_request(request);
+  const MomentRequest::Order order = request.order();
   const RequestedCube requested = requested_cube(job, request.cube(), request.spectral_type());
   const SpectralAxis spectral(
       job, requested.metadata,
@@ -92,6 +165,8 @@ wire::MomentReply moment(Job& job, const MomentRequest& request) {
                     abscissa.unit));
   const auto clip =
       request.has_clip() ? std::optional(ClipPlan(job, requested, request.clip())) : std::nullopt;
+  const std::optional<ErrorSource> source =
+      ErrorSource::of(job, requested, request.cube(), request.errors());
   if (!requested.metadata.beams.per_channel.empty())
     job.warn("the beam differs between channels; the map's header has the median one");
   const PlacedCube placed = place_masked(job, requested, request.cube());
@@ -103,35 +178,15 @@ wire::MomentReply moment(Job& job, const MomentRequest& request) {
                     0,
                     {}};
   set_weights(step, order, abscissa);
-  const auto [lowest, highest] = abscissa.extent();
-  Index beyond = 0;
+  std::optional<MomentErrors> errors;
+  if (source) errors.emplace(job, placed, *source, step, abscissa);
+  const ImageHeader header = header_of_map(requested, order, spectral, abscissa);
   wire::MomentReply reply;
   *reply.mutable_frame() = spectral.frame();
-  ImageStream stream(job, header_of_map(requested, order, spectral, abscissa));
-  // A streamed cube's chunks then have at least 8 channels, and its sums take little memory.
-  const Storage& storage = placed.cube->storage();
-  const std::vector<Box> bands =
-      cut_into_pieces(requested.box.with(z_axis, {0, 1}),
-                      storage.is_streamed() ? lesser(storage.pin_voxels / 8, Index{1} << 18)
-                                            : 2 * ImageStream::batch_values);
-  for (Index band = 0; band < std::ssize(bands); ++band) {
-    job.begin("summing", band, std::ssize(bands));
-    step.input.box = bands[band].with(z_axis, requested.box.along(z_axis));
-    const SkySums sums = total_of(job.run(step), step.input.box, step.terms);
-    std::vector<float> map(sums.peaks.size());
-    for (Index pixel = 0; pixel < std::ssize(map); ++pixel) {
-      const auto value = static_cast<float>(moment_at(sums, pixel, order, abscissa));
-      map[pixel] = std::isfinite(value) ? value : blank;
-      if (order == MomentRequest::MEAN && (map[pixel] < lowest || map[pixel] > highest)) ++beyond;
-    }
-    reply.set_pixels(reply.pixels() + std::ssize(map) - std::ranges::count_if(map, is_blank));
-    stream.write(map);
-  }
-  if (beyond > 0)
-    job.warn(fmt::format(
-        "in {} pixels the mean lies beyond the channels, because negative values nearly "
-        "cancel the positive ones; choose voxels with --above, --sigma-clip or --mask",
-        beyond));
+  reply.set_pixels(send_map(job, placed, header, step, order, abscissa, errors ? &*errors : nullptr));
+  if (!errors) return reply;
+  send_errors(job, header, *errors);
+  reply.mutable_channel_correlation()->Add(errors->correlation().begin(), errors->correlation().end());
   return reply;
 }
 

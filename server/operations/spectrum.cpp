@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <utility>
 
 #include "common/astro/wcs_cards.hpp"
 #include "common/formats/images/image_header.hpp"
 #include "common/steps/aperture.hpp"
+#include "server/analysis/aperture_errors.hpp"
 #include "server/analysis/flux.hpp"
 #include "server/analysis/samples.hpp"
 #include "server/analysis/spectrum_places.hpp"
@@ -22,45 +24,53 @@ namespace {
 using wire::SpectrumReply;
 using wire::SpectrumRequest;
 
-std::vector<ApertureSum> sums_over(Job& job, const PlacedCube& placed, const Aperture& aperture,
-                                   const PixelWeights& weights) {
+SummedAperture sum_over(Job& job, const PlacedCube& placed, const Aperture& aperture,
+                        const FluxScale& scale) {
   job.begin("summing");
-  std::vector<ApertureSum> sums(static_cast<std::size_t>(placed.box.shape().z));
+  SummedAperture summed{aperture, scale, std::vector<ApertureSum>(placed.box.shape().z), {}};
   for (const ChannelSums& part :
-       job.run(ApertureStep{placed.cube_box(), aperture.spans, weights})) {
+       job.run(ApertureStep{placed.cube_box(), aperture.spans, scale.weights})) {
     Index channel = part.first_channel - placed.box.begin.z;
     for (const ApertureSum& sum : part.channels) {
-      sums[channel].plain.merge(sum.plain);
-      sums[channel++].weighted += sum.weighted;
+      summed.sums[channel].plain.merge(sum.plain);
+      summed.sums[channel++].weighted += sum.weighted;
     }
+    summed.extent = hull(summed.extent, part.extent);
   }
-  return sums;
+  return summed;
 }
 
-void add_flux(Job& job, const RequestedCube& requested, const SpectralAxis& spectral,
-              const FluxScale& scale, const std::vector<ApertureSum>& sums, SpectrumReply& reply) {
+/// Returns the factors that turn the channels' weighted sums into the integrated flux, if it has one.
+std::vector<double> add_flux(Job& job, const RequestedCube& requested, const SpectralAxis& spectral,
+                             const SummedAperture& summed, SpectrumReply& reply) {
   const CubeMetadata& cube = requested.metadata;
   const Range channels = requested.box.along(z_axis);
-  const std::vector<double>& factors = scale.factors;
+  std::vector<double> factors = summed.scale.factors;
   for (std::size_t index = 0; index < factors.size(); ++index) {
-    const double flux = sums[index].weighted * factors[index];
-    scale.is_integrated ? reply.set_flux_jy_kms(reply.flux_jy_kms() + flux)
-                        : reply.add_flux_jy(flux);
+    const double flux = summed.sums[index].weighted * factors[index];
+    summed.scale.is_integrated ? reply.set_flux_jy_kms(reply.flux_jy_kms() + flux)
+                               : reply.add_flux_jy(flux);
   }
-  if (scale.is_integrated) return;
+  if (summed.scale.is_integrated) return factors;
   const std::string type = spectral.is_velocity() ? spectral.type() : velocity_type_of(cube);
-  if (factors.empty() || type.empty()) return;
+  if (factors.empty() || type.empty()) return {};
   const SpectralAxis velocity(job, cube, type);
   double total = 0;
   for (int index = 0; index < std::ssize(factors); ++index) {
+    const double factor = std::exchange(factors[index], 0);
     if (reply.count(index) == 0) continue;
-    const double part = reply.flux_jy(index) * velocity.width(channels.begin + index) / 1000;
-    if (std::isnan(part))
+    const double width = velocity.width(channels.begin + index);
+    const double part = reply.flux_jy(index) * width / 1000;
+    if (std::isnan(part)) {
       job.warn("channels without a beam or a velocity are left out of the integrated flux");
-    if (!std::isnan(part)) total += part;
+      continue;
+    }
+    total += part;
+    factors[index] = factor * width / 1000;
   }
   reply.set_flux_jy_kms(total);
   reply.set_flux_velocity_type(type);
+  return factors;
 }
 
 Aperture aperture_of(Job& job, const RequestedCube& requested, const SpectrumRequest& request) {
@@ -82,12 +92,14 @@ ImageHeader over_aperture(Job& job, RequestedCube requested, const SpectrumReque
   requested.box = aperture.box;
   const FluxScale scale =
       request.has_at() ? FluxScale{} : flux_scale(job, requested.metadata, requested.box);
-  const std::vector<ApertureSum> sums =
-      sums_over(job, place_masked(job, requested, request.cube()), aperture, scale.weights);
+  const std::optional<ErrorSource> source =
+      ErrorSource::of(job, requested, request.cube(), request.errors());
+  SummedAperture summed =
+      sum_over(job, place_masked(job, requested, request.cube()), aperture, scale);
   reply.set_first_channel(requested.box.begin.z);
   Index z = requested.box.begin.z;
   Index count = 0;
-  for (const auto& [sum, weighted] : sums) {
+  for (const auto& [sum, weighted] : summed.sums) {
     count += sum.count;
     reply.add_values(sum.mean());
     reply.add_spectral(spectral.at(static_cast<double>(z++)));
@@ -99,8 +111,9 @@ ImageHeader over_aperture(Job& job, RequestedCube requested, const SpectrumReque
     reply.add_pixel(requested.box.begin.x);
     reply.add_pixel(requested.box.begin.y);
   } else {
-    add_flux(job, requested, spectral, scale, sums, reply);
+    summed.integral_factors = add_flux(job, requested, spectral, summed, reply);
   }
+  if (source) add_aperture_errors(job, requested, request.cube(), *source, summed, reply);
   if (requested.wants_mask && count == 0) job.warn(empty_mask_warning);
   return header_for(requested.metadata, Sampling::of(requested.box), {z_axis}, 1,
                     request.spectral_type());
@@ -126,6 +139,9 @@ std::vector<Point> points_of(Job& job, const RequestedCube& requested,
 
 ImageHeader along_line(Job& job, RequestedCube requested, const SpectrumRequest& request,
                        const SpectralAxis& spectral, SpectrumReply& reply) {
+  if (ErrorSource::of(job, requested, request.cube(), request.errors()))
+    throw field_error("errors", " is for a pixel or an aperture, and not for samples along a line",
+                      Fault::usage);
   const std::vector<Point> points = points_of(job, requested, request);
   job.charge("this line", std::ssize(points) * line_sample_bytes, "ask for fewer --samples");
   requested.box = voxels_around(points, requested.box);

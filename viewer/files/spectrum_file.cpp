@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <numeric>
 
 #include "common/base/text.hpp"
@@ -44,11 +45,15 @@ Table spectrum_table(const wire::SpectrumReply& spectrum) {
     table.push_back(
         {spectral_name(spectrum), spectrum.frame().unit(), listed(spectrum.spectral())});
   table.push_back({"value", spectrum.unit(), listed(spectrum.values())});
+  if (!spectrum.errors().empty())
+    table.push_back({"error", spectrum.unit(), listed(spectrum.errors())});
   if (!spectrum.sum().empty()) {
     table.push_back({"sum", spectrum.unit(), listed(spectrum.sum())});
     table.push_back({"count", "", listed(spectrum.count()), Column::Type::int64});
   }
   if (!spectrum.flux_jy().empty()) table.push_back({"flux", "Jy", listed(spectrum.flux_jy())});
+  if (!spectrum.flux_jy_errors().empty())
+    table.push_back({"flux_error", "Jy", listed(spectrum.flux_jy_errors())});
   return table;
 }
 
@@ -73,12 +78,20 @@ void write_spectrum_fits(OutputFile& file, const wire::SpectrumReply& spectrum,
         "FLUXINT", spectrum.flux_jy_kms(),
         "[Jy km/s] Integrated flux" +
             (spectrum.flux_velocity_type().empty() ? "" : ", in " + spectrum.flux_velocity_type()));
+  if (spectrum.has_flux_jy_kms_error() && std::isfinite(spectrum.flux_jy_kms_error()))
+    cards.set_number("FLUXERR", spectrum.flux_jy_kms_error(), "[Jy km/s] Error of FLUXINT");
   FitsWriter writer(file);
   writer.begin_image({spectrum.values_size()},
                      with_history(HeaderCards(spectrum.fits_cards()), command_line));
   writer.write(std::vector<float>(spectrum.values().begin(), spectrum.values().end()));
   writer.append_extensions(fits_table(spectrum_table(spectrum), "SPECTRUM", cards));
   writer.append_extensions(spectrum.fits_extensions());
+  if (!spectrum.errors().empty()) {
+    HeaderCards of_errors(spectrum.fits_cards());
+    of_errors.set_text("EXTNAME", "ERROR", "The standard deviation of the values");
+    writer.begin_image({spectrum.errors_size()}, of_errors);
+    writer.write(std::vector<float>(spectrum.errors().begin(), spectrum.errors().end()));
+  }
   writer.commit();
 }
 

@@ -14,6 +14,7 @@ Table spectrum_table(const wire::SpectrumReply& spectrum);
 void write_spectrum_csv(OutputFile& file, const wire::SpectrumReply& spectrum);
 
 /// Writes the values as an image with coordinates, and the whole table as the extension SPECTRUM.
+/// Any errors are also an image, named ERROR.
 void write_spectrum_fits(OutputFile& file, const wire::SpectrumReply& spectrum,
                          const std::string& command_line);
 

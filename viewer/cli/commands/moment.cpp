@@ -1,6 +1,7 @@
 // teravox moment
 
 #include "common/protocol/operations/moment.pb.h"
+#include "viewer/cli/correlation_report.hpp"
 #include "viewer/cli/request_command.hpp"
 
 namespace teravox {
@@ -16,6 +17,7 @@ class Moment final : public RequestCommand<wire::MomentRequest> {
     report.set("pixels", moment.pixels());
     report.line("pixels", count_text(moment.pixels()) + " have a value");
     report_frame(moment.frame(), report);
+    if (request_.errors().wanted()) report_correlation(moment.channel_correlation(), report);
     service_.add_timing(report);
   }
 };

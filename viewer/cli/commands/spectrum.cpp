@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "common/base/text.hpp"
+#include "viewer/cli/correlation_report.hpp"
 #include "viewer/cli/request_command.hpp"
 #include "viewer/files/spectrum_file.hpp"
 
@@ -33,6 +34,7 @@ std::vector<TextRow> rows_of(const SpectrumReply& spectrum) {
 
 void add_lists(const SpectrumReply& spectrum, Report& report) {
   report.set("values", Json::list(spectrum.values()));
+  if (!spectrum.errors().empty()) report.set("errors", Json::list(spectrum.errors()));
   report.set("spectral", Json::list(spectrum.spectral()));
   if (spectrum.points().empty()) {
     report.set("first_channel", spectrum.first_channel());
@@ -46,6 +48,8 @@ void add_lists(const SpectrumReply& spectrum, Report& report) {
   report.set("sum", Json::list(spectrum.sum()));
   report.set("count", Json::list(spectrum.count()));
   if (!spectrum.flux_jy().empty()) report.set("flux_jy", Json::list(spectrum.flux_jy()));
+  if (!spectrum.flux_jy_errors().empty())
+    report.set("flux_jy_errors", Json::list(spectrum.flux_jy_errors()));
 }
 
 void describe(const SpectrumReply& spectrum, Report& report) {
@@ -63,6 +67,10 @@ void describe(const SpectrumReply& spectrum, Report& report) {
       "flux",
       quantity_text(spectrum.flux_jy_kms(), "Jy km/s") +
           (type.empty() ? "" : " (" + convention_text(type, spectrum.frame().specsys()) + ')'));
+  if (!spectrum.has_flux_jy_kms_error()) return;
+  report.set("flux_jy_kms_error", spectrum.flux_jy_kms_error());
+  report.line("flux error", quantity_text(spectrum.flux_jy_kms_error(), "Jy km/s"));
+  report_correlation(spectrum.channel_correlation(), report);
 }
 
 class Spectrum final : public RequestCommand<SpectrumRequest> {

@@ -1,6 +1,7 @@
 // The options of moment.
 
 #include "common/protocol/operations/moment.pb.h"
+#include "viewer/options/error_options.hpp"
 #include "viewer/options/shared_options.hpp"
 
 namespace teravox {
@@ -13,8 +14,10 @@ void add_moment(OptionTable<wire::MomentRequest>& table) {
            syntax::choice<MomentRequest::Order>({{"0", MomentRequest::INTEGRAL},
                                                  {"1", MomentRequest::MEAN},
                                                  {"2", MomentRequest::DISPERSION},
-                                                 {"peak", MomentRequest::PEAK}}),
-           "The integral (default), the weighted mean, the dispersion, or the greatest value")
+                                                 {"peak", MomentRequest::PEAK},
+ {"peak-at", MomentRequest::PEAK_AT}}),
+           "The integral (default), the weighted mean, the dispersion, the greatest value, or "
+"the spectral value at which that lies")
       .always_printed();
   table.add("--above", TERAVOX_FIELD(above), syntax::number("V"), "Only voxels greater than V");
   table.include(TERAVOX_FIELD(clip),
@@ -24,6 +27,7 @@ void add_moment(OptionTable<wire::MomentRequest>& table) {
   table.add("--axis-unit", TERAVOX_FIELD(axis_unit), syntax::text("UNIT"),
             "The unit of the axis in the map (default: km/s for a velocity, else the SI unit)");
   add_spectral_option(table, "vrad for a frequency with a rest frequency, else the cube's own");
+  table.include(TERAVOX_FIELD(errors), error_options("Add the map's errors, as the extension ERROR"));
   table.include(TERAVOX_FIELD(cube), masked_cube_options());
 }
 
