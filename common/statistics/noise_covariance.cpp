@@ -49,12 +49,53 @@ double standard_error_of(const SumsByPart& parts) {
   return std::sqrt(squares * sky_parts / (sky_parts - 1)) / static_cast<double>(all.count);
 }
 
+/// Describes the blanks and lines that are missing from spectra.
+struct SpectrumGaps {
+  double missing = 0;  ///< This is their number of voxels, over that of the others.
+  double length = 1;   ///< This is their mean length, in channels.
+
+  static SpectrumGaps of(const SampledSpectra& spectra, const std::vector<double>& weights) {
+    std::vector<int> counts(spectra.pixels);
+    std::vector<int> gaps(spectra.pixels);
+    std::span<const float> last;
+    Index live = 0;
+    for (Index z = 0; z < spectra.channels; ++z) {
+      if (weights[z] == 0) continue;
+      ++live;
+      const std::span<const float> values = spectra.channel(z);
+      for (Index pixel = 0; pixel < spectra.pixels; ++pixel) {
+        counts[pixel] += is_blank(values[pixel]) ? 0 : 1;
+        gaps[pixel] += is_blank(values[pixel]) && (last.empty() || !is_blank(last[pixel])) ? 1 : 0;
+      }
+      last = values;
+    }
+    Sum lengths;
+    double kept = 0;
+    for (Index pixel = 0; pixel < spectra.pixels; ++pixel) {
+      kept += counts[pixel];
+      if (counts[pixel] > 0) lengths.merge({static_cast<double>(live - counts[pixel]), gaps[pixel]});
+    }
+    return lengths.count == 0 ? SpectrumGaps{} : SpectrumGaps{lengths.total / kept, lengths.mean()};
+  }
+
+  /// Returns how much more noise a baseline takes because of the gaps. Correlated channels on either
+  /// side make up for a short one.
+  [[nodiscard]] double factor(double correlation_length) const {
+    return 1 + missing * lesser(1.0, length / correlation_length);
+  }
+};
+
+/// Returns the number of channels that are worth one independent channel.
+double correlation_length(const std::vector<double>& correlation) {
+  return greater(1.0, 1 + 2 * std::accumulate(correlation.begin(), correlation.end(), 0.0));
+}
+
 /// Fits a covariance to the residuals from baselines. If H is the matrix that gives a spectrum's
 /// baseline, noise of covariance C leaves residuals of C - HC - CH' + HCH'. The fit iterates on that.
 class CovarianceFit {
  public:
   CovarianceFit(const QuietSpectra& spectra, int terms)
-      : residuals_(spectra.residuals(terms)), weights_(spectra.weights()) {
+      : residuals_(spectra.residuals(terms)), weights_(spectra.weights()), gaps_(SpectrumGaps::of(residuals_, weights_)) {
     rescale();
     measure_next_lag();
     std::ranges::transform(products_[0], std::back_inserter(found_.sigmas),
@@ -63,9 +104,12 @@ class CovarianceFit {
   }
 
   /// A baseline hides correlation that is nearly as long as the spectrum.
-  [[nodiscard]] Index most_lags() const {
+  [[nodiscard]] bool can_fit(Index lags) const {
     const Index live = std::ranges::count_if(found_.sigmas, [](double sigma) { return sigma > 0; });
-    return lesser(most_noise_lags, bases_.empty() ? live / 2 : 3 * live / (8 * std::ssize(bases_)));
+    const auto span = static_cast<double>(2 * lags + 1);
+    return lags <= lesser(most_noise_lags, live / 2) &&
+           span * gaps_.factor(correlation_length(found_.correlation)) *
+                   static_cast<double>(bases_.size()) <= 0.8 * static_cast<double>(live);
   }
 
   void fit_sigmas(const std::vector<double>& correlation) {
@@ -80,7 +124,11 @@ class CovarianceFit {
       improve_sigmas();
       for (Index lag = 1; lag <= lags; ++lag) found_.correlation[lag - 1] = correlation_at(lag);
     }
-    found_.dies_out = !is_significant(lags + 1) && !is_significant(lags + 2);
+    // A baseline that was subtracted earlier leaves a weak anticorrelation at many lags. That holds
+    // only among the channels that it was fitted to, and would make a line's errors too small.
+    const auto is_trace = [&](Index lag) { return std::abs(correlation_at(lag) + 0.1) < 0.1; };
+    found_.dies_out = (!is_significant(lags + 1) && !is_significant(lags + 2)) ||
+                      (is_trace(lags + 1) && is_trace(lags + 2) && is_trace(lags + 3) && is_trace(lags + 4));
     return found_.dies_out;
   }
 
@@ -90,7 +138,7 @@ class CovarianceFit {
     const Index first = std::ssize(found_.correlation) + 1;
     double total = 0;
     for (Index lag = first; lag < first + lags; ++lag) total += correlation_at(lag);
-    return total / lags > greater(least_correlation / 2, 2 * errors_[first]);
+    return std::abs(total) / lags > greater(least_correlation / 2, 2 * errors_[first]);
   }
 
   NoiseCovariance result() {
@@ -112,23 +160,9 @@ class CovarianceFit {
   /// The squares of values such as 1e-20 erg/s would vanish in float32.
   void rescale() {
     float largest = 0;
-    Index count = 0;
-    for (const float value : residuals_.values) {
-      largest = greater(largest, std::abs(value));
-      count += is_blank(value) ? 0 : 1;
-    }
+    for (const float value : residuals_.values) largest = greater(largest, std::abs(value));
     unit_ = largest > 0 ? largest : 1;
     for (float& value : residuals_.values) value /= unit_;
-    // Pixels with blanks or lines have fewer channels, from which a baseline takes more.
-    std::vector<double> counts(residuals_.pixels);
-    for (Index z = 0; z < residuals_.channels; ++z) {
-      const std::span<const float> values = residuals_.channel(z);
-      for (Index pixel = 0; pixel < residuals_.pixels; ++pixel)
-        counts[pixel] += is_blank(values[pixel]) ? 0 : 1;
-    }
-    const Index pixels = std::ranges::count_if(counts, [](double some) { return some > 0; });
-    const Index live = std::ranges::count_if(weights_, [](double weight) { return weight > 0; });
-    sparseness_ = static_cast<double>(pixels * live) / static_cast<double>(greater<Index>(1, count));
   }
 
   void measure_next_lag() {
@@ -191,6 +225,7 @@ class CovarianceFit {
 
   void improve_sigmas() {
     losses_.clear();
+    const double factor = gaps_.factor(correlation_length(found_.correlation));
     for (const std::vector<double>& basis : bases_) {
       const std::vector<double> covariance = covariance_with(basis);
       std::vector<double>& loss = losses_.emplace_back(covariance);
@@ -198,6 +233,7 @@ class CovarianceFit {
         const double shared = weighted_dot(other, covariance);
         for (Index z = 0; z < residuals_.channels; ++z) loss[z] -= other[z] * shared / 2;
       }
+      for (double& value : loss) value *= factor;
     }
     for (Index z = 0; z < residuals_.channels; ++z)
       found_.sigmas[z] = std::sqrt(covariance_at(z, 0));
@@ -207,7 +243,7 @@ class CovarianceFit {
     double lost = 0;
     for (std::size_t term = 0; term < losses_.size(); ++term)
       lost += bases_[term][z] * losses_[term][z + lag] + losses_[term][z] * bases_[term][z + lag];
-    return products_[lag][z] + sparseness_ * lost;
+    return products_[lag][z] + lost;
   }
 
   /// The median over the channels ignores those in which faint emission is left.
@@ -227,8 +263,8 @@ class CovarianceFit {
 
   SampledSpectra residuals_;
   const std::vector<double>& weights_;
+  SpectrumGaps gaps_;
   float unit_ = 1;
-  double sparseness_ = 1;
   std::vector<std::vector<double>> products_;  ///< By lag, and then by the first channel.
   std::vector<double> errors_;                 ///< Of the correlation, by lag.
   std::vector<std::vector<double>> bases_;
@@ -242,7 +278,7 @@ NoiseCovariance measure_covariance(const QuietSpectra& spectra) {
   for (int terms = 0;; ++terms) {
     CovarianceFit fit(spectra, terms);
     Index lags = 0;
-    while (!fit.fit_lags(lags) && lags < fit.most_lags()) ++lags;
+    while (!fit.fit_lags(lags) && fit.can_fit(lags + 1)) ++lags;
     if (terms < spectra.most_terms() && (!fit.result().dies_out || fit.has_a_floor())) continue;
     fit.drop_insignificant_lags();
     return fit.result();
@@ -253,7 +289,13 @@ NoiseCovariance measure_sigmas(const QuietSpectra& spectra,
                                const std::vector<double>& correlation) {
   CovarianceFit fit(spectra, spectra.most_terms());
   fit.fit_sigmas(correlation);
-  return fit.result();
+  NoiseCovariance found = fit.result();
+  // Without a continuum, a baseline can only carry faint emission into the other channels.
+  const std::vector<double> plain = CovarianceFit(spectra, 0).result().sigmas;
+  std::vector<double> ratios(plain.size());
+  std::ranges::transform(plain, found.sigmas, ratios.begin(), std::divides());
+  if (!(quantile_of(ratios, 0.5) > 1.01 + found.precision / 2)) found.sigmas = plain;
+  return found;
 }
 
 }  // namespace teravox

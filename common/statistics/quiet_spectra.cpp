@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/geometry/box.hpp"
 #include "common/statistics/selection.hpp"
 
 namespace teravox {
@@ -55,16 +54,52 @@ struct BaselineSums {
   std::vector<double> count, w, wt, wtt, wy, wty;
 };
 
+/// Holds each pixel's sum over a window of channels.
+class WindowSums {
+ public:
+  WindowSums(Index pixels, Index width) : totals_(pixels), counts_(pixels) {
+    // The deviation of a sum grows as its count to a power from 1/2, for white noise, to 1.
+    for (Index count = 0; count <= width; ++count)
+      scales_.push_back(3 * count < width ? blank : static_cast<float>(std::pow(count, -0.75)));
+  }
+
+  void add(std::span<const float> values, int sign) {
+    for (std::size_t pixel = 0; pixel < values.size(); ++pixel) {
+      // Rounding would leave a trace of a huge value in all later windows.
+      const float limited = clamped(values[pixel], -100.0F, 100.0F) * static_cast<float>(sign);
+      totals_[pixel] += is_blank(values[pixel]) ? 0 : limited;
+      counts_[pixel] += is_blank(values[pixel]) ? 0 : sign;
+    }
+  }
+  /// Returns the sum, scaled so that blanks hardly change its deviation. It is blank if most are.
+  [[nodiscard]] float height(Index pixel) const { return totals_[pixel] * scales_[counts_[pixel]]; }
+
+ private:
+  std::vector<float> totals_;
+  std::vector<int> counts_;
+  std::vector<float> scales_;
+};
+
+template <class Visit>
+void for_each_window(const SampledSpectra& spectra, Index width, Visit visit) {
+  WindowSums sums(spectra.pixels, width);
+  for (Index z = 0; z < spectra.channels; ++z) {
+    if (z >= width) sums.add(spectra.channel(z - width), -1);
+    sums.add(spectra.channel(z), 1);
+    if (z + 1 >= width) visit(Range{z + 1 - width, z + 1}, sums);
+  }
+}
+
 }  // namespace
 
 double quantile_of(std::vector<double> values, double fraction) {
   std::erase_if(values, [](double value) { return !std::isfinite(value); });
   if (values.empty()) return blank;
-  std::ranges::sort(values);
   const double place = fraction * static_cast<double>(values.size() - 1);
-  const auto below = static_cast<std::size_t>(place);
-  return std::lerp(values[below], values[lesser(below + 1, values.size() - 1)],
-                   place - static_cast<double>(below));
+  const auto below = values.begin() + static_cast<Index>(place);
+  std::ranges::nth_element(values, below);
+  const double above = below + 1 == values.end() ? *below : *std::min_element(below + 1, values.end());
+  return std::lerp(*below, above, place - std::floor(place));
 }
 
 QuietSpectra::QuietSpectra(SampledSpectra spectra)
@@ -77,11 +112,22 @@ QuietSpectra::QuietSpectra(SampledSpectra spectra)
     SampledSpectra residuals =
         round == 0 && most_terms_ > 0 ? less_medians() : less_baselines(most_terms_);
     standardise(residuals);
-    std::ranges::fill(is_loud_, 0);
+    if (round == 0 && most_terms_ > 0) {
+      mark_busy_pixels(residuals);
+      residuals = less_medians();
+      standardise(residuals);
+    }
+    // A spectrum that is too full of lines for a baseline has no residuals, and stays loud.
+    std::ranges::transform(residuals.values, is_loud_.begin(), is_blank);
     for (const Index width : {1, 5, 15}) {
       if (width == 1 || 3 * width <= live) mark_lines(residuals, width);
     }
   }
+}
+
+double QuietSpectra::quiet_fraction(Range channels) const {
+  const auto marks = std::span(is_loud_).subspan(channels.begin * spectra_.pixels, channels.size() * spectra_.pixels);
+  return static_cast<double>(std::ranges::count(marks, 0)) / static_cast<double>(marks.size());
 }
 
 SampledSpectra QuietSpectra::residuals(int terms) const {
@@ -162,50 +208,53 @@ void QuietSpectra::standardise(SampledSpectra& residuals) {
     for (float& value : residuals.channel(z)) value = (value - median) / sigma;
   }
   // Without a limit, the quietest channel would draw every baseline through itself.
-  const double least = quantile_of(sigmas, 0.25);
+  const double least = quantile_of(sigmas, 0.15);
   for (Index z = 0; z < residuals.channels; ++z)
     weights_[z] = sigmas[z] > 0 ? std::pow(least / greater(least, sigmas[z]), 2) : 0;
 }
 
-void QuietSpectra::mark_lines(const SampledSpectra& standardised, Index width) {
-  const Index pixels = standardised.pixels;
-  const Range all{0, standardised.channels};
-  // One bright voxel must not make a wide line of itself.
-  const auto add = [&](std::vector<float>& sums, Index z, float sign) {
+void QuietSpectra::mark_busy_pixels(const SampledSpectra& standardised) {
+  std::vector<double> scatters(standardised.pixels);
+  std::vector<double> counts(standardised.pixels);
+  for (Index z = 0; z < standardised.channels; ++z) {
     const std::span<const float> values = standardised.channel(z);
-    for (Index pixel = 0; pixel < pixels; ++pixel) {
-      const float limited = clamped(values[pixel], -2 * line_threshold, 2 * line_threshold);
-      sums[pixel] += is_blank(values[pixel]) ? 0 : sign * limited;
+    for (Index pixel = 0; pixel < standardised.pixels; ++pixel) {
+      scatters[pixel] += is_blank(values[pixel]) ? 0 : std::abs(values[pixel]);
+      counts[pixel] += is_blank(values[pixel]) ? 0 : 1;
     }
-  };
-  const auto for_each_window = [&](auto visit) {
-    std::vector<float> sums(pixels);
-    for (Index z = 0; z < all.end; ++z) {
-      add(sums, z, 1);
-      if (z >= width) add(sums, z - width, -1);
-      if (z + 1 >= width) visit(Range{z + 1 - width, z + 1}, sums);
-    }
-  };
+  }
+  std::ranges::transform(scatters, counts, scatters.begin(), std::divides());
+  const double limit = 2 * quantile_of(scatters, 0.2);
+  for (Index z = 0; z < standardised.channels && limit > 0; ++z) {
+    for (Index pixel = 0; pixel < standardised.pixels; ++pixel)
+      is_loud_[z * standardised.pixels + pixel] = scatters[pixel] > limit ? 1 : 0;
+  }
+}
+
+void QuietSpectra::mark_lines(SampledSpectra& standardised, Index width) {
+  const Index pixels = standardised.pixels;
   // The sums' own deviation is measured, since channels may be correlated.
   std::vector<float> some;
   const Index stride = std::ssize(standardised.values) / (8 * values_for_a_median) | 1;
   if (width > 1) {
-    for_each_window([&](Range window, const std::vector<float>& sums) {
-      const std::span<const float> middle = standardised.channel(window.begin + width / 2);
+    for_each_window(standardised, width, [&](Range window, const WindowSums& sums) {
       for (Index pixel = window.begin % stride; pixel < pixels; pixel += stride) {
-        if (!is_blank(middle[pixel])) some.push_back(sums[pixel]);
+        if (const float height = sums.height(pixel); !is_blank(height)) some.push_back(height);
       }
     });
   }
-  const float threshold =
-      line_threshold * (some.empty() ? std::sqrt(static_cast<float>(width)) : deviation_of_list(some));
-  for_each_window([&](Range window, const std::vector<float>& sums) {
-    const Range line = overlap({window.begin - line_wings, window.end + line_wings}, all);
+  const float threshold = line_threshold * (some.empty() ? 1 : deviation_of_list(some));
+  for_each_window(standardised, width, [&](Range window, const WindowSums& sums) {
+    const Range wide = overlap(Range{window.begin - line_wings, window.end + line_wings},
+                               {0, standardised.channels});
     for (Index pixel = 0; pixel < pixels; ++pixel) {
-      if (std::abs(sums[pixel]) <= threshold) continue;
-      for (Index z = line.begin; z < line.end; ++z) is_loud_[z * pixels + pixel] = 1;
+      if (!(std::abs(sums.height(pixel)) > threshold)) continue;
+      for (Index z = wide.begin; z < wide.end; ++z) is_loud_[z * pixels + pixel] = 1;
     }
   });
+  // A narrow line must not be found again as a wide one.
+  for (std::size_t index = 0; index < is_loud_.size(); ++index)
+    standardised.values[index] = is_loud_[index] != 0 ? blank : standardised.values[index];
 }
 
 }  // namespace teravox

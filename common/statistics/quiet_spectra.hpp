@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "common/base/host_device.hpp"
+#include "common/geometry/box.hpp"
 
 namespace teravox {
 
@@ -35,6 +35,7 @@ class QuietSpectra {
   [[nodiscard]] int most_terms() const { return most_terms_; }
   /// Each channel has this weight in the baselines. A channel without noise has 0.
   [[nodiscard]] const std::vector<double>& weights() const { return weights_; }
+  [[nodiscard]] double quiet_fraction(Range channels) const;
   /// Returns the quiet voxels less each pixel's least-squares baseline. The others are blank.
   [[nodiscard]] SampledSpectra residuals(int terms) const;
 
@@ -43,7 +44,10 @@ class QuietSpectra {
   [[nodiscard]] SampledSpectra less_baselines(int terms) const;
   /// Takes each channel's median off the spectra, and puts the residuals in units of its noise.
   void standardise(SampledSpectra& residuals);
-  void mark_lines(const SampledSpectra& standardised, Index width);
+  /// Marks the spectra that scatter far more than the calmest, as those full of emission do.
+  void mark_busy_pixels(const SampledSpectra& standardised);
+  /// Marks the lines that stand out at this width, and blanks them in `standardised`.
+  void mark_lines(SampledSpectra& standardised, Index width);
 
   SampledSpectra spectra_;
   int most_terms_;

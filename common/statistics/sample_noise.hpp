@@ -13,9 +13,11 @@ namespace teravox {
 struct SampleNoise {
   NoiseCovariance of_values;
   NoiseCovariance of_curvature;
+  /// This is the noise of the values over that of their curvature, or NaN if it is unknown.
+  double smoothness = blank;
   /// This is 1 for a channel whose values are all equal, as those of a flagged one may be.
   std::vector<std::uint8_t> is_flat;
-  /// This is the noise in the worst tenth of the sky, over that in the best tenth.
+  /// This is the noise in the worst tenth of the sky, over that in the best tenth, or 1 if they are alike.
   double unevenness = 1;
 };
 
@@ -23,7 +25,7 @@ struct SampleNoise {
 /// in for the curvature.
 SampleNoise measure_sample_noise(SampledSpectra sample, Index width, Index step);
 
-/// Returns the most memory that this takes for each voxel of the sample.
+/// This is the most memory that this takes for each voxel of the sample.
 inline constexpr Index sample_noise_bytes = 24;
 
 }  // namespace teravox

@@ -13,18 +13,9 @@ namespace {
 
 using NoiseBlock = SampledNoise::Block;
 
-/// Smoothness is the noise of the values over that of their curvature. See SampleNoise.
+/// Returns SampleNoise::smoothness for noise that is correlated as a beam is.
 double smoothness_of(const SkyCorrelation& beam, Index step) {
   return 1 / std::sqrt(6 - 8 * beam.at(step, 0) + 2 * beam.at(2 * step, 0));
-}
-
-/// Extended emission raises the smoothness, so the channels in which it is lowest show the noise's.
-double smoothness_of(const SampleNoise& noise) {
-  std::vector<double> all = noise.of_values.sigmas;
-  std::ranges::transform(all, noise.of_curvature.sigmas, all.begin(), std::divides());
-  const double limit = quantile_of(all, 0.1) * (1.02 + 4 * noise.of_values.precision);
-  std::erase_if(all, [&](double smoothness) { return smoothness > limit; });
-  return quantile_of(all, 0.5);
 }
 
 /// Where extended emission has raised a channel's sigma, the curvature gives it instead.
@@ -33,14 +24,14 @@ std::vector<double> sigmas_in(const NoiseBlock& block, const CubeMetadata& cube,
   std::vector<double> of_beams;
   for (const SkyCorrelation& beam : beam_correlations(cube, block.channels))
     of_beams.push_back(smoothness_of(beam, step));
-  const double usual = smoothness_of(noise);
-  const double narrowest = quantile_of(of_beams, 0.1);
+  const double usual = quantile_of(of_beams, 0.4);
+  const double by_chance = 1.01 + 2.5 * greater(noise.of_values.precision, noise.of_curvature.precision);
   std::vector<double> sigmas = noise.of_values.sigmas;
   for (std::size_t index = 0; index < sigmas.size(); ++index) {
     const double implied =
-        noise.of_curvature.sigmas[index] * usual * greater(1.0, of_beams[index] / narrowest);
+        noise.of_curvature.sigmas[index] * noise.smoothness * greater(1.0, of_beams[index] / usual);
     if (std::isnan(sigmas[index]) ||
-        sigmas[index] > implied * (1.02 + 2.5 * noise.of_values.precision))
+        sigmas[index] > implied * by_chance)
       sigmas[index] = implied;
   }
   return sigmas;
@@ -93,7 +84,7 @@ void warn_of_doubtful_sigmas(Job& job, const SampledNoise& sampled, Index smooth
         100 * precision));
   const double unevenness =
       median_of_blocks(sampled, [](const NoiseBlock& block) { return block.noise.unevenness; });
-  if (unevenness > 1.5)
+  if (unevenness > 1)
     job.warn(fmt::format(
         "the noise differs over the sky by a factor of {:.1f} or more, and each channel's typical "
         "noise is used for all its pixels",
@@ -117,7 +108,7 @@ ChannelNoise measure_channel_noise(Job& job, const RequestedCube& requested) {
       const Index index = z - block.channels.begin;
       if (block.noise.is_flat[index] != 0) noise.flat_channels.push_back(std::ssize(noise.sigmas));
       noise.sigmas.push_back(sigmas[index] > 0 ? sigmas[index] : blank);
-      if (block.noise.of_values.sigmas[index] > 1.5 * sigmas[index]) ++smooth_channels;
+      if (block.noise.of_values.sigmas[index] > 1.3 * sigmas[index]) ++smooth_channels;
     }
   }
   warn_of_doubtful_sigmas(job, *sampled, smooth_channels);
@@ -132,10 +123,8 @@ std::vector<double> measure_channel_correlation(Job& job, const RequestedCube& r
 void check_noise_against_beam(Job& job, const RequestedCube& requested) {
   const std::shared_ptr<const SampledNoise> sampled = sample_noise(job, requested);
   const double ratio = median_of_blocks(*sampled, [&](const NoiseBlock& block) {
-    const SampleNoise& noise = block.noise;
-    if (noise.of_values.sigmas == noise.of_curvature.sigmas) return std::nan("");
     const std::vector<SkyCorrelation> beams = beam_correlations(requested.metadata, block.channels);
-    return smoothness_of(noise) / smoothness_of(beams[beams.size() / 2], sampled->step);
+    return block.noise.smoothness / smoothness_of(beams[beams.size() / 2], sampled->step);
   });
   if (ratio > 1.3)
     job.warn(

@@ -15,13 +15,13 @@ namespace {
 /// A block is long enough for a baseline to take little noise, and short enough for it to be straight.
 constexpr Index noise_block_channels = 96;
 
-/// The step is the beam's width along x, at which the curvature still holds most of the noise.
+/// The step is half the beam's width along x, at which the curvature still holds much of the noise.
 Index curvature_step(const CubeMetadata& cube) {
   const Range channels = cube.box.along(z_axis);
   std::vector<double> widths;
   for (const SkyCorrelation& beam : beam_correlations(cube, channels))
-    widths.push_back(2 * std::sqrt(std::numbers::ln2 / beam.xx));
-  const double width = has_beam_in_pixels(cube) ? quantile_of(widths, 0.5) : 2;
+    widths.push_back(std::sqrt(std::numbers::ln2 / beam.xx));
+  const double width = has_beam_in_pixels(cube) ? quantile_of(widths, 0.5) : 1;
   return clamped<Index>(std::lround(lesser(64.0, width)), 1,
                         greater<Index>(1, cube.box.shape().x / 6));
 }
@@ -30,7 +30,7 @@ Index curvature_step(const CubeMetadata& cube) {
 std::vector<Box> strips_over(const Box& cube, Index step) {
   const Voxel shape = cube.shape();
   const Index pixels = clamped<Index>((Index{1} << 23) / shape.z, 4096, 16384) *
-                       clamped<Index>(ceil_div(step, 4), 1, 4);
+                       clamped<Index>(ceil_div(step, 2), 1, 4);
   const Index width = shape.x * shape.y <= pixels ? shape.x : lesser<Index>(shape.x, 512);
   const Index count = lesser(shape.y, ceil_div(pixels, width));
   std::vector<Box> strips;
