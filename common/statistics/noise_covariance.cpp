@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "common/statistics/spectrum_gaps.hpp"
 #include "common/statistics/sums.hpp"
 
 namespace teravox {
@@ -49,53 +50,20 @@ double standard_error_of(const SumsByPart& parts) {
   return std::sqrt(squares * sky_parts / (sky_parts - 1)) / static_cast<double>(all.count);
 }
 
-/// Describes the blanks and lines that are missing from spectra.
-struct SpectrumGaps {
-  double missing = 0;  ///< This is their number of voxels, over that of the others.
-  double length = 1;   ///< This is their mean length, in channels.
-
-  static SpectrumGaps of(const SampledSpectra& spectra, const std::vector<double>& weights) {
-    std::vector<int> counts(spectra.pixels);
-    std::vector<int> gaps(spectra.pixels);
-    std::span<const float> last;
-    Index live = 0;
-    for (Index z = 0; z < spectra.channels; ++z) {
-      if (weights[z] == 0) continue;
-      ++live;
-      const std::span<const float> values = spectra.channel(z);
-      for (Index pixel = 0; pixel < spectra.pixels; ++pixel) {
-        counts[pixel] += is_blank(values[pixel]) ? 0 : 1;
-        gaps[pixel] += is_blank(values[pixel]) && (last.empty() || !is_blank(last[pixel])) ? 1 : 0;
-      }
-      last = values;
-    }
-    Sum lengths;
-    double kept = 0;
-    for (Index pixel = 0; pixel < spectra.pixels; ++pixel) {
-      kept += counts[pixel];
-      if (counts[pixel] > 0) lengths.merge({static_cast<double>(live - counts[pixel]), gaps[pixel]});
-    }
-    return lengths.count == 0 ? SpectrumGaps{} : SpectrumGaps{lengths.total / kept, lengths.mean()};
-  }
-
-  /// Returns how much more noise a baseline takes because of the gaps. Correlated channels on either
-  /// side make up for a short one.
-  [[nodiscard]] double factor(double correlation_length) const {
-    return 1 + missing * lesser(1.0, length / correlation_length);
-  }
-};
-
 /// Returns the number of channels that are worth one independent channel.
 double correlation_length(const std::vector<double>& correlation) {
   return greater(1.0, 1 + 2 * std::accumulate(correlation.begin(), correlation.end(), 0.0));
 }
 
 /// Fits a covariance to the residuals from baselines. If H is the matrix that gives a spectrum's
-/// baseline, noise of covariance C leaves residuals of C - HC - CH' + HCH'. The fit iterates on that.
+/// baseline, noise of covariance C leaves residuals of C - HC - CH' + HCH'. The fit iterates on
+/// that.
 class CovarianceFit {
  public:
   CovarianceFit(const QuietSpectra& spectra, int terms)
-      : residuals_(spectra.residuals(terms)), weights_(spectra.weights()), gaps_(SpectrumGaps::of(residuals_, weights_)) {
+      : residuals_(spectra.residuals(terms)),
+        weights_(spectra.weights()),
+        gaps_(SpectrumGaps::of(residuals_, weights_)) {
     rescale();
     measure_next_lag();
     std::ranges::transform(products_[0], std::back_inserter(found_.sigmas),
@@ -109,7 +77,8 @@ class CovarianceFit {
     const auto span = static_cast<double>(2 * lags + 1);
     return lags <= lesser(most_noise_lags, live / 2) &&
            span * gaps_.factor(correlation_length(found_.correlation)) *
-                   static_cast<double>(bases_.size()) <= 0.8 * static_cast<double>(live);
+                   static_cast<double>(bases_.size()) <=
+               0.8 * static_cast<double>(live);
   }
 
   void fit_sigmas(const std::vector<double>& correlation) {
@@ -127,8 +96,9 @@ class CovarianceFit {
     // A baseline that was subtracted earlier leaves a weak anticorrelation at many lags. That holds
     // only among the channels that it was fitted to, and would make a line's errors too small.
     const auto is_trace = [&](Index lag) { return std::abs(correlation_at(lag) + 0.1) < 0.1; };
-    found_.dies_out = (!is_significant(lags + 1) && !is_significant(lags + 2)) ||
-                      (is_trace(lags + 1) && is_trace(lags + 2) && is_trace(lags + 3) && is_trace(lags + 4));
+    found_.dies_out =
+        (!is_significant(lags + 1) && !is_significant(lags + 2)) ||
+        (is_trace(lags + 1) && is_trace(lags + 2) && is_trace(lags + 3) && is_trace(lags + 4));
     return found_.dies_out;
   }
 
@@ -149,7 +119,8 @@ class CovarianceFit {
 
   void drop_insignificant_lags() {
     std::vector<double> kept = found_.correlation;
-    for (Index lag = 1; lag <= std::ssize(kept); ++lag) kept[lag - 1] *= is_significant(lag) ? 1 : 0;
+    for (Index lag = 1; lag <= std::ssize(kept); ++lag)
+      kept[lag - 1] *= is_significant(lag) ? 1 : 0;
     while (!kept.empty() && kept.back() == 0) kept.pop_back();
     found_.correlation = kept;
   }

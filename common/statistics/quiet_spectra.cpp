@@ -30,8 +30,8 @@ float deviation_of_list(std::vector<float>& values) {
     squares += double{value} * value;
   }
   const double robust = mad_to_sigma * middle_of_list(values);
-  return static_cast<float>(
-      robust > 0 ? robust : std::sqrt(squares / static_cast<double>(values.size())));
+  return static_cast<float>(robust > 0 ? robust
+                                       : std::sqrt(squares / static_cast<double>(values.size())));
 }
 
 /// Returns an even sample of the values that are neither blank nor loud.
@@ -98,7 +98,8 @@ double quantile_of(std::vector<double> values, double fraction) {
   const double place = fraction * static_cast<double>(values.size() - 1);
   const auto below = values.begin() + static_cast<Index>(place);
   std::ranges::nth_element(values, below);
-  const double above = below + 1 == values.end() ? *below : *std::min_element(below + 1, values.end());
+  const double above =
+      below + 1 == values.end() ? *below : *std::min_element(below + 1, values.end());
   return std::lerp(*below, above, place - std::floor(place));
 }
 
@@ -126,7 +127,8 @@ QuietSpectra::QuietSpectra(SampledSpectra spectra)
 }
 
 double QuietSpectra::quiet_fraction(Range channels) const {
-  const auto marks = std::span(is_loud_).subspan(channels.begin * spectra_.pixels, channels.size() * spectra_.pixels);
+  const auto marks = std::span(is_loud_).subspan(channels.begin * spectra_.pixels,
+                                                 channels.size() * spectra_.pixels);
   return static_cast<double>(std::ranges::count(marks, 0)) / static_cast<double>(marks.size());
 }
 
@@ -180,8 +182,8 @@ SampledSpectra QuietSpectra::less_baselines(int terms) const {
   for (Index pixel = 0; pixel < pixels; ++pixel) {
     const double middle = sums.wt[pixel] / sums.w[pixel];
     if (terms == 2)
-      slopes[pixel] = (sums.wty[pixel] - middle * sums.wy[pixel]) /
-                      (sums.wtt[pixel] - middle * sums.wt[pixel]);
+      slopes[pixel] =
+          (sums.wty[pixel] - middle * sums.wy[pixel]) / (sums.wtt[pixel] - middle * sums.wt[pixel]);
     const double level = sums.wy[pixel] / sums.w[pixel] - slopes[pixel] * middle;
     levels[pixel] = sums.count[pixel] < fewest || !std::isfinite(level) ? blank : level;
   }
@@ -196,7 +198,8 @@ SampledSpectra QuietSpectra::less_baselines(int terms) const {
 void QuietSpectra::standardise(SampledSpectra& residuals) {
   std::vector<double> sigmas(residuals.channels, blank);
   for (Index z = 0; z < residuals.channels; ++z) {
-    std::vector<float> some = some_quiet_values(residuals.channel(z), &is_loud_[z * residuals.pixels]);
+    std::vector<float> some =
+        some_quiet_values(residuals.channel(z), &is_loud_[z * residuals.pixels]);
     float median = 0;
     if (!some.empty()) {
       median = middle_of_list(some);

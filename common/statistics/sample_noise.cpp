@@ -98,8 +98,8 @@ std::vector<double> roughness_of(const SampledSpectra& sample, Index width, Inde
   return plane;
 }
 
-/// Where the noise differs much over the sky, clipping would take the noisy parts for emission. This
-/// scales all parts to the typical noise, and returns how much they differed.
+/// Where the noise differs much over the sky, clipping would take the noisy parts for emission.
+/// This scales all parts to the typical noise, and returns how much they differed.
 double even_out(SampledSpectra& sample, Index width, Index step) {
   const Index pairs = lesser<Index>(24, sample.channels - 1);
   // Fewer values than this would differ by chance.
@@ -108,7 +108,8 @@ double even_out(SampledSpectra& sample, Index width, Index step) {
   const std::vector<double> roughness = roughness_of(sample, width, pairs);
   std::vector<double> levels(sample.pixels, blank);
   for (Index pixel = 0; pixel < sample.pixels; ++pixel) {
-    const Index first = pixel - pixel % width + clamped<Index>(pixel % width - reach, 0, width - 2 * reach - 1);
+    const Index first =
+        pixel - pixel % width + clamped<Index>(pixel % width - reach, 0, width - 2 * reach - 1);
     Sum near;
     for (Index other = first; other <= first + 2 * reach; ++other) {
       if (roughness[other] > 0) near.merge({roughness[other], 1});
@@ -119,10 +120,21 @@ double even_out(SampledSpectra& sample, Index width, Index step) {
   if (!(unevenness > most_even_noise)) return 1;
   const double typical = quantile_of(levels, 0.5);
   for (Index z = 0; z < sample.channels; ++z) {
-    std::ranges::transform(sample.channel(z), levels, sample.channel(z).begin(),
-                           [&](float value, double level) { return static_cast<float>(value * typical / level); });
+    std::ranges::transform(
+        sample.channel(z), levels, sample.channel(z).begin(),
+        [&](float value, double level) { return static_cast<float>(value * typical / level); });
   }
   return unevenness;
+}
+
+/// Differences favour any white part of the noise, such as rounding, and so can make it seem too
+/// rough. Emission comes and goes, so a smoothness that the channels share is the noise's own.
+double least_smoothness(const SampleNoise& noise) {
+  std::vector<double> all = noise.of_values.sigmas;
+  std::ranges::transform(all, noise.of_curvature.sigmas, all.begin(), std::divides());
+  const double low = quantile_of(all, 0.1);
+  const bool is_shared = quantile_of(all, 0.7) < low * (1.01 + 3 * noise.of_values.precision);
+  return is_shared ? quantile_of(all, 0.4) : low / 1.07;
 }
 
 void measure_curvature(const QuietSpectra& values, Index width, Index step, SampleNoise& noise) {
@@ -134,6 +146,7 @@ void measure_curvature(const QuietSpectra& values, Index width, Index step, Samp
   };
   if (is_scarce({0, quiet.channels})) return;
   noise.of_curvature = measure_covariance(curvature);
+  noise.of_curvature.sigmas = measure_sigmas(curvature, noise.of_curvature.correlation).sigmas;
   for (Index z = 0; z < quiet.channels; ++z) {
     if (is_scarce({z, z + 1})) noise.of_curvature.sigmas[z] = blank;
   }
@@ -154,9 +167,10 @@ SampleNoise measure_sample_noise(SampledSpectra sample, Index width, Index step)
   if (std::isnan(noise.of_curvature.precision)) {
     noise.of_values = noise.of_curvature = measure_covariance(values);
     noise.smoothness = blank;
-  } else {
-    noise.of_values = measure_sigmas(values, noise.of_curvature.correlation);
+    return noise;
   }
+  noise.of_values = measure_sigmas(values, noise.of_curvature.correlation);
+  noise.smoothness = std::fmax(noise.smoothness, least_smoothness(noise));
   return noise;
 }
 

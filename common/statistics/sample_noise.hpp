@@ -17,7 +17,8 @@ struct SampleNoise {
   double smoothness = blank;
   /// This is 1 for a channel whose values are all equal, as those of a flagged one may be.
   std::vector<std::uint8_t> is_flat;
-  /// This is the noise in the worst tenth of the sky, over that in the best tenth, or 1 if they are alike.
+  /// This is the noise in the worst tenth of the sky, over that in the best tenth, or 1 if they are
+  /// alike.
   double unevenness = 1;
 };
 

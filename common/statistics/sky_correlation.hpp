@@ -25,7 +25,8 @@ struct SkyCorrelation {
   /// Returns the greatest steps along x and y at which it is not 0.
   [[nodiscard]] Voxel reach() const {
     const auto along = [&](double other) {
-      return static_cast<Index>(lesser(1e9, std::sqrt(most_exponent * other / (xx * yy - xy * xy))));
+      return static_cast<Index>(
+          lesser(1e9, std::sqrt(most_exponent * other / (xx * yy - xy * xy))));
     };
     return {along(yy), along(xx), 0};
   }

@@ -9,9 +9,9 @@
 
 namespace teravox {
 
-/// Sums the covariances of the voxels of a piece with all the aperture's voxels, in the same channel
-/// and in the next `rim.z`. Each voxel that is not blank has a variance of 1, unless `variance`
-/// gives it. The channels are taken as fully correlated, and the server scales each sum.
+/// Sums the covariances of the voxels of a piece with all the aperture's voxels, in the same
+/// channel and in the next `rim.z`. Each voxel that is not blank has a variance of 1, unless
+/// `variance` gives it. The channels are taken as fully correlated, and the server scales each sum.
 struct PixelPairsStep {
   static constexpr const char* name = "pixel pairs";
   /// There is a sum for each lag from 0 to `rim.z`, for each channel of the piece in turn.
@@ -21,7 +21,7 @@ struct PixelPairsStep {
   HoldingId variance = 0;  ///< This cube is partitioned like the lender. 0 means none.
   Box piece;
   Voxel rim;
-  std::vector<Range> spans;            ///< These are the aperture's x, for each y that is wanted.
+  std::vector<Range> spans;           ///< These are the aperture's x, for each y that is wanted.
   std::vector<SkyCorrelation> beams;  ///< There is one for each channel of the piece.
   PixelWeights weights;
 };

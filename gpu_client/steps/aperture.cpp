@@ -27,7 +27,8 @@ ChannelSums sum_aperture(const StepContext& context, const ApertureStep& step) {
       sum.plain.merge(plain[index]);
       sum.weighted += weighted[index].total;
       const Index z = chunk.begin.z + index;
-      if (plain[index].count > 0) result.extent = hull(result.extent, chunk.with(z_axis, {z, z + 1}));
+      if (plain[index].count > 0)
+        result.extent = hull(result.extent, chunk.with(z_axis, {z, z + 1}));
     }
   });
   return result;

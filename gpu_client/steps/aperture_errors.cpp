@@ -45,9 +45,14 @@ class PixelPairSummer {
     const Box& wanted = step_.loans.wanted[context_.client];
     const Box held = overlap(near, wanted);
     const std::vector ones(static_cast<std::size_t>(held.shape().z), 1.0);
-    const auto spans = std::span(step_.spans).subspan(held.begin.y - wanted.begin.y, held.shape().y);
+    const auto spans =
+        std::span(step_.spans).subspan(held.begin.y - wanted.begin.y, held.shape().y);
     kernel::mark_deviations(context_.device,
-                            {voxels_.read(held), held, {}, spans, ones,
+                            {voxels_.read(held),
+                             held,
+                             {},
+                             spans,
+                             ones,
                              variance_ != nullptr ? variance_->read(held) : Pin<VoxelView>{}},
                             deviations.target());
     return deviations;
@@ -83,7 +88,8 @@ class PixelPairSummer {
     return sums;
   }
 
-  /// Most apertures have the same pixels and beam in one channel after another, and so the same sums.
+  /// Most apertures have the same pixels and beam in one channel after another, and so the same
+  /// sums.
   void add_chunk(const Box& chunk) {
     const Box near{chunk.begin - Voxel{step_.rim.x, step_.rim.y, 0}, chunk.end + step_.rim};
     const DeviceVoxels deviations = deviations_of(near);
@@ -93,7 +99,8 @@ class PixelPairSummer {
       const Index channel = z - step_.piece.begin.z;
       if (z == chunk.begin.z || step_.beams[channel] != step_.beams[channel - 1] ||
           repeats[z - 1 - near.begin.z] <= lags_)
-        sums = sums_in_plane(deviations.view(), chunk.with(z_axis, {z, z + 1}), step_.beams[channel]);
+        sums =
+            sums_in_plane(deviations.view(), chunk.with(z_axis, {z, z + 1}), step_.beams[channel]);
       for (Index lag = 0; lag <= lags_; ++lag) sums_[channel * (lags_ + 1) + lag].merge(sums[lag]);
     }
   }

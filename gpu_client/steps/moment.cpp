@@ -69,7 +69,8 @@ SkyPeaks find_peaks(const StepContext& context, const FindPeaksStep& step) {
   SkyPeaks peaks = SkyPeaks::of(context.share_of(step.voxels.input));
   const auto add = [&](const VoxelView& view, const Box& chunk) {
     // This kernel is slower than that of the sums, so it pauses more often.
-    for (const Box& part : cut_into_pieces(chunk, context.device.chunk_voxels() / 16, chosen.order())) {
+    for (const Box& part :
+         cut_into_pieces(chunk, context.device.chunk_voxels() / 16, chosen.order())) {
       if (context.cancelled) throw cancellation();
       peaks.merge(kernel::find_peaks(context.device, view, part, chosen.choice()));
     }
@@ -141,11 +142,14 @@ SumsWithErrors collapse_with_errors(const StepContext& context,
       if (!std::exchange(has_voxels, true) && chunk != column)
         kernel::clear_box(context.device, column, target);
       result.sums.merge(collapse_chunk(context.device, sums, chosen, view, chunk));
-      kernel::mark_deviations(
-          context.device,
-          {view, chunk, chosen.choice(), {}, entries_for(chunk, sums, step.noise.sigmas),
-           variance ? variance->voxels().read(chunk) : Pin<VoxelView>{}},
-          target);
+      kernel::mark_deviations(context.device,
+                              {view,
+                               chunk,
+                               chosen.choice(),
+                               {},
+                               entries_for(chunk, sums, step.noise.sigmas),
+                               variance ? variance->voxels().read(chunk) : Pin<VoxelView>{}},
+                              target);
     });
     if (!has_voxels) continue;
     const VoxelView view{deviations.data(), column};

@@ -44,18 +44,19 @@ void check_peak_channels(Device& device, Voxel shape) {
   // Rounding makes ties, which the first channel must win.
   reference::Cube cube = speckled_cube(shape);
   for (float& value : cube.voxels) value = std::round(2 * value) / 2;
-  for_each_choice(device, cube, [&](const VoxelView& view, const Box& chunk,
-                                    const VoxelChoice& choice, const auto& counts) {
-    const SkyPeaks got = kernel::find_peaks(device, view, chunk, choice);
-    for (Index pixel = 0; pixel < chunk.strides().z; ++pixel) {
-      SpectrumPeak peak{-infinity, chunk.begin.z};
-      for (Voxel voxel = chunk.voxel_at(pixel); voxel.z < chunk.end.z; ++voxel.z) {
-        if (counts(voxel) && cube.at(voxel) > peak.value) peak = {cube.at(voxel), voxel.z};
-      }
-      expect(got.peaks.at(pixel).value == peak.value, "value of a peak");
-      expect(got.peaks.at(pixel).channel == peak.channel, "channel of a peak");
-    }
-  });
+  for_each_choice(
+      device, cube,
+      [&](const VoxelView& view, const Box& chunk, const VoxelChoice& choice, const auto& counts) {
+        const SkyPeaks got = kernel::find_peaks(device, view, chunk, choice);
+        for (Index pixel = 0; pixel < chunk.strides().z; ++pixel) {
+          SpectrumPeak peak{-infinity, chunk.begin.z};
+          for (Voxel voxel = chunk.voxel_at(pixel); voxel.z < chunk.end.z; ++voxel.z) {
+            if (counts(voxel) && cube.at(voxel) > peak.value) peak = {cube.at(voxel), voxel.z};
+          }
+          expect(got.peaks.at(pixel).value == peak.value, "value of a peak");
+          expect(got.peaks.at(pixel).channel == peak.channel, "channel of a peak");
+        }
+      });
 }
 
 void check_marked_deviations(Device& device, Voxel shape) {
@@ -63,27 +64,29 @@ void check_marked_deviations(Device& device, Voxel shape) {
   const reference::Cube variances =
       make_cube(cube.box, [](Voxel /*voxel*/, float noise) { return 1.5F - noise; });
   const Uploaded variance(device, variances, cube.box);
-  for_each_choice(device, cube, [&](const VoxelView& view, const Box& chunk,
-                                    const VoxelChoice& choice, const auto& counts) {
-    const std::vector<double> sigmas = uneven_list(chunk.shape().z, 5);
-    std::vector<Range> spans;
-    for (Index y = 0; y < chunk.shape().y; ++y)
-      spans.push_back({chunk.begin.x + y % 3, chunk.end.x - y % 2});
-    const DeviceVoxels marked(device, cube.box);
-    kernel::mark_deviations(device, {view, chunk, choice, {}, sigmas, {}}, marked.target());
-    const RawVector<float> plain = kernel::read_box(device, marked.view(), chunk);
-    kernel::mark_deviations(device, {view, chunk, choice, spans, sigmas, variance.view()},
-                            marked.target());
-    const RawVector<float> varied = kernel::read_box(device, marked.view(), chunk);
-    for (Index offset = 0; offset < chunk.volume(); ++offset) {
-      const Voxel voxel = chunk.voxel_at(offset);
-      const Voxel place = voxel - chunk.begin;
-      expect_near(plain[offset], counts(voxel) ? sigmas[place.z] : 0, 1e-6, "a channel's sigma");
-      const bool is_inside = counts(voxel) && spans[place.y].contains(voxel.x);
-      expect_same(varied[offset], is_inside ? std::sqrt(double{variances.at(voxel)}) : 0, 1e-6,
-                  "a voxel's own sigma");
-    }
-  });
+  for_each_choice(
+      device, cube,
+      [&](const VoxelView& view, const Box& chunk, const VoxelChoice& choice, const auto& counts) {
+        const std::vector<double> sigmas = uneven_list(chunk.shape().z, 5);
+        std::vector<Range> spans;
+        for (Index y = 0; y < chunk.shape().y; ++y)
+          spans.push_back({chunk.begin.x + y % 3, chunk.end.x - y % 2});
+        const DeviceVoxels marked(device, cube.box);
+        kernel::mark_deviations(device, {view, chunk, choice, {}, sigmas, {}}, marked.target());
+        const RawVector<float> plain = kernel::read_box(device, marked.view(), chunk);
+        kernel::mark_deviations(device, {view, chunk, choice, spans, sigmas, variance.view()},
+                                marked.target());
+        const RawVector<float> varied = kernel::read_box(device, marked.view(), chunk);
+        for (Index offset = 0; offset < chunk.volume(); ++offset) {
+          const Voxel voxel = chunk.voxel_at(offset);
+          const Voxel place = voxel - chunk.begin;
+          expect_near(plain[offset], counts(voxel) ? sigmas[place.z] : 0, 1e-6,
+                      "a channel's sigma");
+          const bool is_inside = counts(voxel) && spans[place.y].contains(voxel.x);
+          expect_same(varied[offset], is_inside ? std::sqrt(double{variances.at(voxel)}) : 0, 1e-6,
+                      "a voxel's own sigma");
+        }
+      });
 }
 
 /// Returns deviations of which a third are 0, and all in some channels and rows.
@@ -115,7 +118,8 @@ void check_column_variances(Device& device, Voxel shape) {
       double variance = 0;
       for (Index z = 0; z < shape.z; ++z) {
         for (Index other = greater<Index>(0, z - 3); other < lesser(shape.z, z + 4); ++other)
-          variance += term(z) * term(other) * (z == other ? 1 : correlation[std::abs(z - other) - 1]);
+          variance +=
+              term(z) * term(other) * (z == other ? 1 : correlation[std::abs(z - other) - 1]);
       }
       return variance;
     };
@@ -134,12 +138,12 @@ void check_pixel_pairs(Device& device, Voxel shape) {
   const Box chunk{{5, 4, 1}, Voxel{5, 4, 1} + shape};
   const reference::Cube cube = patchy_deviations(
       {chunk.begin - reach, chunk.end + reach + Voxel{CorrelationTaps::stretch, 0, lags}});
-  const reference::Cube weights = make_cube(chunk.with(z_axis, {0, 1}),
-                                            [](Voxel /*voxel*/, float noise) { return 2 + noise; });
+  const reference::Cube weights =
+      make_cube(chunk.with(z_axis, {0, 1}), [](Voxel /*voxel*/, float noise) { return 2 + noise; });
   const SkyCorrelation beam{0.9, 0.4, 1.7};
   const std::vector<PairSum> got = kernel::sum_pixel_pairs(
-      device, Uploaded(device, cube, cube.box).view(), chunk, CorrelationTaps::of(beam, reach), lags,
-      Uploaded(device, weights, weights.box).view());
+      device, Uploaded(device, cube, cube.box).view(), chunk, CorrelationTaps::of(beam, reach),
+      lags, Uploaded(device, weights, weights.box).view());
   std::vector<PairSum> wanted(got.size());
   const Box steps{Voxel{} - reach, reach + Voxel{1, 1, 1}};
   for (Index offset = 0; offset < chunk.volume(); ++offset) {
@@ -156,7 +160,8 @@ void check_pixel_pairs(Device& device, Voxel shape) {
     }
   }
   for (std::size_t index = 0; index < got.size(); ++index) {
-    expect_near(got[index].plain, wanted[index].plain, 1e-6 * wanted[index].plain, "a sum of pairs");
+    expect_near(got[index].plain, wanted[index].plain, 1e-6 * wanted[index].plain,
+                "a sum of pairs");
     expect_near(got[index].weighted, wanted[index].weighted, 1e-6 * wanted[index].weighted,
                 "a weighted sum of pairs");
   }

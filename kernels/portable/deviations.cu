@@ -31,7 +31,7 @@ void mark_deviations(Resources& resources, const MarkDeviations& request,
   if (request.chunk.empty()) return;
   DeviceArray<Range> spans(resources, request.spans);
   const double* const sigmas = on_device(resources, request.sigmas);
-  with_rule(request.choice, [&](auto rule) {
+  with_rule(request.choice, request.chunk, [&](auto rule) {
     for_each_place(resources, request.chunk,
                    MarkVoxel<decltype(rule)>{request.view, request.chunk.begin, rule,
                                              request.spans.empty() ? nullptr : spans.data(), sigmas,

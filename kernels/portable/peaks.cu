@@ -42,8 +42,9 @@ SkyPeaks find_peaks(Resources& resources, const VoxelView& view, const Box& chun
   const Box groups{{}, {1, ceil_div(chunk.shape().x, spectra_at_once), chunk.shape().y}};
   return {chunk.with(z_axis, {0, 1}),
           collect<SpectrumPeak>(resources, chunk.strides().z, [&](SpectrumPeak* peaks) {
-            with_rule(choice, [&](auto rule) {
-              for_each_place(resources, groups, FindPeaks<decltype(rule)>{view, chunk, rule, peaks});
+            with_rule(choice, chunk, [&](auto rule) {
+              for_each_place(resources, groups,
+                             FindPeaks<decltype(rule)>{view, chunk, rule, peaks});
             });
           })};
 }

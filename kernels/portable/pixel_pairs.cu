@@ -70,8 +70,9 @@ std::vector<PairSum> sum_pixel_pairs(Resources& resources, const VoxelView& devi
   const float* const values = on_device(resources, taps.values);
   const RawVector<PairSum> parts =
       collect<PairSum>(resources, stretches * std::ssize(sums), [&](PairSum* first) {
-        for_each_place(resources, Box{{}, {1, stretches, shape.z}},
-                       SumStretchPairs{deviations, chunk, taps.reach, values, lags, weights, first});
+        for_each_place(
+            resources, Box{{}, {1, stretches, shape.z}},
+            SumStretchPairs{deviations, chunk, taps.reach, values, lags, weights, first});
       });
   auto part = parts.begin();
   for (Index z = 0; z < shape.z; ++z) {

@@ -26,8 +26,10 @@ struct ChosenByClip {
   SigmaClip clip;
   BrickGrid grid;
   const ValueRange* bricks;
+  float floor;  ///< No value up to this passes the clip.
 
   [[nodiscard]] TERAVOX_HOST_DEVICE bool counts(float value, Voxel voxel) const {
+    if (!(value > floor)) return false;
     const Voxel brick{grid.brick_of(x_axis, voxel.x), grid.brick_of(y_axis, voxel.y),
                       grid.brick_of(z_axis, voxel.z)};
     if (bricks != nullptr && bricks[grid.bricks().offset_of(brick)].max < clip.threshold)
@@ -38,11 +40,23 @@ struct ChosenByClip {
   }
 };
 
+/// A clip gives its floor only among a few noise cells at a time.
+inline float floor_in(const SigmaClip& clip, const Box& chunk) {
+  const VoxelBins parts{chunk.begin, {48, 48, 48}};
+  const Box all = parts.touching(chunk);
+  float floor = infinity;
+  for (Index index = 0; index < all.volume(); ++index)
+    floor = lesser(floor, clip.floor_among(overlap(parts.voxels_of(all.voxel_at(index)), chunk)));
+  return floor;
+}
+
 /// Calls `work(rule)` with one of the two rules above.
 template <class Work>
-void with_rule(const VoxelChoice& choice, Work work) {
-  if (choice.clip) return work(ChosenByClip{*choice.clip, choice.grid, choice.bricks});
-  work(ChosenAbove{choice.above});
+void with_rule(const VoxelChoice& choice, const Box& chunk, Work work) {
+  if (!choice.clip) return work(ChosenAbove{choice.above});
+  // The host cannot read a GPU's mini-map.
+  const float floor = spectra_at_once > 1 ? floor_in(*choice.clip, chunk) : -infinity;
+  work(ChosenByClip{*choice.clip, choice.grid, choice.bricks, floor});
 }
 
 }  // namespace teravox::TERAVOX_BACKEND

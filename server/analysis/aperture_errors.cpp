@@ -90,8 +90,8 @@ double error_of_integral(const SummedAperture& summed, const ChannelNoise& noise
     for (Index lag = 0; lag <= pairs.lags && channel + lag < std::ssize(scales); ++lag) {
       const double both = scales[channel] * scales[channel + lag];
       if (both == 0) continue;
-      variance += (lag == 0 ? 1 : 2 * noise.correlation[lag - 1]) * both *
-                  pairs.at(channel, lag).weighted;
+      variance +=
+          (lag == 0 ? 1 : 2 * noise.correlation[lag - 1]) * both * pairs.at(channel, lag).weighted;
     }
   }
   return std::sqrt(variance);
@@ -122,7 +122,8 @@ void add_aperture_errors(Job& job, const RequestedCube& requested, const wire::C
     const double sigma = count > 0 ? noise.sigmas[channel] : blank;
     reply.add_errors(sigma * std::sqrt(variance.plain) / count);
     if (!reply.flux_jy().empty())
-      reply.add_flux_jy_errors(sigma * std::sqrt(variance.weighted) * summed.scale.factors[channel]);
+      reply.add_flux_jy_errors(sigma * std::sqrt(variance.weighted) *
+                               summed.scale.factors[channel]);
     if (count > 0 && std::isnan(sigma * variance.plain) &&
         !std::ranges::binary_search(noise.flat_channels, channel))
       ++unknown;

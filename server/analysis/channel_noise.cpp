@@ -25,14 +25,13 @@ std::vector<double> sigmas_in(const NoiseBlock& block, const CubeMetadata& cube,
   for (const SkyCorrelation& beam : beam_correlations(cube, block.channels))
     of_beams.push_back(smoothness_of(beam, step));
   const double usual = quantile_of(of_beams, 0.4);
-  const double by_chance = 1.01 + 2.5 * greater(noise.of_values.precision, noise.of_curvature.precision);
+  const double by_chance =
+      1.01 + 2.5 * greater(noise.of_values.precision, noise.of_curvature.precision);
   std::vector<double> sigmas = noise.of_values.sigmas;
   for (std::size_t index = 0; index < sigmas.size(); ++index) {
     const double implied =
         noise.of_curvature.sigmas[index] * noise.smoothness * greater(1.0, of_beams[index] / usual);
-    if (std::isnan(sigmas[index]) ||
-        sigmas[index] > implied * by_chance)
-      sigmas[index] = implied;
+    if (std::isnan(sigmas[index]) || sigmas[index] > implied * by_chance) sigmas[index] = implied;
   }
   return sigmas;
 }
@@ -126,11 +125,11 @@ void check_noise_against_beam(Job& job, const RequestedCube& requested) {
     const std::vector<SkyCorrelation> beams = beam_correlations(requested.metadata, block.channels);
     return block.noise.smoothness / smoothness_of(beams[beams.size() / 2], sampled->step);
   });
-  if (ratio > 1.3)
+  if (ratio > 1.2)
     job.warn(
         "the noise is correlated over more pixels than the beam accounts for, so the aperture's "
         "errors may be too small");
-  if (ratio < 1 / 1.3)
+  if (ratio < 1 / 1.2)
     job.warn(
         "the noise is correlated over fewer pixels than the beam covers, so the aperture's errors "
         "may be too large");

@@ -16,7 +16,8 @@ namespace {
 void check_variance_name(Job& job, const CubeMetadata& variance) {
   const std::string name =
       variance.file_header ? upper_case(variance.file_header->text("EXTNAME")) : "";
-  for (const char* const start : {"IVAR", "INVVAR", "ERR", "SIG", "RMS", "STDEV", "WEIGHT", "WHT"}) {
+  for (const char* const start :
+       {"IVAR", "INVVAR", "ERR", "SIG", "RMS", "STDEV", "WEIGHT", "WHT"}) {
     if (name.starts_with(start))
       job.warn(fmt::format(
           "the HDU {} is taken to hold variances, though its name suggests otherwise; the errors "
@@ -30,7 +31,8 @@ RequestedCube requested_variance(Job& job, const RequestedCube& requested,
   if (requested.record->is_derived())
     throw field_error("variance", " names an HDU of the cube's file, and a derived cube has none",
                       Fault::usage);
-  if (hdu.empty()) throw field_error("variance", " needs the name or number of an HDU", Fault::usage);
+  if (hdu.empty())
+    throw field_error("variance", " needs the name or number of an HDU", Fault::usage);
   wire::CubeRef in_file;
   in_file.set_path(reference.path());
   in_file.set_stokes(reference.stokes());

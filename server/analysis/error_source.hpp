@@ -1,4 +1,5 @@
-// The noise that a request's errors come from: a given sigma, a cube of variances, or a measurement.
+// The noise that a request's errors come from: a given sigma, a cube of variances, or a
+// measurement.
 #pragma once
 
 #include <optional>
@@ -20,7 +21,8 @@ class ErrorSource {
   [[nodiscard]] ChannelNoise channel_noise(Job& job, const RequestedCube& requested,
                                            bool adds_channels) const;
   /// Places the variance cube, if there is one, beside the cube's own voxels.
-  [[nodiscard]] std::optional<AlignedCube> variance_beside(Job& job, const PlacedCube& placed) const;
+  [[nodiscard]] std::optional<AlignedCube> variance_beside(Job& job,
+                                                           const PlacedCube& placed) const;
   /// Completes "N errors are blank, because".
   [[nodiscard]] const char* cause_of_blanks() const;
 

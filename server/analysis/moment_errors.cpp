@@ -85,7 +85,8 @@ void MomentErrors::add_between(const BoxValues& earlier, const BoxValues& later,
                                const SkySums& sums) {
   const std::vector<double>& correlation = step_.noise.correlation;
   const Index lags = std::ssize(correlation);
-  if (later.box.begin.z < earlier.box.end.z || later.box.begin.z >= earlier.box.end.z + lags) return;
+  if (later.box.begin.z < earlier.box.end.z || later.box.begin.z >= earlier.box.end.z + lags)
+    return;
   const Box pixels = overlap(earlier.box.with(z_axis, {0, 1}), later.box.with(z_axis, {0, 1}));
   std::vector<Variances> factors;
   for (Index index = 0; index < pixels.volume(); ++index) {

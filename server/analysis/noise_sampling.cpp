@@ -12,7 +12,8 @@
 namespace teravox {
 namespace {
 
-/// A block is long enough for a baseline to take little noise, and short enough for it to be straight.
+/// A block is long enough for a baseline to take little noise, and short enough for it to be
+/// straight.
 constexpr Index noise_block_channels = 96;
 
 /// The step is half the beam's width along x, at which the curvature still holds much of the noise.
@@ -48,7 +49,8 @@ std::vector<Range> blocks_holding(Range all, Range wanted) {
   const Index count = greater<Index>(1, all.size() / noise_block_channels);
   std::vector<Range> blocks;
   for (Index index = 0; index < count; ++index) {
-    if (!overlap(all.share(index, count), wanted).empty()) blocks.push_back(all.share(index, count));
+    if (!overlap(all.share(index, count), wanted).empty())
+      blocks.push_back(all.share(index, count));
   }
   return blocks;
 }

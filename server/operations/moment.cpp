@@ -99,8 +99,9 @@ Index send_map(Job& job, const PlacedCube& placed, const ImageHeader& header, Co
   const Storage& storage = placed.cube->storage();
   const Index most = storage.is_streamed() ? lesser(storage.pin_voxels / 8, Index{1} << 18)
                                            : 2 * ImageStream::batch_values;
-  const std::vector<Box> bands = cut_into_pieces(
-      placed.box.with(z_axis, {0, 1}), errors != nullptr ? lesser(most, errors->band_pixels()) : most);
+  const std::vector<Box> bands =
+      cut_into_pieces(placed.box.with(z_axis, {0, 1}),
+                      errors != nullptr ? lesser(most, errors->band_pixels()) : most);
   const auto map_of_band = [&] {
     if (order == MomentRequest::PEAK_AT) return places_of_peaks(job, step, abscissa);
     return moments_from(errors != nullptr ? errors->sum_band(step.input.box)
@@ -183,10 +184,12 @@ wire::MomentReply moment(Job& job, const MomentRequest& request) {
   const ImageHeader header = header_of_map(requested, order, spectral, abscissa);
   wire::MomentReply reply;
   *reply.mutable_frame() = spectral.frame();
-  reply.set_pixels(send_map(job, placed, header, step, order, abscissa, errors ? &*errors : nullptr));
+  reply.set_pixels(
+      send_map(job, placed, header, step, order, abscissa, errors ? &*errors : nullptr));
   if (!errors) return reply;
   send_errors(job, header, *errors);
-  reply.mutable_channel_correlation()->Add(errors->correlation().begin(), errors->correlation().end());
+  reply.mutable_channel_correlation()->Add(errors->correlation().begin(),
+                                           errors->correlation().end());
   return reply;
 }
 

@@ -40,7 +40,8 @@ SummedAperture sum_over(Job& job, const PlacedCube& placed, const Aperture& aper
   return summed;
 }
 
-/// Returns the factors that turn the channels' weighted sums into the integrated flux, if it has one.
+/// Returns the factors that turn the channels' weighted sums into the integrated flux, if it has
+/// one.
 std::vector<double> add_flux(Job& job, const RequestedCube& requested, const SpectralAxis& spectral,
                              const SummedAperture& summed, SpectrumReply& reply) {
   const CubeMetadata& cube = requested.metadata;

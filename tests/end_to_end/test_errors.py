@@ -107,7 +107,9 @@ def test_moment_errors_are_propagated_through_the_voxels_used(tmp_path, field, o
     words = (cube, f"--order={order}", "--mask", mask, "--variance=STAT", *flags)
     reply, errors = moment_errors(tmp_path, *words, env=env)
     np.testing.assert_allclose(reply["channel_correlation"], [0.8, 0.6, 0.4, 0.2], atol=0.05)
-    wanted = propagated(voxels, used & np.isfinite(voxels), sigmas, channel_matrix(reply, 70), order)
+    wanted = propagated(
+        voxels, used & np.isfinite(voxels), sigmas, channel_matrix(reply, 70), order
+    )
     np.testing.assert_allclose(errors, wanted, rtol=1e-5)
     plain = written_fits(tmp_path / "plain.fits", "moment", *words[:4])
     np.testing.assert_allclose(fits.getdata(tmp_path / "m.fits"), plain[0].data, rtol=1e-6)
@@ -268,6 +270,13 @@ def test_the_noise_is_measured_through_whatever_is_on_the_sky(tmp_path, sky, win
     assert np.nanmedian(ratios) == pytest.approx(1, abs=0.02)
     assert np.nanmax(abs(ratios - 1)) < 0.1
     np.testing.assert_allclose(reply["channel_correlation"], correlation_of(window), atol=0.03)
+
+
+def test_rounding_does_not_make_smooth_noise_look_like_emission(tmp_path):
+    voxels = np.round(1.5 * noise(100, 90, 64, (1,) * 5, beam=4))
+    cube = save(tmp_path / "c.fits", voxels, BMAJ=0.008, BMIN=0.008)
+    errors = answer("spectrum", cube, "--at=5,5", "--errors")["errors"]
+    assert np.median(errors) == pytest.approx(voxels.std(), rel=0.02)
 
 
 def test_uneven_noise_gives_a_warning_and_its_true_correlation(tmp_path):

@@ -135,6 +135,18 @@ void add_pictures(Samples& samples) {
     request.set_order(wire::MomentRequest::DISPERSION);
     request.set_above(0.1);
   });
+  samples.add<wire::MomentRequest>(
+      [](auto& request) { request.set_order(wire::MomentRequest::PEAK_AT); });
+  samples.add<wire::MomentRequest>([](auto& request) {
+    request.set_order(wire::MomentRequest::MEAN);
+    request.mutable_errors()->set_wanted(true);
+    request.mutable_errors()->set_sigma(0.5);
+  });
+  samples.add<wire::SpectrumRequest>([](auto& request) {
+    *request.mutable_circle()->mutable_center() = to_position({9, 8, 0}, 2);
+    *request.mutable_circle()->mutable_radius() = quantity(4);
+    request.mutable_errors()->set_wanted(true);
+  });
   samples.add<wire::ConvertRequest>([](auto& request) {
     request.set_unit("K");
     request.set_send_cube(true);

@@ -10,12 +10,12 @@
 
 namespace teravox {
 
-inline void report_correlation(const google::protobuf::RepeatedField<double>& correlation, Report& report) {
+inline void report_correlation(const google::protobuf::RepeatedField<double>& correlation,
+                               Report& report) {
   report.set("channel_correlation", Json::list(correlation));
-  report.line("channels",
-              correlation.empty()
-                  ? "independent"
-                  : fmt::format("correlated by {:.2f}", fmt::join(correlation, ", ")));
+  report.line("channels", correlation.empty()
+                              ? "independent"
+                              : fmt::format("correlated by {:.2f}", fmt::join(correlation, ", ")));
 }
 
 }  // namespace teravox

@@ -23,7 +23,7 @@ Json channels_json(const wire::StatsReply& stats) {
                                {"max", one.max()},
                                {"mean", one.mean()},
                                {"std", one.std()},
-{"sum", sum_in(one)}}));
+                               {"sum", sum_in(one)}}));
   }
   return channels;
 }

@@ -15,9 +15,9 @@ void add_moment(OptionTable<wire::MomentRequest>& table) {
                                                  {"1", MomentRequest::MEAN},
                                                  {"2", MomentRequest::DISPERSION},
                                                  {"peak", MomentRequest::PEAK},
- {"peak-at", MomentRequest::PEAK_AT}}),
+                                                 {"peak-at", MomentRequest::PEAK_AT}}),
            "The integral (default), the weighted mean, the dispersion, the greatest value, or "
-"the spectral value at which that lies")
+           "the spectral value at which that lies")
       .always_printed();
   table.add("--above", TERAVOX_FIELD(above), syntax::number("V"), "Only voxels greater than V");
   table.include(TERAVOX_FIELD(clip),
@@ -27,7 +27,8 @@ void add_moment(OptionTable<wire::MomentRequest>& table) {
   table.add("--axis-unit", TERAVOX_FIELD(axis_unit), syntax::text("UNIT"),
             "The unit of the axis in the map (default: km/s for a velocity, else the SI unit)");
   add_spectral_option(table, "vrad for a frequency with a rest frequency, else the cube's own");
-  table.include(TERAVOX_FIELD(errors), error_options("Add the map's errors, as the extension ERROR"));
+  table.include(TERAVOX_FIELD(errors),
+                error_options("Add the map's errors, as the extension ERROR"));
   table.include(TERAVOX_FIELD(cube), masked_cube_options());
 }
 

@@ -73,7 +73,8 @@ void add_spectrum(OptionTable<SpectrumRequest>& table) {
   table.include(TERAVOX_FIELD(line), line_options());
   table.include(TERAVOX_FIELD(pick), pick_options());
   add_spectral_option(table, "the cube's own");
-  table.include(TERAVOX_FIELD(errors), error_options("Add the errors of the values and the fluxes"));
+  table.include(TERAVOX_FIELD(errors),
+                error_options("Add the errors of the values and the fluxes"));
   table.include(TERAVOX_FIELD(cube), masked_cube_options());
 }
 
