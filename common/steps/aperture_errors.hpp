@@ -17,11 +17,12 @@ struct PixelPairsStep {
   /// There is a sum for each lag from 0 to `rim.z`, for each channel of the piece in turn.
   using Result = std::vector<PairSum>;
 
-  Loans loans;
-  HoldingId variance = 0;  ///< This cube is partitioned like the lender. 0 means none.
+  CubeBox input;
+  HoldingId variance = 0;   ///< This cube is partitioned like the input. 0 means none.
+  std::vector<Box> wanted;  ///< Each client needs these voxels, and is lent those of the others.
   Box piece;
   Voxel rim;
-  std::vector<Range> spans;           ///< These are the aperture's x, for each y that is wanted.
+  std::vector<Range> spans;           ///< These are the aperture's x, for each y of the input.
   std::vector<SkyCorrelation> beams;  ///< There is one for each channel of the piece.
   PixelWeights weights;
 };

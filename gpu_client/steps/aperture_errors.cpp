@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "gpu_client/runtime/borrowing.hpp"
+#include "common/steps/voxels.hpp"
+#include "gpu_client/runtime/local_step.hpp"
 #include "gpu_client/storage/weight_plane.hpp"
 #include "kernels/api/deviations.hpp"
 #include "kernels/api/finder.hpp"
@@ -12,22 +13,52 @@
 namespace teravox {
 namespace {
 
+/// Returns the most voxels to work on at a time.
+Index pair_chunk_voxels(const StepContext& context, const PixelPairsStep& step) {
+  const auto pin_of = [&](HoldingId cube) { return context.cube(cube)->voxels().pin_voxels(); };
+  return std::min({Index{1} << 22, pin_of(step.input.cube),
+                   pin_of(step.variance != 0 ? step.variance : step.input.cube)});
+}
+
+/// Returns a box that has the deviations of this client's voxels of `part`, and is 0 elsewhere.
+DeviceVoxels own_deviations(StepContext context, const PixelPairsStep& step, const Box& part,
+                            const Box& stored, Checkpoint checkpoint) {
+  context.checkpoint = std::move(checkpoint);
+  DeviceVoxels deviations(context.device, stored);
+  kernel::clear_box(context.device, stored, deviations.target());
+  const auto variance = step.variance != 0 ? context.cube(step.variance) : nullptr;
+  CubeBox input = step.input;
+  input.box = overlap(part, input.box);
+  context.for_each_chunk(input, [&](const VoxelView& view, const Box& chunk) {
+    const std::vector ones(static_cast<std::size_t>(chunk.shape().z), 1.0);
+    const auto spans =
+        std::span(step.spans).subspan(chunk.begin.y - step.input.box.begin.y, chunk.shape().y);
+    kernel::mark_deviations(context.device,
+                            {view,
+                             chunk,
+                             {},
+                             spans,
+                             ones,
+                             variance ? variance->voxels().read(chunk) : Pin<VoxelView>{}},
+                            deviations.target());
+  });
+  return deviations;
+}
+
 class PixelPairSummer {
  public:
-  PixelPairSummer(const StepContext& context, const PixelPairsStep& step, VoxelStore& voxels,
-                  VoxelStore* variance)
+  PixelPairSummer(const StepContext& context, const PixelPairsStep& step,
+                  std::vector<DeviceVoxels> borrowed)
       : context_(context),
         step_(step),
-        voxels_(voxels),
-        variance_(variance),
+        borrowed_(std::move(borrowed)),
         lags_(step.rim.z),
         weights_(context.device, step.weights),
         sums_(static_cast<std::size_t>(step.piece.shape().z * (lags_ + 1))) {}
 
   std::vector<PairSum> sum() {
-    Index most = lesser(Index{1} << 22, voxels_.pin_voxels());
-    if (variance_ != nullptr) most = lesser(most, variance_->pin_voxels());
-    const std::vector<Box> chunks = cut_for_rim(step_.piece, step_.rim, most);
+    const std::vector<Box> chunks =
+        cut_for_rim(step_.piece, step_.rim, pair_chunk_voxels(context_, step_));
     for (Index index = 0; index < std::ssize(chunks); ++index) {
       checkpoint_ =
           context_.checkpoint_at(static_cast<double>(index) / static_cast<double>(chunks.size()));
@@ -39,22 +70,12 @@ class PixelPairSummer {
  private:
   /// Beyond the aperture's box the deviations are 0, so no kernel need mind its faces.
   DeviceVoxels deviations_of(const Box& near) {
-    DeviceVoxels deviations(context_.device,
-                            {near.begin, near.end + Voxel{CorrelationTaps::stretch, 0, 1}});
-    kernel::clear_box(context_.device, deviations.view().stored, deviations.target());
-    const Box& wanted = step_.loans.wanted[context_.client];
-    const Box held = overlap(near, wanted);
-    const std::vector ones(static_cast<std::size_t>(held.shape().z), 1.0);
-    const auto spans =
-        std::span(step_.spans).subspan(held.begin.y - wanted.begin.y, held.shape().y);
-    kernel::mark_deviations(context_.device,
-                            {voxels_.read(held),
-                             held,
-                             {},
-                             spans,
-                             ones,
-                             variance_ != nullptr ? variance_->read(held) : Pin<VoxelView>{}},
-                            deviations.target());
+    const Box stored{near.begin, near.end + Voxel{CorrelationTaps::stretch, 0, 1}};
+    DeviceVoxels deviations = own_deviations(context_, step_, near, stored, checkpoint_);
+    for (const DeviceVoxels& loan : borrowed_) {
+      if (const Box part = overlap(loan.view().stored, near); !part.empty())
+        kernel::copy_box(context_.device, loan.view(), part, deviations.target());
+    }
     return deviations;
   }
 
@@ -107,15 +128,14 @@ class PixelPairSummer {
 
   const StepContext& context_;
   const PixelPairsStep& step_;
-  VoxelStore& voxels_;
-  VoxelStore* variance_;
+  std::vector<DeviceVoxels> borrowed_;
   Index lags_;
   WeightPlane weights_;
   Checkpoint checkpoint_;
   std::vector<PairSum> sums_;
 };
 
-/// This is like Borrowing, with a second exchange for the variance.
+/// Clients lend deviations and not voxels, since only the owner of a voxel has its mask.
 class PixelPairsStages final : public LocalStep {
  public:
   using Step = PixelPairsStep;
@@ -123,24 +143,40 @@ class PixelPairsStages final : public LocalStep {
   explicit PixelPairsStages(Step step) : step_(std::move(step)) {}
 
   Outcome advance(const StepContext& context, std::vector<Bytes> received) override {
-    const Loans of_variance{step_.variance, step_.loans.wanted};
-    const int stage = stage_++;
-    if (stage == 0) return lend(context, step_.loans);
-    if (stage == 1) voxels_lent_.swap(received);
-    if (stage == 1 && step_.variance != 0) return lend(context, of_variance);
+    if (!std::exchange(has_lent_, true)) return lend_deviations(context);
     if (step_.piece.empty()) return pack(Step::Result{});
-    Borrowed voxels(context, step_.loans, std::exchange(voxels_lent_, {}));
-    std::optional<Borrowed> variance;
-    if (step_.variance != 0) variance.emplace(context, of_variance, std::exchange(received, {}));
-    return pack(
-        PixelPairSummer(context, step_, voxels.voxels(), variance ? &variance->voxels() : nullptr)
-            .sum());
+    std::vector<DeviceVoxels> borrowed;
+    for (Bytes& bytes : received) {
+      for (const auto& [box, values] : unpack<std::vector<BoxValues>>(Bytes(std::move(bytes))))
+        upload(context.device, {values.data(), box},
+               borrowed.emplace_back(context.device, box).target());
+    }
+    return pack(PixelPairSummer(context, step_, std::move(borrowed)).sum());
   }
 
  private:
+  [[nodiscard]] Exchange lend_deviations(const StepContext& context) const {
+    const auto cube = context.cube(step_.input.cube);
+    const auto loan = [&](int from, int to) {
+      return from == to ? Box{} : overlap(step_.wanted[to], cube->partition().owned(from));
+    };
+    Exchange exchange;
+    for (int other = 0; other < context.clients; ++other) {
+      if (!loan(other, context.client).empty()) exchange.expect.push_back(other);
+      std::vector<BoxValues> parts;
+      for (const Box& part :
+           cut_into_pieces(loan(context.client, other), pair_chunk_voxels(context, step_))) {
+        const DeviceVoxels deviations =
+            own_deviations(context, step_, part, part, context.checkpoint_at(0));
+        parts.push_back({part, kernel::read_box(context.device, deviations.view(), part)});
+      }
+      if (!parts.empty()) exchange.send.emplace_back(other, pack(parts));
+    }
+    return exchange;
+  }
+
   Step step_;
-  int stage_ = 0;
-  std::vector<Bytes> voxels_lent_;
+  bool has_lent_ = false;
 };
 
 const StepRegistration pixel_pairs_step(std::type_identity<PixelPairsStages>{}, Priority::bulk);

@@ -7,7 +7,6 @@
 
 #include "common/steps/aperture_errors.hpp"
 #include "server/analysis/beam_correlation.hpp"
-#include "server/cubes/masks.hpp"
 #include "server/teams/rounds.hpp"
 
 namespace teravox {
@@ -33,27 +32,16 @@ Voxel correlated_rim(const std::vector<SkyCorrelation>& beams, Index lags, const
   return rim;
 }
 
-template <class T>
-std::vector<T> entries_at(const std::vector<T>& list, Index first, Range wanted) {
-  if (wanted.empty()) return {};
-  return {list.begin() + (wanted.begin - first), list.begin() + (wanted.end - first)};
-}
-
-AperturePairs sum_aperture_pairs(Job& job, RequestedCube requested, const wire::CubeRef& reference,
-                                 const ErrorSource& source, const SummedAperture& summed,
-                                 Index lags) {
-  const Box box = requested.box;
+AperturePairs sum_aperture_pairs(Job& job, const PlacedCube& placed, const ErrorSource& source,
+                                 const SummedAperture& summed, Index lags) {
+  const Box box = placed.box;
   AperturePairs pairs{lags, std::vector<PairSum>(box.shape().z * (lags + 1))};
   if (summed.extent.empty()) return pairs;
-  const std::vector<SkyCorrelation> beams =
-      beam_correlations(requested.metadata, box.along(z_axis));
+  const std::vector<SkyCorrelation> beams = beam_correlations(placed.metadata, box.along(z_axis));
   const Voxel rim = correlated_rim(beams, lags, summed.extent);
   job.charge("the errors of this aperture",
              Index{8 * sizeof(float)} * (2 * rim.x + 1) * (2 * rim.y + 1) * (lags + 2),
              "check the size of the beam");
-  // Clients lend each other voxels, which must carry the mask with them.
-  requested.box = summed.extent;
-  const PlacedCube placed = place_blanked(job, requested, reference);
   const std::optional<AlignedCube> variance = source.variance_beside(job, placed);
   const BorrowingWork work{
       [&](int client) { return overlap(placed.cube->partition().owned(client), summed.extent); },
@@ -62,14 +50,11 @@ AperturePairs sum_aperture_pairs(Job& job, RequestedCube requested, const wire::
       },
       [&](const Box& places, Index most) { return cut_for_rim(places, rim, most); }};
   const auto step_for = [&](const Loans& loans, const Box& piece) {
-    const Range rows = piece.empty() ? Range{} : work.wanted(piece).along(y_axis);
-    return PixelPairsStep{loans,
-                          variance ? variance->id() : 0,
-                          piece,
-                          rim,
-                          entries_at(summed.aperture.spans, box.begin.y, rows),
-                          entries_at(beams, box.begin.z, piece.along(z_axis)),
-                          summed.scale.weights};
+    const Range channels = piece.along(z_axis);
+    const auto first = beams.begin() + (piece.empty() ? 0 : channels.begin - box.begin.z);
+    return PixelPairsStep{
+        placed.cube_box(),     variance ? variance->id() : 0,    loans.wanted,        piece, rim,
+        summed.aperture.spans, {first, first + channels.size()}, summed.scale.weights};
   };
   run_in_rounds(job, "finding the errors", placed.cube->lender(), work, step_for,
                 [&](const Box& piece, const std::vector<PairSum>& sums) {
@@ -107,14 +92,13 @@ void warn_of_pixel_correlation(Job& job, const RequestedCube& requested) {
 
 }  // namespace
 
-void add_aperture_errors(Job& job, const RequestedCube& requested, const wire::CubeRef& reference,
-                         const ErrorSource& source, const SummedAperture& summed,
-                         wire::SpectrumReply& reply) {
+void add_aperture_errors(Job& job, const PlacedCube& placed, const ErrorSource& source,
+                         const SummedAperture& summed, wire::SpectrumReply& reply) {
   const bool has_integral = !summed.integral_factors.empty();
-  const ChannelNoise noise = source.channel_noise(job, requested, has_integral);
-  if (requested.box.strides().z > 1) warn_of_pixel_correlation(job, requested);
+  const ChannelNoise noise = source.channel_noise(job, placed, has_integral);
+  if (placed.box.strides().z > 1) warn_of_pixel_correlation(job, placed);
   const AperturePairs pairs =
-      sum_aperture_pairs(job, requested, reference, source, summed, std::ssize(noise.correlation));
+      sum_aperture_pairs(job, placed, source, summed, std::ssize(noise.correlation));
   Index unknown = 0;
   for (Index channel = 0; channel < std::ssize(summed.sums); ++channel) {
     const auto count = static_cast<double>(summed.sums[channel].plain.count);

@@ -21,9 +21,8 @@ struct SummedAperture {
   std::vector<double> integral_factors = {};
 };
 
-/// Sets the reply's errors. The request's box must be the aperture's.
-void add_aperture_errors(Job& job, const RequestedCube& requested, const wire::CubeRef& reference,
-                         const ErrorSource& source, const SummedAperture& summed,
-                         wire::SpectrumReply& reply);
+/// Sets the reply's errors. The cube's box must be the aperture's.
+void add_aperture_errors(Job& job, const PlacedCube& placed, const ErrorSource& source,
+                         const SummedAperture& summed, wire::SpectrumReply& reply);
 
 }  // namespace teravox

@@ -51,7 +51,6 @@ RequestedCube requested_variance(Job& job, const RequestedCube& requested,
                                               shape_text(variance.metadata.box.shape()),
                                               shape_text(requested.metadata.box.shape())));
   check_variance_name(job, variance.metadata);
-  variance.want = requested.want;
   return variance;
 }
 
@@ -98,7 +97,9 @@ ChannelNoise ErrorSource::channel_noise(Job& job, const RequestedCube& requested
 
 std::optional<AlignedCube> ErrorSource::variance_beside(Job& job, const PlacedCube& placed) const {
   if (!variance_) return std::nullopt;
-  return align(job, *variance_, {}, placed);
+  RequestedCube variance = *variance_;
+  variance.want = placed.want;
+  return align(job, variance, {}, placed);
 }
 
 const char* ErrorSource::cause_of_blanks() const {

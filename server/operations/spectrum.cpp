@@ -95,8 +95,8 @@ ImageHeader over_aperture(Job& job, RequestedCube requested, const SpectrumReque
       request.has_at() ? FluxScale{} : flux_scale(job, requested.metadata, requested.box);
   const std::optional<ErrorSource> source =
       ErrorSource::of(job, requested, request.cube(), request.errors());
-  SummedAperture summed =
-      sum_over(job, place_masked(job, requested, request.cube()), aperture, scale);
+  const PlacedCube placed = place_masked(job, requested, request.cube());
+  SummedAperture summed = sum_over(job, placed, aperture, scale);
   reply.set_first_channel(requested.box.begin.z);
   Index z = requested.box.begin.z;
   Index count = 0;
@@ -114,7 +114,7 @@ ImageHeader over_aperture(Job& job, RequestedCube requested, const SpectrumReque
   } else {
     summed.integral_factors = add_flux(job, requested, spectral, summed, reply);
   }
-  if (source) add_aperture_errors(job, requested, request.cube(), *source, summed, reply);
+  if (source) add_aperture_errors(job, placed, *source, summed, reply);
   if (requested.wants_mask && count == 0) job.warn(empty_mask_warning);
   return header_for(requested.metadata, Sampling::of(requested.box), {z_axis}, 1,
                     request.spectral_type());
