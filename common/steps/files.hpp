@@ -24,6 +24,7 @@ struct WriteFileStep {
 
   HoldingId cube = 0;
   SharedImage image;
+  HoldingId stencil = 0;  ///< Unless this is 0, the voxels outside it are written as blanks.
 };
 
 }  // namespace teravox

@@ -14,9 +14,13 @@ namespace teravox {
 /// Names something that the clients keep between steps, such as a cube. The server chooses it.
 using HoldingId = std::uint64_t;
 
+/// A voxel counts if both the labels and the stencil admit it. An id of 0 admits every voxel.
 struct HeldMask {
-  HoldingId labels = 0;  ///< This cube is partitioned like the one it masks. 0 means no mask.
+  HoldingId labels = 0;  ///< This cube is partitioned like the one it masks.
   MaskRule rule;
+  HoldingId stencil = 0;
+  /// If this is set, each voxel of the stencil reads as 1, and the cube is not read at all.
+  bool shows_stencil = false;
 };
 
 /// Names a box of a cube that the clients hold.

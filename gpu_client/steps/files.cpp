@@ -4,6 +4,7 @@
 #include "common/steps/files.hpp"
 
 #include "common/base/text.hpp"
+#include "common/geometry/stencil.hpp"
 #include "gpu_client/runtime/local_step.hpp"
 
 namespace teravox {
@@ -60,12 +61,15 @@ Nothing write_file(const StepContext& context, const WriteFileStep& step) {
   const auto cube = context.cube(step.cube);
   const Box share = cube->share_of(step.image.box);
   if (share.empty()) return {};
+  const auto stencil = step.stencil == 0 ? nullptr : context.holdings.get<Stencil>(step.stencil);
   SharedImageWriter file(step.image);
   VoxelStore& voxels = cube->voxels();
-  voxels.for_each(voxels.chunks(share, Device::max_fill_voxels), context.checkpoint,
-                  [&](const Box& piece) {
-                    file.write(piece, kernel::read_box(context.device, voxels.read(piece), piece));
-                  });
+  voxels.for_each(
+      voxels.chunks(share, Device::max_fill_voxels), context.checkpoint, [&](const Box& piece) {
+        RawVector<float> values = kernel::read_box(context.device, voxels.read(piece), piece);
+        if (stencil) stencil->blank_outside(piece, values);
+        file.write(piece, std::move(values));
+      });
   file.finish();
   return {};
 }

@@ -2,6 +2,7 @@
 
 #include "common/steps/selection.hpp"
 
+#include "common/geometry/stencil.hpp"
 #include "common/statistics/sampling.hpp"
 #include "gpu_client/runtime/local_step.hpp"
 #include "kernels/api/statistics.hpp"
@@ -74,8 +75,13 @@ class Candidates {
 };
 
 std::vector<float> sample(const StepContext& context, const SampleStep& step) {
-  const std::vector<Voxel> positions =
+  std::vector<Voxel> positions =
       sample_positions(step.input.box, step.count, context.share_of(step.input));
+  if (step.input.mask.stencil != 0) {
+    // A streamed cube would otherwise be read all over for the sake of a small region.
+    const auto stencil = context.holdings.get<Stencil>(step.input.mask.stencil);
+    std::erase_if(positions, [&](Voxel voxel) { return !stencil->contains(voxel); });
+  }
   RawVector<float> values =
       context.cube(step.input.cube)->voxels().values_at(positions, context.checkpoint);
   context.apply_mask(step.input, positions, values);

@@ -22,7 +22,8 @@ inline Kernel<void(const VoxelView& view, const VoxelMap& map, const Box& chunk,
                    const VoxelTarget& target)>
     copy_mapped{"copy mapped"};
 inline Kernel<void(const Box& chunk, const VoxelTarget& target)> fill_blank{"fill blank"};
-/// Copies the chunk, and blanks the voxels that the mask leaves out.
+/// Copies the chunk, and blanks the voxels that the mask leaves out. A mask of one plane serves
+/// every channel.
 inline Kernel<void(const VoxelView& view, const Box& chunk, const VoxelView& mask, MaskRule rule,
                    const VoxelTarget& target)>
     copy_masked{"copy masked"};

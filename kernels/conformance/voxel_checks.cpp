@@ -33,6 +33,17 @@ void check_copies(Device& device, Voxel shape) {
   compare([](float label) { return !std::isnan(label) && label != 0; }, "a masked voxel");
   kernel::copy_masked(device, uploaded.view(), chunk, mask.view(), {true, -1}, copy.target());
   compare([](float label) { return label == -1; }, "a voxel of one source");
+
+  // The first plane of the labels is all that this view holds.
+  const Box plane = cube.box.with(z_axis, {cube.box.begin.z, cube.box.begin.z + 1});
+  kernel::copy_masked(device, uploaded.view(), chunk, {mask.view().voxels, plane}, {true, -1},
+                      copy.target());
+  const RawVector<float> got = kernel::read_box(device, copy.view(), chunk);
+  for (Index offset = 0; offset < chunk.volume(); ++offset) {
+    const Voxel voxel = chunk.voxel_at(offset);
+    const bool is_kept = labels.at({voxel.x, voxel.y, plane.begin.z}) == -1;
+    expect_same(got[offset], is_kept ? cube.at(voxel) : blank, 0, "a voxel under one plane");
+  }
 }
 
 void check_noise(Device& device, Voxel shape) {

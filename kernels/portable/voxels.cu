@@ -75,7 +75,8 @@ struct CopyMasked {
 
   TERAVOX_HOST_DEVICE void operator()(Voxel voxel) const {
     const float value = *view.at(voxel);
-    *target.at(voxel) = rule.admits(*mask.at(voxel)) ? value : blank;
+    const Index plane = mask.stored.shape().z == 1 ? mask.stored.begin.z : voxel.z;
+    *target.at(voxel) = rule.admits(*mask.at({voxel.x, voxel.y, plane})) ? value : blank;
   }
 };
 
