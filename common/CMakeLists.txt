@@ -33,6 +33,8 @@ teravox_library(teravox_host SOURCES host/*.cpp PUBLIC teravox_core PRIVATE TBB:
 teravox_library(teravox_astro SOURCES astro/*.cpp
   PUBLIC teravox_core fmt::fmt PRIVATE PkgConfig::ERFA PkgConfig::WCSLIB)
 
+teravox_library(teravox_regions SOURCES regions/*.cpp PUBLIC teravox_astro)
+
 teravox_library(teravox_formats
   SOURCES formats/catalogues/*.cpp formats/images/*.cpp formats/tables/*.cpp
   PUBLIC teravox_astro teravox_host PRIVATE EXPAT::EXPAT PNG::PNG PkgConfig::YAML ZLIB::ZLIB)

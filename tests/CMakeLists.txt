@@ -72,6 +72,7 @@ add_custom_target(sanitized_tests DEPENDS caller_tests common_tests kernel_tests
 teravox_fuzz_target(catalogues 10000 teravox_formats)
 teravox_fuzz_target(cubes 5000 teravox_cube_formats)
 teravox_fuzz_target(options 3000 teravox_caller)
+teravox_fuzz_target(regions 20000 teravox_regions)
 teravox_fuzz_target(requests 3000 teravox_probe)
 teravox_fuzz_target(settings 10000 teravox_caller ../viewer/gui/model/view_file.cpp)
 
@@ -131,7 +132,7 @@ endforeach()
 
 # These tests must also pass where the clients hold only a few boxes of a cube at a time. That
 # store copies what it pins, so the bounds on memory do not apply to it.
-foreach(name convert derived_cubes finder flux masks noise queries rendering spectra statistics)
+foreach(name convert derived_cubes finder flux masks noise queries regions rendering spectra statistics)
   add_test(NAME few_boxes.test_${name} COMMAND ${PYTEST_PYTHON} -B -m pytest -q -p no:cacheprovider
            -k "not bounded_memory" ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end/test_${name}.py)
   set_tests_properties(few_boxes.test_${name} PROPERTIES LABELS few_boxes TIMEOUT 900
