@@ -45,12 +45,15 @@ void ImageStream::write(std::span<const float> values) {
   job_.caller().send_part(part.SerializeAsString());
 }
 
-void stream_voxels(Job& job, const CubeBox& input, const ImageHeader& header) {
+void stream_voxels(Job& job, const CubeBox& input, const ImageHeader& header,
+                   const Stencil* stencil) {
   ImageStream stream(job, header);
   const std::vector<Box> pieces = cut_into_pieces(input.box, ImageStream::batch_values);
   for (Index index = 0; index < std::ssize(pieces); ++index) {
     job.begin("sending", index, std::ssize(pieces));
-    stream.write(read_box(job, {input.cube, pieces[index]}));
+    RawVector<float> values = read_box(job, {input.cube, pieces[index]});
+    if (stencil != nullptr) stencil->blank_outside(pieces[index], values);
+    stream.write(values);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "common/formats/images/image_header.hpp"
+#include "common/geometry/stencil.hpp"
 #include "server/job.hpp"
 
 namespace teravox {
@@ -27,7 +28,9 @@ class ImageStream {
 /// Returns the values of a small box, with x varying fastest.
 RawVector<float> read_box(Job& job, const CubeBox& input);
 
-/// Sends a box of a placed cube. The header may leave out axes of length 1.
-void stream_voxels(Job& job, const CubeBox& input, const ImageHeader& header);
+/// Sends a box of a placed cube. The header may leave out axes of length 1. Voxels outside
+/// a stencil are sent as blanks.
+void stream_voxels(Job& job, const CubeBox& input, const ImageHeader& header,
+                   const Stencil* stencil = nullptr);
 
 }  // namespace teravox

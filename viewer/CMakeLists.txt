@@ -5,7 +5,8 @@ find_package(nlohmann_json REQUIRED)
 teravox_library(teravox_connection SOURCES connection/*.cpp
   PUBLIC teravox_protocol teravox_host PRIVATE Boost::headers Threads::Threads)
 teravox_library(teravox_caller SELF_REGISTERING SOURCES files/*.cpp options/*.cpp options/*/*.cpp
-  PUBLIC teravox_connection teravox_formats teravox_options nlohmann_json::nlohmann_json)
+  PUBLIC teravox_connection teravox_formats teravox_options teravox_regions
+         nlohmann_json::nlohmann_json)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp cli/commands/*.cpp)
 add_executable(teravox ${cli_sources})

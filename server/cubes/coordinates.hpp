@@ -49,6 +49,8 @@ class Coordinates {
   /// Writes a length of some voxels along an axis in the unit in which `like` was typed.
   [[nodiscard]] std::string length_text(int axis, double voxels, const wire::Quantity& like,
                                         const char* field) const;
+  /// Converts from the frame of typed positions to the cube's or, if `is_backward`, the other way.
+  [[nodiscard]] FrameChange frame_change(const char* field, bool is_backward = false) const;
 
  private:
   struct Interval {
@@ -61,8 +63,6 @@ class Coordinates {
   /// `typed` is what gave the place, and `hint` is added to the error.
   [[nodiscard]] double within(const Box& box, int axis, double place, const wire::Quantity& typed,
                               const char* field, const std::string& hint = "") const;
-  /// Converts from the frame of typed positions to the cube's or, if `is_backward`, the other way.
-  [[nodiscard]] FrameChange frame_change(const char* field, bool is_backward = false) const;
   [[nodiscard]] bool takes_right_ascension(const char* field) const;
   /// Says what a box spans along an axis, in the unit, notation and frame of `like`.
   [[nodiscard]] std::string span_text(const Box& box, int axis, const wire::Quantity& like,

@@ -4,8 +4,11 @@
 
 #include "common/astro/lining_up.hpp"
 #include "common/base/text.hpp"
+#include "common/regions/region_stencil.hpp"
 #include "common/steps/voxels.hpp"
 #include "server/cubes/alignment.hpp"
+#include "server/cubes/regions.hpp"
+#include "server/image_stream.hpp"
 #include "server/teams/rounds.hpp"
 #include "server/teams/team.hpp"
 
@@ -110,14 +113,49 @@ std::shared_ptr<Placement> blanked_copy(Job& job, const PlacedCube& input,
   return {copy, &copy->placement};
 }
 
+/// Returns the pixels of a box that a mask of one plane admits, unless they make too many runs.
+std::optional<PixelRuns> admitted_pixels(Job& job, const RequestedMask& mask, const Box& box) {
+  const std::shared_ptr<Placement> labels = acquire_mapped(job, mask.labels, mask.map, box);
+  const Box covered = mask.map.covered_by(mask.labels.box, box.with(z_axis, {0, 1}));
+  PixelRuns runs;
+  if (covered.empty()) return runs;
+  for (const Box& piece : cut_into_pieces(covered, ImageStream::batch_values)) {
+    const Box sources = mask.map.sources_of(piece);
+    const RawVector<float> values = read_box(job, {labels->id(), sources});
+    for (Index y = piece.begin.y; y < piece.end.y; ++y) {
+      for (Index x = piece.begin.x; x < piece.end.x; ++x) {
+        if (mask.rule.admits(values[sources.offset_of(mask.map.source_of({x, y, 0}))]))
+          append_run(runs, {y, {x, x + 1}});
+      }
+    }
+    if (std::ssize(runs) > most_region_rows) return std::nullopt;
+  }
+  return runs;
+}
+
 }  // namespace
 
 PlacedCube place_masked(Job& job, RequestedCube requested, const wire::CubeRef& reference) {
+  std::optional<Stencil> stencil = take_region(job, requested, reference);
+  // A small part of a large cube is read sooner than the whole is loaded.
+  if (stencil && 8 * stencil->bounds().volume() < requested.box.volume())
+    requested.want = Want::glance;
   const std::optional<RequestedMask> mask = requested_mask(job, requested, reference);
   PlacedCube placed = place(job, std::move(requested));
-  if (!mask) return placed;
-  const AlignedCube aligned = align(job, mask->labels, mask->map, placed);
-  placed.mask = {aligned, {aligned.id(), mask->rule}, mask->key(*aligned.cube)};
+  // As a stencil, a mask of one plane is not copied to every channel.
+  const bool is_one_plane = mask && mask->map.step.z == 0 && placed.box.shape().z > 1;
+  if (const auto pixels = is_one_plane ? admitted_pixels(job, *mask, placed.box) : std::nullopt) {
+    if (!stencil) stencil = Stencil{{{placed.box.along(z_axis), runs_filling(placed.box)}}};
+    stencil = stencil->within(*pixels);
+  } else if (mask) {
+    const AlignedCube aligned = align(job, mask->labels, mask->map, placed);
+    placed.mask = {aligned, {aligned.id(), mask->rule}, mask->key(*aligned.cube)};
+  }
+  if (!stencil) return placed;
+  if (!placed.mask.cube) placed.mask.cube = placed.cube;
+  placed.mask.stencil = hold_stencil(job, *stencil, *placed.cube);
+  placed.mask.held.stencil = placed.mask.stencil->id();
+  placed.mask.key += stencil_key(*stencil);
   return placed;
 }
 

@@ -31,7 +31,9 @@ RequestedCube requested_cube(Job& job, const wire::CubeRef& reference,
       job.derivation.inputs[reference.path() + '\0' + reference.hdu() + '\0' + reference.stokes()];
   if (!input) input = open_record(job, reference);
   requested.record = input;
-  requested.wants_mask = !reference.mask().empty() || reference.has_source();
+  requested.wants_region = !reference.region().empty();
+  requested.wants_mask =
+      !reference.mask().empty() || reference.has_source() || requested.wants_region;
   requested.metadata = input->metadata;
   apply_overrides(reference, requested.metadata);
   for (const std::string& warning : requested.metadata.warnings) job.warn(warning);
@@ -60,9 +62,9 @@ std::shared_ptr<Placement> acquire(Job& job, const std::shared_ptr<const CubeRec
 }
 
 PlacedCube place(Job& job, RequestedCube requested) {
-  if (requested.wants_mask)
+  if (requested.wants_mask || requested.wants_region)
     throw field_error(
-        "mask",
+        requested.wants_region ? "region" : "mask",
         " does not apply to this command; leave it out, or mask the cube with `teravox export`",
         Fault::usage);
   auto cube = acquire(job, requested.record, requested.box, requested.want);

@@ -16,7 +16,8 @@ struct RequestedCube {
   CubeMetadata metadata;  ///< The request's overrides have been applied.
   Box box;
   bool no_cache = false;
-  bool wants_mask = false;
+  bool wants_mask = false;  ///< A region counts as a mask here.
+  bool wants_region = false;
   Want want = Want::everything;
 };
 
@@ -38,9 +39,11 @@ struct AlignedCube {
 
 /// A requested cube whose voxels, and those of its mask, stay with the clients while this lives.
 struct PlacedCube : RequestedCube {
+  /// `cube` is null only if every voxel counts. Without labels, it is the masked cube itself.
   struct Mask : AlignedCube {
     HeldMask held;
     std::string key;
+    std::shared_ptr<Holding> stencil = nullptr;
   };
 
   std::shared_ptr<Placement> cube;
@@ -48,14 +51,18 @@ struct PlacedCube : RequestedCube {
 
   [[nodiscard]] CubeBox cube_box() const { return {cube->id(), box, mask.held}; }
   /// Returns the mask's own labels, which are blank wherever it does not admit a voxel.
-  [[nodiscard]] CubeBox admitted_labels() const { return {mask.held.labels, box, mask.held}; }
+  [[nodiscard]] CubeBox admitted_labels() const {
+    if (mask.held.labels != 0) return {mask.held.labels, box, mask.held};
+    return {cube->id(), box, {0, {}, mask.held.stencil, true}};
+  }
   template <class Compute>
   auto remembered(const std::string& what, Compute compute) const {
     return cube->remembered(what + ' ' + box_text(box) + mask.key, no_cache, compute);
   }
 };
 
-/// Loading may take minutes, so check the rest of the request first. Throws if it has a mask.
+/// Loading may take minutes, so check the rest of the request first. Throws if it has a mask or
+/// a region.
 PlacedCube place(Job& job, RequestedCube requested);
 
 /// Returns the findings of the cube's first pass, if they describe just the request's voxels, and

@@ -6,6 +6,7 @@
 #include "server/cubes/coordinates.hpp"
 #include "server/cubes/masks.hpp"
 #include "server/cubes/placed_cube.hpp"
+#include "server/cubes/regions.hpp"
 #include "server/image_stream.hpp"
 #include "server/operation.hpp"
 #include "server/service.hpp"
@@ -23,6 +24,8 @@ wire::ExportReply export_cube(Job& job, const wire::ExportRequest& request) {
   }
   RequestedCube requested = requested_cube(job, request.cube());
   requested.want = Want::glance;
+  const std::optional<Stencil> stencil = take_region(job, requested, request.cube());
+  if (stencil) requested.box = stencil->bounds();
   const PlacedCube placed = place_blanked(job, std::move(requested), request.cube());
   warn_of_coordinates(job, placed.metadata);
   ImageHeader header = header_for(placed.metadata, placed.box);
@@ -30,10 +33,12 @@ wire::ExportReply export_cube(Job& job, const wire::ExportRequest& request) {
     header.cards.set_text("ORIGIN", software_version());
     header.cards.add_history(request.history());
     job.begin("writing");
-    job.run(WriteFileStep{placed.cube->id(), SharedImage::lay_out(*file, header, placed.box)});
+    const auto held = stencil ? hold_stencil(job, *stencil, *placed.cube) : nullptr;
+    job.run(WriteFileStep{placed.cube->id(), SharedImage::lay_out(*file, header, placed.box),
+                          held ? held->id() : 0});
     file->commit();
   } else {
-    stream_voxels(job, placed.cube_box(), header);
+    stream_voxels(job, placed.cube_box(), header, stencil ? &*stencil : nullptr);
   }
   for (const int axis : memory_order) reply.add_shape(placed.box.shape()[axis]);
   reply.set_unit(placed.metadata.unit);

@@ -36,6 +36,7 @@ const std::vector<std::string> sample_values{"7",
                                              ":,:7,1200km/s~1300km/s",
                                              "0.5~3,:,~1.4GHz",
                                              "it's a $(name); with \"marks\"",
+                                             "icrs; circle(187.5,-0.5,30\")\n-box 1 2 3' 4'",
                                              "@soft"};
 
 /// A real shell takes the line apart, so the quoting is tested too. A file that it makes is copied.
@@ -76,7 +77,7 @@ std::vector<std::string> words_with(const OptionList& table, const Option& optio
         !other.needed_for.empty() || std::ranges::any_of(table.rules, [&](const auto& rule) {
           return rule.needs_other && rule.other == other.name &&
                  (rule.option == option.name ||
-                  (option.name == "--samples" && rule.option == "--from"));
+                  (option.name == "--samples" && is_among(rule.option, {"--from", "--to"})));
         });
     if (&other != &option && !is_argument && !is_needed) continue;
     const auto reads = [&](const std::string& text) {
@@ -138,6 +139,8 @@ TEST(OptionTables, RefuseOptionsThatDoNotGoTogether) {
            {"spectrum c --at 1,2 --circle 1,2,3", "only one of"},
            {"spectrum c --from 1,2,3", "both --from and --to"},
            {"spectrum c --at 1,2 --azimuth 3", "for --pick"},
+           {"pv c --center 1,2 --length 5", "together"},
+           {"pv c --from 1,2 --to 3,4 --region line(1,2,3,4)", "only one of"},
            {"slice c", "--index is needed"},
            {"xmatch a b --radius 1deg --velocity-b v", "for --velocity-tolerance"},
            {"histogram c --bins 0", "--bins: '0' is not"}}) {

@@ -6,19 +6,12 @@
 #include <set>
 
 #include "common/base/error.hpp"
-#include "common/base/text.hpp"
+#include "viewer/files/text_file.hpp"
 
 namespace teravox {
 namespace {
 
 constexpr std::size_t largest_file_bytes = 4U << 20U;
-
-/// Windows editors save UTF-16, with a mark that gives its byte order, or else Latin-1.
-std::string narrowed(const std::string& bytes) {
-  const bool is_big_endian = bytes.starts_with("\xfe\xff");
-  if (!is_big_endian && !bytes.starts_with("\xff\xfe")) return as_utf8(bytes);
-  return as_utf8(utf16_units(std::string_view(bytes).substr(2), is_big_endian));
-}
 
 /// Checks the shape of JSON before a tree is built. The library's own hook for that takes quadratic
 /// time, as does its adding of keys to one object.
@@ -94,7 +87,7 @@ JsonTree read_json(const std::string& path, const char* what) {
 }
 
 JsonTree parse_json(const std::string& bytes, const char* what) {
-  const std::string text = narrowed(bytes);
+  const std::string text = decoded_text(bytes);
   try {
     ShapeCheck check(what);
     JsonTree::sax_parse(text, &check, JsonTree::input_format_t::json, true, true);

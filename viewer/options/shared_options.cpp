@@ -8,6 +8,7 @@
 #include "common/base/text.hpp"
 #include "common/protocol/camera.pb.h"
 #include "common/protocol/noise_settings.pb.h"
+#include "viewer/files/region_file.hpp"
 
 namespace teravox {
 namespace {
@@ -104,17 +105,7 @@ OptionTable<wire::CubeRef> whole_cube_table() {
   return table;
 }
 
-}  // namespace
-
-OptionList cube_choice_options() {
-  OptionTable<wire::CubeRef> table;
-  add_choice_options(table);
-  return table;
-}
-
-OptionList cube_options() { return whole_cube_table(); }
-
-OptionList masked_cube_options() {
+OptionTable<wire::CubeRef> masked_cube_table() {
   OptionTable<wire::CubeRef> table = whole_cube_table();
   const auto read_name = [](const std::string& text) {
     if (text.empty()) throw usage_error("the name is empty");
@@ -132,6 +123,27 @@ OptionList masked_cube_options() {
             "Only voxels where the mask equals ID");
   return table;
 }
+
+}  // namespace
+
+OptionList cube_choice_options() {
+  OptionTable<wire::CubeRef> table;
+  add_choice_options(table);
+  return table;
+}
+
+OptionList cube_options() { return whole_cube_table(); }
+
+OptionList masked_cube_options() { return masked_cube_table(); }
+
+OptionList region_cube_options() {
+  OptionTable<wire::CubeRef> table = masked_cube_table();
+  table.add("--region", TERAVOX_FIELD(region), region_syntax(),
+            "Only voxels inside this DS9 or CRTF region, as in 'icrs; circle(187.5,-0.5,0.01)'");
+  return table;
+}
+
+Syntax<std::string> region_syntax() { return {"FILE|TEXT", read_region, std::identity()}; }
 
 OptionList camera_options() {
   OptionTable<wire::CameraSettings> table("Camera");

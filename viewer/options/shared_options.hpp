@@ -9,6 +9,11 @@ namespace teravox {
 OptionList cube_choice_options();
 OptionList cube_options();
 OptionList masked_cube_options();
+/// These are masked_cube_options() and --region.
+OptionList region_cube_options();
+
+/// Reads a region's file, or takes its text, and gives the text. Throws if that is no region.
+Syntax<std::string> region_syntax();
 
 /// These set a wire::CameraSettings, a wire::NoiseSettings and a wire::ClipSettings.
 OptionList camera_options();

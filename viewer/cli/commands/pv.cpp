@@ -12,6 +12,10 @@ class Pv final : public RequestCommand<wire::PvRequest> {
   }
 
   void answer(const Invocation& invocation, Report& report) override {
+    if (!request_.has_start() && !request_.has_slit() && request_.region().empty())
+      throw usage_error(
+          "--from is needed, with --to, to lay the path; or give --center, --angle and --length, "
+          "or --region");
     const auto pv = fetch_image<wire::PvReply>(service_, request_, output_, invocation);
     report.set("length_pixels", pv.length_pixels());
     report.set("length_arcsec", pv.has_length_deg() ? Json(3600 * pv.length_deg()) : Json());
@@ -27,7 +31,7 @@ class Pv final : public RequestCommand<wire::PvRequest> {
 };
 
 const CommandRegistration<Pv> pv_command(
-    {90, "pv", "A position-velocity diagram along a line on the sky",
+    {90, "pv", "A position-velocity diagram along a path on the sky",
      "teravox pv cube.fits --from 20,35 --to 110,40 --width 3 -o pv.fits"});
 
 }  // namespace

@@ -28,7 +28,7 @@ void add_export(OptionTable<wire::ExportRequest>& table) {
   table.add("--on-service", TERAVOX_FIELD(service_path), syntax::text("FILE"),
             "In place of -o, have the clients write this file in parallel, under the service's "
             "--output-root");
-  table.include(TERAVOX_FIELD(cube), masked_cube_options());
+  table.include(TERAVOX_FIELD(cube), region_cube_options());
 }
 
 const OptionsRegistration mini_map_options("noise", add_noise, "noise.fits");

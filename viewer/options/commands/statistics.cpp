@@ -35,7 +35,7 @@ void add_info(OptionTable<wire::InfoRequest>& table) {
 
 void add_stats(OptionTable<wire::StatsRequest>& table) {
   table.add("--per-channel", TERAVOX_FIELD(per_channel), syntax::flag(), "Also for each channel");
-  table.include(TERAVOX_FIELD(cube), masked_cube_options());
+  table.include(TERAVOX_FIELD(cube), region_cube_options());
 }
 
 void add_histogram(OptionTable<wire::HistogramRequest>& table) {
@@ -43,7 +43,7 @@ void add_histogram(OptionTable<wire::HistogramRequest>& table) {
   table.add("--bins", TERAVOX_FIELD(bins), syntax::whole_number("N", 1, 1 << 20), "Default 1024");
   table.add("--range", TERAVOX_FIELD(range), syntax::numbers("LO,HI", 2),
             "The last bin includes HI (default: minimum to maximum)");
-  table.include(TERAVOX_FIELD(cube), masked_cube_options());
+  table.include(TERAVOX_FIELD(cube), region_cube_options());
 }
 
 void add_median(OptionTable<wire::MedianRequest>& table) {
@@ -55,7 +55,7 @@ void add_median(OptionTable<wire::MedianRequest>& table) {
   table.add("--mad", TERAVOX_FIELD(mad), syntax::flag(), "Also the median absolute deviation");
   table.add("--percentiles", TERAVOX_FIELD(percentiles), syntax::numbers("P,...", 0),
             "Also these, from 0 to 100");
-  table.include(TERAVOX_FIELD(cube), masked_cube_options());
+  table.include(TERAVOX_FIELD(cube), region_cube_options());
 }
 
 const OptionsRegistration info_options("info", add_info);
