@@ -144,9 +144,11 @@ ImageHeader along_line(Job& job, RequestedCube requested, const SpectrumRequest&
 
 SpectrumReply spectrum(Job& job, const SpectrumRequest& request) {
   if (request.place_case() == SpectrumRequest::PLACE_NOT_SET && request.cube().mask().empty() &&
-      request.cube().box().empty()) {
+      request.cube().box().empty() && request.cube().region().empty()) {
     throw Error(
-        "say where: give --at, --circle, --from and --to, --pick, or a --mask or --box to sum over",
+        "say where: give --at, --circle, --from and --to, --pick, or a --region, --mask or --box "
+        "to "
+        "sum over",
         Fault::usage);
   }
   RequestedCube requested = requested_cube(job, request.cube(), request.spectral_type());

@@ -24,7 +24,7 @@ void add_moment(OptionTable<wire::MomentRequest>& table) {
   table.add("--axis-unit", TERAVOX_FIELD(axis_unit), syntax::text("UNIT"),
             "The unit of the axis in the map (default: km/s for a velocity, else the SI unit)");
   add_spectral_option(table, "vrad for a frequency with a rest frequency, else the cube's own");
-  table.include(TERAVOX_FIELD(cube), masked_cube_options());
+  table.include(TERAVOX_FIELD(cube), region_cube_options());
 }
 
 const OptionsRegistration moment_options("moment", add_moment, "moment.fits");

@@ -72,7 +72,7 @@ void add_spectrum(OptionTable<SpectrumRequest>& table) {
   table.include(TERAVOX_FIELD(line), line_options());
   table.include(TERAVOX_FIELD(pick), pick_options());
   add_spectral_option(table, "the cube's own");
-  table.include(TERAVOX_FIELD(cube), masked_cube_options());
+  table.include(TERAVOX_FIELD(cube), region_cube_options());
 }
 
 const OptionsRegistration spectrum_options("spectrum", add_spectrum);
