@@ -23,6 +23,15 @@ bool has_other_physical_pixels(const HeaderCards& header) {
          differs("LTM1_2", 0) || differs("LTM2_1", 0);
 }
 
+/// Fills an ellipse or a box, which is first enlarged about its centre.
+PixelRuns flat_runs(RegionShape::Kind kind, const PixelAxes& axes, HalfAxes scale, const Box& box,
+                    Allowance& rows) {
+  const PixelAxes sized{axes.centre, scale.along * axes.along, scale.across * axes.across};
+  if (kind == RegionShape::Kind::ellipse) return ellipse_runs(sized, box, rows);
+  return polygon_runs({sized.at(-1, -1), sized.at(1, -1), sized.at(1, 1), sized.at(-1, 1)}, box,
+                      rows);
+}
+
 /// `fill` gives the pixels of the shape at some size.
 template <class Fill>
 PixelRuns around_the_hole(const RegionShape& shape, Fill fill) {
@@ -55,6 +64,14 @@ FrameChange RegionProjection::frame_change(const RegionShape& shape, bool is_bac
     throw shape.place.error(
         fmt::format("positions cannot be converted to the frame of {}, which is {}; give pixels",
                     target_.cube.name, wcs_.frame_text()));
+  constexpr double tie_arcsec = 0.04;
+  const double tie_pixels = tie_arcsec / 3600 / std::sqrt(wcs_.pixel_square_deg());
+  if (named->is_icrs() && own->is_icrs() && named != own && tie_pixels > 0.1 &&
+      !std::exchange(has_warned_of_tie_, true))
+    target_.warn(fmt::format(
+        "FK5 J2000 and ICRS are taken to be the same, which may move a shape by up to {:.2g} "
+        "pixels; save the region in the cube's frame, {}",
+        tie_pixels, own->system_name()));
   return is_backward ? FrameChange(*own, *named) : FrameChange(*named, *own);
 }
 
@@ -154,7 +171,7 @@ SkyAxes RegionProjection::sky_axes_of(const RegionShape& shape) {
                          direction_of(sky_under(shape, *pixel + heading_of(shape.angle_deg))));
 }
 
-std::optional<PixelAxes> RegionProjection::unit_axes_in_pixels(const RegionShape& shape) {
+std::optional<PixelAxes> RegionProjection::unit_axes_of(const RegionShape& shape) {
   Point centre = pixel_point(shape.points.front());
   Point along = heading_of(shape.angle_deg);
   if (shape.is_turned_on_sky || !shape.points.front().x.is_pixel()) {
@@ -170,52 +187,61 @@ std::optional<PixelAxes> RegionProjection::unit_axes_in_pixels(const RegionShape
   return PixelAxes{centre, along, {-along.y, along.x, 0}};
 }
 
-std::optional<PixelAxes> RegionProjection::unit_axes_of(const SkyAxes& axes, HalfAxes reach) const {
-  constexpr double most_bend_pixels = 1e-3;
+/// A shape is filled as if the projection were flat, and only the pixels that its bending leaves in
+/// doubt are looked up. The tiles take a shape that is bent far, or cut.
+PixelRuns RegionProjection::runs_on_sky(RegionShape::Kind kind, const SkyAxes& axes, HalfAxes half,
+                                        Allowance& rows) {
   const auto pixel = [&](double first, double second) {
-    const double nan = std::nan("");
-    return pixel_toward(axes.offset_by(first * reach.along, second * reach.across))
-        .value_or(Point{nan, nan, 0});
+    return pixel_toward(axes.offset_by(first * half.along, second * half.across))
+        .value_or(Point{std::nan(""), 0, 0});
   };
+  const auto length = [](Point step) { return std::hypot(step.x, step.y); };
   const PixelAxes flat{pixel(0, 0), 0.5 * (pixel(1, 0) - pixel(-1, 0)),
                        0.5 * (pixel(0, 1) - pixel(0, -1))};
+  // A larger shape could seem flat by wrapping around the sky.
+  bool is_nearly_flat = std::hypot(half.along, half.across) < 10;
+  double bend_pixels = 0;
   for (const auto& [first, second] :
        {std::pair{1, 0}, {0, 1}, {1, 1}, {1, -1}, {-1, 1}, {-1, -1}}) {
-    const Point bend = pixel(first, second) - flat.at(first, second);
-    const double bend_pixels = std::hypot(bend.x, bend.y);
-    if (std::isnan(bend_pixels) || bend_pixels > most_bend_pixels) return std::nullopt;
+    const double bend = length(pixel(first, second) - flat.at(first, second));
+    is_nearly_flat = is_nearly_flat && bend <= 2;
+    if (is_nearly_flat) bend_pixels = greater(bend_pixels, bend);
   }
-  return PixelAxes{flat.centre, 1 / reach.along * flat.along, 1 / reach.across * flat.across};
+  if (is_nearly_flat && bend_pixels <= 1e-3)
+    return flat_runs(kind, flat, {1, 1}, target_.box, rows);
+
+  const SkyShape shape =
+      (kind == RegionShape::Kind::box ? sky_box : sky_ellipse)(axes, half.along, half.across);
+  const double narrowest = std::abs(cross(flat.along, flat.across).z) /
+                           std::hypot(length(flat.along), length(flat.across));
+  const double doubt = 2 * bend_pixels / narrowest;
+  if (is_nearly_flat && doubt < 0.5) {
+    Allowance again = rows;
+    const PixelRuns most = flat_runs(kind, flat, {1 + doubt, 1 + doubt}, target_.box, rows);
+    PixelRuns runs = flat_runs(kind, flat, {1 - doubt, 1 - doubt}, target_.box, again);
+    std::ranges::copy(tiles().runs_in(shape, without(most, runs)), std::back_inserter(runs));
+    return united(std::move(runs));
+  }
+  PixelRuns runs = tiles().runs_in(shape);
+  rows.spend(std::ssize(runs));
+  return runs;
 }
 
 PixelRuns RegionProjection::pixels_of(const RegionShape& shape, Allowance& rows) {
-  const Box& box = target_.box;
   if (shape.kind == RegionShape::Kind::polygon)
-    return is_far_away(shape) ? PixelRuns() : polygon_runs(vertices_of(shape), box, rows);
-  const bool is_box = shape.kind == RegionShape::Kind::box;
-  const auto among_pixels = [&](const PixelAxes& unit) {
-    return around_the_hole(shape, [&](HalfAxes half) {
-      const PixelAxes axes{unit.centre, half.along * unit.along, half.across * unit.across};
-      if (!is_box) return ellipse_runs(axes, box, rows);
-      return polygon_runs({axes.at(-1, -1), axes.at(1, -1), axes.at(1, 1), axes.at(-1, 1)}, box,
-                          rows);
-    });
-  };
+    return is_far_away(shape) ? PixelRuns() : polygon_runs(vertices_of(shape), target_.box, rows);
   if (shape.is_sized_in_pixels) {
-    const std::optional<PixelAxes> unit = unit_axes_in_pixels(shape);
-    return unit ? among_pixels(*unit) : PixelRuns();
+    const std::optional<PixelAxes> unit = unit_axes_of(shape);
+    if (!unit) return {};
+    return around_the_hole(shape, [&](HalfAxes half) {
+      return flat_runs(shape.kind, *unit, half, target_.box, rows);
+    });
   }
   const SkyAxes axes = sky_axes_of(shape);
   const double reach_deg = std::hypot(shape.outer.along, shape.outer.across);
   if (!tiles().may_meet({axes.centre, reach_deg * radians_per_degree})) return {};
-  // Past a few degrees, a shape could pass the test for bending by wrapping around the sky.
-  if (const auto unit = reach_deg < 10 ? unit_axes_of(axes, shape.outer) : std::nullopt)
-    return among_pixels(*unit);
-  PixelRuns runs = around_the_hole(shape, [&](HalfAxes half) {
-    return tiles().runs_in((is_box ? sky_box : sky_ellipse)(axes, half.along, half.across));
-  });
-  rows.spend(std::ssize(runs));
-  return runs;
+  return around_the_hole(shape,
+                         [&](HalfAxes half) { return runs_on_sky(shape.kind, axes, half, rows); });
 }
 
 }  // namespace teravox

@@ -40,15 +40,16 @@ class RegionProjection {
   SkyTiles& tiles();
 
   SkyAxes sky_axes_of(const RegionShape& shape);
-  /// These return axes that are one unit of the shape's sizes long. The first returns nothing if
-  /// the shape is off the projection, and the second also if the projection bends it.
-  std::optional<PixelAxes> unit_axes_in_pixels(const RegionShape& shape);
-  [[nodiscard]] std::optional<PixelAxes> unit_axes_of(const SkyAxes& axes, HalfAxes reach) const;
+  /// Returns the centre and axes a pixel long, or nothing if the centre is off the projection.
+  std::optional<PixelAxes> unit_axes_of(const RegionShape& shape);
+  PixelRuns runs_on_sky(RegionShape::Kind kind, const SkyAxes& axes, HalfAxes half,
+                        Allowance& rows);
 
   const RegionTarget& target_;
   const Wcs& wcs_;
   std::optional<SkyTiles> tiles_;
   bool has_warned_of_frame_ = false;
+  bool has_warned_of_tie_ = false;
 };
 
 }  // namespace teravox

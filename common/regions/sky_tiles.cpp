@@ -7,7 +7,7 @@ namespace teravox {
 namespace {
 
 constexpr Index leaf_side = 8;
-constexpr Index most_sky_lookups = 40'000'000;
+constexpr Index most_sky_lookups = 20'000'000;
 
 Index longer_side(const Box& box) { return greater(box.shape().x, box.shape().y); }
 
@@ -116,14 +116,7 @@ void SkyTiles::collect(Tile& tile, const SkyShape& shape, std::vector<PixelRun>&
     if (tile.halves.empty()) divide(tile);
     for (Tile& half : tile.halves) collect(half, shape, runs);
   } else {
-    PixelRuns own;
-    for (Index y = box.begin.y; y < box.end.y; ++y) {
-      for (Index x = box.begin.x; x < box.end.x; ++x) {
-        const std::optional<Point> direction = direction_at(x, y);
-        if (direction && shape({*direction}) == Coverage::whole) append_run(own, {y, {x, x + 1}});
-      }
-    }
-    std::ranges::copy(own, std::back_inserter(runs));
+    std::ranges::copy(runs_in(shape, runs_filling(box)), std::back_inserter(runs));
   }
 }
 
@@ -131,6 +124,17 @@ PixelRuns SkyTiles::runs_in(const SkyShape& shape) {
   std::vector<PixelRun> runs;
   collect(root_, shape, runs);
   return united(std::move(runs));
+}
+
+PixelRuns SkyTiles::runs_in(const SkyShape& shape, const PixelRuns& candidates) {
+  PixelRuns runs;
+  for (const auto& [y, xs] : candidates) {
+    for (Index x = xs.begin; x < xs.end; ++x) {
+      const std::optional<Point> direction = direction_at(x, y);
+      if (direction && shape({*direction}) == Coverage::whole) append_run(runs, {y, {x, x + 1}});
+    }
+  }
+  return runs;
 }
 
 }  // namespace teravox

@@ -31,6 +31,8 @@ class SkyTiles {
     return root_.cap && root_.cap->meets(cap);
   }
   PixelRuns runs_in(const SkyShape& shape);
+  /// Looks up each of the candidates, and returns those that lie in the shape.
+  PixelRuns runs_in(const SkyShape& shape, const PixelRuns& candidates);
 
  private:
   struct Tile {

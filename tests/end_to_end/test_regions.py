@@ -200,6 +200,17 @@ def test_long_shapes_on_the_whole_sky(tmp_path):
     assert "crosses the border" in error(1, "stats", tmp_path / "offsets.fits", "--region", seam)
 
 
+def test_shapes_that_a_wide_field_bends_a_little(tmp_path):
+    cards = header("ra", "dec", CDELT1=-0.1, CDELT2=0.1, CRPIX1=-150.0, CRPIX2=-100.0)
+    y, x = np.indices((200, 200))
+    places = WCS(cards).pixel_to_world(x, y)
+    centres = WCS(cards).pixel_to_world([40.3, 150.2, 100.6], [50.1, 60.7, 150.4])
+    text = ";".join(f"annulus({one.ra.deg},{one.dec.deg},1.5,4)" for one in centres)
+    apart = places[..., None].separation(centres).deg
+    wanted = ((apart > 1.5) & (apart < 4)).any(axis=-1)
+    np.testing.assert_array_equal(selected(tmp_path, "icrs;" + text, cards, x.shape), wanted)
+
+
 def test_oblong_mirrored_pixels_and_far_shapes(tmp_path):
     cards = header(CDELT1=0.001, CRPIX1=22.0, CRPIX2=19.0)
     places, centre = WCS(cards).celestial.pixel_to_world(X, Y), SkyCoord(0.02, -0.5, unit="deg")
@@ -378,6 +389,13 @@ def test_refusals_that_depend_on_the_header(tmp_path):
 def test_what_is_ignored_gets_a_warning(cube, text, warning):
     done = run("stats", cube, "--region", text)
     assert warning in done.stderr and str(finite(VOXELS[DISC]).size) in done.stdout.replace(",", "")
+
+
+def test_fine_pixels_get_a_warning_of_fk5_for_icrs(tmp_path):
+    cube = write(tmp_path / "c.fits", VOXELS, header(CDELT1=-0.01 / 3600, CDELT2=0.01 / 3600))
+    for frame, is_warned in (("fk5", True), ("icrs", False)):
+        done = run("stats", cube, "--region", f'{frame}; circle(0.02,-0.5,0.1")')
+        assert (done.returncode, "by up to 4 pixels" in done.stderr) == (0, is_warned)
 
 
 def test_limits(tmp_path):

@@ -33,6 +33,7 @@ std::string region_file_bytes(const std::string& path) {
 }  // namespace
 
 std::string read_region(const std::string& path_or_text) {
+  if (path_or_text.empty()) throw Error("the value is empty", Fault::usage);
   std::error_code ignored;
   const bool is_typed =
       !std::filesystem::exists(path_or_text, ignored) && looks_like_region_text(path_or_text);
