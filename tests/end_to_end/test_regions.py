@@ -1,5 +1,8 @@
 """DS9 and CRTF regions, against astropy's regions package and against geometry on the sphere."""
 
+import socket
+from urllib.parse import parse_qs, urlsplit
+
 import astropy.units as u
 import numpy as np
 import pytest
@@ -9,6 +12,7 @@ from astropy.io import fits
 from astropy.wcs import WCS
 from cubes import REST_HZ, finite, gaussian_noise, header, with_blanks, write
 from programs import ON_EMULATED_GPU, answer, error, run, running_service, written_fits
+from recording import Protocol, current_schema, framed, messages_from
 
 NX, NY, NZ = 47, 41, 12
 Z, Y, X = np.indices((NZ, NY, NX))
@@ -32,9 +36,7 @@ def selected(folder, region, cards=None, shape=(NZ, NY, NX), options=()):
     answer("export", path, f"--region={region}", "-o", out, "--overwrite", *options)
     part = fits.getdata(out)
     kept = np.isin(offsets, part)
-    bounds = tuple(
-        slice(low, high + 1) for low, high in map(lambda i: (i.min(), i.max()), kept.nonzero())
-    )
+    bounds = tuple(slice(places.min(), places.max() + 1) for places in kept.nonzero())
     np.testing.assert_array_equal(part.squeeze(), np.where(kept, offsets, np.nan)[bounds].squeeze())
     return kept
 
@@ -157,7 +159,7 @@ def test_many_shapes_are_applied_in_order(tmp_path):
         x, y, radius = random.uniform([-5, -5, 1], [50, 45, 9])
         low, high = np.sort(random.integers(-2, NZ + 2, 2))
         adds = index == 0 or random.random() < 0.5
-        wanted[(np.hypot(X - x, Y - y) < radius) & (Z >= low) & (Z <= high)] = adds
+        wanted[(np.hypot(X - x, Y - y) < radius) & (low <= Z) & (high >= Z)] = adds
         sign = "+" if adds else "-"
         lines.append(f"{sign}circle[[{x}pix,{y}pix],{radius}pix] range=[{low}chan,{high}chan]")
     np.testing.assert_array_equal(selected(tmp_path, "\n".join(lines)), wanted)
@@ -256,7 +258,7 @@ IN_VELOCITY = {
 def test_ranges(tmp_path, cards, settings, first, last):
     text = f"global {settings}\ncircle[[20pix,17pix],10.5pix]"
     kept = selected(tmp_path, text, header(**cards))
-    np.testing.assert_array_equal(kept, DISC & (Z >= first) & (Z <= last))
+    np.testing.assert_array_equal(kept, DISC & (first <= Z) & (last >= Z))
 
 
 def test_correlations_choose_shapes(tmp_path):
@@ -322,6 +324,30 @@ def test_a_service_keeps_regions_apart(tmp_path, cube):
         answer("export", cube, "--region", DISC_TEXT, "--on-service", "p.fits", *service.flags)
     wanted = np.where(DISC, VOXELS, np.nan)[:, 7:28, 10:31]
     np.testing.assert_array_equal(fits.getdata(tmp_path / "out/p.fits"), wanted)
+
+
+def test_the_service_checks_a_region_itself(tmp_path, cube):
+    protocol = Protocol(current_schema())
+    ask, reply = protocol.kind("CallerMessage"), protocol.kind("ServiceMessage")
+    with running_service(tmp_path):
+        url = urlsplit((tmp_path / "run.url").read_text().split()[0])
+        token = parse_qs(url.query)["token"][0].encode()
+        with socket.create_connection((url.hostname, url.port), timeout=60) as link:
+            hello = ask(hello={"oldest_version": 1, "newest_version": 1, "token": token})
+            link.sendall(framed(hello.SerializeToString()))
+            answers = map(reply.FromString, messages_from(link))
+            for name, text, cause in [
+                ("StatsRequest", b"circle(1,2,\xff)", b"line 1, column 12"),
+                ("StatsRequest", b" " * 8_000_001, b"at most 8 MB"),
+                ("SliceRequest", DISC_TEXT.encode(), b"does not apply"),
+                ("NoiseRequest", DISC_TEXT.encode(), b"does not apply"),
+            ]:
+                body = protocol.kind(name)(cube={"path": bytes(cube), "region": text})
+                request = {"id": 1, "type": f"teravox.wire.{name}".encode()}
+                request["body"] = body.SerializeToString()
+                link.sendall(framed(ask(request=request).SerializeToString()))
+                end = next(one for one in answers if one.WhichOneof("kind") in ("reply", "failure"))
+                assert end.failure.field == b"region" and cause in end.failure.message
 
 
 def test_a_small_region_reads_little_of_a_streamed_cube(cube):

@@ -41,17 +41,21 @@ void check(const Stencil& stencil, const Box& box) {
 }  // namespace
 
 std::vector<std::string> seeds() {
-  return {
-      "# Region file format: DS9 version 4.1\nglobal font=\"helvetica 10\" include=1\nfk5\n"
-      "circle(12:30:01.2,-0:00:14,1.1') # text={a; b} background\n"
-      "-ellipse(187.5,0,10\",5\",20\",10\",40) || # include=0\n# segment(187.5,0,187.51,0)\n",
-      "image; box 9 9 4 2 30; polygon(1,1,9,9,4,20); annulus(9,9,1,5,n=2); point(3,4)",
-      "galactic; box(290,62,100,20,30); -circle(290d,62d,3i); polygon(290,62,291,62,290,63)",
-      "#CRTFv0\nglobal coord=J2000, frame=LSRK, corr=[I, Q], restfreq=1.42GHz\n"
-      "ellipse [[12:30:01.2, -000.00.14.0], [90arcsec, 30arcsec], 25deg] label='a, b'\n"
-      "-rotbox [[9pix, 9pix], [1arcmin, 9deg], 1rad] range=[-90km/s, 90km/s], veltype=Z\n",
-      "box[[1pix, 1pix], [9pix, 9pix]] range=[2chan, 5chan]; ann text[[1pix, 1pix], 'x']\n"
-      "poly[[187deg, 0deg], [12h30m, 1d2m], [3.28rad, 0rad]] range=[1.42GHz, 1421MHz]"};
+  return {R"(# Region file format: DS9 version 4.1
+global font="helvetica 10" include=1
+fk5
+circle(12:30:01.2,-0:00:14,1.1') # text={a; b} background
+-ellipse(187.5,0,10",5",20",10",40) || # include=0
+# segment(187.5,0,187.51,0))",
+          "image; box 9 9 4 2 30; polygon(1,1,9,9,4,20); annulus(9,9,1,5,n=2); point(3,4)",
+          "galactic; box(290,62,100,20,30); -circle(290d,62d,3i); polygon(290,62,291,62,290,63)",
+          "icrs; annulus(217,30,2,6); box(200,-20,9,7,10)",
+          R"(#CRTFv0
+global coord=J2000, frame=LSRK, corr=[I, Q], restfreq=1.42GHz
+ellipse [[12:30:01.2, -000.00.14.0], [90arcsec, 30arcsec], 25deg] label='a, b'
+-rotbox [[9pix, 9pix], [1arcmin, 9deg], 1rad] range=[-90km/s, 90km/s], veltype=Z)",
+          R"(box[[1pix, 1pix], [9pix, 9pix]] range=[2chan, 5chan]; ann text[[1pix, 1pix], 'x']
+poly[[187deg, 0deg], [12h30m, 1d2m], [3.28rad, 0rad]] range=[1.42GHz, 1421MHz])"};
 }
 
 void try_input(const std::string& bytes) {
