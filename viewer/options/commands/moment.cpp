@@ -29,7 +29,7 @@ void add_moment(OptionTable<wire::MomentRequest>& table) {
   add_spectral_option(table, "vrad for a frequency with a rest frequency, else the cube's own");
   table.include(TERAVOX_FIELD(errors),
                 error_options("Add the map's errors, as the extension ERROR"));
-  table.include(TERAVOX_FIELD(cube), masked_cube_options());
+  table.include(TERAVOX_FIELD(cube), region_cube_options());
 }
 
 const OptionsRegistration moment_options("moment", add_moment, "moment.fits");

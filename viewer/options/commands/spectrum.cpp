@@ -75,7 +75,7 @@ void add_spectrum(OptionTable<SpectrumRequest>& table) {
   add_spectral_option(table, "the cube's own");
   table.include(TERAVOX_FIELD(errors),
                 error_options("Add the errors of the values and the fluxes"));
-  table.include(TERAVOX_FIELD(cube), masked_cube_options());
+  table.include(TERAVOX_FIELD(cube), region_cube_options());
 }
 
 const OptionsRegistration spectrum_options("spectrum", add_spectrum);
