@@ -75,7 +75,7 @@ class FilterPipeline {
 
   /// Goes down one strip at a time, so that the rows under the taps stay in the nearest cache.
   void advance(const Stage& stage, const Stage& next, Index top) {
-    const Range rows = overlap({0, band_}, {rows_.begin - 2 * stage.lead - top, rows_.end - top});
+    const Range rows = overlap(Range{0, band_}, {rows_.begin - 2 * stage.lead - top, rows_.end - top});
     for (Index x = stage.columns.begin; x < stage.columns.end; x += strip) {
       for (Index row = rows.begin; row < rows.end; ++row) {
         const float* const source = new_row(stage, row - stage.reach) + x;

@@ -10,7 +10,7 @@
   }                       \
   HWY_AFTER_NAMESPACE();
 #define TERAVOX_UNROLLED _Pragma("GCC unroll 16")
-#define TERAVOX_NOT_UNROLLED _Pragma("GCC unroll 1")
+#define TERAVOX_NOT_UNROLLED
 #endif
 
 TERAVOX_LANES_BEGIN

@@ -96,3 +96,19 @@ def running_service(folder, *options, ranks=0, btl="self,vader", program=SERVER,
             yield process
         finally:
             process.terminate()
+
+
+# Three clients cut a cube of many channels along z, and the small limit makes a streamed one take
+# many rounds.
+SERVICES = {
+    "one": (("--clients=1",), None),
+    "three": (("--clients=3",), None),
+    "streamed": (("--clients=3", "--storage=streamed", "--memory-limit=1MB"), None),
+    "emulated": (("--clients=3",), ON_EMULATED_GPU),
+}
+
+
+def made_on(kind, path, *words):
+    """The HDUs that a command writes on one of SERVICES."""
+    options, env = SERVICES[kind]
+    return written_fits(path, *words, *options, env=env)
