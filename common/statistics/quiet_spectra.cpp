@@ -108,7 +108,7 @@ QuietSpectra::QuietSpectra(SampledSpectra spectra)
   Index live = 0;
   for (Index z = 0; z < spectra_.channels; ++z)
     live += std::ranges::all_of(spectra_.channel(z), is_blank) ? 0 : 1;
-  most_terms_ = static_cast<int>(lesser<Index>(2, live / 8));
+  most_terms_ = static_cast<int>(lesser<Index>(2, live / channels_per_baseline_term));
   for (int round = 0; round < 3; ++round) {
     SampledSpectra residuals =
         round == 0 && most_terms_ > 0 ? less_medians() : less_baselines(most_terms_);

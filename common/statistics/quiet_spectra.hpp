@@ -26,6 +26,9 @@ struct SampledSpectra {
 /// Returns the value below which a fraction of the finite values lie, or NaN if there are none.
 double quantile_of(std::vector<double> values, double fraction);
 
+/// A spectrum needs this many channels for each term of its baseline.
+inline constexpr Index channels_per_baseline_term = 8;
+
 /// Finds the voxels that hold no emission or absorption, by clipping at several widths of line.
 class QuietSpectra {
  public:

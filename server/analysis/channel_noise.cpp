@@ -111,6 +111,10 @@ ChannelNoise measure_channel_noise(Job& job, const RequestedCube& requested) {
     }
   }
   warn_of_doubtful_sigmas(job, *sampled, smooth_channels);
+  if (requested.metadata.box.shape().z < channels_per_baseline_term)
+    job.warn(requested.metadata.name +
+             " has too few channels to tell a continuum or emission that fills the sky from noise, "
+             "so its noise may be overestimated");
   return noise;
 }
 

@@ -181,7 +181,9 @@ def check_aperture(reply, used, sigmas, beams):
     """Sums the covariance of every pair of voxels. The cut tail of the beam loses 0.03%."""
     y, x = np.nonzero(used.any(axis=0))
     deviations = np.where(used, sigmas, 0)[:, y, x]
-    blurred = np.array([beam_matrix(x, y, *beam) @ row for beam, row in zip(beams, deviations)])
+    blurred = np.array(
+        [beam_matrix(x, y, *beam) @ row for beam, row in zip(beams, deviations, strict=True)]
+    )
     pairs = np.triu(blurred @ deviations.T) + np.triu(blurred @ deviations.T, 1).T
     counts = np.where(used.any(axis=(1, 2)), used.sum(axis=(1, 2)), np.nan)
     per_beam = np.array([FWHM**2 / (2 * np.pi * major * minor) for major, minor, _ in beams])
