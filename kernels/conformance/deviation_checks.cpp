@@ -4,6 +4,7 @@
 
 #include "kernels/api/deviations.hpp"
 #include "kernels/api/peaks.hpp"
+#include "kernels/api/rendering.hpp"
 #include "kernels/api/voxels.hpp"
 #include "kernels/conformance/fixture.hpp"
 

@@ -21,9 +21,9 @@ double smoothness_of(const SkyCorrelation& beam, Index step) {
 /// Where extended emission has raised a channel's sigma, the curvature gives it instead.
 std::vector<double> sigmas_in(const NoiseBlock& block, const CubeMetadata& cube, Index step) {
   const SampleNoise& noise = block.noise;
-  std::vector<double> of_beams;
-  for (const SkyCorrelation& beam : beam_correlations(cube, block.channels))
-    of_beams.push_back(smoothness_of(beam, step));
+  std::vector<double> of_beams(static_cast<std::size_t>(block.channels.size()));
+  std::ranges::transform(beam_correlations(cube, block.channels), of_beams.begin(),
+                         [step](const SkyCorrelation& beam) { return smoothness_of(beam, step); });
   const double usual = quantile_of(of_beams, 0.4);
   const double by_chance =
       1.01 + 2.5 * greater(noise.of_values.precision, noise.of_curvature.precision);
@@ -39,6 +39,7 @@ std::vector<double> sigmas_in(const NoiseBlock& block, const CubeMetadata& cube,
 template <class Figure>
 double median_of_blocks(const SampledNoise& sampled, Figure figure) {
   std::vector<double> figures;
+  figures.reserve(sampled.blocks.size());
   for (const NoiseBlock& block : sampled.blocks) figures.push_back(figure(block));
   return quantile_of(figures, 0.5);
 }
