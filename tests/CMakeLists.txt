@@ -6,14 +6,17 @@ include(GoogleTest)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-# teravox_tests(NAME SOURCES glob... LIBRARIES library...)
+# teravox_tests(NAME SOURCES glob... LIBRARIES library... [ENVIRONMENT setting])
 function(teravox_tests name)
-  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(arg "" "ENVIRONMENT" "SOURCES;LIBRARIES" ${ARGN})
+  if(NOT arg_ENVIRONMENT)
+    set(arg_ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
+  endif()
   file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES})
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-    PROPERTIES LABELS ${name} TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1 max_success=300")
+    PROPERTIES LABELS ${name} TIMEOUT 600 ENVIRONMENT "${arg_ENVIRONMENT}")
 endfunction()
 
 # The CUDA back end's own sources, compiled by g++ against the emulator. They take the system's
@@ -48,7 +51,9 @@ set(whole_service teravox_server teravox_gpu_client teravox_connection teravox_c
                   teravox_resident_cubes)
 teravox_library(teravox_probe SOURCES server/probed_service.cpp server/sample_requests.cpp
   PUBLIC ${whole_service})
-teravox_tests(service_tests SOURCES server/*_test.cpp LIBRARIES teravox_probe)
+# glibc counts what each thread has cached as in use, which the soak would take for a leak.
+teravox_tests(service_tests SOURCES server/*_test.cpp LIBRARIES teravox_probe
+  ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.tcache_count=0)
 
 # Linking needs clang's libFuzzer, so other builds only compile the targets.
 add_library(teravox_fuzz_entry OBJECT fuzz/entry.cpp)
@@ -71,6 +76,7 @@ endfunction()
 add_custom_target(sanitized_tests DEPENDS caller_tests common_tests kernel_tests service_tests)
 teravox_fuzz_target(catalogues 10000 teravox_formats)
 teravox_fuzz_target(cubes 5000 teravox_cube_formats)
+teravox_fuzz_target(expressions 20000 teravox_core)
 teravox_fuzz_target(options 3000 teravox_caller)
 teravox_fuzz_target(regions 20000 teravox_regions)
 teravox_fuzz_target(requests 3000 teravox_probe)

@@ -90,9 +90,10 @@ struct GaussianLine {
 
 /// Selling's reduction writes a covariance as a sum of three along whole steps of pixels. It gives
 /// up on one so thin that the steps would be long.
-std::vector<GaussianLine> lines_of(const Covariance& covariance) {
+std::vector<GaussianLine> reduced_lines(const Covariance& covariance) {
   std::array<PixelStep, 3> base{{{1, 0}, {0, 1}, {-1, -1}}};
-  for (int turn = 0; turn < 64; ++turn) {
+  const auto is_short = [](PixelStep step) { return std::abs(step.x) + std::abs(step.y) <= 48; };
+  for (int turn = 0; turn < 64 && std::ranges::all_of(base, is_short); ++turn) {
     std::vector<GaussianLine> lines;
     for (int index = 0; index < 3; ++index) {
       const PixelStep a = base.at((index + 1) % 3);
@@ -107,6 +108,20 @@ std::vector<GaussianLine> lines_of(const Covariance& covariance) {
     if (lines.size() == 3) return lines;
   }
   return {};
+}
+
+/// Returns lines that add up to a Gaussian, or none if it is too thin and slanted for that.
+std::vector<GaussianLine> lines_for(const Covariance& covariance) {
+  const auto [xx, xy, yy] = covariance;
+  if (std::abs(xy) < 1e-6) return {{{1, 0}, xx}, {{0, 1}, yy}};
+  // These need fewer taps than lines that include the rows, whose vectors also share fewer loads.
+  if (yy - xx >= 2 && xx >= 2 && std::abs(xy) <= xx)
+    return {{{1, 1}, (xx + xy) / 2}, {{-1, 1}, (xx - xy) / 2}, {{0, 1}, yy - xx}};
+  // It takes two lines that are well sampled to fill the gaps between long steps.
+  std::vector<GaussianLine> lines = reduced_lines(covariance);
+  if (std::ranges::count_if(lines, [](GaussianLine line) { return line.variance >= 1; }) < 2)
+    lines.clear();
+  return lines;
 }
 
 /// A thin, slanted Gaussian is a blur along rows, and one along a line that crosses each row
@@ -134,14 +149,8 @@ void add_slanted(PlaneFilter& filter, const Covariance& covariance) {
 
 PlaneFilter PlaneFilter::gaussian(const Covariance& covariance) {
   PlaneFilter filter;
-  std::vector<GaussianLine> lines = lines_of(covariance);
-  // Two lines that are well sampled fill the gaps between any steps.
-  if (std::abs(covariance.xy) < 1e-6) {
-    lines = {{{1, 0}, covariance.xx}, {{0, 1}, covariance.yy}};
-  } else if (std::ranges::count_if(lines, [](auto line) { return line.variance >= 1; }) < 2) {
-    lines.clear();
-    add_slanted(filter, covariance);
-  }
+  std::vector<GaussianLine> lines = lines_for(covariance);
+  if (lines.empty()) add_slanted(filter, covariance);
   // A pass must also cover the rim that later ones read, so the long ones come last.
   std::ranges::sort(lines, {}, &GaussianLine::variance);
   for (const GaussianLine& line : lines) add_line(filter, line.step, line.variance);

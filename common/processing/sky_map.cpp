@@ -67,12 +67,11 @@ struct TileKnots {
                         (b.y - a.y) / static_cast<double>(spacing)};
       };
       const OldPlace onward = from(0);
-      if (spacing > 1 || column < columns || row < rows) return onward;
+      if (spacing > 1) return onward;
       // The next pixel may lie across a seam, or off the projection.
-      const OldPlace backward = from(1);
-      return std::isnan(onward.x) || 4 * squared_length(backward) < squared_length(onward)
-                 ? backward
-                 : onward;
+      const OldPlace other = from(column < columns || row < rows ? -1 : 1);
+      return std::isnan(onward.x) || 4 * squared_length(other) < squared_length(onward) ? other
+                                                                                        : onward;
     };
     return {step(1, 0), step(0, 1)};
   }
@@ -115,6 +114,24 @@ bool lies_far_outside(std::span<const OldPlace> knots, const Box& old_pixels) {
   return span.empty() || overlap(span.grown(margin), old_pixels.with(z_axis, {0, 1})).empty();
 }
 
+constexpr Box whole_tile{{}, {SkyMap::tile_side, SkyMap::tile_side, 1}};
+
+Box support_of(const SkyMap& map, const SkyMap::Tile& tile, const Box& part) {
+  // Between knots the places lie on straight lines, so the extremes are at knots or at the ends.
+  const auto next = [&](Index at, Index end) {
+    return at == end - 1 ? end : lesser(end - 1, (at / tile.spacing + 1) * tile.spacing);
+  };
+  const TileKnots grid{&map.knots[tile.first_knot], tile.spacing};
+  Box centres;
+  for (Index y = part.begin.y; y < part.end.y; y = next(y, part.end.y)) {
+    for (Index x = part.begin.x; x < part.end.x; x = next(x, part.end.x))
+      centres = hull(centres, pixel_holding(grid.at(x, y)));
+  }
+  if (centres.empty()) return {};
+  return overlap({centres.begin - tile.reach, centres.end + tile.reach},
+                 map.old_pixels.with(z_axis, {0, 1}));
+}
+
 /// Two descriptions of one grid differ by rounding, and must still copy it exactly.
 float offset_from(Index nearest, double place) {
   const double offset = place - static_cast<double>(nearest);
@@ -150,6 +167,7 @@ void SkyMap::add_tile(const Locate& locate) {
   // One more allows for rounding at the edge of a pixel.
   tile.reach = {reached.end.x, reached.end.y, 0};
   knots.insert(knots.end(), own.begin(), own.end());
+  tile.support = support_of(*this, tile, whole_tile);
 }
 
 SkyMap SkyMap::for_box(const Box& pixels) const {
@@ -167,26 +185,13 @@ SkyMap SkyMap::for_box(const Box& pixels) const {
 
 Box SkyMap::support(const Box& pixels) const {
   const Box over = tiles_over(pixels);
-  const Box old_plane = old_pixels.with(z_axis, {0, 1});
   Box all;
   for (Index index = 0; index < over.volume(); ++index) {
     const Tile& tile = tiles[tile_box.offset_of(over.voxel_at(index))];
     if (tile.spacing == 0) continue;
     const Voxel corner = tile_side * over.voxel_at(index);
-    const Box part = overlap(pixels.with(z_axis, {0, 1}).moved(Voxel{} - corner),
-                             {{}, {tile_side, tile_side, 1}});
-    // Between knots the places lie on straight lines, so the extremes are at knots or at the ends.
-    const auto next = [&](Index at, Index end) {
-      return at == end - 1 ? end : lesser(end - 1, (at / tile.spacing + 1) * tile.spacing);
-    };
-    const TileKnots grid{&knots[tile.first_knot], tile.spacing};
-    Box centres;
-    for (Index y = part.begin.y; y < part.end.y; y = next(y, part.end.y)) {
-      for (Index x = part.begin.x; x < part.end.x; x = next(x, part.end.x))
-        centres = hull(centres, pixel_holding(grid.at(x, y)));
-    }
-    if (!centres.empty())
-      all = hull(all, overlap({centres.begin - tile.reach, centres.end + tile.reach}, old_plane));
+    const Box part = overlap(pixels.with(z_axis, {0, 1}).moved(Voxel{} - corner), whole_tile);
+    all = hull(all, part == whole_tile ? tile.support : support_of(*this, tile, part));
   }
   return all.empty() ? Box{} : all.with(z_axis, pixels.along(z_axis));
 }

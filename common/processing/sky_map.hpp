@@ -43,6 +43,7 @@ struct SkyMap {
     Index spacing = 0;  ///< Of its knots. It is 0 if the tile lies wholly outside the old grid.
     Index first_knot = 0;
     Voxel reach = {};  ///< No pixel of it needs old ones further from its centre.
+    Box support = {};  ///< These are the old pixels that the whole tile needs.
   };
 
   Box old_pixels;  ///< Its z is not used.

@@ -63,7 +63,7 @@ Nothing regrid(const StepContext& context, const RegridStep& step, VoxelStore& i
     return {};
   }
   // Neither the samples nor the voxels between the two kernels may take much memory.
-  const Index most = clamped<Index>(step.piece.volume() / 32, Index{1} << 21, Index{1} << 26);
+  const Index most = clamped<Index>(step.piece.volume() / 32, Index{1} << 22, Index{1} << 26);
   const Index cost = greater<Index>(8, context.device.chunk_voxels() / most);
   Reprojector reprojector(context, regridding);
   walk_through(context, {Walk::by_plane, support, cost}, input, target->voxels(), step.piece,

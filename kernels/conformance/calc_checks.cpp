@@ -51,7 +51,8 @@ const std::vector<Formula>& formulas() {
 
 /// A third of the values are ones at which some function has a special case.
 reference::Cube awkward_cube(const Box& box, Index seed) {
-  constexpr std::array<float, 12> special{blank, 0, 1, -1, 2, -3, 0.5F, 88, 89, -120, 3e38F, 1e-30F};
+  constexpr std::array<float, 12> special{blank, 0,  1,  -1,   2,     -3,
+                                          0.5F,  88, 89, -120, 3e38F, 1e-30F};
   return make_cube(box, [&](Voxel voxel, float /*noise*/) {
     const Index number = 2 * box.offset_of(voxel) + seed;
     const std::uint64_t pick = scrambled(number) % (3 * special.size());
@@ -88,8 +89,8 @@ void check_expressions(Device& device, Voxel shape) {
   const RawVector<float> got = evaluated("(x + 1) * (y - 1) - (z + 2) * (x - z * (y + z))");
   for (Index offset = 0; offset < chunk.volume(); ++offset) {
     const Point at = to_point(chunk.voxel_at(offset));
-    expect_near(got[offset], (at.x + 1) * (at.y - 1) - (at.z + 2) * (at.x - at.z * (at.y + at.z)), 0,
-                "an expression of coordinates");
+    expect_near(got[offset], (at.x + 1) * (at.y - 1) - (at.z + 2) * (at.x - at.z * (at.y + at.z)),
+                0, "an expression of coordinates");
   }
 }
 

@@ -14,7 +14,8 @@ struct PlainMean {
   double sum = 0;
   double weight = 0;
 
-  void add(const reference::Cube& cube, const Box& bounds, Voxel voxel, double share, double gain = 1) {
+  void add(const reference::Cube& cube, const Box& bounds, Voxel voxel, double share,
+           double gain = 1) {
     if (!bounds.contains(voxel) || is_blank(cube.at(voxel))) return;
     sum += share * gain * cube.at(voxel);
     weight += share;
@@ -55,12 +56,14 @@ void check_convolution(Device& device, Voxel shape, const std::vector<Covariance
   std::vector<ChannelBlur> blurs;
   std::vector<Stencil> stencils;
   for (Index z = 0; z < shape.z; ++z) {
-    blurs.push_back({covariances[z * std::ssize(covariances) / shape.z], z == 5 ? blank : 1 + noise_at(z) / 10});
+    blurs.push_back({covariances[z * std::ssize(covariances) / shape.z],
+                     z == 5 ? blank : 1 + noise_at(z) / 10});
     stencils.push_back(stencil_of(PlaneFilter::gaussian(blurs.back().covariance)));
   }
   const Convolution convolution = Convolution::of(bounds, blurs);
   const DeviceVoxels result(device, bounds);
-  for (const Box& piece : cut_into_pieces(bounds, bounds.volume() / 2 + 1, {z_axis, x_axis, y_axis}))
+  for (const Box& piece :
+       cut_into_pieces(bounds, bounds.volume() / 2 + 1, {z_axis, x_axis, y_axis}))
     kernel::convolve(device, Uploaded(device, cube, convolution.support(piece)).view(), piece,
                      convolution, result.target(), false);
   expect_voxels(device, result, 3e-6, "a convolved voxel", [&](Voxel voxel) {
@@ -136,7 +139,8 @@ void check_reprojection_at(Device& device, const reference::Cube& cube, double s
     for (Index offset = 0; offset < near.volume(); ++offset) {
       const Point apart = to_point(near.voxel_at(offset)) - Point{x, y, 0};
       total.add(cube, cube.box, near.voxel_at(offset),
-                size > 1 ? share(cosine * apart.x - sine * apart.y) * share(sine * apart.x + cosine * apart.y)
+                size > 1 ? share(cosine * apart.x - sine * apart.y) *
+                               share(sine * apart.x + cosine * apart.y)
                          : share(apart.x) * share(apart.y));
     }
     return size * size * total.mean();
@@ -149,7 +153,8 @@ void check_reprojection(Device& device, Voxel shape) {
 
 void add_resampling_checks(std::vector<Check>& checks) {
   const auto add = [&](const std::string& name, Voxel shape, const std::vector<Covariance>& blurs) {
-    checks.push_back({"convolve_" + name, [=](Device& device) { check_convolution(device, shape, blurs); },
+    checks.push_back({"convolve_" + name,
+                      [=](Device& device) { check_convolution(device, shape, blurs); },
                       name == "tiny"});
   };
   add("tiny", {7, 4, 3}, {{1, 0, 0.3}});

@@ -16,12 +16,15 @@ double smoothed(const reference::Cube& cube, const Smoothing& smoothing, Voxel v
     const Voxel other = window.voxel_at(offset);
     if (is_blank(cube.at(other))) continue;
     const Voxel tap = other - voxel + smoothing.reach();
-    const double weight = double{smoothing.x_weights.at(tap.x)} * smoothing.y_weights.at(tap.y) * (other.z == voxel.z ? smoothing.middle_times : 1);
+    const double weight = double{smoothing.x_weights.at(tap.x)} * smoothing.y_weights.at(tap.y) *
+                          (other.z == voxel.z ? smoothing.middle_times : 1);
     sum += weight * smoothing.input_gains.at(other.z - smoothing.first_channel) * cube.at(other);
     weights += weight;
   }
   return smoothing.output_gains.at(voxel.z - smoothing.first_channel) * sum /
-         (smoothing.renormalises ? weights : static_cast<double>(2 * smoothing.z_reach + smoothing.middle_times));
+         (smoothing.renormalises
+              ? weights
+              : static_cast<double>(2 * smoothing.z_reach + smoothing.middle_times));
 }
 
 void check_smoothing(Device& device, Voxel shape, Point widths, bool renormalises) {
@@ -34,7 +37,8 @@ void check_smoothing(Device& device, Voxel shape, Point widths, bool renormalise
                       bounds.begin.z,
                       {},
                       {},
-                      renormalises, widths.z == 3 && renormalises ? 2 : 1};
+                      renormalises,
+                      widths.z == 3 && renormalises ? 2 : 1};
   for (Index z = 0; z < shape.z; ++z) {
     smoothing.input_gains.push_back(1 + noise_at(z) / 10);
     smoothing.output_gains.push_back(1 - noise_at(2 * z) / 10);

@@ -31,15 +31,15 @@ namespace {
 struct Scaled {
   const float* sums;
   const float* scales;
-  const float* originals;
+  const float* originals;  ///< This may be null if no scale is 0.
   float gain;
 
   [[nodiscard]] HWY_INLINE Floats at(Index x) const {
-    const Floats scale = load(scales + x);
-    const Mask stays = scale == all(0);
+    const Floats scale = stream(scales + x);
     const Floats mean = load(sums + x) * scale;
-    return finite_or_blank(all(gain) *
-                           (any(stays) ? choose(stays, load(originals + x), mean) : mean));
+    return finite_or_blank(all(gain) * (originals == nullptr
+                                            ? mean
+                                            : choose(scale == all(0), load(originals + x), mean)));
   }
 };
 
@@ -59,7 +59,8 @@ class TileConvolver {
         pipeline_(filter_, tile),
         words_(ceil_div(support_.shape().x, lanes)),
         blanks_(static_cast<std::size_t>(words_ * support_.shape().y)),
-        scales_(static_cast<std::size_t>(tile_.volume() + lanes), 0.0F) {}
+        scales_(static_cast<std::size_t>(tile_.volume() + lanes), 0.0F),
+        spans_(static_cast<std::size_t>(tile.shape().y)) {}
 
   [[nodiscard]] bool serves(const Box& tile, const Covariance& covariance) const {
     return tile.with(z_axis, {0, 1}) == tile_ && covariance == covariance_;
@@ -93,29 +94,44 @@ class TileConvolver {
     return difference == 0 && !cancelled_;
   }
 
+  [[nodiscard]] const float* source(Index y) const { return view_.at({tile_.begin.x, y, z_}); }
+
+  /// The blanks around a field of view need no sums.
+  [[nodiscard]] Range wanted(Range rows) const {
+    if (is_weighing_) return {0, tile_.shape().x};
+    Range columns;
+    rows = overlap(rows, tile_.along(y_axis));
+    for (Index y = rows.begin; y < rows.end; ++y)
+      columns = hull(columns, spans_[y - tile_.begin.y]);
+    return columns;
+  }
+
   void write(Index y, const float* row) {
     const Index length = tile_.shape().x;
-    const float* const originals = view_.at({tile_.begin.x, y, z_});
+    const float* const originals = source(y);
     float* const scales = &scales_[(y - tile_.begin.y) * length];
     if (!is_weighing_)
-      return write_row(Scaled{row, scales, originals, gain_}, length,
+      return write_row(Scaled{row, scales, keeps_some_ ? originals : nullptr, gain_}, length,
                        target_.at({tile_.begin.x, y, z_}));
     for (Index x = 0; x < length; x += lanes) {
       const Floats weight = load(row + x);
       const Floats scale = or_zero(weight >= all(filter_.least_weight), all(1) / weight);
-      store(choose(not_blank(load(originals + x)), scale, all(blank)), scales + x);
+      const Mask is_known = both(not_blank(load(originals + x)), first_lanes(length - x));
+      keeps_some_ = keeps_some_ || any(both(is_known, scale == all(0)));
+      store(choose(is_known, scale, all(blank)), scales + x);
     }
+    Range& span = spans_[y - tile_.begin.y] = {0, length};
+    while (!span.empty() && is_blank(originals[span.begin])) ++span.begin;
+    while (!span.empty() && is_blank(originals[span.end - 1])) --span.end;
   }
 
  private:
   template <bool Weighs>
   HWY_INLINE unsigned read_row(const float* values, Index length, float* row,
                                std::uint16_t* blanks) {
-    const float* const upcoming = values + 2 * view_.stored.strides().y;
     unsigned difference = 0;
     for (Index x = 0; x < length; x += lanes, ++blanks) {
-      __builtin_prefetch(upcoming + x);
-      const Floats value = load(values + x);
+      const Floats value = stream(values + x);
       Mask counts = not_blank(value);
       if (x + lanes > length) counts = both(counts, first_lanes(length - x));
       std::uint64_t bits = 0;
@@ -139,8 +155,10 @@ class TileConvolver {
   const Index words_;
   std::vector<std::uint16_t> blanks_;  ///< Each vector of the support has a bit for each lane.
   RawVector<float> scales_;
+  std::vector<Range> spans_;  ///< These columns of each row hold all of its values.
   bool has_weights_ = false;
   bool is_weighing_ = false;
+  bool keeps_some_ = false;
   Index z_ = 0;
   float gain_ = 1;
 };

@@ -41,11 +41,13 @@ HWY_INLINE void store(Doubles vector, float* values) {
   const hn::Rebind<float, DoubleTag> narrow;
   hn::StoreU(hn::DemoteTo(narrow, vector), narrow, values);
 }
+HWY_INLINE Ints offsets_of(Floats column, Floats row, int pitch) {
+  return hn::Add(hn::Mul(hn::ConvertTo(ints, row), hn::Set(ints, pitch)),
+                 hn::ConvertTo(ints, column));
+}
 /// Reads the values at whole columns and rows from `first`.
 HWY_INLINE Floats gather(const float* first, Floats column, Floats row, int pitch) {
-  const Ints offset =
-      hn::Add(hn::Mul(hn::ConvertTo(ints, row), hn::Set(ints, pitch)), hn::ConvertTo(ints, column));
-  return hn::GatherIndex(floats, first, offset);
+  return hn::GatherIndex(floats, first, offsets_of(column, row, pitch));
 }
 
 HWY_INLINE DoubleMask not_blank(Doubles values) { return hn::Eq(values, values); }

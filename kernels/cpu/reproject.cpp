@@ -1,5 +1,9 @@
 // Reprojects a tile of new pixels in a few channels at a time, so that its samples stay in cache.
 
+#include <cstring>
+#include <functional>
+#include <optional>
+
 #include "common/base/raw_vector.hpp"
 #include "common/host/thread_pool.hpp"
 #include "kernels/api/processing.hpp"
@@ -23,25 +27,107 @@ HWY_BEFORE_NAMESPACE();
 namespace teravox::cpu::HWY_NAMESPACE {
 namespace {
 
-void reproject_tile(const VoxelView& view, const Box& support, const VoxelView& samples,
+/// Holds the samples of a tile with each row padded to whole vectors, by repeating its last pixel.
+class TileSamples {
+ public:
+  TileSamples(const VoxelView& samples, const Box& tile)
+      : pitch_(padded_to_lines(tile.shape().x)),
+        stride_(pitch_ * tile.shape().y + 16),
+        values_(static_cast<std::size_t>(stride_ * sky_sample_planes), 0.0F) {
+    const Index length = tile.shape().x;
+    for (Index plane = 0; plane < sky_sample_planes; ++plane) {
+      for (Index row = 0; row < tile.shape().y; ++row) {
+        const float* const source = samples.at({tile.begin.x, tile.begin.y + row, plane});
+        float* const own = &values_[plane * stride_ + row * pitch_];
+        std::fill(std::copy_n(source, length, own), own + pitch_, source[length - 1]);
+      }
+    }
+  }
+
+  [[nodiscard]] Index pitch() const { return pitch_; }
+  [[nodiscard]] Index stride() const { return stride_; }
+  [[nodiscard]] float* plane(SkySample which) { return &values_[which * stride_]; }
+
+ private:
+  Index pitch_;
+  Index stride_;
+  RawVector<float> values_;
+};
+
+/// Interpolates without the gather instructions, which are slow on many processors. Plain moves
+/// collect each pixel's two pairs of neighbours in a line, and vector code then mixes them.
+class PairInterpolator {
+ public:
+  /// The samples' offsets are replaced by the places between the pairs.
+  PairInterpolator(const OldPlane& plane, TileSamples& samples)
+      : samples_(samples),
+        starts_(static_cast<std::size_t>(samples.stride())),
+        pairs_(static_cast<std::size_t>(4 * samples.pitch())) {
+    for (Index pixel = 0; pixel < samples.stride(); pixel += lanes) {
+      const Between place = Between::of(plane, samples.plane(nearest_x) + pixel, samples.stride());
+      hn::StoreU(offsets_of(place.column, place.row, plane.pitch), ints, &starts_[pixel]);
+      store(place.x, samples.plane(offset_x) + pixel);
+      store(place.y, samples.plane(offset_y) + pixel);
+    }
+  }
+
+  /// Meanwhile it fetches the same pixels `ahead` voxels on.
+  void interpolate(const OldPlane& plane, Index ahead, Index row, float* result) {
+    const Index length = samples_.pitch();
+    const std::int32_t* const starts = &starts_[row * length];
+    float* HWY_RESTRICT const lower = pairs_.data();
+    float* HWY_RESTRICT const upper = lower + 2 * length;
+    const float* const first = plane.first;
+    const float* const second = first + plane.pitch;
+    for (Index group = 0; group < length; group += 4) {
+      __builtin_prefetch(first + ahead + starts[group + row % 4], 0, 2);
+      TERAVOX_UNROLLED
+      for (Index step = 0; step < 4; ++step) {
+        const Index start = starts[group + step];
+        std::memcpy(lower + 2 * (group + step), first + start, 2 * sizeof(float));
+        std::memcpy(upper + 2 * (group + step), second + start, 2 * sizeof(float));
+      }
+    }
+    const float* const x = samples_.plane(offset_x) + row * length;
+    const float* const y = samples_.plane(offset_y) + row * length;
+    const float* const gains = samples_.plane(sample_gain) + row * length;
+    for (Index pixel = 0; pixel < length; pixel += lanes) {
+      Registers<Floats, 4> corners;
+      hn::LoadInterleaved2(floats, lower + 2 * pixel, corners[0], corners[1]);
+      hn::LoadInterleaved2(floats, upper + 2 * pixel, corners[2], corners[3]);
+      store(finite_or_blank(load(gains + pixel) *
+                            interpolated(corners, load(x + pixel), load(y + pixel))),
+            result + pixel);
+    }
+  }
+
+ private:
+  TileSamples& samples_;
+  RawVector<std::int32_t> starts_;
+  RawVector<float> pairs_;
+};
+
+void reproject_tile(const VoxelView& view, const Box& support, const VoxelView& all_samples,
                     const Box& tile, const VoxelTarget& target) {
-  const Index length = tile.shape().x;
-  const Index stride = samples.stored.strides().z;
-  RawVector<float> line(static_cast<std::size_t>(padded_to_lines(length) + 16), 0.0F);
-  // The lanes past a row's end must not read samples that nobody wrote.
-  Registers<float, sky_sample_planes * lanes> last;
+  TileSamples samples(all_samples, tile);
+  const auto all_are = [&](SkySample which, auto holds) {
+    return std::all_of(samples.plane(which),
+                       samples.plane(which) + samples.pitch() * tile.shape().y, holds);
+  };
+  std::optional<PairInterpolator> pairs;
+  if (support.shape().x > 1 && support.shape().y > 1 && !all_are(sample_gain, is_blank) &&
+      all_are(reach_x, std::logical_not()))
+    pairs.emplace(OldPlane::of(view, support, tile.begin.z), samples);
+  RawVector<float> line(static_cast<std::size_t>(samples.pitch() + 16), 0.0F);
   for (Index z = tile.begin.z; z < tile.end.z; ++z) {
     const OldPlane plane = OldPlane::of(view, support, z);
-    for (Index y = tile.begin.y; y < tile.end.y; ++y) {
-      const float* const row = samples.at({tile.begin.x, y, 0});
-      for (Index x = 0; x < length; x += lanes) {
-        const bool is_whole = x + lanes <= length;
-        for (int index = 0; !is_whole && index < sky_sample_planes * lanes; ++index)
-          last[index] = row[index / lanes * stride + lesser(x + index % lanes, length - 1)];
-        store(reprojected(plane, is_whole ? row + x : last.values, is_whole ? stride : lanes),
-              &line[x]);
-      }
-      write_row(StoredRow{line.data()}, length, target.at({tile.begin.x, y, z}));
+    for (Index row = 0; row < tile.shape().y; ++row) {
+      if (pairs) pairs->interpolate(plane, view.stored.strides().z, row, line.data());
+      const float* const first = samples.plane(nearest_x) + row * samples.pitch();
+      for (Index x = 0; !pairs && x < samples.pitch(); x += lanes)
+        store(reprojected(plane, first + x, samples.stride()), &line[x]);
+      write_row(StoredRow{line.data()}, tile.shape().x,
+                target.at({tile.begin.x, tile.begin.y + row, z}));
     }
   }
   hwy::FlushStream();
@@ -59,7 +145,7 @@ HWY_EXPORT(reproject_tile);
 
 void reproject(ThreadPool& pool, const VoxelView& view, const Box& support,
                const VoxelView& samples, const Box& chunk, const VoxelTarget& target) {
-  const std::vector<Box> tiles = cut_into_tiles(chunk, {128, 64, 8});
+  const std::vector<Box> tiles = cut_into_tiles(chunk, {128, 64, 32});
   pool.for_each(std::ssize(tiles), [&](Index index, int /*worker*/) {
     HWY_DYNAMIC_DISPATCH(reproject_tile)(view, support, samples, tiles[index], target);
   });

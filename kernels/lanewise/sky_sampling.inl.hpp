@@ -52,8 +52,11 @@ TERAVOX_LANEWISE Floats overlap_share(Floats distance, Floats old_width) {
 }
 
 /// `sample` points into the first of the planes that SkySample lists, which are `stride` apart.
-TERAVOX_LANEWISE Floats mean_over_pixel(const OldPlane& plane, const float* sample, Index stride,
-                                        Floats column, Floats row) {
+TERAVOX_LANEWISE Floats mean_over_pixel(const OldPlane& plane, const float* sample, Index stride) {
+  const Floats column = plane.column_near(load(sample + nearest_x * stride) - all(plane.first_x));
+  const Floats row = plane.row_near(load(sample + nearest_y * stride) - all(plane.first_y));
+  const Floats nearest = plane.at(column, row);
+  if (!any(not_blank(nearest))) return nearest;
   const Floats columns = load(sample + reach_x * stride);
   const Floats rows = load(sample + reach_y * stride);
   const Floats u_x = load(sample + u_per_x * stride);
@@ -84,36 +87,65 @@ TERAVOX_LANEWISE Floats mean_over_pixel(const OldPlane& plane, const float* samp
     }
     total = {total.sum + part.sum, total.weight + part.weight};
   }
-  return total.sum / total.weight;
+  return choose(not_blank(nearest), total.sum / total.weight, nearest);
+}
+
+/// A place lies between the pixel at `column` and `row`, and the next ones. Beyond the outer
+/// centres it is moved onto them, which is the same as leaving out the missing neighbours.
+struct Between {
+  Floats column;
+  Floats row;
+  Floats x;  ///< These two run from 0 to 1.
+  Floats y;
+
+  static TERAVOX_LANEWISE Between of(const OldPlane& plane, const float* sample, Index stride) {
+    const Floats own_column =
+        plane.column_near(load(sample + nearest_x * stride) - all(plane.first_x));
+    const Floats own_row = plane.row_near(load(sample + nearest_y * stride) - all(plane.first_y));
+    const Floats x = load(sample + offset_x * stride);
+    const Floats y = load(sample + offset_y * stride);
+    const Floats column = plane.column_near(
+        keep_min(all(plane.last_column - 1), own_column - or_zero(x < all(0), all(1))));
+    const Floats row =
+        plane.row_near(keep_min(all(plane.last_row - 1), own_row - or_zero(y < all(0), all(1))));
+    return {column, row, keep_min(all(1), keep_max(all(0), own_column - column + x)),
+            keep_min(all(1), keep_max(all(0), own_row - row + y))};
+  }
+};
+
+/// `corners` are the four pixels around a place, row by row. The result is blank if the nearest is.
+TERAVOX_LANEWISE Floats interpolated(const Registers<Floats, 4>& corners, Floats x, Floats y) {
+  const Floats left = all(1) - x;
+  const Floats lower = all(1) - y;
+  const Floats plain = mul_add(y, mul_add(x, corners[3], left * corners[2]),
+                               lower * mul_add(x, corners[1], left * corners[0]));
+  if (!any(negated(not_blank(plain)))) return plain;
+  const Floats nearest = choose(y < all(0.5F), choose(x < all(0.5F), corners[0], corners[1]),
+                                choose(x < all(0.5F), corners[2], corners[3]));
+  if (!any(not_blank(nearest))) return nearest;
+  WeightedSum total{all(0), all(0)};
+  TERAVOX_UNROLLED
+  for (int corner = 0; corner < 4; ++corner)
+    total.add(corners[corner], (corner % 2 == 0 ? left : x) * (corner < 2 ? lower : y));
+  return choose(not_blank(plain), plain,
+                choose(not_blank(nearest), total.sum / total.weight, nearest));
 }
 
 TERAVOX_LANEWISE Floats reprojected(const OldPlane& plane, const float* sample, Index stride) {
   const Floats gain = load(sample + sample_gain * stride);
-  if (!any(not_blank(gain))) return all(blank);
-  const Floats column = plane.column_near(load(sample + nearest_x * stride) - all(plane.first_x));
-  const Floats row = plane.row_near(load(sample + nearest_y * stride) - all(plane.first_y));
-  const Floats nearest = plane.at(column, row);
-  const Mask is_known = not_blank(gain * nearest);
-  const Mask averages = both(is_known, load(sample + reach_x * stride) > all(0));
-  const Floats x = load(sample + offset_x * stride);
-  const Floats y = load(sample + offset_y * stride);
-  Floats value = nearest;
-  if (any(both(both(is_known, negated(averages)), magnitude(x) + magnitude(y) > all(0)))) {
-    // At an edge the neighbour is the pixel itself, which is the same as leaving it out.
-    const Floats beside = plane.column_near(column + choose(x < all(0), all(-1), all(1)));
-    const Floats above = plane.row_near(row + choose(y < all(0), all(-1), all(1)));
-    const Floats corner = magnitude(x * y);
-    const Floats own = all(1) - magnitude(x) - magnitude(y) + corner;
-    WeightedSum total{own * nearest, own};
-    total.add(plane.at(beside, row), magnitude(x) - corner);
-    total.add(plane.at(column, above), magnitude(y) - corner);
-    total.add(plane.at(beside, above), corner);
-    value = total.sum / total.weight;
+  const Mask averages = load(sample + reach_x * stride) > all(0);
+  Floats value = all(blank);
+  if (any(both(not_blank(gain), negated(averages)))) {
+    const Between place = Between::of(plane, sample, stride);
+    const Floats right = plane.column_near(place.column + all(1));
+    const Floats above = plane.row_near(place.row + all(1));
+    value = interpolated({{plane.at(place.column, place.row), plane.at(right, place.row),
+                           plane.at(place.column, above), plane.at(right, above)}},
+                         place.x, place.y);
   }
-  if (any(averages))
-    value = choose(averages, mean_over_pixel(plane, sample, stride, column, row), value);
+  if (any(averages)) value = choose(averages, mean_over_pixel(plane, sample, stride), value);
   value *= gain;
-  return choose(both(is_known, magnitude(value) < all(infinity)), value, all(blank));
+  return choose(magnitude(value) < all(infinity), value, all(blank));
 }
 
 TERAVOX_LANES_END

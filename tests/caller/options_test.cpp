@@ -37,6 +37,8 @@ const std::vector<std::string> sample_values{"7",
                                              "0.5~3,:,~1.4GHz",
                                              "it's a $(name); with \"marks\"",
                                              "icrs; circle(187.5,-0.5,30\")\n-box 1 2 3' 4'",
+                                             "a=b c.fits",
+                                             "3:9,1.4GHz~",
                                              "@soft"};
 
 /// A real shell takes the line apart, so the quoting is tested too. A file that it makes is copied.

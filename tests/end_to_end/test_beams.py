@@ -30,7 +30,9 @@ def write_with_beams(path, voxels, beams):
     write(path, voxels.astype(np.float32))
     names = ("BMAJ", "BMIN", "BPA", "CHAN", "POL")
     values = [*np.transpose(beams), np.arange(len(beams)), np.zeros(len(beams))]
-    table = [fits.Column(name, "D", array=column) for name, column in zip(names, values, strict=True)]
+    table = [
+        fits.Column(name, "D", array=column) for name, column in zip(names, values, strict=True)
+    ]
     with fits.open(path, mode="append") as hdus:
         hdus.append(fits.BinTableHDU.from_columns(table, name="BEAMS"))
     return path
@@ -73,7 +75,8 @@ def test_blanks_and_edges_are_made_up_for_by_weights(tmp_path, kind):
     kernel = blob(covariance(90, 60, -40) - covariance(28.8, 21.6, 30), 40)[None]
     part = voxels[1:, :125, 2:].astype(float)
     sums, weights = (
-        fftconvolve(one, kernel, "same", axes=(1, 2)) for one in (np.nan_to_num(part), 1.0 * np.isfinite(part))
+        fftconvolve(one, kernel, "same", axes=(1, 2))
+        for one in (np.nan_to_num(part), 1.0 * np.isfinite(part))
     )
     wanted = 90 * 60 / (28.8 * 21.6) * sums / np.where(np.isfinite(part), weights, np.nan)
     np.testing.assert_allclose(hdus[0].data, wanted, atol=5e-4)
@@ -83,7 +86,9 @@ def test_blanks_and_edges_are_made_up_for_by_weights(tmp_path, kind):
 
 def test_a_thin_kernel_stays_bounded_among_blanks(tmp_path):
     voxels = gaussian_noise(200, 200, 6).clip(-1, 1)
-    voxels[np.random.default_rng(1).random(voxels.shape) < np.linspace(0.3, 0.95, 6)[:, None, None]] = np.nan
+    voxels[
+        np.random.default_rng(1).random(voxels.shape) < np.linspace(0.3, 0.95, 6)[:, None, None]
+    ] = np.nan
     cube = write(tmp_path / "c.fits", voxels, header(BUNIT="K"))
     got = written_fits(tmp_path / "o.fits", "smooth", cube, "--to-beam=40arcsec,21.6arcsec,30deg")
     assert np.array_equal(np.isnan(got[0].data), np.isnan(voxels))
@@ -98,15 +103,26 @@ def test_the_common_beam_is_the_least_and_a_refusal_names_it(tmp_path):
     def shape_of(numbers):
         return np.array([[numbers[0], numbers[1]], [numbers[1], numbers[2]]])
 
-    room = {"type": "ineq", "fun": lambda numbers: np.linalg.eigvalsh(shape_of(numbers) - shapes)[:, 0]}
-    least = minimize(lambda numbers: np.linalg.det(shape_of(numbers)) / 1000, [60, 0, 60], constraints=room, tol=1e-10)
+    room = {
+        "type": "ineq",
+        "fun": lambda numbers: np.linalg.eigvalsh(shape_of(numbers) - shapes)[:, 0],
+    }
+    least = minimize(
+        lambda numbers: np.linalg.det(shape_of(numbers)) / 1000,
+        [60, 0, 60],
+        constraints=room,
+        tol=1e-10,
+    )
     cube = write_with_beams(tmp_path / "c.fits", gaussian_noise(9, 8, 30), beams)
     output = ("-o", tmp_path / "o.fits", "--overwrite")
     found = answer("smooth", cube, "--to-beam=common", *output)["beam"]
     np.testing.assert_allclose(covariance(*found.values()), shape_of(least.x), atol=0.01)
     message = error(1, "smooth", cube, "--to-beam=45arcsec", *output)
     for named in re.search(r"would do is (\S+), or if it is round, (\S+)", message).groups():
-        assert answer("smooth", cube, "--to-beam", named, *output)["beam"]["major"] < 1.01 * found["major"]
+        assert (
+            answer("smooth", cube, "--to-beam", named, *output)["beam"]["major"]
+            < 1.01 * found["major"]
+        )
 
 
 def test_a_channel_without_a_beam_becomes_blank(tmp_path):
@@ -122,11 +138,16 @@ def test_a_channel_without_a_beam_becomes_blank(tmp_path):
 @pytest.mark.parametrize("kind", SERVICES)
 def test_hanning(tmp_path, kind):
     voxels = with_blanks(gaussian_noise(40, 30, 90))
-    got = made_on(kind, tmp_path / "o.fits", "smooth", write(tmp_path / "c.fits", voxels), "--hanning")
-    sums, weights = (
-        convolve1d(one, [1, 2, 1], axis=0, mode="constant") for one in (np.nan_to_num(voxels), 1.0 * np.isfinite(voxels))
+    got = made_on(
+        kind, tmp_path / "o.fits", "smooth", write(tmp_path / "c.fits", voxels), "--hanning"
     )
-    np.testing.assert_allclose(got[0].data, sums / np.where(np.isfinite(voxels), weights, np.nan), atol=1e-6)
+    sums, weights = (
+        convolve1d(one, [1, 2, 1], axis=0, mode="constant")
+        for one in (np.nan_to_num(voxels), 1.0 * np.isfinite(voxels))
+    )
+    np.testing.assert_allclose(
+        got[0].data, sums / np.where(np.isfinite(voxels), weights, np.nan), atol=1e-6
+    )
 
 
 @pytest.mark.parametrize(

@@ -14,10 +14,10 @@ B = with_blanks(gaussian_noise(23, 17, 9, seed=3), seed=4)
 def random_expression(rng, depth):
     """Text with few parentheses, so that Python's own parser judges the precedence."""
     if depth == 0:
-        return rng.choice(["a", "b", "x", "z", "2", "0.5", "1e-1", "3."])
+        return rng.choice(["a", "b", "x", "z", "2.0", "0.5", "1e-1", "3."])
     left, right = (random_expression(rng, rng.randrange(depth)) for _ in range(2))
     forms = ["{} + {}", "{} - {}", "{} * {}", "{}*-{}", "({} + {})", "{} / (2 + abs({}))"]
-    forms += ["-abs({}) ** 2 + {}", "hypot({}, {})", "minimum({}, {})", "2 ** -abs({}) ** 2 * {}"]
+    forms += ["-abs({}) ** 2 + {}", "hypot({}, {})", "minimum({}, {})", "2. ** -abs({}) ** 2 * {}"]
     return rng.choice(forms).format(left, right)
 
 
@@ -114,7 +114,7 @@ def test_doubtful_units_and_beams_get_a_warning(tmp_path):
 
     assert warnings("where(a > 0, 2 * a - b, sqrt(a * b))", BUNIT="JY/BEAM") == ""
     assert "--out-unit" in warnings("a / b")
-    assert warnings("a / b", "--out-unit=") == ""
+    assert warnings("a / b", "--out-unit", "") == ""
     assert "'mJy/beam'" in warnings("a - b", BUNIT="mJy/beam")
     assert "different beams" in warnings("a - b", BPA=90.0)
     assert "does not use b" in warnings("a")
@@ -129,5 +129,7 @@ def test_history_has_the_commands_of_every_input_once(tmp_path):
         answer("convert", "@soft", "--to=K", "--as=warm", *service.flags)
         answer("calc", "a + b", "a=@line", "b=@warm", "--as=both", *service.flags)
         hdus = written_fits(tmp_path / "o.fits", "moment", "@both", *service.flags)
-    commands = [card.split()[1] for card in hdus[0].header["HISTORY"] if card.startswith("teravox ")]
+    commands = [
+        card.split()[1] for card in hdus[0].header["HISTORY"] if card.startswith("teravox ")
+    ]
     assert commands == ["smooth", "contsub", "convert", "calc", "moment"]

@@ -14,7 +14,9 @@ def polynomials(voxels, order, excluded=()):
     for y, x in np.ndindex(voxels.shape[1:]):
         used = np.isfinite(voxels[:, y, x]) & ~np.isin(z, excluded)
         if used.sum() > order:
-            model[:, y, x] = np.polynomial.Legendre.fit(z[used], voxels[used, y, x].astype(float), order)(z)
+            model[:, y, x] = np.polynomial.Legendre.fit(
+                z[used], voxels[used, y, x].astype(float), order
+            )(z)
     return model
 
 

@@ -41,7 +41,9 @@ def test_a_fit_on_an_uneven_axis_is_that_of_curve_fit(tmp_path, kind):
         spectrum = voxels[5:, y + 2, x + 1]
         seen = np.isfinite(spectrum)
         noise = np.full(seen.sum(), 1e-4)
-        best, spread = curve_fit(lines, optical[5:][seen], spectrum[seen], truth[:, y + 2, x + 1], noise, True)
+        best, spread = curve_fit(
+            lines, optical[5:][seen], spectrum[seen], truth[:, y + 2, x + 1], noise, True
+        )
         assert (abs(values[:, y, x] - best) < 0.02 * errors[:, y, x]).all()
         np.testing.assert_allclose(errors[:, y, x], np.sqrt(np.diag(spread)), rtol=5e-3)
 
@@ -56,7 +58,9 @@ def test_a_fit_on_an_uneven_axis_is_that_of_curve_fit(tmp_path, kind):
     ],
     ids=["faint", "bright", "two", "three"],
 )
-def test_the_best_fit_is_found_without_knowing_the_truth(tmp_path, count, peaks, sigmas, gaps, share):
+def test_the_best_fit_is_found_without_knowing_the_truth(
+    tmp_path, count, peaks, sigmas, gaps, share
+):
     """The truth itself leaves only the noise, so the best fit must leave less."""
     rng = np.random.default_rng(count)
     shape = (count, 20, 30)
@@ -84,8 +88,14 @@ def test_noisy_channels_count_for_less(tmp_path):
     sigmas = np.where(z % 2 == 0, 0.1, 1.0)
     voxels = sigmas * gaussian_noise(90, 80, 80).clip(-4, 4)
     voxels[:, :10] += lines(z, 6, 40.3, 4)
-    hdus = written_fits(tmp_path / "o.fits", "fit", write(tmp_path / "c.fits", np.float32(voxels), header(**IN_KM_S)))
-    pulls = (maps_of(hdus)[:, :10] - np.reshape([6, 40.3, 4], (3, 1, 1))) / maps_of(hdus, "_ERROR")[:, :10]
+    hdus = written_fits(
+        tmp_path / "o.fits",
+        "fit",
+        write(tmp_path / "c.fits", np.float32(voxels), header(**IN_KM_S)),
+    )
+    pulls = (maps_of(hdus)[:, :10] - np.reshape([6, 40.3, 4], (3, 1, 1))) / maps_of(hdus, "_ERROR")[
+        :, :10
+    ]
     np.testing.assert_allclose(pulls.std(axis=(1, 2)), 1, atol=0.12)
     assert hdus["CENTER_ERROR"].data[:10].mean() < 0.06
     assert np.isnan(hdus["CHI2"].data[10:]).all()
@@ -97,11 +107,12 @@ def test_correlated_channels_get_a_warning(tmp_path):
     assert any("1.6 times larger" in warning for warning in result["warnings"])
 
 
-def test_a_region_chooses_the_spectra(tmp_path):
+def test_a_mask_chooses_the_spectra(tmp_path):
     voxels = lines(np.arange(30)[:, None, None], 9, 14, 3) + 0.1 * gaussian_noise(20, 20, 30)
     cube = write(tmp_path / "c.fits", np.float32(voxels))
-    words = ("--sigma=0.1", "--region=image; circle(9,9,1.2)", "-o", tmp_path / "o.fits")
-    assert answer("fit", cube, *words)["fitted"] == 5
+    mask = write(tmp_path / "m.fits", np.eye(20, dtype=np.uint8), header("ra", "dec"))
+    hdus = written_fits(tmp_path / "o.fits", "fit", cube, "--sigma=0.1", "--mask", mask)
+    assert np.array_equal(np.isfinite(hdus["CENTER"].data), np.eye(20))
 
 
 @pytest.mark.parametrize(

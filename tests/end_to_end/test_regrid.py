@@ -17,8 +17,19 @@ def galactic_header(size, degrees=0.0, **cards):
     """Pixels of `size` old ones, with pixel 0 at the old pixel (20, -10)."""
     corner = WCS(header()).celestial.pixel_to_world(20, -10).galactic
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    sky = {"CTYPE1": "GLON-TAN", "CTYPE2": "GLAT-TAN", "RADESYS": None, "CRPIX1": 1.0, "CRPIX2": 1.0}
-    sky |= {"CRVAL1": corner.l.deg, "CRVAL2": corner.b.deg, "CDELT1": -0.002 * size, "CDELT2": 0.002 * size}
+    sky = {
+        "CTYPE1": "GLON-TAN",
+        "CTYPE2": "GLAT-TAN",
+        "RADESYS": None,
+        "CRPIX1": 1.0,
+        "CRPIX2": 1.0,
+    }
+    sky |= {
+        "CRVAL1": corner.l.deg,
+        "CRVAL2": corner.b.deg,
+        "CDELT1": -0.002 * size,
+        "CDELT2": 0.002 * size,
+    }
     return header(**sky, PC1_1=cos, PC1_2=-sin, PC2_1=sin, PC2_2=cos, **cards)
 
 
@@ -62,7 +73,9 @@ def test_channels_are_even_in_the_type_of_their_width(tmp_path, kind):
     old = LIGHT * (REST_HZ / (1.4e9 + 1e6 * (np.arange(201) - 1.5)) - 1)
     new = old[0] - 5e5 * np.arange((old[0] - old[-1]) // 5e5 + 1)
     overlap = (np.minimum(new[:-1, None], old[:-1]) - np.maximum(new[1:, None], old[1:])).clip(0)
-    sums, weights = (np.tensordot(overlap, one, 1) for one in (np.nan_to_num(voxels), np.isfinite(voxels)))
+    sums, weights = (
+        np.tensordot(overlap, one, 1) for one in (np.nan_to_num(voxels), np.isfinite(voxels))
+    )
     np.testing.assert_allclose(hdus[0].data, sums / weights, atol=1e-6)
     assert (hdus[0].header["CTYPE3"], hdus[0].header["SPECSYS"]) == ("VOPT", "LSRK")
     middles = WCS(hdus[0].header).spectral.wcs_pix2world(np.arange(len(overlap)), 0)[0]
@@ -71,7 +84,9 @@ def test_channels_are_even_in_the_type_of_their_width(tmp_path, kind):
 
 @pytest.mark.parametrize("option", ["--bin=1,1,4", "--channel-width=125kHz"])
 def test_flux_is_kept_where_each_channel_has_its_own_beam(tmp_path, option):
-    cube = with_beams(write(tmp_path / "c.fits", 3 + gaussian_noise(9, 8, 20)), np.linspace(30, 60, 20), 20)
+    cube = with_beams(
+        write(tmp_path / "c.fits", 3 + gaussian_noise(9, 8, 20)), np.linspace(30, 60, 20), 20
+    )
     result = answer("regrid", cube, option, "-o", tmp_path / "o.fits")
     assert any("--to-beam common" in warning for warning in result["warnings"])
     assert len(fits.getdata(tmp_path / "o.fits", "BEAMS")) == result["shape"][2]
@@ -113,21 +128,33 @@ def test_a_compact_source_keeps_its_flux(tmp_path, unit, size, degrees):
     new["CRPIX1"] = new["CRPIX2"] = side / 2
     other = write(tmp_path / "other.fits", np.zeros((1, side, side), np.uint8), new)
     answer("regrid", cube, "--like", other, "--axes=sky", "-o", tmp_path / "o.fits")
-    before, after = (answer("spectrum", one, "--box=:,:,:")["flux_jy"] for one in (cube, tmp_path / "o.fits"))
+    before, after = (
+        answer("spectrum", one, "--box=:,:,:")["flux_jy"] for one in (cube, tmp_path / "o.fits")
+    )
     np.testing.assert_allclose(after, before, rtol=0.01)
 
 
 def test_a_coarser_grid_that_fits_the_pixels_gives_their_bins(tmp_path):
     cube = write(tmp_path / "c.fits", gaussian_noise(60, 48, 12))
     binned = written_fits(tmp_path / "b.fits", "regrid", cube, "--bin=4,3,2")[0].data
-    got = written_fits(tmp_path / "o.fits", "regrid", cube, "--like", tmp_path / "b.fits", "--clients=3")
+    got = written_fits(
+        tmp_path / "o.fits", "regrid", cube, "--like", tmp_path / "b.fits", "--clients=3"
+    )
     np.testing.assert_allclose(got[0].data, binned, atol=2e-6)
 
 
 def test_the_whole_sky_goes_across_its_seam_and_to_the_edge_of_a_projection(tmp_path):
     def whole_sky(kinds, step, nx, ny):
         cards = {"CTYPE1": kinds[0], "CTYPE2": kinds[1], "CRVAL1": 0.0, "CRVAL2": 0.0, "BUNIT": "K"}
-        return header("ra", "dec", **cards, CDELT1=-step, CDELT2=step, CRPIX1=(nx + 1) / 2, CRPIX2=(ny + 1) / 2)
+        return header(
+            "ra",
+            "dec",
+            **cards,
+            CDELT1=-step,
+            CDELT2=step,
+            CRPIX1=(nx + 1) / 2,
+            CRPIX2=(ny + 1) / 2,
+        )
 
     def dipole(cards, shape):
         sky = WCS(cards).pixel_to_world(*np.indices(shape)[::-1]).icrs
@@ -158,7 +185,9 @@ def test_two_lines_are_matched_by_velocity(tmp_path, own_type):
 def test_a_tabulated_axis_is_binned_and_taken(tmp_path):
     hertz = 1.4e9 + 5e4 * np.arange(20) + 1e3 * np.arange(20) ** 2
     cards = {"CTYPE3": "FREQ-TAB", "CRVAL3": 1.0, "CDELT3": 1.0, "CRPIX3": 1.0}
-    table = write(tmp_path / "t.fits", gaussian_noise(5, 4, 20), header(**cards, PS3_0="T", PS3_1="F"))
+    table = write(
+        tmp_path / "t.fits", gaussian_noise(5, 4, 20), header(**cards, PS3_0="T", PS3_1="F")
+    )
     column = fits.Column("F", "20D", "Hz", dim="(1,20)", array=hertz.reshape(1, 20, 1))
     with fits.open(table, mode="append") as hdus:
         hdus.append(fits.BinTableHDU.from_columns([column], name="T"))

@@ -215,7 +215,7 @@ TEST(Soak, TwentyThousandRequestsGiveNoWrongAnswerAndNoGrowth) {
   const Index warm = bytes_in_use();
   EXPECT_EQ(crowd(service, requests, 32, 625), 0);
   RecordProperty("growth_bytes", std::to_string(bytes_in_use() - warm));
-  // Under 50 bytes a request. The device's spare threads have caches of their own.
+  // Under 50 bytes a request. ctest turns off the threads' caches, which would count too.
   EXPECT_LT(bytes_in_use() - warm, 1'000'000);
 }
 

@@ -6,10 +6,13 @@
 #include "common/formats/images/fits_writer.hpp"
 #include "common/protocol/boxes.hpp"
 #include "common/protocol/operations/browse.pb.h"
+#include "common/protocol/operations/calc.pb.h"
 #include "common/protocol/operations/calibrate.pb.h"
+#include "common/protocol/operations/contsub.pb.h"
 #include "common/protocol/operations/convert.pb.h"
 #include "common/protocol/operations/export.pb.h"
 #include "common/protocol/operations/find.pb.h"
+#include "common/protocol/operations/fit.pb.h"
 #include "common/protocol/operations/header.pb.h"
 #include "common/protocol/operations/histogram.pb.h"
 #include "common/protocol/operations/info.pb.h"
@@ -19,6 +22,7 @@
 #include "common/protocol/operations/noise.pb.h"
 #include "common/protocol/operations/pv.pb.h"
 #include "common/protocol/operations/query.pb.h"
+#include "common/protocol/operations/regrid.pb.h"
 #include "common/protocol/operations/render.pb.h"
 #include "common/protocol/operations/slice.pb.h"
 #include "common/protocol/operations/smooth.pb.h"
@@ -147,6 +151,9 @@ void add_pictures(Samples& samples) {
     *request.mutable_circle()->mutable_radius() = quantity(4);
     request.mutable_errors()->set_wanted(true);
   });
+}
+
+void add_processing(Samples& samples) {
   samples.add<wire::ConvertRequest>([](auto& request) {
     request.set_unit("K");
     request.set_send_cube(true);
@@ -155,6 +162,38 @@ void add_pictures(Samples& samples) {
     *request.mutable_fwhm_xy() = quantity(2);
     *request.mutable_width_z() = quantity(3);
     request.set_send_cube(true);
+  });
+  samples.add<wire::SmoothRequest>([](auto& request) {
+    for (const double degrees : {0.03, 0.02, 40.0}) request.mutable_to_beam()->add_beam(degrees);
+    request.set_send_cube(true);
+  });
+  samples.add<wire::CalcRequest>([](auto& request) {
+    request.set_name("a");
+    request.add_others()->set_name("b");
+    *request.mutable_others(0)->mutable_cube() = request.cube();
+    request.set_expression("where(a > x / 20, sqrt(b), nan)");
+    request.set_send_cube(true);
+  });
+  samples.add<wire::ContsubRequest>([](auto& request) {
+    request.set_order(2);
+    *request.mutable_exclude()->add_ranges()->mutable_low() = quantity(12);
+    request.set_send_cube(true);
+  });
+  samples.add<wire::RegridRequest>([](auto& request) {
+    for (const int size : {2, 1, 3}) request.add_bin(size);
+    request.set_send_cube(true);
+  });
+  samples.add<wire::RegridRequest>([](auto& request) {
+    *request.mutable_channel_width() = quantity(3e4, wire::Quantity::METRE_PER_SECOND);
+    request.set_send_cube(true);
+  });
+  samples.add<wire::RegridRequest>([](auto& request) {
+    *request.mutable_like() = request.cube();
+    request.set_send_cube(true);
+  });
+  samples.add<wire::FitRequest>([](auto& request) {
+    request.set_sigma(0.2);
+    request.set_min_snr(4.9);
   });
 }
 
@@ -218,6 +257,7 @@ std::vector<wire::Request> sample_requests(const std::string& cube) {
   add_statistics(samples);
   add_searches(samples);
   add_pictures(samples);
+  add_processing(samples);
   return samples.all;
 }
 

@@ -41,6 +41,14 @@ pv CUBE --from 5,5 --to 70,60 -o pv.fits
 smooth CUBE --fwhm-xy 3 --width-z 5 --as soft
 convert @soft --to K -o kelvin.fits
 export @soft -o soft.fits
+calc hypot(a,b)*(x>9) a=@soft b=@soft -o calc.fits
+contsub CUBE --order 2 --exclude 20:30 -o line.fits
+smooth CUBE --to-beam 40arcsec,30arcsec,20deg -o beam.fits
+regrid CUBE --bin 3,2,4 --as binned
+regrid @binned --like @soft -o fine.fits
+regrid CUBE --like @binned -o coarse.fits
+moment CUBE --errors --region circle(40,40,20) -o errors.fits
+spectrum CUBE --circle 40,40,9 --errors
 query CUBE --min 0.008 --limit 50
 isosurface @soft --level 0.004 -o surface.ply
 isosurface @soft --level 0.004 --estimate

@@ -16,7 +16,7 @@ void add_fit(OptionTable<wire::FitRequest>& table) {
   table.add("--axis-unit", TERAVOX_FIELD(axis_unit), syntax::text("UNIT"),
             "The unit of centres and widths (default: km/s for a velocity, else the SI unit)");
   add_spectral_option(table, "as for moment");
-  table.include(TERAVOX_FIELD(cube), region_cube_options());
+  table.include(TERAVOX_FIELD(cube), masked_cube_options());
 }
 
 const OptionsRegistration fit_options("fit", add_fit, "fit.fits");
