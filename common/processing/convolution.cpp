@@ -114,9 +114,6 @@ std::vector<GaussianLine> reduced_lines(const Covariance& covariance) {
 std::vector<GaussianLine> lines_for(const Covariance& covariance) {
   const auto [xx, xy, yy] = covariance;
   if (std::abs(xy) < 1e-6) return {{{1, 0}, xx}, {{0, 1}, yy}};
-  // These need fewer taps than lines that include the rows, whose vectors also share fewer loads.
-  if (yy - xx >= 2 && xx >= 2 && std::abs(xy) <= xx)
-    return {{{1, 1}, (xx + xy) / 2}, {{-1, 1}, (xx - xy) / 2}, {{0, 1}, yy - xx}};
   // It takes two lines that are well sampled to fill the gaps between long steps.
   std::vector<GaussianLine> lines = reduced_lines(covariance);
   if (std::ranges::count_if(lines, [](GaussianLine line) { return line.variance >= 1; }) < 2)

@@ -159,11 +159,6 @@ void add_processing(Samples& samples) {
     request.set_send_cube(true);
   });
   samples.add<wire::SmoothRequest>([](auto& request) {
-    *request.mutable_fwhm_xy() = quantity(2);
-    *request.mutable_width_z() = quantity(3);
-    request.set_send_cube(true);
-  });
-  samples.add<wire::SmoothRequest>([](auto& request) {
     for (const double degrees : {0.03, 0.02, 40.0}) request.mutable_to_beam()->add_beam(degrees);
     request.set_send_cube(true);
   });
@@ -194,6 +189,11 @@ void add_processing(Samples& samples) {
   samples.add<wire::FitRequest>([](auto& request) {
     request.set_sigma(0.2);
     request.set_min_snr(4.9);
+  });
+  samples.add<wire::SmoothRequest>([](auto& request) {
+    *request.mutable_fwhm_xy() = quantity(2);
+    *request.mutable_width_z() = quantity(3);
+    request.set_send_cube(true);
   });
 }
 
