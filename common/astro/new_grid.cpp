@@ -22,6 +22,12 @@ bool describes_channels(std::string_view key) {
                         "MJDREFI", "MJDREFF", "JDREF", "DATEREF", "TIMESYS", "TIMEUNIT"});
 }
 
+/// The dates and the site of the observation stay those of the cube itself.
+bool describes_sky(std::string_view key) {
+  return !describes_channels(key) && !key.starts_with("DATE") && !key.starts_with("MJD") &&
+         !key.starts_with("OBS");
+}
+
 }  // namespace
 
 NewGrid::NewGrid(const Wcs& wcs, const Box& box, Voxel bin) : cards_(wcs.cards()) {
@@ -40,9 +46,9 @@ NewGrid::NewGrid(const Wcs& wcs, const Box& box, Voxel bin) : cards_(wcs.cards()
 }
 
 void NewGrid::take_sky_of(const NewGrid& other) {
-  const HeaderCards channels = cards_.only(describes_channels);
-  cards_ = other.cards_.only(std::not_fn(describes_channels));
-  cards_.append(channels);
+  const HeaderCards own = cards_.only(std::not_fn(describes_sky));
+  cards_ = other.cards_.only(describes_sky);
+  cards_.append(own);
   shape_ = {other.shape_.x, other.shape_.y, shape_.z};
 }
 

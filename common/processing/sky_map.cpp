@@ -18,6 +18,9 @@ struct PixelShape {
   OldPlace v;
 
   [[nodiscard]] double area() const { return u.x * v.y - u.y * v.x; }
+  [[nodiscard]] std::array<double, 4> inverse() const {
+    return {v.y / area(), -v.x / area(), -u.y / area(), u.x / area()};
+  }
 
   /// Returns how far a coarser pixel's weights reach, or 0 for one that is interpolated.
   [[nodiscard]] Voxel reach() const {
@@ -58,7 +61,7 @@ struct TileKnots {
   }
 
   /// Returns the shape of the pixels that follow a knot.
-  [[nodiscard]] PixelShape shape_at(Index column, Index row) const {
+  [[nodiscard]] PixelShape shape_at(Index column, Index row, const Box& old_pixels) const {
     const auto step = [&](Index columns, Index rows) {
       const auto from = [&](Index back) {
         const OldPlace a = knot(column - back * columns, row - back * rows);
@@ -69,9 +72,12 @@ struct TileKnots {
       const OldPlace onward = from(0);
       if (spacing > 1) return onward;
       // The next pixel may lie across a seam, or off the projection.
+      const auto longest =
+          static_cast<double>(std::max({Index{32}, old_pixels.shape().x, old_pixels.shape().y})) /
+          2;
+      if (squared_length(onward) < longest * longest) return onward;
       const OldPlace other = from(column < columns || row < rows ? -1 : 1);
-      return std::isnan(onward.x) || 4 * squared_length(other) < squared_length(onward) ? other
-                                                                                        : onward;
+      return squared_length(other) < longest * longest ? other : OldPlace{blank, blank};
     };
     return {step(1, 0), step(0, 1)};
   }
@@ -85,7 +91,7 @@ bool interpolates_well(const TileKnots& fine) {
       every_second.push_back(fine.knot(column, row));
   }
   const TileKnots coarse{every_second.data(), 2 * fine.spacing};
-  const PixelShape shape = fine.shape_at(0, 0);
+  const PixelShape shape = fine.shape_at(0, 0, {});
   const double allowed = SkyMap::tolerance * SkyMap::tolerance *
                          greater(1.0, lesser(squared_length(shape.u), squared_length(shape.v)));
   for (Index index = 0; index < fine.side() * fine.side(); ++index) {
@@ -162,7 +168,7 @@ void SkyMap::add_tile(const Locate& locate) {
   Box reached = box_of_voxel({1, 1, 0});
   for (Index row = 0; row + 1 < grid.side() && !takes_nearest; ++row) {
     for (Index column = 0; column + 1 < grid.side(); ++column)
-      reached = hull(reached, box_of_voxel(grid.shape_at(column, row).reach()));
+      reached = hull(reached, box_of_voxel(grid.shape_at(column, row, old_pixels).reach()));
   }
   // One more allows for rounding at the edge of a pixel.
   tile.reach = {reached.end.x, reached.end.y, 0};
@@ -207,20 +213,12 @@ void SkyMap::write_samples(const Box& pixels, Index y, float* planes) const {
     const TileKnots grid{knots.data() + tile.first_knot, tile.spacing};
     if (tile.spacing > 0 && (x == pixels.begin.x || x % tile.spacing == 0)) {
       const PixelShape shape =
-          grid.shape_at(x % tile_side / tile.spacing, y % tile_side / tile.spacing);
+          grid.shape_at(x % tile_side / tile.spacing, y % tile_side / tile.spacing, old_pixels);
       const Point reach = takes_nearest ? Point{} : to_point(shape.reach());
-      const double scale = reach.x > 0 ? 1 / shape.area() : 0;
-      values = {0,
-                0,
-                0,
-                0,
-                0,
-                reach.x,
-                reach.y,
-                shape.v.y * scale,
-                -shape.v.x * scale,
-                -shape.u.y * scale,
-                shape.u.x * scale};
+      values = {};
+      values[reach_x] = reach.x;
+      values[reach_y] = reach.y;
+      if (reach.x > 0) std::ranges::copy(shape.inverse(), values.begin() + u_per_x);
       gain = keeps_sums ? std::abs(shape.area()) : 1;
     }
     const Place place = tile.spacing > 0 ? grid.at(x % tile_side, y % tile_side) : Place{blank, 0};

@@ -65,7 +65,8 @@ struct ConvolveStep {
   Convolution convolution;
 };
 
-/// First averages, and then goes on to a new sky if `sky` has tiles.
+/// First averages, and then goes on to a new sky if `sky` has tiles. The averaging then leaves the
+/// pixels where they are, so its corner is at x = y = 0.
 struct Regridding {
   Averaging averaging;
   SkyMap sky = {};
@@ -75,7 +76,7 @@ struct Regridding {
   [[nodiscard]] Box support(const Box& box) const {
     if (sky.tiles.empty()) return averaging.support(box);
     const Box pixels = sky.support(box);
-    return pixels.empty() ? box_of_voxel(averaging.corner) : averaging.support(pixels);
+    return pixels.empty() ? box_of_voxel(sky.old_pixels.begin) : averaging.support(pixels);
   }
   [[nodiscard]] Regridding for_box(const Box& box) const {
     return {averaging, sky.tiles.empty() ? sky : sky.for_box(box), keeps_channels};

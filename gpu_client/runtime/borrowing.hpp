@@ -7,6 +7,10 @@
 
 namespace teravox {
 
+/// Makes a message of a box's voxels. The receiver can use them where they lie in it.
+Bytes voxel_message(const StepContext& context, VoxelStore& voxels, const Box& box);
+VoxelView voxels_in(const Bytes& message);
+
 /// Returns the exchange that lends this client's voxels to others, and awaits those that it wants.
 Exchange lend(const StepContext& context, const Loans& loans);
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "common/steps/voxels.hpp"
-
 namespace teravox {
 
 void walk_through(const StepContext& context, const Route& route, VoxelStore& input,
@@ -28,7 +26,7 @@ Box SpectrumWalk::piece_of(int client) const {
   return loans_.wanted[client].with(z_axis, target_->partition().whole().along(z_axis));
 }
 
-Exchange SpectrumWalk::make(const StepContext& context, const std::vector<Bytes>& lent, Index cost,
+Exchange SpectrumWalk::make(const StepContext& context, std::vector<Bytes> lent, Index cost,
                             const WalkKernel& kernel) {
   const Box piece = piece_of(context.client);
   std::optional<ResidentStore> apart;
@@ -38,8 +36,9 @@ Exchange SpectrumWalk::make(const StepContext& context, const std::vector<Bytes>
   if (!piece.empty()) {
     const Range channels = loans_.wanted[context.client].along(z_axis);
     const Needs spectra = [channels](const Box& box) { return box.with(z_axis, channels); };
-    walk_through(context, {Walk::by_spectrum, spectra, cost},
-                 Borrowed(context, loans_, lent).voxels(), made, piece, kernel);
+    Borrowed borrowed(context, loans_, std::exchange(lent, {}));
+    walk_through(context, {Walk::by_spectrum, spectra, cost}, borrowed.voxels(), made, piece,
+                 kernel);
   }
   Exchange exchange;
   for (int other = 0; other < context.clients; ++other) {
@@ -49,18 +48,16 @@ Exchange SpectrumWalk::make(const StepContext& context, const std::vector<Bytes>
         kernel::copy_box(context.device, made.read(chunk), chunk, target_->voxels().write(chunk));
       continue;
     }
-    if (!part.empty())
-      exchange.send.emplace_back(
-          other, pack(BoxValues{part, made.values_in(part, context.checkpoint_at(0))}));
+    if (!part.empty()) exchange.send.emplace_back(other, voxel_message(context, made, part));
     if (!overlap(piece_of(other), target_->stored()).empty()) exchange.expect.push_back(other);
   }
   return exchange;
 }
 
 void SpectrumWalk::store(const StepContext& context, const std::vector<Bytes>& received) {
-  for (const Bytes& bytes : received) {
-    const auto part = unpack<BoxValues>(bytes);
-    upload(context.device, {part.values.data(), part.box}, target_->voxels().write(part.box));
+  for (const Bytes& message : received) {
+    const VoxelView part = voxels_in(message);
+    upload(context.device, part, target_->voxels().write(part.stored));
   }
 }
 

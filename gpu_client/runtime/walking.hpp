@@ -27,7 +27,7 @@ class SpectrumWalk {
   SpectrumWalk(const StepContext& context, const Loans& loans, HoldingId target);
 
   /// Makes this client's spectra. Returns the exchange that shares them out.
-  Exchange make(const StepContext& context, const std::vector<Bytes>& lent, Index cost,
+  Exchange make(const StepContext& context, std::vector<Bytes> lent, Index cost,
                 const WalkKernel& kernel);
   /// Stores what that exchange brought.
   void store(const StepContext& context, const std::vector<Bytes>& received);
@@ -53,7 +53,7 @@ class BySpectrum final : public LocalStep {
     if (stage == 0) return lend(context, step_.loans);
     SpectrumWalk walk(context, step_.loans, step_.target);
     if (stage == 1)
-      return walk.make(context, received, work_.cost(),
+      return walk.make(context, std::move(received), work_.cost(),
                        [&](const auto&... chunk) { work_(context.device, chunk...); });
     walk.store(context, received);
     return pack(work_.result);

@@ -102,10 +102,12 @@ void check_line_search(Device& device, Voxel shape) {
   const reference::Cube cube = make_cube(box, [&](Voxel at, float noise) {
     return at.z == at.x ? blank : 7 - 0.2F * static_cast<float>(at.z) + line(at) + 0.1F * noise;
   });
-  const reference::Cube got = fitted_continua(device, cube, {1, {}, true});
-  for (Index offset = 0; offset < box.volume(); ++offset)
-    expect_near(got.voxels[offset], 7 - 0.2 * to_point(box.voxel_at(offset)).z, 0.1,
-                "a continuum beside a line");
+  for (const int order : {1, 2}) {
+    const reference::Cube got = fitted_continua(device, cube, {order, {}, true});
+    for (Index offset = 0; offset < box.volume(); ++offset)
+      expect_near(got.voxels[offset], 7 - 0.2 * to_point(box.voxel_at(offset)).z, 0.1 * order,
+                  "a continuum beside a line");
+  }
 }
 
 /// At the least chi-squared, the residuals are orthogonal to every slope of the model.

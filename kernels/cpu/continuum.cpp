@@ -24,6 +24,7 @@
 #include "kernels/cpu/row_writing.inl.hpp"
 
 #include "kernels/lanewise/continuum.inl.hpp"
+#include "kernels/lanewise/line_search.inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace teravox::cpu::HWY_NAMESPACE {
@@ -34,7 +35,7 @@ void fit_lanes(const SpectrumTile& tile, Index x, const ContinuumFit& fit, float
   const auto channels = static_cast<int>(tile.box.shape().z);
   float* const first = tile.copy + x;
   const bool searches = fit.is_fitted.empty();
-  if (searches) LineSearch({first, tile.pitch, channels}, line_free, lanes).run(fit.order);
+  if (searches) LineSearch({first, tile.pitch, channels}, fit.order, line_free, lanes).run();
   for (Index half = 0; half < lanes; half += double_lanes) {
     const Spectra spectra{first + half, tile.pitch, channels,
                           searches ? nullptr : fit.is_fitted.data()};

@@ -5,6 +5,7 @@
 #include "kernels/cuda/lanewise.cuh"
 
 #include "kernels/lanewise/continuum.inl.hpp"
+#include "kernels/lanewise/line_search.inl.hpp"
 #include "kernels/lanewise/normal_equations.inl.hpp"
 
 #include "kernels/lanewise/gaussians.inl.hpp"
@@ -23,7 +24,7 @@ __global__ void __launch_bounds__(block_threads, few_resident_blocks)
                                   static_cast<int>(chunk.shape().z), is_fitted};
   lanewise::Spectra line_free = spectra;
   if (is_fitted == nullptr) {
-    lanewise::LineSearch(spectra, target.at(first), stride).run(order);
+    lanewise::LineSearch(spectra, order, target.at(first), stride).run();
     line_free.first = target.at(first);
     line_free.stride = stride;
   }

@@ -87,16 +87,19 @@ TERAVOX_LANEWISE Floats linearise(const LineSpectra& spectra, const Gaussians<Co
 }
 
 /// Takes a step, but not so far that the linear model means nothing. The line stays in emission,
-/// in the band, no wider than that, and no narrower than a quarter of a channel.
+/// within 2 sigma of the band, no wider than the band, and no narrower than a quarter of a channel.
 TERAVOX_LANEWISE Gaussian stepped(const LineSpectra& spectra, const Gaussian& line, Floats height,
                                   Floats shift, Floats widening) {
   const Floats low = spectra.place(0) - all(0.5F);
   const Floats high = spectra.place(spectra.count - 1) + all(0.5F);
   const Floats move = keep_min(all(2), keep_max(all(-2), shift / line.amplitude));
   const Floats growth = keep_min(all(2), keep_max(all(-0.6F), widening / line.amplitude));
+  const Floats sigma =
+      keep_min(high - low, keep_max(all(0.25F), mul_add(growth, line.sigma, line.sigma)));
   return {keep_max(keep_max(all(1e-6F), all(0.2F) * line.amplitude), line.amplitude + height),
-          keep_min(high, keep_max(low, mul_add(move, line.sigma, line.center))),
-          keep_min(high - low, keep_max(all(0.25F), mul_add(growth, line.sigma, line.sigma)))};
+          keep_min(high + sigma + sigma,
+                   keep_max(low - sigma - sigma, mul_add(move, line.sigma, line.center))),
+          sigma};
 }
 
 /// Improves the Gaussians of the active lanes, and returns their chi-squared.
@@ -187,9 +190,10 @@ TERAVOX_LANEWISE Gaussian guess_last(const LineSpectra& spectra, const Gaussians
           keep_max(all(0.5F), width * all(1 / 2.7F))};
 }
 
-/// Replaces the Gaussian of the greatest area by two side by side, of which one is the last.
+/// Replaces the Gaussian of the greatest area by two, of which one is the last. They lie side by
+/// side, or are a narrow core on wide wings.
 template <int Count>
-TERAVOX_LANEWISE void split_largest(Gaussians<Count>& lines) {
+TERAVOX_LANEWISE void split_largest(Gaussians<Count>& lines, bool has_core) {
   TERAVOX_UNROLLED
   for (int line = 1; line < Count - 1; ++line) {
     const Gaussian first = lines[0];
@@ -199,13 +203,15 @@ TERAVOX_LANEWISE void split_largest(Gaussians<Count>& lines) {
     lines[line] = choose_gaussian(is_larger, first, lines[line]);
   }
   const Gaussian whole = lines[0];
-  const Floats part = all(0.7F) * whole.sigma;
-  lines[0] = {all(0.75F) * whole.amplitude, whole.center - part, part};
-  lines[Count - 1] = {all(0.7F) * whole.amplitude, whole.center + part, part};
+  const Floats shift = all(has_core ? 0 : 0.7F) * whole.sigma;
+  lines[0] = {all(0.75F) * whole.amplitude, whole.center - shift,
+              all(has_core ? 0.5F : 0.7F) * whole.sigma};
+  lines[Count - 1] = {all(has_core ? 0.4F : 0.7F) * whole.amplitude, whole.center + shift,
+                      all(has_core ? 1.8F : 0.7F) * whole.sigma};
 }
 
-/// Adds Gaussians one at a time. A new one may be a line that the others missed, or half of a blend
-/// that one of them covers, so both are tried.
+/// Adds Gaussians one at a time. A new one may be a line that the others missed, or part of a blend
+/// that one of them covers, so each is tried.
 template <int Count>
 TERAVOX_LANEWISE Gaussians<Count> fit_gaussians(const LineSpectra& spectra, Mask active) {
   Gaussians<Count> start;
@@ -218,9 +224,9 @@ TERAVOX_LANEWISE Gaussians<Count> fit_gaussians(const LineSpectra& spectra, Mask
   Gaussians<Count> best = start;
   Floats least = all(infinity);
   TERAVOX_NOT_UNROLLED
-  for (int attempt = 0; attempt < (Count > 1 ? 2 : 1); ++attempt) {
+  for (int attempt = 0; attempt < (Count > 1 ? 3 : 1); ++attempt) {
     Gaussians<Count> lines = start;
-    if (attempt > 0) split_largest(lines);
+    if (attempt > 0) split_largest(lines, attempt == 2);
     const Floats chi_squared = improve(spectra, active, lines);
     TERAVOX_UNROLLED
     for (int line = 0; line < Count; ++line)

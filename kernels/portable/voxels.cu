@@ -32,9 +32,25 @@ struct Copy {
   TERAVOX_HOST_DEVICE void operator()(Voxel voxel) const { *target.at(voxel) = *view.at(voxel); }
 };
 
+/// A CPU copies much faster a row at a time. As a template, this is not compiled for a GPU.
+struct CopyRow {
+  VoxelView view;
+  VoxelTarget target;
+  Index length;
+
+  TERAVOX_HOST_DEVICE void operator()(auto first) const {
+    memcpy(target.at(first), view.at(first), length * sizeof(float));
+  }
+};
+
 void copy_box(Resources& resources, const VoxelView& view, const Box& chunk,
               const VoxelTarget& target) {
-  for_each_place(resources, chunk, Copy{view, target});
+  if constexpr (places_per_item == 1) {
+    for_each_place(resources, chunk, Copy{view, target});
+  } else if (!chunk.empty()) {
+    for_each_place(resources, chunk.with(x_axis, {chunk.begin.x, chunk.begin.x + 1}),
+                   CopyRow{view, target, chunk.shape().x});
+  }
 }
 
 RawVector<float> read_box(Resources& resources, const VoxelView& view, const Box& chunk) {

@@ -6,6 +6,7 @@
 
 #include "common/astro/brightness.hpp"
 #include "common/astro/common_beam.hpp"
+#include "common/geometry/camera.hpp"
 #include "common/statistics/smoothing.hpp"
 
 namespace teravox {
@@ -35,11 +36,32 @@ Error beam_too_small(const CubeMetadata& cube, const std::vector<Beam>& beams) {
                                                minor, least.position_angle_deg, round)));
 }
 
+using PixelSteps = std::array<SkyPosition, 2>;
+
+/// Returns a pixel's steps along x and y, in degrees east and north. An interferometer's beam is
+/// constant in the plane of its projection, and any other on the sky itself.
+PixelSteps steps_for_beam(const Wcs& wcs, Point at) {
+  PixelSteps steps = wcs.pixel_steps();
+  for (const int axis : {x_axis, y_axis}) {
+    const PixelPosition half{axis == x_axis ? 0.5 : 0, axis == y_axis ? 0.5 : 0};
+    const auto from = wcs.sky_at({at.x - half.x, at.y - half.y});
+    const auto to = wcs.sky_at({at.x + half.x, at.y + half.y});
+    if (wcs.is_orthographic() || !from || !to || std::abs(from->latitude_deg) > 89.9)
+      return wcs.pixel_steps();
+    steps.at(axis) = {
+        std::remainder(to->longitude_deg - from->longitude_deg, 360) *
+            std::cos((from->latitude_deg + to->latitude_deg) / 2 * radians_per_degree),
+        to->latitude_deg - from->latitude_deg};
+  }
+  return steps;
+}
+
 /// Returns the blur that turns one beam into another, as variances in square pixels.
-Covariance blur_between(const Beam& from, const Beam& to, const Wcs& wcs) {
+Covariance blur_between(const Beam& from, const Beam& to, const PixelSteps& steps) {
   const Covariance on_sky = to.covariance() - from.covariance();
-  const auto [x, y] = wcs.pixel_steps();
-  const double area = wcs.pixel_square_deg() * fwhm_per_sigma;
+  const auto [x, y] = steps;
+  const double area =
+      (x.longitude_deg * y.latitude_deg - x.latitude_deg * y.longitude_deg) * fwhm_per_sigma;
   Covariance blur =
       1 / (area * area) *
       Covariance{
@@ -50,6 +72,23 @@ Covariance blur_between(const Beam& from, const Beam& to, const Wcs& wcs) {
   if (on_sky.major() < 1e-6 * to.covariance().minor()) return {};
   const double lack = greater(0.0, -blur.minor());
   return blur + Covariance{lack, 0, lack};
+}
+
+void warn_if_pixels_differ(Job& job, const RequestedCube& requested, const Beam& from,
+                           const Beam& to, const Covariance& middle) {
+  const Point first = to_point(requested.box.begin);
+  const Point last = to_point(requested.box.end - Voxel{1, 1, 1});
+  double worst = 0;
+  for (const Point corner : {first, last, Point{first.x, last.y, 0}, Point{last.x, first.y, 0}}) {
+    const Covariance change =
+        blur_between(from, to, steps_for_beam(*requested.metadata.wcs, corner)) - middle;
+    worst = std::max({worst, change.major(), -change.minor()});
+  }
+  if (worst > 0.04 * middle.major())
+    job.warn(fmt::format(
+        "the pixels change shape across the field, so the new beam is right only near its "
+        "middle; at the corners the kernel's width is wrong by about {:.0f}%",
+        100 * (std::sqrt(1 + worst / middle.major()) - 1)));
 }
 
 std::vector<Beam> beams_of(Job& job, const CubeMetadata& cube, Range channels) {
@@ -89,13 +128,14 @@ BeamMatch match_beams(Job& job, const RequestedCube& requested, const std::optio
   if (!unit.parsed && !unit.per_beam)
     job.warn("the values are not known to be per beam, so they are not rescaled; --unit sets that");
 
+  const PixelSteps steps = steps_for_beam(*cube.wcs, middle_of(requested.box));
   std::vector<ChannelBlur> blurs;
   for (Index z = channels.begin; z < channels.end; ++z) {
     const std::optional<Beam> own = cube.beams.of_channel(z);
     ChannelBlur& blur = blurs.emplace_back(ChannelBlur{{}, blank});
     if (!own) continue;
     blur = {
-        blur_between(*own, target, *cube.wcs),
+        blur_between(*own, target, steps),
         unit.per_beam ? static_cast<float>(target.area_square_deg() / own->area_square_deg()) : 1};
     if (const double width = fwhm_per_sigma * std::sqrt(blur.covariance.major());
         !(width <= widest_blur_pixels))
@@ -104,7 +144,8 @@ BeamMatch match_beams(Job& job, const RequestedCube& requested, const std::optio
                                     "make the pixels larger first, with `teravox regrid --bin`",
                                     width, widest_blur_pixels));
   }
-  const Covariance usual = blur_between(typical, target, *cube.wcs);
+  const Covariance usual = blur_between(typical, target, steps);
+  warn_if_pixels_differ(job, requested, typical, target, usual);
   BeamMatch match{target, Convolution::of(requested.box, std::move(blurs)),
                   fwhm_per_sigma * Point{std::sqrt(greater(0.0, usual.xx)),
                                          std::sqrt(greater(0.0, usual.yy)), 0}};

@@ -27,9 +27,10 @@ RequestedCube requested_cube(Job& job, const wire::CubeRef& reference,
                              const std::string& spectral_type) {
   RequestedCube requested;
   // A recipe that is run again finds its inputs here already.
-  auto& input =
-      job.derivation.inputs[reference.path() + '\0' + reference.hdu() + '\0' + reference.stokes()];
-  if (!input) input = open_record(job, reference);
+  const std::string words = reference.path() + '\0' + reference.hdu() + '\0' + reference.stokes();
+  auto& inputs = job.derivation.inputs;
+  if (!inputs.contains(words)) inputs.emplace(words, open_record(job, reference));
+  const std::shared_ptr<const CubeRecord> input = inputs.at(words);
   requested.record = input;
   requested.wants_region = !reference.region().empty();
   requested.wants_mask =

@@ -46,17 +46,31 @@ std::vector<std::string> input_names(const wire::CalcRequest& request) {
   return names;
 }
 
-CalcInput lined_up_input(Job& job, wire::CubeRef reference, const wire::CubeRef& of_first,
-                         const RequestedCube& first) {
-  if (!reference.path().starts_with('@')) {
-    if (reference.hdu().empty()) reference.set_hdu(of_first.hdu());
-    if (reference.stokes().empty()) reference.set_stokes(of_first.stokes());
+/// A file takes the first input's HDU and Stokes plane, if it has them.
+RequestedCube other_input(Job& job, const wire::CubeRef& reference, const wire::CubeRef& of_first) {
+  wire::CubeRef alike = reference;
+  if (alike.hdu().empty()) alike.set_hdu(of_first.hdu());
+  if (alike.stokes().empty()) alike.set_stokes(of_first.stokes());
+  if (reference.path().starts_with('@') || (of_first.hdu().empty() && of_first.stokes().empty()))
+    return requested_cube(job, reference);
+  try {
+    return requested_cube(job, alike);
+  } catch (const Error&) {
+    RequestedCube plain = requested_cube(job, reference);
+    job.warn(plain.metadata.name + " lacks that --hdu or --stokes, so its default image is used");
+    return plain;
   }
-  const RequestedCube other = requested_cube(job, reference);
+}
+
+CalcInput lined_up_input(Job& job, const RequestedCube& other, const RequestedCube& first) {
   warn_of_coordinates(job, other.metadata);
   LiningUp found = line_up(other.metadata, first.metadata);
   // An input may share the fault of the first one's header that an option corrects.
   if (!found.map) found.map = line_up(other.metadata, first.record->metadata).map;
+  if (!found.map && first.metadata.box.shape().z == 1 && other.box.shape().z > 1)
+    throw Error(fmt::format(
+        "the first input gives the result its shape, so put the cube {} before the image {}",
+        other.metadata.name, first.metadata.name));
   if (!found.map)
     throw Error(
         fmt::format("{} is not on the grid of {}: {}; resample it with `teravox regrid --like`",
@@ -132,7 +146,7 @@ wire::CalcReply calc(Job& job, const wire::CalcRequest& request) {
   std::vector<CalcInput> inputs{{first}};
   for (const auto& other : request.others()) {
     const int index = static_cast<int>(inputs.size());
-    inputs.push_back(lined_up_input(job, other.cube(), request.cube(), first));
+    inputs.push_back(lined_up_input(job, other_input(job, other.cube(), request.cube()), first));
     if (!expression.uses(index))
       job.warn("the expression does not use " + other.name().substr(0, 40));
     if (expression.uses(index) && expression.uses(0))

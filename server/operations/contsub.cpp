@@ -64,6 +64,11 @@ wire::ContsubReply contsub(Job& job, const wire::ContsubRequest& request) {
     job.warn(fmt::format("order {} needs {} channels, and {} are left, so every spectrum is blank",
                          order, order + 1, channels));
 
+  if (!request.has_exclude())
+    job.warn(
+        "a line too faint to find in one pixel is partly subtracted; for the flux of an extended "
+        "source, give --exclude");
+
   const PlacedCube input = place(job, requested);
   result.start(requested, requested.metadata, "the subtracted " + requested.metadata.name);
   result.fill_by_spectrum(

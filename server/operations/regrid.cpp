@@ -84,6 +84,7 @@ RegridPlan plan_like(Job& job, const RequestedCube& old, const RegridRequest& re
   plan.grid.take_sky_of(NewGrid(*other.metadata.wcs, other.box));
   NewSky sky = sky_like(job, old, other, takes_nearest, is_per_pixel(job, old.metadata));
   plan.sky = std::move(sky.map);
+  plan.channels.averaging.corner = {0, 0, old.box.begin.z};
   const auto turn = [&](Beam& beam) {
     if (sky.turn_deg != 0)
       beam.position_angle_deg = std::remainder(beam.position_angle_deg + sky.turn_deg, 180);

@@ -62,7 +62,7 @@ std::vector<Box> pieces_for(const BorrowingWork& work, int client, const Box& he
 
 Index loan_limit(const Job& job, const Lender& lender, int client) {
   // A loan takes a quarter of the cube's working memory at the most, unless that is tiny.
-  constexpr Index least_loan = Index{1} << 24;
+  constexpr Index least_loan = Index{1} << 20;
   const Index affordable =
       lender.storage.is_streamed()
           ? lender.storage.pin_voxels

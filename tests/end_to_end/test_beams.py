@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from astropy.io import fits
+from astropy.wcs import WCS
 from cubes import gaussian_noise, header, with_beams, with_blanks, write
 from programs import SERVICES, answer, error, made_on, written_fits
 from scipy.ndimage import convolve1d
@@ -82,6 +83,19 @@ def test_blanks_and_edges_are_made_up_for_by_weights(tmp_path, kind):
     np.testing.assert_allclose(hdus[0].data, wanted, atol=5e-4)
     found = [hdus[0].header[key] for key in ("BMAJ", "BMIN", "BPA")]
     np.testing.assert_allclose(found, [90 / 3600, 60 / 3600, -40])
+
+
+def test_a_cutout_far_from_its_reference_point_gets_the_beam_on_the_sky(tmp_path):
+    sky = {"CTYPE1": "RA---CAR", "CTYPE2": "DEC--CAR", "CRVAL2": 0.0, "CRPIX2": -29960.0}
+    cards = header("ra", "dec", **sky, BMIN=0.008)
+    pixels = WCS(cards).pixel_to_world(*np.indices((81, 81))[::-1])
+    apart = pixels.separation(pixels[40, 40]).arcsec
+    cube = write(tmp_path / "c.fits", np.float32(0.5 ** (2 * apart / 28.8) ** 2), cards)
+    got = written_fits(tmp_path / "o.fits", "smooth", cube, "--to-beam=60arcsec")[0].data
+    np.testing.assert_allclose(got, 0.5 ** (2 * apart / 60) ** 2, atol=1e-3)
+    cards.update(CDELT1=-0.2, CDELT2=0.2, CRPIX2=-200.0, BMAJ=0.8, BMIN=0.8)
+    words = (write(cube, got, cards), "--to-beam=2deg", "-o", tmp_path / "o.fits", "--overwrite")
+    assert "change shape" in answer("smooth", *words)["warnings"][0]
 
 
 def test_a_thin_kernel_stays_bounded_among_blanks(tmp_path):

@@ -29,7 +29,7 @@ def test_random_expressions_mean_what_they_do_in_python(tmp_path):
     rng = random.Random(1)
     with running_service(tmp_path, "--clients=2") as service:
         for _ in range(25):
-            text = " " + random_expression(rng, 6)
+            text = random_expression(rng, 6)
             got = written_fits(tmp_path / "o.fits", "calc", text, *inputs, *service.flags)[0].data
             wanted = np.broadcast_to(eval(text, names), A.shape)
             np.testing.assert_allclose(got, wanted, rtol=2e-5, atol=2e-4, err_msg=text)
@@ -74,6 +74,7 @@ def test_the_widest_expression_within_the_limit_is_computed(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("-a $", "line 1, column 4"),
         ("a +", "line 1, column 4: it ends"),
         ("a +\n  * 2", "line 2, column 3: '*'"),
         ("a ^ 2", "column 3: '^' stands where an operator should be; a power is written **"),
@@ -119,6 +120,13 @@ def test_doubtful_units_and_beams_get_a_warning(tmp_path):
     assert "different beams" in warnings("a - b", BPA=90.0)
     assert "does not use b" in warnings("a")
     assert "more tightly" in warnings("a * ((a > 0) & b > 1)")
+
+
+def test_other_files_take_the_first_ones_stokes_plane_if_they_have_one(tmp_path):
+    both = write(tmp_path / "iq.fits", np.array([A, B]), header("ra", "dec", "freq", "stokes"))
+    inputs = (f"a={both}", f"b={both}", f"c={write(tmp_path / 'c.fits', A)}", "--stokes=Q")
+    got = written_fits(tmp_path / "o.fits", "calc", "--no-cache", "-a - b + c", *inputs)[0].data
+    np.testing.assert_array_equal(got, -2 * B + A)
 
 
 def test_history_has_the_commands_of_every_input_once(tmp_path):

@@ -101,6 +101,21 @@ def test_lines_that_are_found_shift_the_fit_less_than_noise_does(tmp_path, line,
     assert miss.std() < (1.25 if line == "none" else 2) * of_noise
 
 
+@pytest.mark.parametrize("order", [2, 3, 5])
+@pytest.mark.parametrize(
+    ("curvature", "line"),
+    [(8, "none"), (300, "narrow"), (8, "absorption"), (0, "a third of the band"), (300, "forest")],
+)
+def test_a_high_order_follows_the_continuum_and_not_the_line(tmp_path, order, curvature, line):
+    z = channels(256)
+    continuum = 100 + curvature * np.polynomial.Legendre.basis(order, [0, 255])(z)
+    voxels = continuum + gaussian_noise(30, 20, 256) + line_of(line, z, np.random.default_rng(2))
+    cube = write(tmp_path / "c.fits", voxels.astype(np.float32))
+    answer("contsub", cube, f"--order={order}", "--continuum-out", tmp_path / "p.fits")
+    misses = (fits.getdata(tmp_path / "p.fits") - continuum).std(axis=0)
+    assert np.percentile(misses, 99) < 1 and misses.max() < 2
+
+
 def test_too_few_channels_give_blanks_and_a_warning(tmp_path):
     cube = write(tmp_path / "c.fits", gaussian_noise(9, 5, 12))
     result = answer("contsub", cube, "--order=2", "--exclude=2:", "-o", tmp_path / "o.fits")

@@ -76,6 +76,23 @@ def test_the_best_fit_is_found_without_knowing_the_truth(
     assert (np.diff(maps_of(hdus)[count : 2 * count], axis=0) >= 0).all()
 
 
+@pytest.mark.parametrize(
+    "ranges",
+    [[(20, 40), (-4, 2), (4, 6)], [(15, 30), (4, 8), (56, 64), (56, 64), (1.5, 3), (9, 16)]],
+    ids=["cut by the band", "core and wings"],
+)
+def test_awkward_lines_are_found(tmp_path, ranges):
+    rng = np.random.default_rng(5)
+    noise = gaussian_noise(30, 20, 128)
+    truth = [rng.uniform(*one, (20, 30)) for one in ranges]
+    voxels = np.float32(lines(np.arange(128)[:, None, None], *truth) + noise)
+    cube = write(tmp_path / "c.fits", voxels, header(**IN_KM_S))
+    hdus = written_fits(
+        tmp_path / "o.fits", "fit", cube, "--sigma=1", f"--components={len(truth) // 3}"
+    )
+    assert (hdus["CHI2"].data * (128 - len(truth)) < (noise**2).sum(axis=0) + 0.5).mean() > 0.995
+
+
 def test_noise_alone_still_gives_a_number_for_every_spectrum(tmp_path):
     cube = write(tmp_path / "c.fits", with_blanks(gaussian_noise(30, 20, 40)))
     words = ("--sigma=1", "--min-snr=0", "--components=3")

@@ -117,6 +117,31 @@ def test_a_cubes_own_grid_is_copied_exactly(tmp_path, method):
     np.testing.assert_array_equal(written_fits(tmp_path / "o.fits", *words)[0].data, voxels)
 
 
+@pytest.mark.parametrize("kind", SERVICES)
+@pytest.mark.parametrize("axes", ["sky", "all"])
+def test_a_box_lands_where_it_lies(tmp_path, kind, axes):
+    voxels = with_blanks(gaussian_noise(150, 140, 9))
+    cube = write(tmp_path / "c.fits", voxels)
+    words = ("regrid", cube, "--box=100:130,70:,2:", "--like", cube, "--axes", axes)
+    wanted = np.full(voxels.shape, np.nan)
+    wanted[2:, 70:, 100:130] = voxels[2:, 70:, 100:130]
+    got = made_on(kind, tmp_path / "o.fits", *words)[0].data
+    np.testing.assert_array_equal(got, wanted[2 if axes == "sky" else 0 :])
+
+
+def test_the_date_stays_that_of_the_cube(tmp_path):
+    cube, other = (
+        write(
+            tmp_path / f"{year}.fits",
+            gaussian_noise(9, 8, 3),
+            header(**{"DATE-OBS": f"{year}-05-05"}),
+        )
+        for year in (2020, 2001)
+    )
+    cards = written_fits(tmp_path / "o.fits", "regrid", cube, "--like", other)[0].header
+    assert (cards["DATE-OBS"], cards["MJD-OBS"]) == ("2020-05-05", 58974)
+
+
 @pytest.mark.parametrize("unit", ["Jy/pixel", "Jy/beam"])
 @pytest.mark.parametrize(("size", "degrees"), [(0.6, 75), (2.5, 40), (11, 75)])
 def test_a_compact_source_keeps_its_flux(tmp_path, unit, size, degrees):

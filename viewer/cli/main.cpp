@@ -23,6 +23,22 @@ std::string recorded(std::span<char*> arguments) {
   return line;
 }
 
+/// An expression of calc may start with a minus. A space before it keeps it from passing for an
+/// option, and the option table takes that off again.
+std::vector<std::string> with_expression_shielded(std::span<char*> arguments) {
+  std::vector<std::string> words(arguments.begin(), arguments.end());
+  for (std::size_t index = 2; index < words.size() && words[1] == "calc"; ++index) {
+    const std::string_view before = arguments[index - 1];
+    const bool is_a_value = before.starts_with('-') && before.find('=') == std::string::npos &&
+                            !is_among(before, {"--json", "--overwrite", "--no-cache"});
+    std::string& word = words[index];
+    if (!is_a_value && word.starts_with('-') && !word.starts_with("--") &&
+        !is_among(word, {"-o", "-h"}) && word.find(".f") == std::string::npos)
+      word.insert(0, " ");
+  }
+  return words;
+}
+
 void run(int argc, char** argv) {
   CommandLine command_line("teravox", "Statistics and pictures of FITS cubes, at once.",
                            "teravox render cube.fits -o cube.png");
@@ -34,7 +50,10 @@ void run(int argc, char** argv) {
     options.flag("--json", wants_json, "Print one JSON object");
     (commands[entry.name] = entry.make())->declare(options);
   }
-  const auto chosen = command_line.parse(argc, argv);
+  std::vector<std::string> words = with_expression_shielded({argv, argv + argc});
+  std::vector<char*> pointers(words.size());
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  const auto chosen = command_line.parse(argc, pointers.data());
   if (!chosen) return;
 
   Report report;

@@ -29,12 +29,15 @@ std::string written_calc_inputs(const wire::CalcRequest& request) {
 
 void add_calc(OptionTable<wire::CalcRequest>& table) {
   // The space keeps a leading minus from passing for an option.
+  const auto read = [](const std::string& text) {
+    return text.substr(text.starts_with(" -") ? 1 : 0);
+  };
   const auto written = [](const std::string& text) {
     return (text.starts_with('-') ? " " : "") + text;
   };
   table
       .add("expression", TERAVOX_FIELD(expression),
-           Syntax<std::string>{"EXPRESSION", std::identity(), written},
+           Syntax<std::string>{"EXPRESSION", read, written},
            "As in Python: + - * / ** < <= > >= == != & | ~, where abs sqrt exp log log10 hypot "
            "atan2 "
            "minimum maximum isnan, nan, and the voxel's x, y and z")
