@@ -15,16 +15,16 @@ class LineSearch {
         stride_(stride),
         block_((spectra.channels + 31) / 32) {}
 
-  /// A high order can follow a wide line, and a low one takes a curved continuum for lines. Where
-  /// the first search is in doubt, another therefore raises the order gradually, and the better
-  /// wins.
+  /// A polynomial can follow a wide line, and one of too low an order takes the continuum for
+  /// lines. Where the first search is in doubt, another therefore raises the order gradually, and
+  /// the better wins.
   TERAVOX_LANEWISE void run() {
     Finding best{};
     Mask is_in_doubt = all(0) > all(0);
     TERAVOX_NOT_UNROLLED
     for (int attempt = 0; attempt < 2; ++attempt) {
       Finding found = search(attempt > 0);
-      if (order_ < 2) return;
+      if (order_ == 0) return;
       if (attempt == 0) {
         best = found;
         is_in_doubt = leaves_doubt(found);
@@ -70,12 +70,12 @@ class LineSearch {
     Floats least = all(0);
     Floats last_count = all(0);
     Floats last_middle = all(0);
-    const int early_rounds = is_gradual ? order_ + 1 : 0;
+    const int early_rounds = is_gradual ? 3 + (order_ > 1 ? order_ : 0) : 0;
     TERAVOX_NOT_UNROLLED
     for (int round = 0; round < early_rounds + 8; ++round) {
       Continuum<Floats>& continuum = found.continuum;
       continuum.fit({line_free_, stride_, spectra_.channels},
-                    round < early_rounds ? greater(1, round - 1) : order_);
+                    round < early_rounds ? (round < 3 ? 0 : greater(1, round - 3)) : order_);
       // Once the same channels are left, further rounds change nothing.
       const Floats change =
           magnitude(continuum.count - last_count) + magnitude(continuum.shifts[0] - last_middle);

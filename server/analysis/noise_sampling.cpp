@@ -55,12 +55,15 @@ std::vector<Range> blocks_holding(Range all, Range wanted) {
   return blocks;
 }
 
-SampledNoise measure_blocks(Job& job, SampleNoiseStep step, const std::vector<Range>& blocks) {
+SampledNoise measure_blocks(Job& job, SampleNoiseStep step, const std::vector<Range>& blocks,
+                            Index cube_bytes) {
   const Index clients = job.cluster().clients();
   const Index block_bytes = std::ssize(step.strips) * step.strips.front().shape().x *
                             (blocks.front().size() + 1) * sample_noise_bytes;
   // Small rounds bound the memory, and the time between chances to cancel.
-  const Index round_blocks = lesser(std::ssize(blocks), greater<Index>(4, clients));
+  const Index affordable =
+      clamped<Index>(working_bytes(cube_bytes) / block_bytes, 2, greater<Index>(4, clients));
+  const Index round_blocks = lesser(std::ssize(blocks), affordable);
   const Charge charge = job.team().residency.charge_if_room(round_blocks * block_bytes);
   const Index at_once = charge ? round_blocks : 1;
   const Charge least = charge ? nullptr
@@ -95,8 +98,8 @@ std::shared_ptr<const SampledNoise> sample_noise(Job& job, const RequestedCube& 
   const Index step = curvature_step(requested.metadata);
   return cube->remembered(
       fmt::format("channel noise {} at steps of {}", box_text(box), step), requested.no_cache, [&] {
-        return std::make_shared<const SampledNoise>(
-            measure_blocks(job, {cube->id(), strips_over(whole, step), step, {}}, blocks));
+        return std::make_shared<const SampledNoise>(measure_blocks(
+            job, {cube->id(), strips_over(whole, step), step, {}}, blocks, cube->bytes()));
       });
 }
 

@@ -83,10 +83,8 @@ def main(folder, clients=1, side=512):
     print("| Command | First, ms | Again, ms | Reads | Other memory, MB |")
     for job in JOBS.splitlines():
         first, best, read, extra = measure(folder, clients, shlex.split(job))
-        print(
-            f"| `{job}` | {1e3 * first:.0f} | {1e3 * best:.0f} | {best / read:.1f} | {extra / 1e6:.0f} |",
-            flush=True,
-        )
+        times = f"{1e3 * first:.0f} | {1e3 * best:.0f} | {best / read:.1f}"
+        print(f"| `{job}` | {times} | {extra / 1e6:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

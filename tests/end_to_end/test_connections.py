@@ -69,8 +69,10 @@ def test_a_caller_that_does_not_read_is_not_read_from(tmp_path):
             if not any(is_loaded(name) for _ in range(30)):
                 break
         assert not is_loaded(name)
+        # The small replies may come between the large ones.
         for _ in range(6):
-            caller.receive()
+            while len(caller.receive()) < 2**24:
+                pass
         wait_until(lambda: is_loaded(name))
 
 

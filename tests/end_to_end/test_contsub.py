@@ -77,14 +77,15 @@ def line_of(kind, z, rng):
         "narrow": lambda: bump(100, 1),
         "absorption": lambda: bump(-12, 5),
         "faint and wide": lambda: 2.0 * (abs(at(70, 186)) < 20),
-        "a third of the band": lambda: 20.0 * (abs(at(118, 138)) < 42),
+        "a third of the band": lambda: 20.0 * (abs(at(60, 196)) < 42),
+        "the middle third": lambda: 20.0 * (abs(at(118, 138)) < 42),
         "forest": lambda: sum(bump(30, 1.2) for _ in range(10)),
     }[kind]()
 
 
 @pytest.mark.parametrize("is_smoothed", [False, True], ids=["white", "hanning"])
 @pytest.mark.parametrize(
-    "line", ["none", "narrow", "absorption", "faint and wide", "a third of the band", "forest"]
+    "line", ["none", "narrow", "absorption", "faint and wide", "the middle third", "forest"]
 )
 def test_lines_that_are_found_shift_the_fit_less_than_noise_does(tmp_path, line, is_smoothed):
     z = channels(256)
@@ -104,7 +105,7 @@ def test_lines_that_are_found_shift_the_fit_less_than_noise_does(tmp_path, line,
 @pytest.mark.parametrize("order", [2, 3, 5])
 @pytest.mark.parametrize(
     ("curvature", "line"),
-    [(8, "none"), (300, "narrow"), (8, "absorption"), (0, "a third of the band"), (300, "forest")],
+    [(8, "none"), (300, "narrow"), (8, "absorption"), (0, "the middle third"), (300, "forest")],
 )
 def test_a_high_order_follows_the_continuum_and_not_the_line(tmp_path, order, curvature, line):
     z = channels(256)
@@ -114,6 +115,13 @@ def test_a_high_order_follows_the_continuum_and_not_the_line(tmp_path, order, cu
     answer("contsub", cube, f"--order={order}", "--continuum-out", tmp_path / "p.fits")
     misses = (fits.getdata(tmp_path / "p.fits") - continuum).std(axis=0)
     assert np.percentile(misses, 99) < 1 and misses.max() < 2
+
+
+def test_a_wide_line_off_the_middle_seldom_tilts_the_fit(tmp_path):
+    line = line_of("a third of the band", channels(256), np.random.default_rng(2))
+    cube = write(tmp_path / "c.fits", with_blanks(np.float32(line + gaussian_noise(30, 20, 256))))
+    answer("contsub", cube, "--continuum-out", tmp_path / "p.fits")
+    assert (abs(fits.getdata(tmp_path / "p.fits")).max(axis=0) < 1).mean() > 0.95
 
 
 def test_too_few_channels_give_blanks_and_a_warning(tmp_path):

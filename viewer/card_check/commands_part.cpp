@@ -42,6 +42,8 @@ smooth CUBE --fwhm-xy 3 --width-z 5 --as soft
 convert @soft --to K -o kelvin.fits
 export @soft -o soft.fits
 calc hypot(a,b)*(x>9) a=@soft b=@soft -o calc.fits
+calc 99*a+50*exp(-(z-20-x/4)**2/(9+y/9)) a=@soft --as lines
+fit @lines --sigma 0.1 -o fit.fits
 contsub CUBE --order 2 --exclude 20:30 -o line.fits
 smooth CUBE --to-beam 40arcsec,30arcsec,20deg -o beam.fits
 regrid CUBE --bin 3,2,4 --as binned

@@ -65,6 +65,7 @@ std::vector<double> values_in_images(const std::string& path) {
     try {
       image = open_cube({path, path, std::to_string(dataset)});
     } catch (const Error&) {
+      if (dataset == 0) continue;  // The first may have no image.
       return values;
     }
     const Box box = image->metadata().box;
