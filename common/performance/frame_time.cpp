@@ -12,10 +12,10 @@ namespace teravox {
 namespace {
 
 /// Follows the time at which each client is ready for its next round.
-class Walk {
+class ScheduleClock {
  public:
-  Walk(const Machine& machine, const FrameShares& shares, RenderMode mode,
-       std::vector<double> ready)
+  ScheduleClock(const Machine& machine, const FrameShares& shares, RenderMode mode,
+                std::vector<double> ready)
       : machine_(machine),
         shares_(shares),
         bundle_bytes_(channel_count(mode) * double{sizeof(float)}),
@@ -144,7 +144,8 @@ FrameTime predict_frame(const Machine& machine, const Partition& partition,
   for (const Compositor candidate : all_compositors) {
     if (compositor ? candidate != compositor : !is_worth_pricing(candidate, partition.clients()))
       continue;
-    const double seconds = Walk(machine, shares, mode, cast).seconds_of(candidate) - best.cast;
+    const double seconds =
+        ScheduleClock(machine, shares, mode, cast).seconds_of(candidate) - best.cast;
     if (seconds < best.composite) best = {candidate, best.cast, seconds, best.finish};
   }
   return best;

@@ -56,7 +56,8 @@ class ExpressionParser {
       fail(Expression::most_bytes, "it may have " + count_of(Expression::most_bytes, "character"));
     const int whole = comparison();
     if (skip_spaces() < text_.size()) fail_here("an operator");
-    result_.nodes.push_back(Node(result_.nodes[whole]));
+    const Node root = result_.nodes[whole];
+    result_.nodes.push_back(root);
     require_float(whole, 0);
     return result_;
   }

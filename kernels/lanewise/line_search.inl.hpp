@@ -20,7 +20,7 @@ class LineSearch {
   /// the better wins.
   TERAVOX_LANEWISE void run() {
     Finding best{};
-    Mask is_in_doubt = all(0) > all(0);
+    Mask is_in_doubt = all(0) > all(1);
     TERAVOX_NOT_UNROLLED
     for (int attempt = 0; attempt < 2; ++attempt) {
       Finding found = search(attempt > 0);
@@ -74,8 +74,9 @@ class LineSearch {
     TERAVOX_NOT_UNROLLED
     for (int round = 0; round < early_rounds + 8; ++round) {
       Continuum<Floats>& continuum = found.continuum;
+      const int early_order = round < 3 ? 0 : greater(1, round - 3);
       continuum.fit({line_free_, stride_, spectra_.channels},
-                    round < early_rounds ? (round < 3 ? 0 : greater(1, round - 3)) : order_);
+                    round < early_rounds ? early_order : order_);
       // Once the same channels are left, further rounds change nothing.
       const Floats change =
           magnitude(continuum.count - last_count) + magnitude(continuum.shifts[0] - last_middle);
@@ -107,8 +108,8 @@ class LineSearch {
       steps += or_zero(not_blank(step), step);
       count += or_zero(not_blank(original(channel)), all(1));
     }
-    return either(found.continuum.count<all(0.9F) * count, found.limits.channel * count> all(4.5F) *
-                  steps);
+    const Mask leaves_many_out = found.continuum.count < all(0.9F) * count;
+    return either(leaves_many_out, found.limits.channel * count > all(4.5F) * steps);
   }
 
   /// No channel counts for more than `cap`, so a line weighs little against a continuum.

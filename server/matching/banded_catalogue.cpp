@@ -2,15 +2,12 @@
 
 #include <algorithm>
 
+#include "common/regions/sky_axes.hpp"
+
 namespace teravox {
 namespace {
 
-Point direction_of(const SkyRow& row) {
-  const double flat = std::cos(row.dec_deg * radians_per_degree);
-  return {flat * std::cos(row.ra_deg * radians_per_degree),
-          flat * std::sin(row.ra_deg * radians_per_degree),
-          std::sin(row.dec_deg * radians_per_degree)};
-}
+Point direction_to(const SkyRow& row) { return direction_of({row.ra_deg, row.dec_deg}); }
 
 /// The rows to expect within a circle, from the squared chords to the others. A cap's area is pi
 /// times its squared chord.
@@ -71,7 +68,7 @@ void BandedCatalogue::read(const std::string& convention, const std::stop_token&
 double chance_matches(const BandedCatalogue& a, const BandedCatalogue& b, const MatchRule& rule) {
   if (a.sample.empty() || b.sample.empty()) return 0;
   std::vector<Point> directions(b.sample.size());
-  std::ranges::transform(b.sample, directions.begin(), direction_of);
+  std::ranges::transform(b.sample, directions.begin(), direction_to);
   const double circle = std::pow(2 * std::sin(rule.radius_deg * radians_per_degree / 2), 2);
   const auto share = [](const BandedCatalogue& side) {
     return static_cast<double>(side.rows - side.skipped) / static_cast<double>(side.sample.size());
@@ -80,7 +77,7 @@ double chance_matches(const BandedCatalogue& a, const BandedCatalogue& b, const 
   double total = 0;
   std::vector<double> chords;
   for (const SkyRow& row : a.sample) {
-    const Point from = direction_of(row);
+    const Point from = direction_to(row);
     chords.clear();
     for (std::size_t other = 0; other < directions.size(); ++other) {
       if (rule.velocities_agree(row, b.sample[other]))
