@@ -26,7 +26,7 @@ target_compile_definitions(teravox_highway
 
 # Links only the standard library, so that teravox-gpu-check can too.
 teravox_library(teravox_core SOURCES base/*.cpp geometry/*.cpp statistics/*.cpp rendering/*.cpp
-  performance/*.cpp processing/*.cpp surfaces/*.cpp)
+  performance/*.cpp processing/*.cpp sources/*.cpp surfaces/*.cpp)
 
 teravox_library(teravox_host SOURCES host/*.cpp PUBLIC teravox_core PRIVATE TBB::tbb)
 

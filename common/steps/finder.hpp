@@ -1,32 +1,27 @@
-// The steps of the source finder. Each client keeps a scaled cube, in units of the local noise, and
-// a mask of detected voxels. Both cover its halo too.
+// The steps of the source finder's two searches. Both borrow from the scaled cube, which is the
+// cube in units of its local noise. That is worked out as it is read, so it takes no memory.
 #pragma once
 
 #include <vector>
 
-#include "common/base/raw_vector.hpp"
+#include "common/sources/boxcars.hpp"
 #include "common/statistics/binning.hpp"
 #include "common/statistics/counts.hpp"
-#include "common/statistics/detections.hpp"
 #include "common/statistics/smoothing.hpp"
 #include "common/steps/step.hpp"
 #include "common/steps/storage.hpp"
 
 namespace teravox {
 
-struct Search {
-  HoldingId scaled = 0;
-  HoldingId mask = 0;
-};
-
-/// Fills the scaled cube, which has been allocated, and makes an empty mask.
 struct BeginSearchStep {
   static constexpr const char* name = "begin search";
   using Result = Nothing;
 
-  Search search;
-  HoldingId cube = 0;
+  HoldingId scaled = 0;
+  CubeBox input;
   HoldingId mini_map = 0;
+  std::vector<Range> ignored_channels;  ///< These are blank in the scaled cube.
+  bool has_marks = false;               ///< The plain search marks voxels, one filter at a time.
 };
 
 /// Smooths a piece and histograms every `channel_step`-th channel, counted from the bounds' start.
@@ -48,47 +43,65 @@ struct SmoothAndClipStep {
   Loans loans;
   Box piece;
   Smoothing smoothing;
-  HoldingId mask = 0;
   float threshold = 0;
 };
 
-struct ReplaceDetectedStep {
-  static constexpr const char* name = "replace detected";
+/// From now on, the voxels that are marked already have this size in the scaled cube.
+struct ReplaceMarkedStep {
+  static constexpr const char* name = "replace marked";
   using Result = Nothing;
 
-  Search search;
+  HoldingId scaled = 0;
   float size = 0;
 };
 
-struct FoundRuns {
-  Index count = 0;
-  std::vector<DetectedRun> runs;
+/// Returns the number of runs of marked voxels, and adds them to the pile unless that is 0.
+struct PileMarkedStep {
+  static constexpr const char* name = "pile marked";
+  using Result = Index;
+
+  HoldingId scaled = 0;
+  HoldingId pile = 0;
 };
 
-struct ListRunsStep {
-  static constexpr const char* name = "list runs";
-  using Result = FoundRuns;
-
-  Search search;
-  bool only_counts = false;
+/// One Gaussian on the sky, and all the boxcars that follow it.
+struct SkyFilter {
+  Smoothing smoothing;
+  Boxcars boxcars;
 };
 
-struct SumRunsStep {
-  static constexpr const char* name = "sum runs";
-  using Result = RawVector<RunSums>;
+/// Returns a histogram of a piece for each boxcar of each filter in turn.
+struct FilterNoiseStep {
+  static constexpr const char* name = "filter noise";
+  using Result = std::vector<Counts>;
 
-  CubeBox input;
-  HoldingId mini_map = 0;
-  std::vector<DetectedRun> runs;  ///< These are this client's runs.
+  Loans loans;
+  Box piece;
+  std::vector<SkyFilter> filters;
+  Binning binning;
 };
 
-/// Fills an allocated cube with 0, and then sets the voxels of each run to its label.
-struct PaintLabelsStep {
-  static constexpr const char* name = "paint labels";
+/// Piles up the runs of a piece in which any filter's result is at or beyond the threshold.
+struct PileFilteredStep {
+  static constexpr const char* name = "pile filtered";
   using Result = Nothing;
 
-  HoldingId cube = 0;
-  std::vector<LabelledRun> runs;
+  Loans loans;
+  Box piece;
+  std::vector<SkyFilter> filters;
+  HoldingId pile = 0;
+  float threshold = 0;
 };
+
+/// Returns how far the filters reach along each axis.
+inline Voxel reach_of(const std::vector<SkyFilter>& filters) {
+  Voxel reach;
+  for (const SkyFilter& filter : filters) {
+    reach = {greater(reach.x, filter.smoothing.reach().x),
+             greater(reach.y, filter.smoothing.reach().y),
+             greater(reach.z, filter.boxcars.reach())};
+  }
+  return reach;
+}
 
 }  // namespace teravox

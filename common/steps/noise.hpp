@@ -23,7 +23,8 @@ struct KeepMiniMapStep {
 
   HoldingId id = 0;
   HoldingId cube = 0;
-  MiniMap map;  ///< This has only the noise cells around this client's voxels.
+  MiniMap map;                ///< This has only the noise cells around this client's voxels.
+  bool bounds_bricks = true;  ///< A sigma clip needs each brick's range of significance.
 };
 
 /// Clips voxels against the local noise, from a mini-map that the clients keep.

@@ -28,8 +28,9 @@ RawVector<CellNoise> measure_noise_cells(const StepContext& context,
 
 Nothing keep(const StepContext& context, const KeepMiniMapStep& step) {
   const auto cube = context.cube(step.cube);
-  context.holdings.keep(step.id, std::make_shared<DeviceMiniMap>(context.device, step.map,
-                                                                 cube->stored(), cube->bricks()));
+  context.holdings.keep(
+      step.id, std::make_shared<DeviceMiniMap>(context.device, step.map, cube->stored(),
+                                               step.bounds_bricks ? cube->bricks() : nullptr));
   return {};
 }
 

@@ -1,9 +1,7 @@
 // The kernels of the source finder.
 #pragma once
 
-#include <vector>
-
-#include "common/statistics/detections.hpp"
+#include "common/sources/boxcars.hpp"
 #include "kernels/api/sigma_clip.hpp"
 
 namespace teravox {
@@ -28,6 +26,9 @@ struct BitMask {
   }
 };
 
+/// No scaled value is larger than this, so that no later sum overflows.
+inline constexpr float most_sigmas = 1e30F;
+
 namespace kernel {
 
 inline Kernel<void(const VoxelView& view, const Box& chunk, const MiniMapView& map,
@@ -42,16 +43,14 @@ inline Kernel<void(const VoxelView& view, const Box& chunk, float threshold, con
 inline Kernel<void(const BitMask& mask, const Box& chunk, float size, const VoxelTarget& target)>
     replace_marked{"replace marked"};
 
-/// Measures each run. The view must hold the runs and their neighbours within `bounds`.
-inline Kernel<RawVector<RunSums>(const VoxelView& view, const Box& bounds, const MiniMapView& map,
-                                 const std::vector<DetectedRun>& runs)>
-    sum_runs{"sum runs"};
-
 inline Kernel<void(const Box& chunk, const VoxelTarget& target)> clear_box{"clear box"};
 
-/// Writes each run's label to those of its voxels that lie within the target.
-inline Kernel<void(const std::vector<LabelledRun>& runs, const VoxelTarget& target)> paint_runs{
-    "paint runs"};
+/// Sets each voxel of the target to the boxcar's result that lies furthest from 0. If `competes`,
+/// the target's own value counts among those. A blank stays blank. The view must hold every channel
+/// within reach of the chunk.
+inline Kernel<void(const VoxelView& view, const Box& chunk, const Boxcars& boxcars, bool competes,
+                   const VoxelTarget& target)>
+    strongest_boxcar{"strongest boxcar"};
 
 }  // namespace kernel
 

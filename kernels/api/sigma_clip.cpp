@@ -49,7 +49,7 @@ DeviceMiniMap::DeviceMiniMap(Device& device, const MiniMap& map, const Box& voxe
       bricks_(device, BrickGrid{voxels}.bricks().volume()),
       view_{
           {centers_.data(), map.cells}, {sigmas_.data(), map.cells}, voxels, coordinates_.data()} {
-  kernel::bound_significance(device, view_, bricks, bricks_.data());
+  if (bricks != nullptr) kernel::bound_significance(device, view_, bricks, bricks_.data());
 }
 
 }  // namespace teravox

@@ -89,6 +89,7 @@ inline Kernel<RawVector<CellNoise>(const VoxelView& view, const NoiseCellGrid& g
 class DeviceMiniMap {
  public:
   /// `map` must have the noise cells around `voxels`, and `bricks` their bricks' value ranges.
+  /// If that is null, the ranges of significance are left unset.
   DeviceMiniMap(Device& device, const MiniMap& map, const Box& voxels, const ValueRange* bricks);
 
   [[nodiscard]] const MiniMapView& view() const { return view_; }

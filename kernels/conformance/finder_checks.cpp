@@ -4,6 +4,7 @@
 #include "kernels/api/device_buffer.hpp"
 #include "kernels/api/finder.hpp"
 #include "kernels/api/rendering.hpp"
+#include "kernels/api/runs.hpp"
 #include "kernels/api/voxels.hpp"
 #include "kernels/conformance/fixture.hpp"
 
@@ -79,7 +80,8 @@ void check_marking(Device& device, Voxel shape) {
   kernel::replace_marked(device, mask, box, 9, copy.target());
   const DetectedRun run{static_cast<int>(box.begin.x - 2), static_cast<int>(box.begin.x + 2),
                         static_cast<int>(box.begin.y), static_cast<int>(box.begin.z)};
-  kernel::paint_runs(device, {{run, 7}, {{run.x, run.x_end, run.y - 1, run.z}, 8}}, copy.target());
+  kernel::paint_runs(device, RunSet{{run, 7}, {{run.x, run.x_end, run.y - 1, run.z}, 8}},
+                     copy.target());
   const RawVector<float> got = kernel::read_box(device, copy.view(), box);
   for (Index offset = 0; offset < box.volume(); ++offset) {
     const float value = cube.at(box.voxel_at(offset));
@@ -88,9 +90,99 @@ void check_marking(Device& device, Voxel shape) {
   }
 }
 
+double strongest_at(const reference::Cube& cube, Voxel voxel, const Boxcars& boxcars, double best) {
+  for (const Boxcar& boxcar : boxcars.list) {
+    double sum = boxcar.reach == 0 ? cube.at(voxel) : 0;
+    const Range taps =
+        overlap({voxel.z - boxcar.reach, voxel.z + boxcar.reach + 1}, boxcars.channels);
+    for (Index z = taps.begin; z < taps.end && boxcar.reach > 0; ++z) {
+      const float value = cube.at({voxel.x, voxel.y, z});
+      if (!is_blank(value)) sum += clamped(value, -boxcars.limit, boxcars.limit);
+    }
+    if (std::abs(sum * boxcar.gain) > std::abs(best)) best = sum * boxcar.gain;
+  }
+  return is_blank(cube.at(voxel)) ? blank : best;
+}
+
+void check_boxcars(Device& device, Voxel shape) {
+  const reference::Cube cube = speckled_cube(shape);
+  const Uploaded uploaded(device, cube, cube.box);
+  const Range channels = cube.box.along(z_axis);
+  const Box chunk{cube.box.begin + Voxel{1, 0, 2}, cube.box.end};
+  const Boxcars first{channels, 1.2F, {{1, 0.6F}, {7, 0.3F}}};
+  const Boxcars second{channels, 2, {{0, 0.9F}, {2, 0.45F}}};
+  const DeviceVoxels results(device, chunk);
+  kernel::strongest_boxcar(device, uploaded.view(), chunk, first, false, results.target());
+  kernel::strongest_boxcar(device, uploaded.view(), chunk, second, true, results.target());
+  const RawVector<float> got = kernel::read_box(device, results.view(), chunk);
+  Index other_signs = 0;
+  for (Index offset = 0; offset < chunk.volume(); ++offset) {
+    const Voxel voxel = chunk.voxel_at(offset);
+    const double wanted = strongest_at(cube, voxel, second, strongest_at(cube, voxel, first, 0));
+    expect_same(std::abs(got[offset]), std::abs(wanted), 1e-5, "the strongest boxcar");
+    if (got[offset] * wanted < 0) ++other_signs;
+  }
+  // Rounding decides between results of one size and opposite signs.
+  expect(other_signs <= chunk.volume() / 1000, "the sign of the strongest boxcar");
+}
+
+std::vector<FoundRun> runs_by_voxel(const reference::Cube& cube, const Box& chunk, RunKind kind,
+                                    const std::vector<float>& levels) {
+  std::vector<FoundRun> runs;
+  float last = 0;
+  for (Index offset = 0; offset < chunk.volume(); ++offset) {
+    const Voxel voxel = chunk.voxel_at(offset);
+    const float value = cube.at(voxel);
+    const float level = levels[voxel.z - chunk.begin.z];
+    float own = value >= level ? 1 : 0;
+    if (kind == RunKind::beyond && value <= -level) own = -1;
+    if (kind == RunKind::of_one_label) own = is_blank(value) ? 0 : value;
+    if (own != 0 && (own != last || voxel.x == chunk.begin.x))
+      runs.push_back({DetectedRun::of({voxel.x, voxel.x}, voxel.y, voxel.z), value});
+    if (own != 0) {
+      ++runs.back().run.x_end;
+      if (std::abs(value) > std::abs(runs.back().peak)) runs.back().peak = value;
+    }
+    last = own;
+  }
+  return runs;
+}
+
+void check_runs(Device& device, Voxel shape) {
+  // Whole numbers often equal their neighbours and the levels. Some stretches are empty or full.
+  const reference::Cube speckled = speckled_cube(shape);
+  const reference::Cube cube = make_cube(speckled.box, [&](Voxel voxel, float /*noise*/) {
+    const Index stretch = (voxel.x / 100 + voxel.y) % 4;
+    return stretch < 2 ? std::round(speckled.at(voxel)) : 3 * static_cast<float>(stretch - 2);
+  });
+  const Uploaded uploaded(device, cube, cube.box);
+  const Box chunk{cube.box.begin + Voxel{1, 0, 0}, cube.box.end};
+  std::vector<float> levels(static_cast<std::size_t>(shape.z), 1);
+  levels.front() = 2;
+  levels.back() = blank;
+  for (const RunKind kind : {RunKind::at_or_above, RunKind::beyond, RunKind::of_one_label}) {
+    const RawVector<FoundRun> got = kernel::find_runs(device, uploaded.view(), chunk, kind, levels);
+    const std::vector<FoundRun> wanted = runs_by_voxel(cube, chunk, kind, levels);
+    expect(got.size() == wanted.size(), "the number of runs");
+    std::vector<DetectedRun> runs;
+    for (std::size_t index = 0; index < got.size(); ++index) {
+      expect(got[index].run == wanted[index].run && got[index].peak == wanted[index].peak, "a run");
+      runs.push_back(got[index].run);
+    }
+    const RawVector<float> values = kernel::read_runs(device, uploaded.view(), runs);
+    RawVector<float> in_runs;
+    for (const DetectedRun& run : runs) {
+      for (Index x = run.x; x < run.x_end; ++x) in_runs.push_back(cube.at({x, run.y, run.z}));
+    }
+    expect(values == in_runs, "the values of runs");
+  }
+}
+
 void add_finder_checks(std::vector<Check>& checks) {
   add_at_two_sizes(checks, "finder_scaling", check_scaling, {45, 11, 8});
   add_at_two_sizes(checks, "finder_marking", check_marking, {4300, 3, 2});
+  add_at_two_sizes(checks, "finder_boxcars", check_boxcars, {530, 2, 80});
+  add_at_two_sizes(checks, "finder_runs", check_runs, {2300, 4, 3});
 }
 
 const CheckRegistration finder_checks(add_finder_checks);

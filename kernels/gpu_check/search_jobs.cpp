@@ -3,6 +3,7 @@
 #include "kernels/api/finder.hpp"
 #include "kernels/api/query.hpp"
 #include "kernels/api/rendering.hpp"
+#include "kernels/api/runs.hpp"
 #include "kernels/api/surface.hpp"
 #include "kernels/api/zones.hpp"
 #include "kernels/conformance/fixture.hpp"
@@ -12,6 +13,23 @@ namespace teravox::gpu_check {
 namespace {
 
 using conformance::expect;
+
+void add_finder_jobs(Device& device, const VoxelView& view, std::vector<Job>& jobs) {
+  const Box corner =
+      overlap(view.stored, {view.stored.end - Voxel{512, 512, 128}, view.stored.end});
+  const auto results = std::make_shared<DeviceVoxels>(device, corner);
+  jobs.push_back(
+      {"boxcars_of_a_corner", [=, &device] {
+         const Boxcars boxcars{view.stored.along(z_axis),
+                               2.5F,
+                               {{0, 1}, {1, 0.58F}, {2, 0.45F}, {4, 0.33F}, {7, 0.26F}}};
+         kernel::strongest_boxcar(device, view, corner, boxcars, false, results->target());
+         const std::vector levels(static_cast<std::size_t>(corner.shape().z), 3.0F);
+         expect(
+             !kernel::find_runs(device, results->view(), corner, RunKind::beyond, levels).empty(),
+             "runs after the boxcars");
+       }});
+}
 
 void add_searches(Workload& workload, std::vector<Job>& jobs) {
   Device& device = workload.device();
@@ -55,6 +73,8 @@ void add_searches(Workload& workload, std::vector<Job>& jobs) {
                                         sizeof last);
                     expect(last != 0, "mask");
                   }});
+
+  add_finder_jobs(device, view, jobs);
 
   const auto rows = std::make_shared<std::vector<SkyRow>>(
       static_cast<std::size_t>(lesser<Index>(1 << 21, view.stored.volume() / 64)));

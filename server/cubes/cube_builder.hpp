@@ -27,6 +27,7 @@ class CubeBuilder {
       : CubeBuilder(job, {request.keep_as(), request.overwrite(), request.history(), sends}) {}
 
   [[nodiscard]] bool is_wanted() const { return output_.sends || !output_.keep_as.empty(); }
+  [[nodiscard]] bool is_kept() const { return !output_.keep_as.empty(); }
   /// Throws unless the cube will be sent or kept. `kind` completes "the ... cube" in the message.
   void require_wanted(const char* kind) const;
 

@@ -159,6 +159,16 @@ PlacedCube place_masked(Job& job, RequestedCube requested, const wire::CubeRef& 
   return placed;
 }
 
+PlacedCube place_labelled(Job& job, RequestedCube requested, const wire::CubeRef& reference) {
+  const std::optional<RequestedMask> mask = requested_mask(job, requested, reference);
+  PlacedCube placed = place(job, std::move(requested));
+  if (mask) {
+    const AlignedCube aligned = align(job, mask->labels, mask->map, placed);
+    placed.mask = {aligned, {aligned.id(), mask->rule}, mask->key(*aligned.cube)};
+  }
+  return placed;
+}
+
 PlacedCube place_blanked(Job& job, RequestedCube requested, const wire::CubeRef& reference,
                          bool is_remembered) {
   const std::optional<RequestedMask> mask = requested_mask(job, requested, reference);

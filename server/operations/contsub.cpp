@@ -3,46 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "common/base/text.hpp"
 #include "common/protocol/operations/contsub.pb.h"
 #include "common/steps/processing.hpp"
-#include "server/cubes/coordinates.hpp"
 #include "server/cubes/cube_builder.hpp"
+#include "server/cubes/excluded_channels.hpp"
 #include "server/operation.hpp"
 
 namespace teravox {
 namespace {
-
-std::vector<std::uint8_t> fitted_channels(Job& job, const RequestedCube& requested,
-                                          const wire::ContsubRequest::Ranges& excluded) {
-  const Range all = requested.box.along(z_axis);
-  const Coordinates coordinates(job, requested.metadata);
-  // Each range is marked at its ends, so that many long ones take no longer than short ones.
-  std::vector<Index> openings(static_cast<std::size_t>(all.size() + 1));
-  Index number = 0;
-  for (const wire::Bounds& bounds : excluded.ranges()) {
-    const Range range = coordinates.channels(bounds, "exclude");
-    ++number;
-    if (overlap(range, requested.metadata.box.along(z_axis)).empty())
-      throw field_error(
-          "exclude",
-          fmt::format(": range {} has no channel of {}, whose channels are {}:{}; a range "
-                      "leaves out its end",
-                      number, requested.metadata.name, requested.metadata.box.begin.z,
-                      requested.metadata.box.end.z));
-    if (const Range own = overlap(range, all); !own.empty()) {
-      ++openings[own.begin - all.begin];
-      --openings[own.end - all.begin];
-    }
-  }
-  std::partial_sum(openings.begin(), openings.end(), openings.begin());
-  std::vector<std::uint8_t> is_fitted(openings.size() - 1);
-  std::transform(openings.begin(), openings.end() - 1, is_fitted.begin(),
-                 [](Index ranges) { return ranges == 0; });
-  return is_fitted;
-}
 
 wire::ContsubReply contsub(Job& job, const wire::ContsubRequest& request) {
   CubeBuilder result(job, request, request.send_cube());
@@ -56,7 +26,7 @@ wire::ContsubReply contsub(Job& job, const wire::ContsubRequest& request) {
   ContinuumFit fit{static_cast<int>(order), {}, request.gives_continuum()};
   wire::ContsubReply reply;
   if (request.has_exclude()) {
-    fit.is_fitted = fitted_channels(job, requested, request.exclude());
+    fit.is_fitted = channels_outside(job, requested, request.exclude().ranges());
     reply.set_fitted_channels(std::ranges::count(fit.is_fitted, 1));
   }
   const Index channels = request.has_exclude() ? reply.fitted_channels() : requested.box.shape().z;

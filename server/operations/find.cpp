@@ -1,116 +1,140 @@
-// The source finder: detects, links and measures, and labels a mask.
+// The source finder: searches a cube or takes a given mask, measures the sources, and labels a
+// mask.
 #include <fmt/format.h>
-#include <algorithm>
-#include <cmath>
 
-#include "common/protocol/operations/find.pb.h"
+#include <algorithm>
+
+#include "common/protocol/boxes.hpp"
 #include "common/protocol/tables.hpp"
-#include "common/steps/finder.hpp"
-#include "server/analysis/filters.hpp"
-#include "server/analysis/noise_map.hpp"
-#include "server/analysis/source_detection.hpp"
-#include "server/analysis/source_table.hpp"
-#include "server/cubes/cube_builder.hpp"
+#include "server/cubes/coordinates.hpp"
+#include "server/cubes/masks.hpp"
 #include "server/cubes/spectral_axis.hpp"
 #include "server/operation.hpp"
+#include "server/sources/detections.hpp"
+#include "server/sources/dilation.hpp"
+#include "server/sources/label_cube.hpp"
+#include "server/sources/lag_correlation.hpp"
+#include "server/sources/search.hpp"
+#include "server/sources/selection.hpp"
+#include "server/sources/shapes.hpp"
+#include "server/sources/source_table.hpp"
 
 namespace teravox {
 namespace {
 
-constexpr std::size_t most_detections = 250'000;
-constexpr int most_widths = 16;
-
-DetectionPlan plan_of(const Coordinates& coordinates, const wire::FindRequest& request,
-                      Voxel shape) {
-  DetectionPlan plan;
-  if (request.has_threshold()) plan.threshold = request.threshold();
-  if (!(plan.threshold > 0 && plan.threshold < 1e6))
-    throw field_error("threshold", " must be a number of sigmas above 0", Fault::usage);
-  if (request.has_replacement() && !(request.replacement() >= 0 && request.replacement() < 1e6))
-    throw field_error("replace", " must be a number of sigmas from 0", Fault::usage);
-  if (request.has_replacement()) plan.replacement = static_cast<float>(request.replacement());
-  if (request.fwhms_size() > most_widths || request.boxcars_size() > most_widths)
-    throw Error(fmt::format("--fwhms and --boxcars take {} widths at the most", most_widths));
-
-  std::vector<Point> fwhms;
-  for (const wire::Quantity& fwhm : request.fwhms())
-    fwhms.push_back(sky_fwhm(coordinates, fwhm, "fwhms"));
-  if (fwhms.empty()) fwhms = {{0, 0, 0}, {3, 3, 0}, {6, 6, 0}};
-  std::vector<Index> boxcars;
-  for (const wire::Quantity& width : request.boxcars())
-    boxcars.push_back(width.value() == 0 ? 1 : boxcar_width(coordinates, width, "boxcars"));
-  if (boxcars.empty())
-    boxcars = shape.z == 1 ? std::vector<Index>{1} : std::vector<Index>{1, 3, 7, 15};
-  for (const Point& fwhm : fwhms) {
-    for (const Index boxcar : boxcars)
-      plan.filters.push_back({fwhm.x, fwhm.y, static_cast<double>(boxcar)});
-  }
-  return plan;
+/// Numbers a mask's labels from 1, and returns the label that each number stands for.
+std::vector<std::int32_t> number_labels(RunSet& runs) {
+  std::vector<std::int32_t> labels(runs.size());
+  std::ranges::transform(runs, labels.begin(), &LabelledRun::label);
+  std::ranges::sort(labels);
+  labels.erase(std::ranges::unique(labels).begin(), labels.end());
+  if (std::ssize(labels) > most_sources)
+    throw field_error("mask", fmt::format(" has {} labels, and may have {}; give a --box",
+                                          labels.size(), most_sources));
+  for (LabelledRun& one : runs)
+    one.label =
+        static_cast<std::int32_t>(std::ranges::lower_bound(labels, one.label) - labels.begin() + 1);
+  return labels;
 }
 
-Voxel least_size_of(const wire::FindRequest& request, Voxel shape) {
-  if (request.least_size().empty()) return overlap(Box{{}, {5, 5, 5}}, Box{{}, shape}).end;
-  if (request.least_size_size() != 3 || std::ranges::min(request.least_size()) < 1 ||
-      std::ranges::max(request.least_size()) > INT32_MAX)
-    throw field_error("min_size", " takes three numbers of voxels from 1, as in 5,5,5",
-                      Fault::usage);
-  return {request.least_size(0), request.least_size(1), request.least_size(2)};
-}
+class Finding {
+ public:
+  Finding(Job& job, const wire::FindRequest& request, const RequestedCube& requested)
+      : job_(job),
+        request_(request),
+        settings_(job, requested, request),
+        plan_(job, requested, clip_settings()),
+        placed_(place_labelled(job, requested, request.cube())),
+        noise_(request.automatic() && request.noise().cell().empty()
+                   ? level_and_pattern_noise(job, placed_, plan_.noise, settings_.is_searched)
+                   : mini_map_noise(job, placed_, plan_, settings_.is_searched)) {}
 
-void make_mask(Job& job, const RequestedCube& requested, const std::vector<Source>& sources,
-               CubeBuilder& mask) {
-  CubeMetadata labels = requested.metadata;
-  labels.unit.clear();
-  labels.beams = {};
-  mask.start(requested, labels, "the mask of " + labels.name);
-  job.begin("labelling");
-  job.run_each([&](int client) {
-    PaintLabelsStep step{mask.id(), {}};
-    const Box stored = mask.partition().stored(client);
-    for (std::size_t index = 0; index < sources.size(); ++index) {
-      if (overlap(sources[index].detection.box, stored).empty()) continue;
-      for (const DetectedRun& run : sources[index].detection.runs)
-        step.runs.push_back({run, static_cast<float>(index + 1)});
+  wire::FindReply run(CubeBuilder& mask) {
+    const CubeMetadata& cube = placed_.metadata;
+    choose();
+    const Index count = std::ssize(chosen_.reliabilities);
+    if (settings_.dilates && (!has_mask() || request_.dilate()))
+      chosen_.runs = dilated(job_, placed_, noise_, std::move(chosen_.runs), count);
+    const FluxScale scale = flux_scale(job_, cube, placed_.box);
+    std::vector<Source> sources =
+        measure_sources(job_, placed_, noise_.map->id(), scale.weights, chosen_.runs, count);
+    if (request_.all_columns()) measure_shapes(job_, placed_, chosen_.runs, sources);
+    for (Index index = 0; index < count; ++index) {
+      sources[index].reliability = chosen_.reliabilities[index];
+      if (has_mask()) sources[index].id = given_labels_[index];
     }
-    return step;
-  });
-  mask.finish();
-}
+    const SourceNoise errors = noise_of_errors();
+
+    wire::FindReply reply;
+    reply.set_negative(chosen_.negatives);
+    *reply.mutable_sources() =
+        to_wire(source_table(job_, placed_, scale, sources, errors, request_.all_columns()));
+    reply.set_sky_frame(cube.wcs->sky_frame());
+    if (const std::string type = velocity_type_of(cube); !type.empty())
+      *reply.mutable_velocity_frame() = SpectralAxis(job_, cube, type).frame();
+    if (request_.all_columns()) {
+      if (!has_mask()) *reply.mutable_settings() = settings_.to_wire();
+      *reply.mutable_box() = to_wire(placed_.box);
+      for (const double value : errors.correlation) reply.add_channel_correlation(value);
+    }
+    for (LabelledRun& one : chosen_.runs) one.label = sources[one.label - 1].id;
+    make_mask(job_, placed_, chosen_.runs, mask);
+    return reply;
+  }
+
+ private:
+  [[nodiscard]] bool has_mask() const { return !request_.cube().mask().empty(); }
+
+  [[nodiscard]] wire::ClipSettings clip_settings() const {
+    wire::ClipSettings clip;
+    *clip.mutable_noise() = request_.noise();
+    return clip;
+  }
+
+  void choose() {
+    if (!has_mask()) {
+      chosen_ = request_.automatic() ? choose_automatically(job_, placed_, settings_, noise_,
+                                                            request_.has_least_reliability())
+                                     : choose_plainly(job_, placed_, settings_, noise_);
+      return;
+    }
+    chosen_.runs = runs_of_mask(job_, placed_);
+    std::erase_if(chosen_.runs, [&](const LabelledRun& one) { return noise_.excludes(one.run.z); });
+    given_labels_ = number_labels(chosen_.runs);
+    if (given_labels_.empty()) job_.warn(empty_mask_warning);
+    chosen_.reliabilities.assign(given_labels_.size(), blank);
+    if (request_.automatic())
+      chosen_.noise_correction = search_automatically(job_, placed_, settings_, noise_, 0);
+  }
+
+  SourceNoise noise_of_errors() {
+    if (chosen_.runs.empty()) return {};
+    const std::vector<double> correlation = correlation_beside(job_, placed_, noise_, chosen_.runs);
+    if (request_.automatic()) return {chosen_.noise_correction, correlation};
+    if (!correlation.empty() && correlation.front() > 0.1)
+      job_.warn(
+          fmt::format("neighbouring channels are correlated by {:.2f}, so the errors are too "
+                      "small and snr is too high; those of --auto allow for that",
+                      correlation.front()));
+    return {};
+  }
+
+  Job& job_;
+  const wire::FindRequest& request_;
+  const SearchSettings settings_;
+  const ClipPlan plan_;
+  const PlacedCube placed_;
+  const LocalNoise noise_;
+  ChosenSources chosen_;
+  std::vector<std::int32_t> given_labels_;
+};
 
 wire::FindReply find(Job& job, const wire::FindRequest& request) {
   CubeBuilder mask(job, request, request.send_mask());
   const RequestedCube requested = requested_cube(job, request.cube());
-  const CubeMetadata& cube = requested.metadata;
-  if (std::max({requested.box.end.x, requested.box.end.y, requested.box.end.z}) >= INT32_MAX)
-    throw Error(cube.name + " has an axis of over 2^31 voxels, which cannot be searched");
-  warn_of_coordinates(job, cube);
-  const DetectionPlan plan = plan_of(Coordinates(job, cube), request, requested.box.shape());
-  const Voxel least = least_size_of(request, requested.box.shape());
-  wire::ClipSettings noise;
-  *noise.mutable_noise() = request.noise();
-  const ClipPlan noise_plan(job, requested, noise);
-
-  const PlacedCube placed = place(job, requested);
-  const Clipping mini_map = prepare_clipping(job, placed, noise_plan);
-  std::vector<Detection> detections =
-      link(detect(job, placed, mini_map.clip.map, plan), least, most_detections);
-  if (detections.size() > most_detections)
-    throw Error(fmt::format(
-        "this search has over {} detections; raise --threshold or --min-size, or search a --box",
-        most_detections));
-  const FluxScale scale = flux_scale(job, cube, requested.box);
-  std::vector<Source> sources =
-      measure(job, placed, mini_map.clip.map, scale.weights, std::move(detections));
-
-  wire::FindReply reply;
-  reply.set_negative(static_cast<Index>(
-      std::erase_if(sources, [](const Source& source) { return !(source.sum > 0); })));
-  *reply.mutable_sources() = to_wire(source_table(job, requested, scale, sources));
-  reply.set_sky_frame(cube.wcs->sky_frame());
-  if (const std::string type = velocity_type_of(cube); !type.empty())
-    *reply.mutable_velocity_frame() = SpectralAxis(job, cube, type).frame();
-  if (mask.is_wanted()) make_mask(job, requested, sources, mask);
-  return reply;
+  require_searchable(requested);
+  warn_of_coordinates(job, requested.metadata);
+  return Finding(job, request, requested).run(mask);
 }
 
 const OperationRegistration find_operation(find);

@@ -17,6 +17,7 @@
 #include "common/protocol/operations/histogram.pb.h"
 #include "common/protocol/operations/info.pb.h"
 #include "common/protocol/operations/isosurface.pb.h"
+#include "common/protocol/operations/mask.pb.h"
 #include "common/protocol/operations/median.pb.h"
 #include "common/protocol/operations/moment.pb.h"
 #include "common/protocol/operations/noise.pb.h"
@@ -217,6 +218,20 @@ void add_searches(Samples& samples) {
     *request.add_boxcars() = quantity(3);
     for (const int size : {2, 2, 3}) request.add_least_size(size);
     request.set_send_mask(true);
+  });
+  samples.add<wire::FindRequest>([](auto& request) {
+    request.set_automatic(true);
+    request.set_all_columns(true);
+    request.set_threshold(2.5);
+    request.set_least_reliability(0);
+    for (const int radius : {2, 1, 3}) request.add_merge(radius);
+    *request.add_exclude()->mutable_high() = quantity(1);
+  });
+  samples.add<wire::MaskRequest>([](auto& request) {
+    request.set_high(3);
+    request.set_low(1.5);
+    request.set_sigma(0.3);
+    request.set_send_cube(true);
   });
   samples.add<wire::CrossMatchRequest>([](auto& request) {
     *request.mutable_a()->mutable_table() =

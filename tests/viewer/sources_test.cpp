@@ -105,7 +105,7 @@ class SourcesTest : public QObject {
     QVERIFY(desk.state().crosshair == known::faint);
     desk.on_file_dialog("found.csv");
     desk.click("save_sources");
-    desk.shell("teravox find cube.fits -o direct.csv");
+    desk.shell("teravox find cube.fits --auto -o direct.csv");
     QCOMPARE(desk.read("found.csv"), desk.read("direct.csv"));
   }
 

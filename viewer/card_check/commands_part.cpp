@@ -56,6 +56,9 @@ isosurface @soft --level 0.004 -o surface.ply
 isosurface @soft --level 0.004 --estimate
 find CUBE -o sources.csv --as labels
 stats CUBE --mask @labels
+find CUBE --auto -o found.csv
+find CUBE --mask @labels -o measured.csv
+mask CUBE --sigma 0.002 -o mask.fits
 xmatch SOURCES SOURCES --radius 5arcmin -o pairs.csv
 make-noise --shape 50,40,30 --as noise
 median @noise

@@ -17,8 +17,9 @@ void report_image(const ImageFile& image, const OutputOptions& output, Report& r
 /// Runs a request, and writes the images that it returns to the file named by -o.
 template <class Reply>
 Reply fetch_image(ServiceLink& service, const google::protobuf::MessageLite& request,
-                  const OutputOptions& output, const Invocation& invocation) {
-  ImageFile image(output.open(), invocation.command_line);
+                  const OutputOptions& output, const Invocation& invocation,
+                  Stored stored = Stored::as_floats) {
+  ImageFile image(output.open(), invocation.command_line, stored);
   auto reply = service.call<Reply>(request, invocation.report,
                                    [&image](const std::string& part) { image.take(part); });
   image.commit();

@@ -46,7 +46,11 @@ void Report::quantity(const std::string& key, double value, const std::string& u
 }
 
 void Report::warn(const std::string& warning) {
-  if (std::ranges::count(warnings_, warning) > 0) return;
+  const auto gist = [this](std::string text) {
+    if (folds_warnings_) std::erase_if(text, [](char one) { return one >= '0' && one <= '9'; });
+    return text;
+  };
+  if (std::ranges::count(warnings_, gist(warning), gist) > 0) return;
   warnings_.push_back(warning);
   std::cerr << "teravox: warning: " << printable(warning) << '\n';
 }

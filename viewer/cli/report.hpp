@@ -25,6 +25,8 @@ class Report {
 
   /// Prints a warning to standard error at once, and adds it to the JSON. Repeats are dropped.
   void warn(const std::string& warning);
+  /// From now on, a warning is a repeat even if its numbers differ. This suits many like requests.
+  void fold_like_warnings() { folds_warnings_ = true; }
 
   [[nodiscard]] std::string json();
   [[nodiscard]] std::string text() const;
@@ -34,6 +36,7 @@ class Report {
   std::vector<TextRow> lines_;
   std::vector<std::vector<TextRow>> tables_;
   std::vector<std::string> warnings_;
+  bool folds_warnings_ = false;
 };
 
 /// Returns seven significant digits, which is what float32 holds, or "blank" for NaN.

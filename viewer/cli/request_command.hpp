@@ -42,6 +42,7 @@ class DerivedCubeCommand : public RequestCommand<Request> {
  protected:
   /// Reports what the reply has beside its shape and unit.
   virtual void describe(const Reply& /*reply*/, Report& /*report*/) const {}
+  [[nodiscard]] virtual Stored stored() const { return Stored::as_floats; }
 
   void declare_own(Options& options) override {
     this->output_.declare(options, {Format::fits}, "Write the result to this .fits file");
@@ -59,9 +60,9 @@ class DerivedCubeCommand : public RequestCommand<Request> {
             "--as keeps a cube in a running service; give --server, or -o to write a file");
       report.warn("--as has no use without --server, since this service ends with the command");
     }
-    const Reply reply = request.send_cube()
-                            ? fetch_image<Reply>(service, request, this->output_, invocation)
-                            : service.call<Reply>(request, report);
+    const Reply reply = request.send_cube() ? fetch_image<Reply>(service, request, this->output_,
+                                                                 invocation, stored())
+                                            : service.call<Reply>(request, report);
     report.set("shape", Json::list(reply.shape()));
     report.set("unit", reply.unit());
     describe(reply, report);

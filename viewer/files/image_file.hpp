@@ -14,8 +14,9 @@ HeaderCards with_history(HeaderCards cards, const std::string& command_line);
 
 class ImageFile {
  public:
-  ImageFile(std::unique_ptr<OutputFile> file, std::string command_line)
-      : file_(std::move(file)), writer_(*file_), command_line_(std::move(command_line)) {}
+  ImageFile(std::unique_ptr<OutputFile> file, std::string command_line,
+            Stored stored = Stored::as_floats)
+      : file_(std::move(file)), writer_(*file_, stored), command_line_(std::move(command_line)) {}
 
   /// Takes a serialised ImagePart.
   void take(const std::string& bytes);

@@ -3,21 +3,32 @@
 #include <endian.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 #include "common/base/error.hpp"
 #include "common/formats/fits_layout.hpp"
 
 namespace teravox {
+namespace {
+
+std::uint32_t as_integer(std::uint32_t float_bits) {
+  const auto value = std::bit_cast<float>(float_bits);
+  return std::abs(value) < 0x1p31F ? static_cast<std::uint32_t>(static_cast<std::int32_t>(value))
+                                   : 0;
+}
+
+}  // namespace
 
 HeaderCards image_header(const std::vector<Index>& shape, const HeaderCards& cards,
-                         bool is_extension) {
+                         bool is_extension, Stored stored) {
   HeaderCards header;
   if (is_extension) {
     header.set_text("XTENSION", "IMAGE");
   } else {
     header.set_flag("SIMPLE", true);
   }
-  header.set_integer("BITPIX", -32);
+  header.set_integer("BITPIX", stored == Stored::as_floats ? -32 : 32);
   header.set_integer("NAXIS", std::ssize(shape));
   for (int axis = 0; axis < std::ssize(shape); ++axis)
     header.set_integer(axis_key("NAXIS", axis), shape[axis]);
@@ -35,7 +46,7 @@ void FitsWriter::begin_image(const std::vector<Index>& shape, const HeaderCards&
   Index bytes = shape.empty() ? 0 : sizeof(float);
   for (const Index length : shape) bytes *= length;
   file_.require_room(static_cast<double>(bytes));
-  begin_unit(image_header(shape, cards, has_primary_), bytes);
+  begin_unit(image_header(shape, cards, has_primary_, stored_), bytes);
 }
 
 void FitsWriter::append_extensions(std::string_view bytes) {
@@ -50,6 +61,7 @@ void FitsWriter::write_native(std::string_view floats) {
     const std::string_view some = floats.substr(first, batch_bytes);
     words.resize(some.size() / sizeof(float));
     std::memcpy(words.data(), some.data(), words.size() * sizeof(float));
+    if (stored_ == Stored::as_integers) std::ranges::transform(words, words.begin(), as_integer);
     for (std::uint32_t& word : words) word = htobe32(word);
     file_.write({reinterpret_cast<const char*>(words.data()), words.size() * sizeof(float)});
   }

@@ -10,15 +10,19 @@
 
 namespace teravox {
 
-/// Returns the structural keys of a float32 image, followed by `cards`.
+/// Values come as floats. A mask stores them as 32-bit integers, with 0 for a blank.
+enum class Stored : std::uint8_t { as_floats, as_integers };
+
+/// Returns the structural keys of an image, followed by `cards`.
 HeaderCards image_header(const std::vector<Index>& shape, const HeaderCards& cards,
-                         bool is_extension);
+                         bool is_extension, Stored stored = Stored::as_floats);
 
 class FitsWriter {
  public:
-  explicit FitsWriter(OutputFile& file) : file_(file) {}
+  explicit FitsWriter(OutputFile& file, Stored stored = Stored::as_floats)
+      : file_(file), stored_(stored) {}
 
-  /// Starts a float32 image: the primary one first, then extensions. `cards` has no structural
+  /// Starts an image: the primary one first, then extensions. `cards` has no structural
   /// keys.
   void begin_image(const std::vector<Index>& shape, const HeaderCards& cards);
   /// Writes the next values of the current image.
@@ -40,6 +44,7 @@ class FitsWriter {
   void end_unit();
 
   OutputFile& file_;
+  Stored stored_;
   bool has_primary_ = false;
   Index data_bytes_ = 0;
   Index written_bytes_ = 0;

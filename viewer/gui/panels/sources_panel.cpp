@@ -30,6 +30,7 @@ class SourceModel : public QAbstractTableModel {
                                                {"counterpart", "Counterpart", 0},
                                                {"separation_arcsec", "Off (″)", 3},
                                                {"snr", "S/N", 3},
+                                               {"rel", "Reliability", 2},
                                                {"flux_jy_kms", "Jy km/s", 4},
                                                {"w50_kms", "w50 (km/s)", 4},
                                                {"w20_kms", "w20 (km/s)", 4},
@@ -156,6 +157,15 @@ QWidget* make_sources_panel(Workspace& workspace) {
   Session& session = workspace.session;
   QDoubleSpinBox* threshold = number_box("find_threshold", {1, 100}, 1, " σ");
   threshold->setValue(5);
+  threshold->setEnabled(false);
+  auto* method = new QComboBox;
+  method->setObjectName("find_method");
+  method->addItems({"Automatic", "Beyond"});
+  QObject::connect(method, &QComboBox::currentIndexChanged, threshold,
+                   [threshold](int index) { threshold->setEnabled(index > 0); });
+  const auto find = [=, &sources] {
+    sources.find(threshold->isEnabled() ? std::optional(threshold->value()) : std::nullopt);
+  };
   QDoubleSpinBox* radius = number_box("match_radius", {0.1, 36000}, 1, "″");
   radius->setValue(30);
   auto* velocities = new QComboBox;
@@ -172,9 +182,7 @@ QWidget* make_sources_panel(Workspace& workspace) {
 
   stack_in(
       *panel,
-      {row_of({button("find_sources", "Find Sources",
-                      [=, &sources] { sources.find(threshold->value()); }),
-               threshold}),
+      {row_of({button("find_sources", "Find Sources", find), method, threshold}),
        summary_label("search_summary", sources, [&sources] { return sources.search_summary(); }),
        make_table(sources), row_of({button("load_catalogue", "Catalogue…", load), velocities}),
        row_of({button("match_sources", "Match within",

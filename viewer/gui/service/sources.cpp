@@ -29,21 +29,28 @@ void Sources::announce() {
   Q_EMIT changed();
 }
 
-void Sources::find(double threshold) {
+void Sources::find(std::optional<double> threshold) {
   const std::optional<View> view = session_.loaded_view();
   if (!view) return;
   auto request = view->request<wire::FindRequest>();
-  request.set_threshold(threshold);
-  *request.mutable_noise() = view->mini_map().noise();
+  request.set_all_columns(true);
+  request.set_automatic(!threshold);
+  if (threshold) {
+    request.set_threshold(*threshold);
+    *request.mutable_noise() = view->mini_map().noise();
+  }
   session_.client().cancel(search_call_);
   search_call_ = session_.ask<wire::FindReply>(
       request, this, [this, request, facts = session_.facts()](const wire::FindReply& reply) {
         if (facts != session_.facts()) return;
         table_ = table_in(reply.sources());
         command_ = command_line(request);
-        search_summary_ = QString("%1 found. %2 negative detections suggest as many false ones.")
-                              .arg(table_.front().size())
-                              .arg(reply.negative());
+        search_summary_ =
+            QString(request.automatic()
+                        ? "%1 found. Their reliability rests on %2 negative detections."
+                        : "%1 found. %2 negative detections suggest as many false ones.")
+                .arg(table_.front().size())
+                .arg(reply.negative());
         drop_counterparts();
         announce();
       });

@@ -16,7 +16,8 @@ class Sources : public QObject {
   explicit Sources(Session& session);
 
   /// Searches the cropped cube, with the same noise settings as the sigma clip.
-  void find(double threshold);
+  /// Without a threshold, the search is the automatic one.
+  void find(std::optional<double> threshold);
   /// Reads a file on this computer. `convention` is as for place_catalogue().
   void load_catalogue(const std::string& path, const std::string& convention);
   void match(double radius_arcsec);

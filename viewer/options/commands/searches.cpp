@@ -1,6 +1,5 @@
-// The options of query, isosurface and find.
+// The options of query and isosurface.
 
-#include "common/protocol/operations/find.pb.h"
 #include "common/protocol/operations/isosurface.pb.h"
 #include "common/protocol/operations/query.pb.h"
 #include "viewer/options/shared_options.hpp"
@@ -34,26 +33,8 @@ void add_isosurface(OptionTable<wire::IsosurfaceRequest>& table) {
   table.include(TERAVOX_FIELD(cube), cube_options());
 }
 
-void add_find(OptionTable<wire::FindRequest>& table) {
-  table.add("--threshold", TERAVOX_FIELD(threshold), syntax::number("SIGMA"),
-            "Detect beyond this many times the noise (default 5)");
-  table.add("--fwhms", TERAVOX_FIELD(fwhms), syntax::quantities("W,..."),
-            "The Gaussians on the sky, in pixels or as angles (default 0,3,6)");
-  table.add("--boxcars", TERAVOX_FIELD(boxcars), syntax::quantities("W,..."),
-            "The odd widths along z, in channels or spectral units (default 0,3,7,15)");
-  table.add("--replace", TERAVOX_FIELD(replacement), syntax::number("SIGMA"),
-            "The size that detected voxels take before the next filter (default 2)");
-  table.add("--min-size", TERAVOX_FIELD(least_size), syntax::counts(),
-            "Drop detections under this many voxels along any axis (default 5,5,5)");
-  table.include(TERAVOX_FIELD(noise), noise_options());
-  table.add("--as", TERAVOX_FIELD(keep_as), syntax::cube_name(),
-            "Keep the mask of the sources in the service, as @NAME");
-  table.include(TERAVOX_FIELD(cube), cube_options());
-}
-
 const OptionsRegistration query_options("query", add_query);
 const OptionsRegistration isosurface_options("isosurface", add_isosurface);
-const OptionsRegistration find_options("find", add_find);
 
 }  // namespace
 }  // namespace teravox

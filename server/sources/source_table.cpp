@@ -1,6 +1,7 @@
-#include "server/analysis/source_table.hpp"
+#include "server/sources/source_table.hpp"
 
 #include <fmt/format.h>
+
 #include <cmath>
 #include <functional>
 
@@ -9,6 +10,7 @@
 #include "common/geometry/camera.hpp"
 #include "server/analysis/flux.hpp"
 #include "server/cubes/spectral_axis.hpp"
+#include "server/sources/source_names.hpp"
 
 namespace teravox {
 namespace {
@@ -18,21 +20,20 @@ using Type = Column::Type;
 class TableBuilder {
  public:
   TableBuilder(Job& job, const RequestedCube& requested, const FluxScale& scale,
-               const std::vector<Source>& sources)
+               const std::vector<Source>& sources, const SourceNoise& noise)
       : job_(job),
         box_(requested.box),
         cube_(requested.metadata),
         unit_(BrightnessUnit(cube_.unit).text),
         scale_(scale),
-        sources_(sources) {
+        sources_(sources),
+        noise_(noise) {
     if (const std::string type = velocity_type_of(cube_); !type.empty())
       velocity_.emplace(job, cube_, type);
   }
 
-  Table build() {
-    add(
-        "id", "", "meta.id", [id = 0](const Source& /*source*/) mutable { return ++id; },
-        Type::int32);
+  Table build(bool has_all_columns) {
+    add("id", "", "meta.id", [](const Source& source) { return source.id; }, Type::int32);
     for (const int axis : memory_order)
       add({"xyz"[axis]}, "pix", std::string("pos.cartesian.") + "xyz"[axis],
           [=](const Source& source) { return source.centroid()[axis]; });
@@ -42,15 +43,11 @@ class TableBuilder {
       const std::string name{"xyz"[axis]};
       add(
           name + "_min", "pix", "",
-          [=](const Source& source) {
-            return static_cast<double>(source.detection.box.begin[axis]);
-          },
+          [=](const Source& source) { return static_cast<double>(source.box.begin[axis]); },
           Type::int32);
       add(
           name + "_max", "pix", "",
-          [=](const Source& source) {
-            return static_cast<double>(source.detection.box.end[axis] - 1);
-          },
+          [=](const Source& source) { return static_cast<double>(source.box.end[axis] - 1); },
           Type::int32);
     }
     add(
@@ -61,6 +58,7 @@ class TableBuilder {
     add(
         "flag", "", "meta.code.qual", [this](const Source& source) { return flags_of(source); },
         Type::int32);
+    if (has_all_columns) add_names_and_shapes();
     return std::move(table_);
   }
 
@@ -150,21 +148,22 @@ class TableBuilder {
           "high");
     // Pixels of half the solid angle are twice as many to a beam.
     const auto total = [&](const Source& source, bool in_janskys) {
-      const Index first = source.detection.box.begin.z - channels.begin;
-      const Point middle = middle_of(source.detection.box);
+      const Index first = source.box.begin.z - channels.begin;
+      const Point middle = middle_of(source.box);
       const double area = scale_.weights.at(middle.x, middle.y);
       double sum = 0;
-      double variance = 0;
+      std::vector<double> errors(source.spectrum.size());
       for (Index index = 0; index < std::ssize(source.spectrum); ++index) {
         const double factor = in_janskys ? jy_kms[first + index] : 1;
         sum += factor * (in_janskys ? source.weighted_spectrum : source.spectrum)[index];
-        variance += factor * factor * greater(1.0, pixels[first + index] / area) *
-                    (in_janskys ? source.weighted_variances : source.variances)[index];
+        errors[index] =
+            factor * std::sqrt(greater(1.0, pixels[first + index] / area) *
+                               (in_janskys ? source.weighted_variances : source.variances)[index]);
       }
-      return std::pair(sum, std::sqrt(variance));
+      return std::pair(sum, noise_.error_of_sum(errors));
     };
     add("f_max", unit_, "phot.flux.density;stat.max",
-        [](const Source& source) { return source.peak; });
+        [](const Source& source) { return source.voxels > 0 ? source.peak : blank; });
     add("f_sum", unit_, "phot.flux.density", [](const Source& source) { return source.sum; });
     add("err_f_sum", unit_, "stat.error",
         [&](const Source& source) { return total(source, false).second; });
@@ -190,10 +189,23 @@ class TableBuilder {
     }
   }
 
+  void add_names_and_shapes() {
+    Column names{"name", "", {}, Type::text, "meta.id;meta.main"};
+    for (const Source& source : sources_)
+      names.texts.push_back(source_name(*cube_.wcs, source.centroid()));
+    table_.push_back(std::move(names));
+    add("rel", "", "stat.probability", &Source::reliability);
+    add("rms", unit_, "instr.det.noise", &Source::rms);
+    add("ell_maj", "pix", "phys.angSize", &Source::major_axis);
+    add("ell_min", "pix", "phys.angSize", &Source::minor_axis);
+    add("ell_pa", "deg", "pos.posAng", &Source::major_axis_deg);
+    add("kin_pa", "deg", "pos.posAng", &Source::kinematic_axis_deg);
+  }
+
   [[nodiscard]] int flags_of(const Source& source) const {
     const auto at_edge = [&](int axis) {
-      return box_.shape()[axis] > 1 && (source.detection.box.begin[axis] == box_.begin[axis] ||
-                                        source.detection.box.end[axis] == box_.end[axis]);
+      return box_.shape()[axis] > 1 &&
+             (source.box.begin[axis] == box_.begin[axis] || source.box.end[axis] == box_.end[axis]);
     };
     return (at_edge(x_axis) || at_edge(y_axis) ? 1 : 0) + (at_edge(z_axis) ? 2 : 0) +
            (source.touches_blank ? 4 : 0);
@@ -205,15 +217,27 @@ class TableBuilder {
   std::string unit_;
   const FluxScale& scale_;
   const std::vector<Source>& sources_;
+  const SourceNoise& noise_;
   std::optional<SpectralAxis> velocity_;
   Table table_;
 };
 
 }  // namespace
 
+double SourceNoise::error_of_sum(std::span<const double> errors) const {
+  double variance = 0;
+  for (std::size_t z = 0; z < errors.size(); ++z) {
+    variance += errors[z] * errors[z];
+    for (std::size_t lag = 1; lag <= lesser(z, correlation.size()); ++lag)
+      variance += 2 * correlation[lag - 1] * errors[z] * errors[z - lag];
+  }
+  return correction * std::sqrt(variance);
+}
+
 Table source_table(Job& job, const RequestedCube& requested, const FluxScale& scale,
-                   const std::vector<Source>& sources) {
-  return TableBuilder(job, requested, scale, sources).build();
+                   const std::vector<Source>& sources, const SourceNoise& noise,
+                   bool has_all_columns) {
+  return TableBuilder(job, requested, scale, sources, noise).build(has_all_columns);
 }
 
 }  // namespace teravox
