@@ -25,7 +25,7 @@ struct Banding {
 
 class alignas(64) BandedCatalogue {
  public:
-  BandedCatalogue(Catalogue& catalogue, const std::vector<int>& carried_columns,
+  BandedCatalogue(Catalogue& catalogue, const CarriedChoice& carried_columns,
                   SpillBudget memory_budget, std::size_t sample_size)
       : positions(Banding().count, memory_budget / 2),
         carried(catalogue, carried_columns, memory_budget / 2),

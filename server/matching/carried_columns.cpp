@@ -1,19 +1,82 @@
+// A stored cell is a byte for its kind, and then either a number in eight bytes or a text and a
+// NUL.
 #include "server/matching/carried_columns.hpp"
 
+#include <fmt/compile.h>
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <cstring>
 
 #include "common/base/text.hpp"
+#include "common/protocol/table.pb.h"
 
 namespace teravox {
 namespace {
 
 using Type = Column::Type;
 
+enum class CellKind : char { nothing, integer, float32, float64, text };
+constexpr std::size_t number_cell_bytes = 9;
+/// This is the length of -2.2250738585072014e-308.
+constexpr Index longest_number_text = 24;
+
+struct StoredCell {
+  CellKind kind = CellKind::nothing;
+  std::uint64_t bits = 0;  ///< A float32 is widened to a double.
+  std::string_view text = {};
+};
+
+StoredCell take_cell(std::string_view& row) {
+  if (row.empty()) return {};
+  StoredCell cell{static_cast<CellKind>(row.front())};
+  if (cell.kind == CellKind::text) {
+    cell.text = row.substr(1, row.find('\0', 1) - 1);
+    row.remove_prefix(cell.text.size() + 2);
+  } else {
+    std::memcpy(&cell.bits, &row[1], sizeof cell.bits);
+    row.remove_prefix(number_cell_bytes);
+  }
+  return cell;
+}
+
+/// Returns the kind `text` for a value that has no binary form.
+StoredCell binary_cell(const TableValue& value) {
+  if (const auto* real = std::get_if<double>(&value))
+    return {CellKind::float64, same_bits<std::uint64_t>(*real)};
+  if (const auto* real = std::get_if<float>(&value))
+    return {CellKind::float32, same_bits<std::uint64_t>(double{*real})};
+  if (const auto* whole = std::get_if<Index>(&value); whole != nullptr && *whole != blank_integer)
+    return {CellKind::integer, same_bits<std::uint64_t>(*whole)};
+  return {std::holds_alternative<std::monostate>(value) ? CellKind::nothing : CellKind::text};
+}
+
+/// A float32 becomes the double with the same shortest digits, so that 0.1 stays 0.1.
+double real_in(const StoredCell& cell) {
+  const auto value = same_bits<double>(cell.bits);
+  if (cell.kind == CellKind::nothing || !std::isfinite(value)) return blank;
+  if (cell.kind == CellKind::float64) return value;
+  std::array<char, longest_number_text> digits{};
+  char* const end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), static_cast<float>(value));
+  return parse_number({digits.data(), end}).value_or(blank);
+}
+
+void append_as_text(std::string& text, const StoredCell& cell, Type type) {
+  if (cell.kind == CellKind::integer) {
+    text += fmt::to_string(same_bits<Index>(cell.bits));
+  } else if (cell.kind == CellKind::text && (type == Type::text || parse_number(cell.text))) {
+    text += cell.text;
+  } else {
+    const double number =
+        cell.kind == CellKind::text ? parse_decimal(cell.text).value_or(blank) : real_in(cell);
+    if (!std::isnan(number)) text += fmt::to_string(number);
+  }
+}
+
 /// As a number, "007" would lose its zeros, and a long identifier its last digits.
-Type type_of(const std::string& cell, bool has_decimal_commas) {
-  const std::string_view digits = std::string_view(cell).substr(cell.starts_with('-') ? 1 : 0);
-  if (digits.find_first_not_of("0123456789") == std::string_view::npos)
+Type type_of(std::string_view cell, bool has_decimal_commas) {
+  const std::string_view digits = cell.substr(cell.starts_with('-') ? 1 : 0);
+  if (std::ranges::all_of(digits, [](char letter) { return letter >= '0' && letter <= '9'; }))
     return parse_integer(cell) && (digits.size() == 1 || !digits.starts_with('0')) ? Type::int64
                                                                                    : Type::text;
   return parse_number(cell) || (has_decimal_commas && parse_decimal(cell)) ? Type::float64
@@ -22,66 +85,99 @@ Type type_of(const std::string& cell, bool has_decimal_commas) {
 
 }  // namespace
 
-CarriedColumns::CarriedColumns(const Catalogue& catalogue, std::vector<int> columns,
+CarriedColumns::CarriedColumns(const Catalogue& catalogue, const CarriedChoice& choice,
                                SpillBudget memory_budget)
-    : columns_(std::move(columns)), cells_(memory_budget / 2), ends_(memory_budget / 2) {
-  for (const int column : columns_) {
+    : as_binary_(choice.as_binary),
+      rows_(memory_budget),
+      row_(choice.columns.size() * number_cell_bytes, '\0') {
+  for (const int column : choice.columns) {
     const Field& field = catalogue.table().fields[column];
-    head_.push_back({field.name,
-                     field.unit,
-                     {},
-                     field.kind == Field::Kind::text ? Type::text : Type::int64,
-                     field.ucd,
-                     {},
-                     1,
-                     catalogue.frame_of(column)});
+    const bool is_text = field.kind == Field::Kind::text;
+    columns_.push_back({column,
+                        {field.name,
+                         field.unit,
+                         {},
+                         is_text ? Type::text : Type::int64,
+                         field.ucd,
+                         {},
+                         1,
+                         catalogue.frame_of(column)},
+                        as_binary_ && !is_text});
   }
-  const Index start = 0;
-  ends_.append(&start, sizeof start);
 }
 
-void CarriedColumns::keep(const TableReader& table) {
-  if (columns_.empty()) return;
-  row_.clear();
-  for (std::size_t index = 0; index < columns_.size(); ++index) {
-    std::string cell = table.text(columns_[index]);
-    std::erase(cell, '\0');
-    Column& column = head_[index];
-    column.width = greater(column.width, std::ssize(cell));
-    const TableValue stored = table.cell(columns_[index]);
-    if (std::holds_alternative<double>(stored) || std::holds_alternative<float>(stored)) {
-      if (column.type == Type::int64) column.type = Type::float64;
-    } else if (column.type != Type::text && !means_no_value(cell)) {
-      const Type type = type_of(cell, table.has_decimal_commas);
-      if (type != Type::int64) column.type = type;
+void CarriedColumns::keep_row(const TableReader& table) {
+  row_bytes_ = 0;
+  for (Carried& column : columns_) {
+    const TableValue value = table.cell(column.source);
+    const StoredCell cell = binary_cell(value);
+    if (cell.kind == CellKind::float64 || cell.kind == CellKind::float32) column.has_reals = true;
+    if (cell.kind == CellKind::text || !column.may_be_binary) {
+      keep_text(table, value, column);
+      continue;
     }
-    row_.append(cell).push_back('\0');
+    if (cell.kind == CellKind::integer) column.has_integers = true;
+    char* const place = &row_[row_bytes_];
+    place[0] = static_cast<char>(cell.kind);
+    std::memcpy(place + 1, &cell.bits, sizeof cell.bits);
+    row_bytes_ += number_cell_bytes;
   }
-  const Index end = cells_.append(row_.data(), std::ssize(row_)) + std::ssize(row_);
-  ends_.append(&end, sizeof end);
+  rows_.add({row_.data(), row_bytes_});
+}
+
+void CarriedColumns::keep_text(const TableReader& table, const TableValue& value, Carried& column) {
+  const auto* const given = std::get_if<std::string_view>(&value);
+  const bool is_plain = given != nullptr && std::ranges::all_of(*given, [](unsigned char letter) {
+                          return letter > 0 && letter < 128;
+                        });
+  std::string converted;
+  if (!is_plain) {
+    converted = table.text(column.source);
+    std::erase(converted, '\0');
+  }
+  const std::string_view cell = is_plain ? *given : converted;
+  column.has_texts = true;
+  column.head.width = greater(column.head.width, std::ssize(cell));
+  if (given != nullptr && column.head.type != Type::text && !means_no_value(cell)) {
+    const Type type = type_of(cell, table.has_decimal_commas);
+    if (type != Type::int64) column.head.type = type;
+  }
+  // Any numbers that follow in the row find their room made.
+  const std::size_t room = row_bytes_ + cell.size() + 2 + columns_.size() * number_cell_bytes;
+  if (row_.size() < room) row_.resize(room);
+  row_[row_bytes_++] = static_cast<char>(CellKind::text);
+  row_bytes_ += cell.copy(&row_[row_bytes_], cell.size());
+  row_[row_bytes_++] = '\0';
 }
 
 Table CarriedColumns::head(const std::string& suffix) const {
-  Table columns = head_;
-  for (Column& column : columns) column.name += suffix;
-  return columns;
+  Table table;
+  for (const Carried& column : columns_) {
+    Column& head = table.emplace_back(column.head);
+    head.name += suffix;
+    if (head.type == Type::int64 && column.has_reals) head.type = Type::float64;
+    if (column.may_be_binary && !column.is_binary() && (column.has_reals || column.has_integers))
+      head.width = greater(head.width, longest_number_text);
+  }
+  return table;
 }
 
-void CarriedColumns::append_row(Index row, Table::iterator columns) const {
-  if (columns_.empty()) return;
-  std::string cells(columns_.size(), '\0');
-  if (row >= 0) {
-    std::array<Index, 2> span{};
-    ends_.read(row * Index{sizeof(Index)}, span.data(), sizeof span);
-    cells.resize(static_cast<std::size_t>(span[1] - span[0]));
-    cells_.read(span[0], cells.data(), std::ssize(cells));
-  }
-  for (std::size_t start = 0; start < cells.size(); ++columns) {
-    std::string& cell = columns->texts.emplace_back(&cells[start]);
-    start += cell.size() + 1;
-    if (columns->type == Type::text || parse_number(cell)) continue;
-    const std::optional<double> number = parse_decimal(cell);
-    cell = number ? Column{"", "", {*number}}.text_at(0) : "";
+void CarriedColumns::append_row(std::string_view row, wire::Table& part, int first_column) const {
+  auto target = part.mutable_columns()->begin() + first_column;
+  for (const Carried& column : columns_) {
+    const StoredCell cell = take_cell(row);
+    wire::Table::Column& sent = *target++;
+    if (!as_binary_) {
+      append_as_text(*sent.add_texts(), cell, column.head.type);
+    } else if (!column.is_binary()) {
+      append_as_text(*sent.mutable_joined_texts(), cell, column.head.type);
+      sent.mutable_joined_texts()->push_back('\0');
+    } else if (column.has_reals) {
+      sent.add_values(real_in(cell));
+    } else {
+      sent.add_integers(cell.kind == CellKind::integer ? same_bits<Index>(cell.bits)
+                                                       : blank_integer);
+    }
   }
 }
 

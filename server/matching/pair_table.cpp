@@ -1,14 +1,11 @@
 #include "server/matching/pair_table.hpp"
 
-#include <algorithm>
-
 #include "common/protocol/tables.hpp"
 #include "server/teams/team.hpp"
 
 namespace teravox {
 namespace {
 
-constexpr Index most_separation_bins = 2048;
 constexpr Index part_bytes = Index{1} << 21;
 constexpr int own_columns = 3;
 
@@ -19,8 +16,7 @@ PairTable::PairTable(const BandedCatalogue& a, const BandedCatalogue& b, Content
     : a_(a),
       b_(b),
       contents_(contents),
-      rows_per_bin_(a.rows / most_separation_bins + 1),
-      pairs_(ceil_div(a.rows, rows_per_bin_), memory_budget),
+      pairs_(a, b, memory_budget),
       is_matched_(static_cast<std::size_t>(a.rows)) {}
 
 void PairTable::add(const Matches& matches) {
@@ -28,23 +24,8 @@ void PairTable::add(const Matches& matches) {
   for (const Pair& pair : matches.pairs) {
     matched_rows_ += is_matched_[pair.row_a] ? 0 : 1;
     is_matched_[pair.row_a] = true;
-    if (contents_.is_kept) pairs_.add(pair.row_a / rows_per_bin_, pair);
+    if (contents_.is_kept) pairs_.add(pair);
   }
-}
-
-RawVector<Pair> PairTable::rows_of(Index bin) const {
-  RawVector<Pair> rows;
-  for (const auto chunk : pairs_.chunks(bin)) pairs_.append_to(rows, chunk);
-  for (Index row = bin * rows_per_bin_;
-       contents_.with_unmatched && row < lesser(a_.rows, (bin + 1) * rows_per_bin_); ++row) {
-    if (!is_matched_[row]) rows.push_back({row, -1, blank});
-  }
-  std::ranges::sort(rows, {}, [](const Pair& pair) {
-    return std::tuple(pair.row_a, pair.separation_deg, pair.row_b);
-  });
-  if (contents_.nearest_only)
-    rows.erase(std::ranges::unique(rows, {}, &Pair::row_a).begin(), rows.end());
-  return rows;
 }
 
 Table PairTable::head() const {
@@ -62,31 +43,36 @@ Table PairTable::head() const {
 }
 
 void PairTable::send(Job& job) {
-  pairs_.close();
-  Table part = head();
-  const Index first_of_b = own_columns + std::ssize(a_.carried.head(""));
+  wire::Table part = to_wire(head());
+  part.set_rows(pairs() + (contents_.with_unmatched ? a_.rows - matched_rows_ : 0));
   Index row_bytes = 0;
-  for (const Column& column : part) row_bytes += 32 + column.width;
+  for (const wire::Table::Column& column : part.columns()) row_bytes += 32 + column.width();
   const auto send_part = [&] {
-    wire::Table message = to_wire(std::exchange(part, head()));
-    message.set_rows(pairs() + (contents_.with_unmatched ? a_.rows - matched_rows_ : 0));
-    job.caller().send_part(message.SerializeAsString());
+    job.caller().send_part(part.SerializeAsString());
+    clear_rows(part);
   };
-  for (Index bin = 0; bin < pairs_.bins(); ++bin) {
-    job.begin("sending", bin, pairs_.bins());
-    const Charge sorting = job.team().residency.charge(
-        "sorting the pairs",
-        std::ssize(pairs_.chunks(bin)) * Index{2 * Bins<Pair>::chunk_records * sizeof(Pair)},
-        "use a smaller --radius, or --best");
-    for (const Pair& pair : rows_of(bin)) {
-      part[0].values.push_back(static_cast<double>(pair.row_a));
-      part[1].values.push_back(pair.row_b < 0 ? blank : static_cast<double>(pair.row_b));
-      part[2].values.push_back(3600 * pair.separation_deg);
-      a_.carried.append_row(pair.row_a, part.begin() + own_columns);
-      b_.carried.append_row(pair.row_b, part.begin() + first_of_b);
-      if (part[0].size() * row_bytes >= part_bytes) send_part();
-    }
-  }
+
+  RowStore::Reader rows_a(a_.carried.rows(), Spill::Access::rising);
+  const auto add_row = [&](const Pair& pair, std::string_view cells_b) {
+    part.mutable_columns(0)->add_values(static_cast<double>(pair.row_a));
+    part.mutable_columns(1)->add_values(pair.row_b < 0 ? blank : static_cast<double>(pair.row_b));
+    part.mutable_columns(2)->add_values(3600 * pair.separation_deg);
+    a_.carried.append_row(rows_a.row(pair.row_a), part, own_columns);
+    b_.carried.append_row(cells_b, part, own_columns + a_.carried.count());
+    if (part.columns(0).values_size() * row_bytes >= part_bytes) send_part();
+  };
+  Index next_row = 0;
+  const auto add_unmatched_before = [&](Index row) {
+    for (; contents_.with_unmatched && next_row < row; ++next_row)
+      add_row({next_row, -1, blank}, {});
+  };
+  pairs_.for_each(job, [&](const Pair& pair, std::string_view cells_b) {
+    if (contents_.nearest_only && pair.row_a < next_row) return;
+    add_unmatched_before(pair.row_a);
+    add_row(pair, cells_b);
+    next_row = pair.row_a + 1;
+  });
+  add_unmatched_before(a_.rows);
   send_part();
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/job.hpp"
-#include "server/matching/banded_catalogue.hpp"
+#include "server/matching/sorted_pairs.hpp"
 
 namespace teravox {
 
@@ -25,14 +25,12 @@ class PairTable {
   void send(Job& job);
 
  private:
-  [[nodiscard]] RawVector<Pair> rows_of(Index bin) const;
   [[nodiscard]] Table head() const;
 
   const BandedCatalogue& a_;
   const BandedCatalogue& b_;
   Contents contents_;
-  Index rows_per_bin_;
-  Bins<Pair> pairs_;
+  SortedPairs pairs_;
   std::vector<bool> is_matched_;
   Index matched_rows_ = 0;
   Index all_pairs_ = 0;

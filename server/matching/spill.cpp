@@ -61,7 +61,7 @@ void Spill::put_away_last_block() {
   }
 }
 
-Index Spill::append(const void* bytes, Index count) {
+Index Spill::append_across_blocks(const void* bytes, Index count) {
   const Index start = size_;
   while (size_ < start + count) {
     const Index used = size_ % block_bytes_;
@@ -75,22 +75,40 @@ Index Spill::append(const void* bytes, Index count) {
   return start;
 }
 
+const std::byte* Spill::block_in_memory(Index block) const {
+  if (block < std::ssize(blocks_)) return blocks_[block].get();
+  return block == size_ / block_bytes_ ? last_.get() : nullptr;
+}
+
 void Spill::read(Index start, void* bytes, Index count) const {
   for (Index at = start; at < start + count;) {
     const Index block = at / block_bytes_;
     const auto some =
         static_cast<std::size_t>(lesser(start + count - at, block_bytes_ - at % block_bytes_));
     void* const target = static_cast<std::byte*>(bytes) + (at - start);
-    if (block < std::ssize(blocks_) || block == size_ / block_bytes_) {
-      std::memcpy(target,
-                  (block < std::ssize(blocks_) ? blocks_[block] : last_).get() + at % block_bytes_,
-                  some);
+    if (const std::byte* const kept = block_in_memory(block)) {
+      std::memcpy(target, kept + at % block_bytes_, some);
     } else if (pread(file_.number(), target, some, at - std::ssize(blocks_) * block_bytes_) !=
                static_cast<Index>(some)) {
       throw disk_error();
     }
     at += static_cast<Index>(some);
   }
+}
+
+void Spill::Reader::move_window(Index start, Index count) {
+  const Index block = start / spill_.block_bytes_;
+  const std::byte* const kept = spill_.block_in_memory(block);
+  if (kept != nullptr && start + count <= (block + 1) * spill_.block_bytes_) {
+    window_start_ = block * spill_.block_bytes_;
+    window_ = {reinterpret_cast<const char*>(kept), static_cast<std::size_t>(spill_.block_bytes_)};
+    return;
+  }
+  const Index ahead = access_ == Access::rising ? Index{1} << 16 : 0;
+  copy_.resize(static_cast<std::size_t>(greater(count, lesser(ahead, spill_.size_ - start))));
+  spill_.read(start, copy_.data(), std::ssize(copy_));
+  window_start_ = start;
+  window_ = copy_;
 }
 
 }  // namespace teravox

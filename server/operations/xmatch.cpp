@@ -38,7 +38,28 @@ Catalogue open_catalogue(Job& job, const CatalogueRef& given, const std::string&
   return catalogue;
 }
 
-std::vector<int> carried_columns(Job& job, const Catalogue& catalogue, const CatalogueRef& given) {
+std::vector<int> usual_columns(const Catalogue& catalogue, bool with_ids) {
+  std::vector<int> columns;
+  const auto [longitude, latitude] = catalogue.position_columns();
+  for (const std::optional<int> column :
+       {catalogue.name_column(), std::optional(longitude), std::optional(latitude),
+        catalogue.frame_column(), catalogue.velocity_column()}) {
+    if (column) columns.push_back(*column);
+  }
+  if (!with_ids) return columns;
+  // Either of the two may have been taken as the name, or neither.
+  const std::vector<Field>& fields = catalogue.table().fields;
+  for (const char* name : {"name", "id"}) {
+    const std::optional<int> column = column_named(fields, name);
+    if (!column || fields[*column].kind == Field::Kind::array) continue;
+    std::erase(columns, *column);
+    columns.insert(columns.begin(), *column);
+  }
+  return columns;
+}
+
+std::vector<int> carried_columns(Job& job, const Catalogue& catalogue, const CatalogueRef& given,
+                                 bool with_ids) {
   std::vector<int> columns;
   const std::vector<Field>& fields = catalogue.table().fields;
   if (given.carried() == CatalogueRef::LISTED) {
@@ -51,12 +72,7 @@ std::vector<int> carried_columns(Job& job, const Catalogue& catalogue, const Cat
       job.warn(fmt::format("{}: {} columns hold arrays, and are left out", catalogue.name(),
                            fields.size() - columns.size()));
   } else {
-    const auto [longitude, latitude] = catalogue.position_columns();
-    for (const std::optional<int> column :
-         {catalogue.name_column(), std::optional(longitude), std::optional(latitude),
-          catalogue.frame_column(), catalogue.velocity_column()}) {
-      if (column) columns.push_back(*column);
-    }
+    columns = usual_columns(catalogue, with_ids);
   }
   if (columns.size() > 490)
     throw Error(fmt::format("{}: at most 490 columns can be carried; list those that you need",
@@ -145,7 +161,9 @@ wire::CrossMatchReply cross_match(Job& job, const wire::CrossMatchRequest& reque
   const Index segment_rows = clamped<Index>(memory / 4 / bytes_per_segment_row, 256,
                                             job.team().backend() == "cuda" ? 1 << 19 : 1 << 16);
   const auto carried = [&](const Catalogue& catalogue, const CatalogueRef& given) {
-    return request.send_pairs() ? carried_columns(job, catalogue, given) : std::vector<int>();
+    if (!request.send_pairs()) return CarriedChoice{};
+    return CarriedChoice{carried_columns(job, catalogue, given, request.carry_ids()),
+                         request.binary_cells()};
   };
   const SpillBudget budget{&job.team().residency, memory};
   BandedCatalogue a(first, carried(first, request.a()), budget / 8, 256);
@@ -164,6 +182,9 @@ wire::CrossMatchReply cross_match(Job& job, const wire::CrossMatchRequest& reque
                       // The estimate misses a crowd that is small on the sky.
                       refuse_too_many(static_cast<double>(pairs.pairs()), false, budget);
                     });
+  // The table of pairs can use the memory and the scratch space that the positions took.
+  a.positions = Bins<SkyRow>(0, budget);
+  b.positions = Bins<SkyRow>(0, budget);
   if (request.send_pairs()) pairs.send(job);
 
   wire::CrossMatchReply reply;

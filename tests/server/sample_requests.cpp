@@ -224,6 +224,7 @@ void add_searches(Samples& samples) {
     *request.mutable_b() = request.a();
     request.set_radius_deg(0.2);
     request.set_send_pairs(true);
+    request.set_binary_cells(true);
   });
 }
 

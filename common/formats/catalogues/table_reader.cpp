@@ -26,6 +26,8 @@ class TableInMemory final : public TableReader {
 
   [[nodiscard]] TableValue cell(int column) const override {
     const Column& from = table_[column];
+    if (!from.integers.empty())
+      return from.integers[row_] == blank_integer ? TableValue() : TableValue(from.integers[row_]);
     return from.texts.empty() ? TableValue(from.values[row_]) : TableValue(from.texts[row_]);
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,8 @@
 #include "common/astro/header_cards.hpp"
 
 namespace teravox {
+
+inline constexpr Index blank_integer = std::numeric_limits<Index>::min();
 
 struct Column {
   enum class Type : std::uint8_t { float64, float32, int32, int64, text };
@@ -24,10 +27,16 @@ struct Column {
   /// width above 0 also lets an int64 column hold blanks.
   Index width = 0;
   std::string frame = {};  ///< A longitude or a latitude has its frame here, as SkyFrame reads it.
+  /// An int64 column may have its cells here instead, where no digit is lost.
+  std::vector<Index> integers = {};
 
-  [[nodiscard]] Index size() const { return std::ssize(values) + std::ssize(texts); }
+  [[nodiscard]] Index size() const {
+    return std::ssize(values) + std::ssize(texts) + std::ssize(integers);
+  }
   /// Returns a value as text. Numbers read back exactly, and a blank gives "".
   [[nodiscard]] std::string text_at(Index row) const;
+  /// Appends the same text, for a column that has no `texts`.
+  void append_number(std::string& text, Index row) const;
 };
 
 /// All columns are equally long.

@@ -1,8 +1,10 @@
+#include <endian.h>
 #include <fmt/format.h>
 #include <algorithm>
 #include <cctype>
 #include <cmath>
-#include <limits>
+#include <cstring>
+#include <numeric>
 
 #include "common/base/text.hpp"
 #include "common/formats/fits_layout.hpp"
@@ -12,13 +14,27 @@ namespace teravox {
 namespace {
 
 using Type = Column::Type;
-constexpr Index null_integer = std::numeric_limits<Index>::min();
 
-template <class Bits, class T>
-void append_big_endian(std::string& bytes, T value) {
-  const auto bits = same_bits<Bits>(value);
-  for (std::size_t left = sizeof bits; left-- > 0;) bytes += static_cast<char>(bits >> (8 * left));
-}
+/// A column's cells in the bytes of a table's rows.
+struct CellPlaces {
+  char* first;
+  Index row_bytes;
+  Index rows;
+
+  template <class ValueAt>
+  void fill_big_endian(ValueAt value_at) const {
+    for (Index row = 0; row < rows; ++row) {
+      const auto value = value_at(row);
+      if constexpr (sizeof value == 8) {
+        const std::uint64_t bits = htobe64(same_bits<std::uint64_t>(value));
+        std::memcpy(first + row * row_bytes, &bits, sizeof bits);
+      } else {
+        const std::uint32_t bits = htobe32(same_bits<std::uint32_t>(value));
+        std::memcpy(first + row * row_bytes, &bits, sizeof bits);
+      }
+    }
+  }
+};
 
 Index cell_bytes(const Column& column) {
   if (column.type == Type::float32 || column.type == Type::int32) return 4;
@@ -28,26 +44,32 @@ Index cell_bytes(const Column& column) {
   return width;
 }
 
-void append_cell(std::string& bytes, const Column& column, Index row, Index width) {
-  if (column.type == Type::text) {
-    for (const char letter : column.texts[row])
-      bytes += letter >= ' ' && letter <= '~' ? letter : '?';
-    bytes.append(width - column.texts[row].size(), '\0');
-    return;
+void fill_cells(const Column& column, CellPlaces places) {
+  const auto number = [&](Index row) {
+    return column.texts.empty() ? column.values[row]
+                                : parse_number(column.texts[row]).value_or(blank);
+  };
+  const auto integer = [&](Index row) {
+    if (!column.integers.empty()) return column.integers[row];
+    if (!column.texts.empty()) return parse_integer(column.texts[row]).value_or(blank_integer);
+    return std::isnan(column.values[row]) ? blank_integer : static_cast<Index>(column.values[row]);
+  };
+  switch (column.type) {
+    case Type::float64:
+      return places.fill_big_endian(number);
+    case Type::float32:
+      return places.fill_big_endian([&](Index row) { return static_cast<float>(number(row)); });
+    case Type::int32:
+      return places.fill_big_endian(
+          [&](Index row) { return static_cast<std::int32_t>(number(row)); });
+    case Type::int64:
+      return places.fill_big_endian(integer);
+    case Type::text:
+      for (Index row = 0; row < places.rows; ++row)
+        std::ranges::transform(
+            column.texts[row], places.first + row * places.row_bytes,
+            [](char letter) { return letter >= ' ' && letter <= '~' ? letter : '?'; });
   }
-  if (column.type == Type::int64 && !column.texts.empty())
-    return append_big_endian<std::uint64_t>(
-        bytes, parse_integer(column.texts[row]).value_or(null_integer));
-  const double value =
-      column.texts.empty() ? column.values[row] : parse_number(column.texts[row]).value_or(blank);
-  if (column.type == Type::float64) append_big_endian<std::uint64_t>(bytes, value);
-  if (column.type == Type::float32)
-    append_big_endian<std::uint32_t>(bytes, static_cast<float>(value));
-  if (column.type == Type::int32)
-    append_big_endian<std::uint32_t>(bytes, static_cast<std::int32_t>(value));
-  if (column.type == Type::int64)
-    append_big_endian<std::uint64_t>(bytes,
-                                     std::isnan(value) ? null_integer : static_cast<Index>(value));
 }
 
 /// FITS wants letters, digits and underscores, and no two names alike in any case.
@@ -84,7 +106,7 @@ HeaderCards table_header(const Table& table, Index rows, Index repeat, const std
     if (!column.ucd.empty()) header.set_text(axis_key("TUCD", index), column.ucd);
     if (repeat > 0) header.set_text(axis_key("TDIM", index), fmt::format("(1,{})", repeat));
     if (column.type == Type::int64 && column.width > 0)
-      header.set_integer(axis_key("TNULL", index), null_integer);
+      header.set_integer(axis_key("TNULL", index), blank_integer);
   }
   header.set_text("EXTNAME", name);
   return header;
@@ -102,11 +124,12 @@ std::string fits_table_head(const Table& table, Index rows, const std::string& n
 std::string fits_table_rows(const Table& table) {
   std::vector<Index> widths(table.size());
   std::ranges::transform(table, widths.begin(), cell_bytes);
-  std::string bytes;
-  for (Index row = 0; row < table.front().size(); ++row) {
-    for (std::size_t index = 0; index < table.size(); ++index)
-      append_cell(bytes, table[index], row, widths[index]);
-  }
+  const Index rows = table.front().size();
+  const Index row_bytes = std::reduce(widths.begin(), widths.end());
+  std::string bytes(static_cast<std::size_t>(rows * row_bytes), '\0');
+  for (Index index = 0, offset = 0; rows > 0 && index < std::ssize(table);
+       offset += widths[index++])
+    fill_cells(table[index], {&bytes[offset], row_bytes, rows});
   return bytes;
 }
 

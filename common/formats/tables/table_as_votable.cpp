@@ -69,7 +69,15 @@ std::string votable_rows(const Table& table) {
   std::string xml;
   for (Index row = 0; row < table.front().size(); ++row) {
     xml += "<TR>";
-    for (const Column& column : table) xml += "<TD>" + escaped(column.text_at(row)) + "</TD>";
+    for (const Column& column : table) {
+      xml += "<TD>";
+      if (column.texts.empty()) {
+        column.append_number(xml, row);
+      } else {
+        xml += escaped(column.texts[row]);
+      }
+      xml += "</TD>";
+    }
     xml += "</TR>\n";
   }
   return xml;

@@ -37,6 +37,8 @@ class CrossMatch final : public RequestCommand<wire::CrossMatchRequest> {
   void answer(const Invocation& invocation, Report& report) override {
     std::optional<TableWriter> file = open_table_file(output_, "PAIRS", invocation);
     request_.set_send_pairs(file.has_value());
+    request_.set_binary_cells(true);
+    request_.set_carry_ids(true);
     const auto reply =
         service_.call<wire::CrossMatchReply>(request_, report, [&file](const std::string& bytes) {
           wire::Table part;

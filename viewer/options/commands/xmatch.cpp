@@ -70,7 +70,7 @@ OptionList catalogue_options(const std::string& side, const char* placeholder, c
             words({{"radio", "VRAD"}, {"optical", "VOPT"}, {"redshift", "ZOPT"}}),
             "Its convention");
   table.add("--columns-" + side, "NAME,...|all|none",
-            "For -o (default: name, position and velocity)", read_carried_columns,
+            "For -o (default: id, name, position and velocity)", read_carried_columns,
             written_carried_columns);
   table.needs({"--velocity-" + side, "--velocity-unit-" + side, "--convention-" + side},
               "--velocity-tolerance",
