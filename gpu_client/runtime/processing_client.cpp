@@ -6,6 +6,7 @@
 
 #include "common/base/stopwatch.hpp"
 #include "common/host/identity.hpp"
+#include "common/transport/order_body.hpp"
 #include "gpu_client/runtime/device_thread.hpp"
 
 namespace teravox {
@@ -61,10 +62,10 @@ class ProcessingClient {
  private:
   using Mail = std::map<std::pair<int, int>, Bytes>;  ///< By round and sender.
 
-  void open(const Message& message) {
+  void open(Message& message) {
     newest_ = message.step;
     OpenStep& step = open_[message.step];
-    step.order = unpack<StepOrder>(message.body);
+    step.order = order_in(std::move(message.body));
     if (const StepKind* kind = find_step(step.order.name)) step.priority = kind->priority;
   }
 

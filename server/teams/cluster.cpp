@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "common/transport/order_body.hpp"
+
 namespace teravox {
 
 void Cluster::receive_answers(const std::function<void()>& asked_to_end) {
@@ -61,10 +63,10 @@ std::vector<Bytes> Cluster::run(const std::vector<StepOrder>& order, const std::
   return std::move(step.results);
 }
 
-Bytes Cluster::run_on(int client, const StepOrder& order, const std::stop_token& cancel) {
+Bytes Cluster::run_on(int client, StepOrder order, const std::stop_token& cancel) {
   if (cancel.stop_requested()) throw cancellation();
   OpenStep step(clients(), 1);
-  Bytes body = pack(order);
+  Bytes body = order_body(std::move(order));
 
   std::unique_lock lock(mutex_);
   transport_.send(rank_of_client(client), {MessageKind::step, ++last_step_, std::move(body)});
@@ -112,7 +114,7 @@ StepNumber Cluster::start(const std::vector<StepOrder>& order) {
   std::vector<Bytes> bodies;
   bodies.reserve(static_cast<std::size_t>(clients()));
   for (int client = 0; client < clients(); ++client)
-    bodies.push_back(pack(order[order.size() == 1 ? 0 : client]));
+    bodies.push_back(order_body(order[order.size() == 1 ? 0 : client]));
   ++last_step_;
   for (int client = 0; client < clients(); ++client)
     transport_.send(rank_of_client(client),

@@ -39,7 +39,7 @@ class Cluster {
   std::vector<Bytes> run(const std::vector<StepOrder>& order, const std::stop_token& cancel,
                          const std::function<void(double fraction)>& progress, Index& bytes_read);
   /// This is like run() on one client alone, for a step that needs no peers.
-  Bytes run_on(int client, const StepOrder& order, const std::stop_token& cancel);
+  Bytes run_on(int client, StepOrder order, const std::stop_token& cancel);
 
   /// Starts a step whose answers nobody needs.
   void post(const StepOrder& order);
