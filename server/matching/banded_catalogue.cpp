@@ -1,6 +1,7 @@
 #include "server/matching/banded_catalogue.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "common/regions/sky_axes.hpp"
 
@@ -9,46 +10,63 @@ namespace {
 
 Point direction_to(const SkyRow& row) { return direction_of({row.ra_deg, row.dec_deg}); }
 
-/// The rows to expect within a circle, from the squared chords to the others. A cap's area is pi
+/// Estimates the rows within a circle, from the squared chords to all rows. A cap's area is pi
 /// times its squared chord.
-double expected_within(std::vector<double>& chords, double circle) {
-  constexpr std::size_t neighbours = 8;
-  const auto inside =
-      std::ranges::count_if(chords, [circle](double chord) { return chord <= circle; });
-  if (inside > static_cast<Index>(neighbours)) return static_cast<double>(inside);
-  // One row within the circle is likely the true counterpart.
-  const std::size_t counterpart = inside > 0 ? 1 : 0;
-  if (chords.size() < counterpart + 3) return static_cast<double>(chords.size()) * circle / 4;
-  const std::size_t last = lesser(chords.size(), counterpart + neighbours) - 1;
-  std::ranges::nth_element(chords, chords.begin() + static_cast<Index>(last));
-  return static_cast<double>(last - counterpart) * circle / greater(circle, chords[last]);
+class CircleCount {
+ public:
+  explicit CircleCount(double circle) : circle_(circle) { nearest_.fill(HUGE_VAL); }
+
+  void add(double chord) {
+    ++rows_;
+    inside_ += chord <= circle_ ? 1 : 0;
+    if (!(chord < nearest_.back())) return;
+    nearest_.back() = chord;
+    std::ranges::sort(nearest_);
+  }
+
+  [[nodiscard]] double expected() const {
+    if (inside_ > neighbours) return static_cast<double>(inside_);
+    // One row within the circle is likely the true counterpart.
+    const std::size_t counterpart = inside_ > 0 ? 1 : 0;
+    if (rows_ < counterpart + 3) return static_cast<double>(rows_) * circle_ / 4;
+    const std::size_t last = lesser(rows_, counterpart + neighbours) - 1;
+    return static_cast<double>(last - counterpart) * circle_ / greater(circle_, nearest_[last]);
+  }
+
+ private:
+  static constexpr std::size_t neighbours = 8;
+
+  double circle_;
+  std::size_t rows_ = 0;
+  std::size_t inside_ = 0;
+  std::array<double, neighbours + 1> nearest_{};
+};
+
+bool is_within_sample(Index row, std::uint64_t limit) {
+  return scrambled(static_cast<std::uint64_t>(row)) <= limit;
 }
 
 }  // namespace
 
-void BandedCatalogue::consider_for_sample(const SkyRow& row) {
-  const auto is_left_out = [this](const SkyRow& one) {
-    return scrambled(static_cast<std::uint64_t>(one.row)) > sample_limit_;
-  };
-  if (is_left_out(row)) return;
+void BandedCatalogue::add_to_sample(const SkyRow& row) {
   sample.push_back(row);
   if (sample.size() <= sample_size_) return;
   sample_limit_ -= sample_limit_ / 4;
-  std::erase_if(sample, is_left_out);
+  std::erase_if(sample,
+                [this](const SkyRow& one) { return !is_within_sample(one.row, sample_limit_); });
 }
 
 void BandedCatalogue::read(const std::string& convention, const std::stop_token& stop) {
   // Reading a row would otherwise wait for the last one's store, which misses the cache.
-  constexpr std::size_t batch_rows = 512;
-  std::vector<SkyRow> batch;
-  batch.reserve(batch_rows);
+  constexpr Index batch_rows = 512;
+  std::vector<SkyRow> batch(batch_rows);
+  std::size_t filled = 0;
   const auto put_in_bands = [&] {
     if (stop.stop_requested()) throw cancellation();
-    for (const SkyRow& row : batch) {
+    for (const SkyRow& row : std::span(batch).first(std::exchange(filled, 0))) {
       positions.add(Banding().band_of(row.dec_deg), row);
-      consider_for_sample(row);
+      if (is_within_sample(row.row, sample_limit_)) add_to_sample(row);
     }
-    batch.clear();
   };
   for (; catalogue_.next(); ++rows) {
     if (rows % batch_rows == 0) put_in_bands();
@@ -58,8 +76,8 @@ void BandedCatalogue::read(const std::string& convention, const std::stop_token&
       ++skipped;
       continue;
     }
-    batch.push_back({position->longitude_deg, position->latitude_deg,
-                     convention.empty() ? blank : catalogue_.velocity(convention), rows});
+    batch[filled++] = {position->longitude_deg, position->latitude_deg,
+                       convention.empty() ? blank : catalogue_.velocity(convention), rows};
   }
   put_in_bands();
   positions.close();
@@ -75,15 +93,14 @@ double chance_matches(const BandedCatalogue& a, const BandedCatalogue& b, const 
   };
 
   double total = 0;
-  std::vector<double> chords;
   for (const SkyRow& row : a.sample) {
     const Point from = direction_to(row);
-    chords.clear();
+    CircleCount count(circle);
     for (std::size_t other = 0; other < directions.size(); ++other) {
       if (rule.velocities_agree(row, b.sample[other]))
-        chords.push_back(dot(directions[other] - from, directions[other] - from));
+        count.add(dot(directions[other] - from, directions[other] - from));
     }
-    const double expected = share(b) * expected_within(chords, circle);
+    const double expected = share(b) * count.expected();
     total += rule.nearest_only ? -std::expm1(-expected) : expected;
   }
   return share(a) * total;

@@ -8,6 +8,7 @@
 #include "common/geometry/box.hpp"
 #include "common/geometry/sky_match.hpp"
 #include "server/matching/carried_columns.hpp"
+#include "server/matching/sky_bins.hpp"
 
 namespace teravox {
 
@@ -27,7 +28,7 @@ class alignas(64) BandedCatalogue {
  public:
   BandedCatalogue(Catalogue& catalogue, const CarriedChoice& carried_columns,
                   SpillBudget memory_budget, std::size_t sample_size)
-      : positions(Banding().count, memory_budget / 2),
+      : positions(Banding().count, catalogue.velocity_column().has_value(), memory_budget / 2),
         carried(catalogue, carried_columns, memory_budget / 2),
         catalogue_(catalogue),
         sample_size_(sample_size) {}
@@ -35,14 +36,14 @@ class alignas(64) BandedCatalogue {
   /// Reads the rows, and converts their velocities to `convention` unless that is empty.
   void read(const std::string& convention, const std::stop_token& stop);
 
-  Bins<SkyRow> positions;
+  SkyBins positions;
   CarriedColumns carried;
   Index rows = 0;
   Index skipped = 0;           ///< The number of rows without a position.
   std::vector<SkyRow> sample;  ///< These rows are chosen at random, but alike in every run.
 
  private:
-  void consider_for_sample(const SkyRow& row);
+  void add_to_sample(const SkyRow& row);
 
   Catalogue& catalogue_;
   std::size_t sample_size_;

@@ -51,14 +51,17 @@ StoredCell binary_cell(const TableValue& value) {
   return {std::holds_alternative<std::monostate>(value) ? CellKind::nothing : CellKind::text};
 }
 
-/// A float32 becomes the double with the same shortest digits, so that 0.1 stays 0.1.
+/// Returns the double with the same shortest digits, so that 0.1 stays 0.1.
+[[gnu::noinline]] double with_digits_of(float value) {
+  std::array<char, longest_number_text> digits{};
+  char* const end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), value);
+  return parse_number({digits.data(), end}).value_or(blank);
+}
+
 double real_in(const StoredCell& cell) {
   const auto value = same_bits<double>(cell.bits);
   if (cell.kind == CellKind::nothing || !std::isfinite(value)) return blank;
-  if (cell.kind == CellKind::float64) return value;
-  std::array<char, longest_number_text> digits{};
-  char* const end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), static_cast<float>(value));
-  return parse_number({digits.data(), end}).value_or(blank);
+  return cell.kind == CellKind::float64 ? value : with_digits_of(static_cast<float>(value));
 }
 
 void append_as_text(std::string& text, const StoredCell& cell, Type type) {
@@ -107,8 +110,18 @@ CarriedColumns::CarriedColumns(const Catalogue& catalogue, const CarriedChoice& 
 }
 
 void CarriedColumns::keep_row(const TableReader& table) {
+  const auto keep_number = [this](CellKind kind, std::uint64_t bits) {
+    char* const place = &row_[std::exchange(row_bytes_, row_bytes_ + number_cell_bytes)];
+    place[0] = static_cast<char>(kind);
+    std::memcpy(place + 1, &bits, sizeof bits);
+  };
   row_bytes_ = 0;
   for (Carried& column : columns_) {
+    if (column.may_be_binary && table.has_plain_doubles(column.source)) {
+      column.has_reals = true;
+      keep_number(CellKind::float64, same_bits<std::uint64_t>(table.plain_double(column.source)));
+      continue;
+    }
     const TableValue value = table.cell(column.source);
     const StoredCell cell = binary_cell(value);
     if (cell.kind == CellKind::float64 || cell.kind == CellKind::float32) column.has_reals = true;
@@ -117,10 +130,7 @@ void CarriedColumns::keep_row(const TableReader& table) {
       continue;
     }
     if (cell.kind == CellKind::integer) column.has_integers = true;
-    char* const place = &row_[row_bytes_];
-    place[0] = static_cast<char>(cell.kind);
-    std::memcpy(place + 1, &cell.bits, sizeof cell.bits);
-    row_bytes_ += number_cell_bytes;
+    keep_number(cell.kind, cell.bits);
   }
   rows_.add({row_.data(), row_bytes_});
 }

@@ -24,8 +24,8 @@ void PairTable::add(const Matches& matches) {
   for (const Pair& pair : matches.pairs) {
     matched_rows_ += is_matched_[pair.row_a] ? 0 : 1;
     is_matched_[pair.row_a] = true;
-    if (contents_.is_kept) pairs_.add(pair);
   }
+  if (contents_.is_kept) pairs_.add(matches.pairs);
 }
 
 Table PairTable::head() const {

@@ -1,6 +1,7 @@
 // Stores rows of bytes, each of any length, and finds them again by number.
 #pragma once
 
+#include <span>
 #include <string_view>
 
 #include "common/geometry/box.hpp"
@@ -27,6 +28,9 @@ class RowStore {
   [[nodiscard]] bool is_in_memory() const { return bytes_.is_in_memory() && ends_.is_in_memory(); }
   [[nodiscard]] Index longest_row() const { return greater(even_bytes_, longest_uneven_); }
 
+  /// Starts to bring rows into the processor's cache, if the store is in memory.
+  void prefetch(std::span<const Index> numbers) const;
+
   /// Use a reader only after the last row has been added.
   class Reader {
    public:
@@ -35,17 +39,14 @@ class RowStore {
 
     /// The view is valid until the next call. A store without any rows gives empty ones.
     std::string_view row(Index number) {
-      const Range place = place_of(number);
+      if (number < store_.even_rows_ || store_.rows_ == 0)
+        return bytes_.view(number * store_.even_bytes_, store_.even_bytes_);
+      const Range place = place_of_uneven(number);
       return bytes_.view(place.begin, place.size());
     }
 
-    /// Starts to bring a row into the processor's cache, if the store is in memory.
-    void prefetch(Index number) {
-      if (store_.is_in_memory()) __builtin_prefetch(row(number).data());
-    }
-
    private:
-    Range place_of(Index number);
+    Range place_of_uneven(Index number);
 
     const RowStore& store_;
     Spill::Reader bytes_;

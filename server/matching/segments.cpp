@@ -6,20 +6,16 @@
 #include <thread>
 
 #include "common/steps/xmatch.hpp"
+#include "common/transport/order_body.hpp"
 
 namespace teravox {
 namespace {
 
-using Chunk = Bins<SkyRow>::Chunk;
-
 /// A catalogue's chunks in order of band. A segment is a range of them.
 struct ChunkList {
-  explicit ChunkList(const Bins<SkyRow>& rows) : bins(rows) {
-    for (Index band = 0; band < bins.bins(); ++band) {
-      starts.push_back(std::ssize(chunks));
-      chunks.insert(chunks.end(), bins.chunks(band).begin(), bins.chunks(band).end());
-    }
-    starts.push_back(std::ssize(chunks));
+  explicit ChunkList(const SkyBins& rows) : bins(rows), starts{0} {
+    for (Index band = 0; band < bins.bins(); ++band)
+      starts.push_back(starts.back() + bins.chunks_in(band));
   }
 
   [[nodiscard]] Range in_bands(Range bands) const {
@@ -27,14 +23,29 @@ struct ChunkList {
     return {starts[bands.begin], starts[bands.end]};
   }
 
-  void load(Range segment, RawVector<SkyRow>& rows) const {
-    rows.clear();
-    for (Index chunk = segment.begin; chunk < segment.end; ++chunk)
-      bins.append_to(rows, chunks[chunk]);
+  template <class Visit>
+  void for_each_row(Range segment, Visit visit) const {
+    Index band = std::ranges::upper_bound(starts, segment.begin) - starts.begin() - 1;
+    for (Index chunk = segment.begin; chunk < segment.end; ++chunk) {
+      while (starts[band + 1] <= chunk) ++band;
+      bins.for_each_row(band, chunk - starts[band], visit);
+    }
   }
 
-  const Bins<SkyRow>& bins;
-  std::vector<Chunk> chunks;
+  /// Replaces `rows` with those of a segment for which `is_wanted(row)` is true.
+  template <class IsWanted>
+  void load(Range segment, RawVector<SkyRow>& rows, IsWanted is_wanted) const {
+    rows.clear();
+    rows.resize(static_cast<std::size_t>(segment.size() * SkyBins::chunk_rows));
+    auto next = rows.begin();
+    for_each_row(segment, [&](const SkyRow& row) {
+      *next = row;
+      next += is_wanted(row) ? 1 : 0;
+    });
+    rows.erase(next, rows.end());
+  }
+
+  const SkyBins& bins;
   std::vector<Index> starts;
 };
 
@@ -77,15 +88,6 @@ JobPlan plan_jobs(const ChunkList& a, const ChunkList& b, double radius_bands, I
   return plan;
 }
 
-template <class Visit>
-void for_each_row(const ChunkList& list, Range segment, Visit visit) {
-  RawVector<SkyRow> rows;
-  for (Index chunk = segment.begin; chunk < segment.end; ++chunk) {
-    list.load({chunk, chunk + 1}, rows);
-    for (const SkyRow& row : rows) visit(row);
-  }
-}
-
 class Dispatcher {
  public:
   Dispatcher(Job& job, const ChunkList& a, const ChunkList& b, const MatchRule& rule,
@@ -121,8 +123,7 @@ class Dispatcher {
         load(jobs_[index], step);
         for (step.done = 0; step.done < std::ssize(step.a) && !step.b.empty();) {
           const auto matches = unpack<Matches>(job_.cluster().run_on(
-              client, {MatchSegmentsStep::name, pack(step), job_.caller().user.id},
-              stop_.get_token()));
+              client, order_with_room(step, job_.caller().user.id), stop_.get_token()));
           step.done = matches.done;
           const std::scoped_lock lock(mutex_);
           take_(matches);
@@ -137,14 +138,17 @@ class Dispatcher {
   }
 
   void load(const Segments& segments, MatchSegmentsStep& step) const {
-    a_.load(segments.a, step.a);
-    b_.load(segments.b, step.b);
-    const auto [lowest, highest] = std::ranges::minmax(step.a, {}, &SkyRow::dec_deg);
+    double low = 90;
+    double high = -90;
+    a_.load(segments.a, step.a, [&](const SkyRow& row) {
+      low = lesser(low, row.dec_deg);
+      high = greater(high, row.dec_deg);
+      return true;
+    });
     const double reach = rule_.radius_deg + 1e-7;
-    std::erase_if(
-        step.b, [low = lowest.dec_deg - reach, high = highest.dec_deg + reach](const SkyRow& row) {
-          return row.dec_deg < low || row.dec_deg > high;
-        });
+    b_.load(segments.b, step.b, [=](const SkyRow& row) {
+      return row.dec_deg >= low - reach && row.dec_deg <= high + reach;
+    });
   }
 
   Job& job_;
@@ -162,13 +166,12 @@ class Dispatcher {
 
 }  // namespace
 
-void match_in_segments(Job& job, const Bins<SkyRow>& a, const Bins<SkyRow>& b,
-                       const MatchRule& rule, SegmentLimits limits,
-                       const std::function<void(const Matches&)>& take) {
+void match_in_segments(Job& job, const SkyBins& a, const SkyBins& b, const MatchRule& rule,
+                       SegmentLimits limits, const std::function<void(const Matches&)>& take) {
   const auto run = [&](const ChunkList& first, const ChunkList& second, const Banding& banding,
                        bool may_cut_finer) {
     JobPlan plan = plan_jobs(first, second, rule.radius_deg * banding.per_deg,
-                             ceil_div(limits.rows, Bins<SkyRow>::chunk_records), may_cut_finer);
+                             ceil_div(limits.rows, SkyBins::chunk_rows), may_cut_finer);
     Dispatcher(job, first, second, rule, 4 * limits.rows, take, std::move(plan.jobs)).run();
     return plan.crowds;
   };
@@ -177,15 +180,15 @@ void match_in_segments(Job& job, const Bins<SkyRow>& a, const Bins<SkyRow>& b,
   for (const Segments& crowd : run(all_a, all_b, {}, true)) {
     double low = 90;
     double high = -90;
-    for_each_row(all_a, crowd.a, [&](const SkyRow& row) {
+    all_a.for_each_row(crowd.a, [&](const SkyRow& row) {
       low = lesser(low, row.dec_deg - rule.radius_deg - 1e-7);
       high = greater(high, row.dec_deg + rule.radius_deg + 1e-7);
     });
     const Index count = clamped<Index>(crowd.a.size() / 32, 16, 2048);
     const Banding finer{count, low, static_cast<double>(count) / (high - low)};
     const auto cut_finer = [&](const ChunkList& list, Range segment) {
-      Bins<SkyRow> bins(count, limits.memory_budget);
-      for_each_row(list, segment, [&](const SkyRow& row) {
+      SkyBins bins(count, list.bins.has_velocities(), limits.memory_budget);
+      list.for_each_row(segment, [&](const SkyRow& row) {
         if (row.dec_deg >= low && row.dec_deg <= high) bins.add(finer.band_of(row.dec_deg), row);
       });
       bins.close();

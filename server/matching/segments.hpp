@@ -15,8 +15,7 @@ struct SegmentLimits {
 
 /// `take` is called by one thread at a time. Even with `nearest_only`, a row of A may get one pair
 /// from each segment of B that it is matched with.
-void match_in_segments(Job& job, const Bins<SkyRow>& a, const Bins<SkyRow>& b,
-                       const MatchRule& rule, SegmentLimits limits,
-                       const std::function<void(const Matches&)>& take);
+void match_in_segments(Job& job, const SkyBins& a, const SkyBins& b, const MatchRule& rule,
+                       SegmentLimits limits, const std::function<void(const Matches&)>& take);
 
 }  // namespace teravox

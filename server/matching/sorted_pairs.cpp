@@ -1,6 +1,7 @@
 #include "server/matching/sorted_pairs.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <numeric>
 
@@ -10,6 +11,9 @@ namespace teravox {
 namespace {
 
 using CellsLength = std::uint32_t;
+
+/// The memory that a pair needs is fetched this many pairs early.
+constexpr Index look_ahead = 16;
 
 /// A pair and its place in the order take this much while a group is sorted.
 constexpr Index sorting_bytes = sizeof(Pair) + sizeof(Index);
@@ -60,11 +64,26 @@ SortedPairs::SortedPairs(const BandedCatalogue& a, const BandedCatalogue& b,
                          SpillBudget memory_budget)
     : rows_b_(b.carried.rows()),
       memory_budget_(memory_budget),
-      groups_a_(a.rows),
-      groups_b_(b.rows),
+      groups_a_(a.rows, 2048),
+      groups_b_(b.rows, 256),
       by_a_(groups_a_.count, memory_budget / (rows_b_.is_in_memory() ? 1 : 3)),
       group_sizes_(static_cast<std::size_t>(groups_a_.count)) {
   if (!rows_b_.is_in_memory()) by_b_.emplace(groups_b_.count, memory_budget / 3);
+}
+
+void SortedPairs::add(std::span<const Pair> pairs) {
+  for (std::size_t index = 0; index < pairs.size(); ++index) {
+    const Pair& pair = pairs[index];
+    const Pair& later = pairs[lesser(index + look_ahead, pairs.size() - 1)];
+    if (by_b_) {
+      ++group_sizes_[groups_a_.group_of(pair.row_a)];
+      by_b_->prefetch(groups_b_.group_of(later.row_b));
+      by_b_->add(groups_b_.group_of(pair.row_b), pair);
+    } else {
+      by_a_.prefetch(groups_a_.group_of(later.row_a));
+      by_a_.add(groups_a_.group_of(pair.row_a), pair);
+    }
+  }
 }
 
 bool SortedPairs::has_room_for_cells() const {
@@ -75,7 +94,7 @@ bool SortedPairs::has_room_for_cells() const {
                       (bytes + Index{sizeof(Pair)});
 }
 
-void SortedPairs::regroup_by_a(Job& job, const Bins<Pair>& by_b) {
+void SortedPairs::regroup_by_a(Job& job, const LongBins& by_b) {
   if (has_room_for_cells()) cells_by_a_.emplace(groups_a_.count, memory_budget_ / 3);
   RowStore::Reader reader(rows_b_, Spill::Access::rising);
   // One row of B may be in any number of pairs, so a large group is taken in batches.
@@ -120,11 +139,15 @@ void SortedPairs::visit_group(Job& job, Index group, const Visit& visit) const {
     for (const Index place : order) visit(pairs[place], cells[place]);
     return;
   }
-  constexpr Index look_ahead = 12;
   RowStore::Reader reader(rows_b_, Spill::Access::random);
-  for (Index rank = 0; rank < count; ++rank) {
-    if (rank + look_ahead < count) reader.prefetch(pairs[order[rank + look_ahead]].row_b);
-    visit(pairs[order[rank]], reader.row(pairs[order[rank]].row_b));
+  // Fetches overlap only if they start close together.
+  constexpr Index batch_pairs = 256;
+  std::array<Index, batch_pairs> rows{};
+  for (Index first = 0; first < count; first += batch_pairs) {
+    const auto batch = std::span(order).subspan(first, lesser(batch_pairs, count - first));
+    std::ranges::transform(batch, rows.begin(), [&](Index place) { return pairs[place].row_b; });
+    rows_b_.prefetch(std::span(rows).first(batch.size()));
+    for (const Index place : batch) visit(pairs[place], reader.row(pairs[place].row_b));
   }
 }
 

@@ -75,11 +75,6 @@ Index Spill::append_across_blocks(const void* bytes, Index count) {
   return start;
 }
 
-const std::byte* Spill::block_in_memory(Index block) const {
-  if (block < std::ssize(blocks_)) return blocks_[block].get();
-  return block == size_ / block_bytes_ ? last_.get() : nullptr;
-}
-
 void Spill::read(Index start, void* bytes, Index count) const {
   for (Index at = start; at < start + count;) {
     const Index block = at / block_bytes_;
@@ -97,7 +92,7 @@ void Spill::read(Index start, void* bytes, Index count) const {
 }
 
 void Spill::Reader::move_window(Index start, Index count) {
-  const Index block = start / spill_.block_bytes_;
+  const Index block = spill_.block_of(start);
   const std::byte* const kept = spill_.block_in_memory(block);
   if (kept != nullptr && start + count <= (block + 1) * spill_.block_bytes_) {
     window_start_ = block * spill_.block_bytes_;

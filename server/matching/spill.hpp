@@ -4,13 +4,11 @@
 
 #include <bit>
 #include <cstring>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "common/base/host_device.hpp"
-#include "common/base/raw_vector.hpp"
 #include "common/host/descriptor.hpp"
 #include "server/teams/residency.hpp"
 
@@ -22,6 +20,9 @@ struct SpillBudget {
   Index bytes;
 
   [[nodiscard]] SpillBudget operator/(Index shares) const { return {residency, bytes / shares}; }
+  [[nodiscard]] SpillBudget share(Index some, Index shares) const {
+    return {residency, bytes / shares * some};
+  }
 };
 
 /// Returns how much more the scratch folder can take.
@@ -32,7 +33,7 @@ class Spill {
   explicit Spill(SpillBudget memory_budget);
 
   /// Returns the offset at which the bytes start.
-  Index append(const void* bytes, Index count) {
+  [[gnu::always_inline]] Index append(const void* bytes, Index count) {
     const Index used = size_ & (block_bytes_ - 1);
     if (used == 0 || used + count >= block_bytes_) return append_across_blocks(bytes, count);
     std::memcpy(last_.get() + used, bytes, static_cast<std::size_t>(count));
@@ -44,6 +45,12 @@ class Spill {
 
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] bool is_in_memory() const { return !file_.is_open(); }
+
+  /// GCC would drop the call of a function that does nothing but prefetch.
+  [[gnu::always_inline]] void prefetch(Index offset) const {
+    if (const std::byte* const kept = block_in_memory(block_of(offset)))
+      __builtin_prefetch(kept + (offset & (block_bytes_ - 1)));
+  }
 
   enum class Access : std::uint8_t { random, rising };
 
@@ -74,7 +81,13 @@ class Spill {
   Index append_across_blocks(const void* bytes, Index count);
   void put_away_last_block();
   /// Returns null for a block that is in the file.
-  [[nodiscard]] const std::byte* block_in_memory(Index block) const;
+  [[nodiscard]] const std::byte* block_in_memory(Index block) const {
+    if (block < std::ssize(blocks_)) return blocks_[block].get();
+    return block == block_of(size_) ? last_.get() : nullptr;
+  }
+  [[nodiscard]] Index block_of(Index offset) const {
+    return offset >> std::countr_zero(static_cast<std::uint64_t>(block_bytes_));
+  }
 
   SpillBudget memory_budget_;
   Index block_bytes_;  ///< This is a power of two.
@@ -83,85 +96,6 @@ class Spill {
   std::vector<Charge> charges_;
   Descriptor file_;
   Index size_ = 0;
-};
-
-/// Sorts records into bins, each of which is a list of chunks in a Spill.
-template <class Record>
-class Bins {
- public:
-  struct Chunk {
-    Index start;
-    Index count;
-  };
-
-  Bins(Index bins, SpillBudget memory_budget)
-      : spill_(memory_budget), open_(static_cast<std::size_t>(bins)), chunks_(open_.size()) {}
-
-  void add(Index bin, const Record& record) {
-    RawVector<Record>& records = open_[bin];
-    if (records.empty()) records.reserve(chunk_records);
-    records.push_back(record);
-    // There are too many bins for the hardware's prefetcher to see that each fills in order.
-    __builtin_prefetch(std::to_address(records.end()) + 2, 1);
-    if (records.size() == chunk_records) put_away(bin);
-  }
-
-  void add_all(Index bin, std::span<const Record> some) {
-    RawVector<Record>& records = open_[bin];
-    if (records.size() + some.size() > chunk_records) put_away(bin);
-    if (records.empty()) records.reserve(chunk_records);
-    records.resize(records.size() + some.size());
-    std::memcpy(std::to_address(records.end()) - some.size(), some.data(), some.size_bytes());
-    __builtin_prefetch(std::to_address(records.end()) + 64 / sizeof(Record), 1);
-    if (records.size() <= chunk_records) return;
-    put_away(bin);
-    records.shrink_to_fit();
-  }
-
-  /// Call this after adding the last record.
-  void close() {
-    for (Index bin = 0; bin < std::ssize(open_); ++bin) put_away(bin);
-    open_.clear();
-  }
-
-  [[nodiscard]] Index bins() const { return std::ssize(chunks_); }
-  [[nodiscard]] const std::vector<Chunk>& chunks(Index bin) const { return chunks_[bin]; }
-
-  void append_to(RawVector<Record>& records, Chunk chunk) const {
-    records.resize(records.size() + static_cast<std::size_t>(chunk.count));
-    spill_.read(chunk.start, std::to_address(records.end()) - chunk.count,
-                chunk.count * Index{sizeof(Record)});
-  }
-
-  [[nodiscard]] Index size(Index bin) const {
-    Index count = 0;
-    for (const Chunk chunk : chunks(bin)) count += chunk.count;
-    return count;
-  }
-
-  /// Returns a bin's records, in the order in which they were added.
-  [[nodiscard]] RawVector<Record> all(Index bin) const {
-    RawVector<Record> records;
-    records.reserve(static_cast<std::size_t>(size(bin)));
-    for (const Chunk chunk : chunks(bin)) append_to(records, chunk);
-    return records;
-  }
-
-  static constexpr std::size_t chunk_records = 4096 / std::bit_ceil(sizeof(Record));
-
- private:
-  void put_away(Index bin) {
-    RawVector<Record>& records = open_[bin];
-    if (!records.empty())
-      chunks_[bin].push_back(
-          {spill_.append(records.data(), std::ssize(records) * Index{sizeof(Record)}),
-           std::ssize(records)});
-    records.clear();
-  }
-
-  Spill spill_;
-  std::vector<RawVector<Record>> open_;
-  std::vector<std::vector<Chunk>> chunks_;
 };
 
 }  // namespace teravox

@@ -159,7 +159,7 @@ wire::CrossMatchReply cross_match(Job& job, const wire::CrossMatchRequest& reque
   const Index bytes_per_segment_row = Index{32} * Index{sizeof(SkyRow)} * job.cluster().clients();
   // A CPU's segments fit its cache, and a GPU's take about 130 MB.
   const Index segment_rows = clamped<Index>(memory / 4 / bytes_per_segment_row, 256,
-                                            job.team().backend() == "cuda" ? 1 << 19 : 1 << 16);
+                                            job.team().backend() == "cuda" ? 1 << 19 : 1 << 15);
   const auto carried = [&](const Catalogue& catalogue, const CatalogueRef& given) {
     if (!request.send_pairs()) return CarriedChoice{};
     return CarriedChoice{carried_columns(job, catalogue, given, request.carry_ids()),
@@ -183,8 +183,8 @@ wire::CrossMatchReply cross_match(Job& job, const wire::CrossMatchRequest& reque
                       refuse_too_many(static_cast<double>(pairs.pairs()), false, budget);
                     });
   // The table of pairs can use the memory and the scratch space that the positions took.
-  a.positions = Bins<SkyRow>(0, budget);
-  b.positions = Bins<SkyRow>(0, budget);
+  a.positions = SkyBins(0, false, budget);
+  b.positions = SkyBins(0, false, budget);
   if (request.send_pairs()) pairs.send(job);
 
   wire::CrossMatchReply reply;

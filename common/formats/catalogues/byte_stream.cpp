@@ -73,11 +73,6 @@ void ByteStream::check_for_secrets(std::size_t first) const {
     throw error("the file holds a service's token or a private key, so no request may read it");
 }
 
-std::string_view ByteStream::peek(std::size_t bytes) {
-  while (buffer_.size() - start_ < bytes && !has_ended_) refill();
-  return std::string_view(buffer_).substr(start_);
-}
-
 bool ByteStream::skip(Index bytes) {
   while (bytes > 0) {
     const Index some = lesser(bytes, std::ssize(peek(1)));

@@ -20,7 +20,10 @@ class ByteStream {
 
   /// Returns at least this many of the next bytes, unless the file ends first. The view is valid
   /// until the next call.
-  std::string_view peek(std::size_t bytes);
+  std::string_view peek(std::size_t bytes) {
+    while (buffer_.size() - start_ < bytes && !has_ended_) refill();
+    return std::string_view(buffer_).substr(start_);
+  }
   /// Moves past bytes that peek() has returned.
   void consume(std::size_t bytes) { start_ += bytes; }
   /// Moves past any number of bytes. Returns false if the file ends first.

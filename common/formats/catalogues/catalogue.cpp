@@ -138,6 +138,10 @@ void Catalogue::find_position() {
   find_frame(longitude, latitude, role);
   axes_ = {axis_of(longitude, true), axis_of(latitude, false)};
   find_frame_columns();
+  is_plain_icrs_ = to_icrs_.changes_nothing() && frame_columns_.empty() && !sofia_names_ &&
+                   std::ranges::all_of(axes_, [this](const Axis& axis) {
+                     return axis.degrees_per_number == 1 && table_->has_plain_doubles(axis.column);
+                   });
 }
 
 Catalogue::Axis Catalogue::axis_of(const RoleMatch& match, bool is_longitude) const {
@@ -191,7 +195,7 @@ double Catalogue::degrees(const Axis& axis) const {
   return angle->value * (axis.has_sexagesimal_hours ? 15 : 1);
 }
 
-std::optional<SkyPosition> Catalogue::position() const {
+std::optional<SkyPosition> Catalogue::converted_position() const {
   const SkyPosition read{degrees(axes_[0]), degrees(axes_[1])};
   // A right angle in radians, as a float, lies a little beyond the pole.
   const double slack = axes_[1].degrees_per_number > 1 ? 1e-5 : 0;

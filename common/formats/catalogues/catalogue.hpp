@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <memory>
 #include <optional>
 #include <string>
@@ -41,7 +42,14 @@ class alignas(64) Catalogue {
   /// Rows are counted from 0.
   [[nodiscard]] Index row() const { return row_; }
   /// Returns the row's ICRS position, if it has one. Throws, naming the value, if it is impossible.
-  [[nodiscard]] std::optional<SkyPosition> position() const;
+  [[nodiscard]] std::optional<SkyPosition> position() const {
+    if (!is_plain_icrs_) return converted_position();
+    const SkyPosition read{table_->plain_double(axes_[0].column),
+                           table_->plain_double(axes_[1].column)};
+    if (read.longitude_deg >= 0 && read.longitude_deg < 360 && std::abs(read.latitude_deg) <= 90)
+      return read;
+    return converted_position();
+  }
   /// Returns the row's velocity in m/s in the given convention, or NaN if it has none.
   [[nodiscard]] double velocity(const std::string& convention) const;
 
@@ -79,6 +87,7 @@ class alignas(64) Catalogue {
   [[nodiscard]] RoleMatch only_column_for(Role role, const std::string& chosen) const;
   [[nodiscard]] Axis axis_of(const RoleMatch& match, bool is_longitude) const;
   [[nodiscard]] double degrees(const Axis& axis) const;
+  [[nodiscard]] std::optional<SkyPosition> converted_position() const;
   void find_frame(const RoleMatch& longitude, const RoleMatch& latitude, Role role);
   void find_frame_columns();
   [[nodiscard]] std::string row_frame_text() const;
@@ -93,6 +102,7 @@ class alignas(64) Catalogue {
   std::array<Axis, 2> axes_;
   SkyFrame frame_;
   FrameChange to_icrs_;
+  bool is_plain_icrs_ = false;  ///< The positions are stored as doubles, in degrees of ICRS.
   bool name_gives_frame_ = false;
   // Some tables give a frame in each row. The last one is remembered, since rows seldom differ.
   std::vector<int> frame_columns_;

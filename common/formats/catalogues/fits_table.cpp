@@ -58,7 +58,7 @@ class FitsTable final : public TableReader {
     if (std::ssize(bytes) < row_bytes_)
       throw stream_.error(fmt::format(
           "the file is cut short: it has {} of its {} rows; fetch it again", row_number_, rows_));
-    row_ = bytes.data();
+    binary_row_ = bytes.data();
     stream_.consume(static_cast<std::size_t>(row_bytes_));
     ++row_number_;
     return true;
@@ -67,11 +67,10 @@ class FitsTable final : public TableReader {
   [[nodiscard]] TableValue cell(int column) const override {
     const Storage& storage = storage_[column];
     if (fields[column].kind == Field::Kind::array) return {};
-    if (!storage.is_written_out && storage.letter == 'D' && storage.scale == 1 && storage.zero == 0)
-      return decode_number('D', row_ + storage.offset);
+    if (has_plain_doubles(column)) return plain_double(column);
     TableValue value = fields[column].kind == Field::Kind::text || storage.is_written_out
                            ? text_value(storage)
-                           : decode_number(storage.letter, row_ + storage.offset);
+                           : decode_number(storage.letter, binary_row_ + storage.offset);
     const Index* const whole = std::get_if<Index>(&value);
     if (whole != nullptr && *whole == storage.null_number) return {};
     if (storage.scale == 1 && storage.zero == 0) return value;
@@ -94,7 +93,7 @@ class FitsTable final : public TableReader {
 
  private:
   [[nodiscard]] TableValue text_value(const Storage& storage) const {
-    std::string_view text(row_ + storage.offset, static_cast<std::size_t>(storage.bytes));
+    std::string_view text(binary_row_ + storage.offset, static_cast<std::size_t>(storage.bytes));
     text = trimmed(text.substr(0, text.find('\0')));
     if (text.empty() || text == storage.null) return {};
     if (!storage.is_written_out) return text;
@@ -243,6 +242,7 @@ class FitsTable final : public TableReader {
     rows_ = count_in(header, "NAXIS2", Index{1} << 50);
     fields.clear();
     storage_.clear();
+    double_offsets_.clear();
     Index offset = 0;
     for (int column = 0; column < count_in(header, "TFIELDS", 999); ++column) {
       Field field{header.text(axis_key("TTYPE", column)), header.text(axis_key("TUNIT", column)),
@@ -251,8 +251,12 @@ class FitsTable final : public TableReader {
       describe_longitude(header, column, field);
       storage_.push_back(storage_of(header, column, is_ascii, offset, field));
       fields.push_back(field);
-      offset = storage_.back().offset + storage_.back().bytes;
-      if (storage_.back().offset < 0 || offset > row_bytes_)
+      const Storage& storage = storage_.back();
+      const bool is_plain = !is_ascii && field.kind == Field::Kind::number &&
+                            storage.letter == 'D' && storage.scale == 1 && storage.zero == 0;
+      double_offsets_.push_back(is_plain ? storage.offset : -1);
+      offset = storage.offset + storage.bytes;
+      if (storage.offset < 0 || offset > row_bytes_)
         throw stream_.error("the columns do not fit a row of NAXIS1 bytes; the file is damaged");
     }
     if (!is_ascii && offset != row_bytes_)
@@ -268,7 +272,6 @@ class FitsTable final : public TableReader {
   Index row_bytes_ = 0;
   Index rows_ = 0;
   Index row_number_ = 0;
-  const char* row_ = nullptr;
   mutable std::string digits_;
 };
 

@@ -1,6 +1,8 @@
 // A table in any of the formats that people bring, read a row at a time.
 #pragma once
 
+#include <endian.h>
+#include <cstring>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -45,6 +47,17 @@ class alignas(64) TableReader {
   /// Returns the row's line number, counted from 1, or 0 if the format has no lines.
   [[nodiscard]] virtual Index line() const { return 0; }
 
+  /// Says whether each cell of a column is a double that plain_double() can read.
+  [[nodiscard]] bool has_plain_doubles(int column) const {
+    return column < std::ssize(double_offsets_) && double_offsets_[column] >= 0;
+  }
+  /// Returns the same value as cell(), in a fraction of the time.
+  [[nodiscard]] double plain_double(int column) const {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, binary_row_ + double_offsets_[column], sizeof bits);
+    return same_bits<double>(be64toh(bits));
+  }
+
   /// Returns a value as UTF-8 text that keeps every digit. A blank gives "".
   [[nodiscard]] std::string text(int column) const;
   /// Returns NaN for a blank, and nothing for a value that is not a number.
@@ -56,6 +69,11 @@ class alignas(64) TableReader {
   std::string format;  ///< This describes the format for people to read.
   bool has_decimal_commas = false;
   std::vector<std::string> warnings;  ///< These are complete only after the last row.
+
+ protected:
+  // A format with binary rows may set these. A column of anything but big-endian doubles has -1.
+  const char* binary_row_ = nullptr;
+  std::vector<Index> double_offsets_;
 };
 
 /// Detects the format from the content. If no table has the key columns, the result has the fields

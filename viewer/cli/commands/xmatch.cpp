@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "common/base/text.hpp"
+#include "common/host/memory.hpp"
 #include "common/protocol/operations/xmatch.pb.h"
 #include "common/protocol/tables.hpp"
 #include "viewer/cli/request_command.hpp"
@@ -35,6 +36,7 @@ class CrossMatch final : public RequestCommand<wire::CrossMatchRequest> {
   }
 
   void answer(const Invocation& invocation, Report& report) override {
+    keep_freed_memory();  // Each part of the table takes the same buffers again.
     std::optional<TableWriter> file = open_table_file(output_, "PAIRS", invocation);
     request_.set_send_pairs(file.has_value());
     request_.set_binary_cells(true);
