@@ -1,5 +1,9 @@
-// Sorts both lists by zone of declination and then by right ascension. A row of A then looks at the
+// Sorts list B by zone of declination and then by right ascension. A row of A then looks at the
 // zones within the radius, and in each at a window of right ascension.
+
+#include <array>
+#include <bit>
+#include <optional>
 
 #include "common/base/stopwatch.hpp"
 #include "kernels/api/zones.hpp"
@@ -13,7 +17,10 @@ TERAVOX_HOST_DEVICE double sine(double degrees) {
 #ifdef __CUDA_ARCH__
   return sinpi(degrees / 180);
 #else
-  return sin(degrees * radians_per_degree);
+  const double angle = degrees * radians_per_degree;
+  // For so small an angle the series' next term is under 1e-27 of the sum.
+  const double square = angle * angle;
+  return square < 1e-8 ? angle + angle * square * (square * (1.0 / 120) - 1.0 / 6) : sin(angle);
 #endif
 }
 
@@ -23,7 +30,7 @@ struct Zones {
   static constexpr int cells = 1 << cell_bits;
   static constexpr Index most = 4095;
   /// Lower zones leave fewer rows to search, until a row has to look at several.
-  static constexpr Index rows_per_zone = 32;
+  static constexpr Index rows_per_zone = 128;
 
   double first_deg = 0;
   double per_deg = 1;
@@ -48,7 +55,11 @@ TERAVOX_HOST_DEVICE double reach_of(const MatchRule& rule) {
 Zones zones_for(const ZoneMatch& request) {
   double low = 90;
   double high = -90;
+  double west = 360;
+  double east = 0;
   for (const SkyRow& row : request.a) {
+    west = lesser(west, row.ra_deg);
+    east = greater(east, row.ra_deg);
     low = lesser(low, row.dec_deg);
     high = greater(high, row.dec_deg);
   }
@@ -56,6 +67,10 @@ Zones zones_for(const ZoneMatch& request) {
   const double span = high - low + 2 * reach;
   const Index rows = std::ssize(request.b);
   double count = lesser(span / reach, static_cast<double>(rows) / Zones::rows_per_zone);
+  // If windows are nearly empty even in higher zones, those spare most rows a second zone.
+  constexpr double reaches_per_zone = 16;
+  if (static_cast<double>(rows) * reaches_per_zone * 2 * reach * reach < span * (east - west) / 4)
+    count = lesser(count, span / (reaches_per_zone * reach));
   // The nearest row of a crowd lies far within the radius, so lower zones find it sooner.
   if (!request.rule.counts_all) count = greater(count, std::sqrt(static_cast<double>(rows)) / 2);
   count = std::floor(clamped(count, 1.0, double{Zones::most}));
@@ -146,19 +161,20 @@ struct Neighbourhood {
   const std::uint32_t* keys;
   const SkyRow* rows;
 
-  /// Calls `visit(row of B, haversine of the separation)` for each match.
+  /// Calls `visit(row of B, haversine of the separation)` for each match. If the row's window is
+  /// one run of keys, `first_row` may say where that starts.
   template <class Visit>
-  TERAVOX_HOST_DEVICE void for_each_match(const SkyRow& a, Visit visit) const {
+  TERAVOX_HOST_DEVICE void for_each_match(const SkyRow& a, Visit visit, int first_row = -1) const {
     const double reach = reach_of(rule);
     const int window = windows[zones.zone_of(a.dec_deg)];
     const int length = lesser(2 * window + 1, Zones::cells + 0);
     const int start = (Zones::cell_of(a.ra_deg) - window + Zones::cells) % Zones::cells;
-    for (int zone = zones.zone_of(a.dec_deg - reach); zone <= zones.zone_of(a.dec_deg + reach);
-         ++zone) {
+    const int last_zone = zones.zone_of(a.dec_deg + reach);
+    for (int zone = zones.zone_of(a.dec_deg - reach); zone <= last_zone; ++zone) {
       // A window that passes 360 degrees goes on from 0.
       for (int first = start; first + length > 0; first -= Zones::cells) {
         const std::uint32_t last = Zones::key(zone, lesser(first + length, Zones::cells + 0) - 1);
-        for (int at = first_from(zone, greater(first, 0));
+        for (int at = first_row >= 0 ? first_row : first_from(zone, greater(first, 0));
              at < boundaries[zone + 1] && keys[at] <= last; ++at) {
           const SkyRow& b = rows[at];
           if (fabs(b.dec_deg - a.dec_deg) > reach || !rule.velocities_agree(a, b)) continue;
@@ -252,7 +268,7 @@ struct TallyMatches {
   const SkyRow* a;
   Tally* tallies;
 
-  TERAVOX_HOST_DEVICE void operator()(Voxel place) const {
+  TERAVOX_HOST_DEVICE void operator()(Voxel place, [[maybe_unused]] int first_row = -1) const {
     const SkyRow own = a[place.x];
     Tally tally{0, {own.row, 0, 360}};
     const auto take = [&](Index row, double haversine) {
@@ -264,13 +280,92 @@ struct TallyMatches {
       }
     };
     if constexpr (CountsAll) {
-      b.for_each_match(own, take);
+      b.for_each_match(own, take, first_row);
     } else {
       b.for_nearest_matches(own, take);
     }
     tallies[place.x] = tally;
   }
 };
+
+#if defined(__CUDACC__) || defined(TERAVOX_EMULATED_CUDA)
+
+template <class Tallier>
+void tally_rows(Workspace& workspace, Index rows, const Tallier& tally) {
+  for_each_place(workspace, list_of(rows), tally);
+}
+
+#else
+
+constexpr Index block_rows = 128;
+
+/// The keys of the rows of B that may match a row of A, and the place in B of the first such row.
+struct KeyWindow {
+  std::uint32_t first_key;
+  std::uint32_t last_key;
+  int first_row;
+  bool
+      is_whole;  ///< If this is false, it crosses the edge of a zone or 0 degrees, and is not used.
+};
+
+/// Searches B for all of a block's rows in step, so that none waits for the memory of another.
+void find_windows(const Neighbourhood& b, const SkyRow* a, std::span<KeyWindow> windows) {
+  const double reach = reach_of(b.rule);
+  int longest = 0;
+  for (KeyWindow& window : windows) {
+    const SkyRow& own = *a++;
+    const int zone = b.zones.zone_of(own.dec_deg - reach);
+    const int cell = Zones::cell_of(own.ra_deg);
+    const int cells = b.windows[zone];
+    window = {Zones::key(zone, cell - cells), Zones::key(zone, cell + cells), b.boundaries[zone],
+              zone == b.zones.zone_of(own.dec_deg + reach) && cell >= cells &&
+                  cell + cells < Zones::cells};
+    longest = greater(longest, b.boundaries[zone + 1] - b.boundaries[zone]);
+  }
+  // A search may look past its zone, where all keys are greater, but it stays within B.
+  const int last = b.boundaries[b.zones.count] - 1;
+  for (auto step = static_cast<int>(std::bit_floor(static_cast<unsigned>(longest))); step > 0;
+       step /= 2) {
+    for (KeyWindow& window : windows) {
+      const bool is_before = b.keys[lesser(window.first_row + step - 1, last)] < window.first_key;
+      window.first_row += step & -static_cast<int>(is_before);
+    }
+  }
+}
+
+/// A CPU would guess wrong which rows have a candidate, and then wait for the candidate's memory.
+/// So it first lists those rows of a block, and starts to fetch their candidates.
+template <class Tallier>
+void tally_block(const Tallier& tally, Range block) {
+  const Neighbourhood& b = tally.b;
+  std::array<KeyWindow, block_rows> windows;  // NOLINT(*-member-init): the next line fills it.
+  find_windows(b, tally.a + block.begin, std::span(windows).first(block.size()));
+  const int last = b.boundaries[b.zones.count] - 1;
+  std::array<int, block_rows> hopeful{};
+  std::size_t count = 0;
+  for (int index = 0; index < block.size(); ++index) {
+    const KeyWindow& window = windows[index];
+    const int candidate = lesser(window.first_row, last);
+    tally.tallies[block.begin + index].count = 0;
+    hopeful[count] = index;
+    count += b.keys[candidate] <= (window.is_whole ? window.last_key : ~0U) ? 1 : 0;
+  }
+  for (const int index : std::span(hopeful).first(count))
+    __builtin_prefetch(&b.rows[lesser(windows[index].first_row, last)]);
+  for (const int index : std::span(hopeful).first(count))
+    tally({block.begin + index, 0, 0}, windows[index].is_whole ? windows[index].first_row : -1);
+}
+
+template <class Tallier>
+void tally_rows(ThreadPool& pool, Index rows, const Tallier& tally) {
+  pool.for_each_band({0, rows}, 4 * block_rows, [&](Range band) {
+    const Tallier local = tally;  // No store can change a copy, so its fields stay in registers.
+    for (Index first = band.begin; first < band.end; first += block_rows)
+      tally_block(local, {first, lesser(first + block_rows, band.end)});
+  });
+}
+
+#endif
 
 /// A row of A that has several matches, and where they go.
 struct Matched {
@@ -297,8 +392,8 @@ struct WritePairs {
 bool match_rows(Resources& resources, const Neighbourhood& b, const SkyRow* a, Index rows,
                 Index most_pairs, Matches& matches) {
   const RawVector<Tally> tallies = collect<Tally>(resources, rows, [&](Tally* values) {
-    b.rule.counts_all ? for_each_place(resources, list_of(rows), TallyMatches<true>{b, a, values})
-                      : for_each_place(resources, list_of(rows), TallyMatches<false>{b, a, values});
+    b.rule.counts_all ? tally_rows(resources, rows, TallyMatches<true>{b, a, values})
+                      : tally_rows(resources, rows, TallyMatches<false>{b, a, values});
   });
   std::vector<Matched> matched;
   Index pairs = 0;
@@ -330,7 +425,11 @@ bool match_rows(Resources& resources, const Neighbourhood& b, const SkyRow* a, I
 Matches match_zones(Resources& resources, const ZoneMatch& request) {
   if (request.a.empty() || request.b.empty()) return {{}, 0, std::ssize(request.a)};
   const Zones zones = zones_for(request);
-  SortedRows a(resources, request.a, zones);
+  // A GPU's neighbouring threads should read neighbouring rows of B. A CPU has them in its cache.
+  std::optional<SortedRows> sorted_a;
+  if constexpr (places_per_item == 1) sorted_a.emplace(resources, request.a, zones);
+  const SkyRow* const a = sorted_a ? sorted_a->rows.data() : request.a.data();
+  const Index rows_a = std::ssize(request.a);
   SortedRows b(resources, request.b, zones);
   DeviceArray<int> windows(resources, windows_for(zones, reach_of(request.rule)));
   DeviceArray<int> boundaries(resources, zones.count + 1);
@@ -343,15 +442,15 @@ Matches match_zones(Resources& resources, const ZoneMatch& request) {
 
   // A row may have one neighbour or a million, so the slices follow the time that they take.
   Matches matches{{}, 0, request.done};
-  for (Index slice = 64; matches.done < a.count;) {
-    request.checkpoint(static_cast<double>(matches.done) / static_cast<double>(a.count));
+  for (Index slice = 64; matches.done < rows_a;) {
+    request.checkpoint(static_cast<double>(matches.done) / static_cast<double>(rows_a));
     const Stopwatch stopwatch;
-    if (!match_rows(resources, around, a.rows.data() + matches.done,
-                    lesser(slice, a.count - matches.done), request.most_pairs, matches))
+    if (!match_rows(resources, around, a + matches.done, lesser(slice, rows_a - matches.done),
+                    request.most_pairs, matches))
       break;
     slice = static_cast<Index>(1 + static_cast<double>(slice) *
                                        lesser(8.0, 0.025 / (stopwatch.seconds() + 1e-9)));
-    slice = lesser(slice, a.count);
+    slice = lesser(slice, rows_a);
   }
   return matches;
 }
