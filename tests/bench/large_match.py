@@ -1,5 +1,13 @@
-"""Times cross-matches of 2 and of 20 million rows each, and the larger under a memory limit."""
+"""Times cross-matches of 20 million rows each: finding the pairs, and writing them to a file.
 
+python3 tests/bench/large_match.py [--rows N] [--runs N] [--names]
+The cost of writing is what -o adds to the whole command, as a multiple of the command without it.
+It needs GNU time.
+"""
+
+import argparse
+import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -9,34 +17,80 @@ import numpy as np
 from astropy.table import Table
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "end_to_end"))
-from programs import answer, running_service
+from programs import TERAVOX, answer
 
 
-def write_catalogues(folder, rows):
-    """Half of B lies within 0.4 arcsec of a row of A."""
+def write_catalogues(folder, rows, with_names):
+    """Half of B lies within 0.4 arcsec of a row of A, and the two are in unrelated orders."""
     rng = np.random.default_rng(1)
     ra, dec = rng.uniform(0, 360, (2, rows)), np.degrees(np.arcsin(rng.uniform(-1, 1, (2, rows))))
-    ra[1, ::2], dec[1, ::2] = ra[0, : rows // 2], dec[0, : rows // 2] * (1 - 1e-6)
+    twins = rng.permutation(rows)[: rows // 2]
+    ra[1, ::2], dec[1, ::2] = ra[0, twins], dec[0, twins] * (1 - 1e-6)
     for index, name in enumerate("ab"):
-        Table({"ra": ra[index], "dec": dec[index]}).write(folder / f"{name}{rows}.fits")
-    return ("xmatch", folder / f"a{rows}.fits", folder / f"b{rows}.fits", "--radius=1arcsec")
+        table = Table({"ra": ra[index], "dec": dec[index]})
+        if with_names:
+            table["id"] = rng.integers(0, 2**62, rows)
+            table["name"] = np.char.add(b"J", np.arange(rows).astype("S10"))
+        table.write(folder / f"{name}{rows}.fits")
+    return ["xmatch", folder / f"a{rows}.fits", folder / f"b{rows}.fits", "--radius=1arcsec"]
 
 
-def timed(words):
+def measured(words, output=None):
+    """Seconds by the clock, seconds of CPU time and peak megabytes, with the private service's."""
     start = time.monotonic()
-    pairs = answer(*words)["pairs"]
-    return time.monotonic() - start, pairs
+    # This process is large, and a child's peak would start from its size.
+    with subprocess.Popen(
+        [
+            "/usr/bin/time",
+            "--format=%U %S %M",
+            TERAVOX,
+            *words,
+            *(["-o", output] if output else []),
+        ],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as process:
+        report = process.stderr.read()
+    seconds = time.monotonic() - start
+    assert process.returncode == 0, report
+    if output:
+        output.unlink()
+    user, system, kilobytes = map(float, report.split()[-3:])
+    return seconds, user + system, kilobytes * 1024 / 1e6
 
 
-with tempfile.TemporaryDirectory() as scratch:
-    small, large = (write_catalogues(Path(scratch), rows) for rows in (2_000_000, 20_000_000))
-    runs = [(timed(small), timed(large)) for _ in range(5)]
-    times = np.median([[seconds for seconds, _ in run] for run in runs], axis=0)
-    print(f"{times[0]:.2f} s and {times[1]:.2f} s: {times[1] / times[0]:.1f} times", end="; ")
-    print(f"{runs[0][1][1]:,} pairs")
-    with running_service(Path(scratch), "--memory-limit=200MB") as service:
-        for output in ([], ["-o", Path(scratch) / "pairs.fits"]):
-            seconds, pairs = timed((*large, *output, *service.flags))
-            peak = Path(f"/proc/{service.pid}/status").read_text().split("VmHWM:")[1].split()[0]
-            print(f"under 200 MB, {'writing' if output else 'counting'}:", end=" ")
-            print(f"{seconds:.1f} s, {pairs:,} pairs, {int(peak) * 1024 / 1e6:.0f} MB")
+def compare_writing(words, folder, runs):
+    outputs = {"finding": None, "FITS": folder / "pairs.fits", "CSV": folder / "pairs.csv"}
+    rounds = [[measured(words, output) for output in outputs.values()] for _ in range(runs)]
+    figures = np.median(rounds, axis=0)
+    for name, (seconds, cpu, megabytes), added in zip(
+        outputs, figures, figures / figures[0] - 1, strict=True
+    ):
+        ratios = f"; writing costs {added[0]:.2f} and {added[1]:.2f} times finding"
+        print(f"  {name:8}{seconds:6.2f} s, {cpu:6.2f} s of CPU, {megabytes:5.0f} MB", end="")
+        print(ratios if outputs[name] else "", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=20_000_000)
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--names", action="store_true", help="also carry an id and a name")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        small, large = (
+            write_catalogues(folder, rows, given.names) for rows in (given.rows // 10, given.rows)
+        )
+        os.sync()
+        print(f"{answer(*large)['pairs']:,} pairs", end="; ")
+        times = np.median([(measured(small), measured(large)) for _ in range(given.runs)], axis=0)
+        growth = times[1, 0] / times[0, 0]
+        print(f"finding them takes {growth:.1f} times as long as with a tenth of the rows")
+        for limit in ([], ["--memory-limit=200MB"]):
+            print(*limit or ["in memory"])
+            compare_writing(large + limit, folder, given.runs)
+
+
+main()

@@ -1,10 +1,17 @@
 """Cross-matching, against brute force."""
 
+import socket
+import threading
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
 import numpy as np
 import pytest
 from astropy.coordinates import angular_separation
-from astropy.table import Table
+from astropy.table import MaskedColumn, Table
 from programs import ON_EMULATED_GPU, answer, error, running_service, written_fits
+from recording import RELEASED, Protocol, framed, messages_from, relay
+from scipy.spatial import KDTree
 
 C_KM_S = 299792.458
 
@@ -113,6 +120,37 @@ def test_a_deep_field(tmp_path):
     )
 
 
+@pytest.mark.parametrize("best", [(), ("--best",)])
+def test_a_sparse_sky_against_a_tree(tmp_path, best):
+    """Most rows have no candidate, and twins straddle the radius, zones and 0 degrees."""
+    rng = np.random.default_rng(8)
+    radius = 2 / 3600
+    ra = np.where(
+        rng.random(90_000) < 0.02, rng.normal(0, radius, 90_000), rng.uniform(0, 360, 90_000)
+    )
+    a = Table({"ra": ra, "dec": rng.uniform(40, 42, 90_000)})
+    a["ra"][a["ra"] > 350] -= 360
+    b = a[rng.integers(0, len(a), 60_000)]
+    for name in b.colnames:
+        b[name] += rng.normal(0, radius, len(b))
+
+    def tree(table):
+        ra, dec = np.radians([table["ra"], table["dec"]])
+        return KDTree(np.c_[np.cos(dec) * np.cos(ra), np.cos(dec) * np.sin(ra), np.sin(dec)])
+
+    chord = 2 * np.sin(np.radians(radius) / 2)
+    near = tree(a).sparse_distance_matrix(tree(b), chord, output_type="ndarray")
+    near.sort(order=("i", "v", "j"))
+    if best:
+        near = near[np.unique(near["i"], return_index=True)[1]]
+    pairs = match(tmp_path, a, b, "--radius=2arcsec", *best)[1]
+    assert len(pairs) > 20_000
+    assert np.array_equal(pairs["row_a"], near["i"])
+    assert np.array_equal(pairs["row_b"], near["j"])
+    assert np.allclose(pairs["separation_arcsec"], 3600 * np.degrees(near["v"]), rtol=0, atol=1e-9)
+    assert np.array_equal(pairs["ra_a"], a["ra"][near["i"]])
+
+
 def test_velocities_are_compared_in_one_convention(tmp_path):
     optical = 30000 / (1 - 30000 / C_KM_S)
     (tmp_path / "a.csv").write_text("ra,dec,velocity\n1,2,30000\n")
@@ -141,6 +179,165 @@ def test_unrelated_catalogues_match_as_often_as_chance_says(tmp_path, side_deg):
     for best in ([], ["--best"]):
         summary, _ = match(tmp_path, a, b, f"--radius={side_deg / 400}deg", *best)
         assert summary["chance_matches"] == pytest.approx(summary["pairs"], rel=0.15)
+
+
+def varied_catalogue(rng, places):
+    """Rows on a grid of 0.01 degrees, with a column of each kind that is stored differently."""
+    count = len(places)
+    flux = (10.0 ** rng.uniform(-12, 20, count)).astype("f4")
+    flux[::7], flux[3::11] = np.nan, np.inf
+    return Table(
+        {
+            "id": rng.integers(2**62, 2**63 - 1, count),
+            "name": [f"J{row}" + ",=" * (row % 4) for row in range(count)],
+            "ra": 10 + places % 200 / 100 + rng.uniform(0, 1e-5, count),
+            "dec": places // 200 / 100 + rng.uniform(0, 1e-5, count),
+            "flux": flux,
+            "flag": MaskedColumn(rng.integers(-9, 9, count, "i2"), mask=rng.random(count) < 0.2),
+            "unsigned": rng.integers(0, 2**64 - 1, count, "u8"),
+        }
+    )
+
+
+def cells_of(column):
+    """A blank is None, as is infinity. A float32 stands for its shortest digits."""
+    blanks = np.ma.getmaskarray(column)
+    values = np.array(column)
+    if values.dtype.kind == "f":
+        blanks = blanks | ~np.isfinite(values)
+        values = values.astype(str).astype(float)
+    return [
+        None if blank else str(one) for blank, one in zip(blanks, values.astype(str), strict=True)
+    ]
+
+
+# Under the limit B's cells are on disk. A crowd then leaves no room to sort them with the pairs.
+@pytest.mark.parametrize(
+    ("form", "limit", "crowd"),
+    [
+        ("fits", "1GB", 0),
+        ("fits", "1MB", 0),
+        ("fits", "1MB", 3000),
+        ("csv", "1MB", 0),
+        ("vot", "1GB", 0),
+    ],
+)
+def test_each_pair_carries_the_cells_of_its_own_rows(tmp_path, form, limit, crowd):
+    rng = np.random.default_rng(4)
+    places_a, places_b = rng.integers(0, 20_000, (2, 9000))
+    places_b[:crowd] = places_a[5]
+    a, b = varied_catalogue(rng, places_a), varied_catalogue(rng, places_b)
+    a.write(tmp_path / "a.fits")
+    b.write(tmp_path / "b.fits")
+    words = ("--radius=1arcsec", "--unmatched", "--columns-a=all", "--columns-b=all")
+    output = tmp_path / f"pairs.{form}"
+    answer(
+        "xmatch", "a.fits", "b.fits", *words, "--memory-limit", limit, "-o", output, cwd=tmp_path
+    )
+
+    got = Table.read(output, **({"converters": {"unsigned_*": str}} if form == "csv" else {}))
+    wanted = [
+        (row, other)
+        for row, place in enumerate(places_a)
+        for other in sorted(
+            np.flatnonzero(places_b == place),
+            key=lambda other: np.hypot(
+                (a["ra"][row] - b["ra"][other]) * np.cos(np.radians(a["dec"][row])),
+                a["dec"][row] - b["dec"][other],
+            ),
+        )
+        or [-1]
+    ]
+    assert list(zip(got["row_a"], got["row_b"].filled(-1), strict=True)) == wanted
+    for side, (suffix, given) in enumerate((("_a", a), ("_b", b))):
+        for name in given.colnames:
+            cells = [*cells_of(given[name]), None]
+            if name == "unsigned":
+                cells = [*map(str, given[name]), None]
+            written = [cell or None for cell in cells_of(got[name + suffix])]
+            assert written == [cells[pair[side]] for pair in wanted], name + suffix
+
+
+@pytest.mark.parametrize(
+    ("header", "carried"),
+    [
+        ("name,flux,id", ["id", "name"]),
+        ("ID,designation,flux", ["ID", "designation"]),
+        ("id,mass,flux", ["id"]),
+        ("idx,mass,flux", []),
+    ],
+)
+def test_the_id_is_carried_beside_the_name(tmp_path, header, carried):
+    (tmp_path / "a.csv").write_text(f"ra,dec,{header}\n1,2,3,4,5\n")
+    answer("xmatch", "a.csv", "a.csv", "--radius=1arcsec", "-o", "p.csv", cwd=tmp_path)
+    given = Table.read(tmp_path / "a.csv")[0]
+    assert list(dict(Table.read(tmp_path / "p.csv")[0]).items())[3:] == [
+        (name + suffix, given[name]) for suffix in ("_a", "_b") for name in (*carried, "ra", "dec")
+    ]
+
+
+@contextmanager
+def as_first_release(service):
+    """Yields the options that reach a service through a relay, and the parts that it sends.
+
+    The relay takes from each request the fields that the first release did not have.
+    """
+    protocol = Protocol((RELEASED / "protocol-1.desc").read_bytes())
+    url = urlsplit(service.flags[1].read_text().strip())
+    parts = []
+
+    def serve():
+        received = []
+        with door.accept()[0] as caller, socket.create_connection((url.hostname, url.port)) as link:
+            back = threading.Thread(target=relay, args=(link, caller, received))
+            back.start()
+            for message in map(protocol.kind("CallerMessage").FromString, messages_from(caller)):
+                if message.request.type.endswith(b"CrossMatchRequest"):
+                    request = protocol.kind("CrossMatchRequest").FromString(message.request.body)
+                    request.DiscardUnknownFields()
+                    message.request.body = request.SerializeToString()
+                link.sendall(framed(message.SerializeToString()))
+            link.shutdown(socket.SHUT_WR)
+            back.join()
+        for message in map(protocol.kind("ServiceMessage").FromString, received):
+            if message.HasField("part"):
+                parts.append(protocol.kind("Table").FromString(message.part))
+
+    with socket.create_server(("127.0.0.1", 0)) as door:
+        thread = threading.Thread(target=serve, daemon=True)
+        thread.start()
+        yield (
+            ("--server", url._replace(netloc=f"127.0.0.1:{door.getsockname()[1]}").geturl()),
+            parts,
+        )
+        thread.join()
+
+
+@pytest.mark.parametrize("form", ["csv", "fits", "vot"])
+def test_without_the_new_fields_cells_come_as_text_and_make_the_same_file(tmp_path, form):
+    given = varied_catalogue(np.random.default_rng(6), np.arange(50))
+    given.write(tmp_path / "a.fits")
+    given[::2].write(tmp_path / "b.fits")
+    words = ("xmatch", "a.fits", "b.fits", "--radius=1arcsec", "--unmatched")
+    words += ("--columns-b=all", "--overwrite", "-o", f"pairs.{form}")
+
+    def written(*flags):
+        answer(*words, *flags, cwd=tmp_path)
+        return Table.read(tmp_path / f"pairs.{form}")
+
+    with running_service(tmp_path) as service:
+        new = written(*service.flags)
+        with as_first_release(service) as (flags, parts):
+            old = written(*flags)
+    assert old.colnames == [name for name in new.colnames if name != "id_a"] != new.colnames
+    for name in old.colnames:
+        assert (old[name].dtype, cells_of(old[name])) == (new[name].dtype, cells_of(new[name]))
+    (part,) = parts
+    assert list(part.columns[4].texts) == [repr(float(ra)).encode() for ra in given["ra"]]
+    for column in part.columns[3:]:
+        assert (len(column.texts), len(column.values)) == (50, 0)
+        assert not {9, 10} & {field.field_number for field in column.UnknownFields()}
+        assert column.width == max(map(len, column.texts))
 
 
 def test_usage(tmp_path):
