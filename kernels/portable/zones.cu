@@ -64,7 +64,14 @@ Zones zones_for(const ZoneMatch& request) {
     high = greater(high, row.dec_deg);
   }
   const double reach = reach_of(request.rule);
-  const double span = high - low + 2 * reach;
+  double margin = reach;
+  if (!request.rule.counts_all) {
+    // A radius may be far wider than a crowd, and zones beyond both lists would stay empty.
+    const auto [lowest, highest] = std::ranges::minmax(request.b, {}, &SkyRow::dec_deg);
+    margin =
+        lesser(reach, greater(0.0, greater(low - lowest.dec_deg, highest.dec_deg - high)) + 1e-6);
+  }
+  const double span = high - low + 2 * margin;
   const Index rows = std::ssize(request.b);
   double count = lesser(span / reach, static_cast<double>(rows) / Zones::rows_per_zone);
   // If windows are nearly empty even in higher zones, those spare most rows a second zone.
@@ -74,7 +81,7 @@ Zones zones_for(const ZoneMatch& request) {
   // The nearest row of a crowd lies far within the radius, so lower zones find it sooner.
   if (!request.rule.counts_all) count = greater(count, std::sqrt(static_cast<double>(rows)) / 2);
   count = std::floor(clamped(count, 1.0, double{Zones::most}));
-  return {low - reach, count / span, static_cast<int>(count)};
+  return {low - margin, count / span, static_cast<int>(count)};
 }
 
 /// For each zone, how many cells a window reaches to either side: asin(sin r / cos dec).
