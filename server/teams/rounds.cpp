@@ -61,13 +61,14 @@ std::vector<Box> pieces_for(const BorrowingWork& work, int client, const Box& he
 }
 
 Index loan_limit(const Job& job, const Lender& lender, int client) {
-  // A loan takes a quarter of the cube's working memory at the most, unless that is tiny.
-  constexpr Index least_loan = Index{1} << 20;
+  // A loan takes a quarter of the cube's working memory at the most, unless that is tiny for the
+  // device. Each further round makes a GPU wait.
+  const Index most = job.team().clients[client].loan_voxels;
   const Index affordable =
       lender.storage.is_streamed()
           ? lender.storage.pin_voxels
-          : greater(least_loan, working_bytes(lender.partition.stored(client).volume()) / 4);
-  return lesser(affordable, job.team().clients[client].loan_voxels);
+          : greater(most / 16, working_bytes(lender.partition.stored(client).volume()) / 4);
+  return lesser(affordable, most);
 }
 
 std::vector<std::vector<Box>> plan_rounds(const Job& job, const Lender& lender,
