@@ -32,9 +32,26 @@ for program in "${programs[@]}"; do
   strip -o "$folder/bin/$program" "build-bundle/bin/$program"
 done
 
+# CFITSIO links libcurl to open URLs, which Teravox never asks of it. That would bring 10 MB of
+# libraries, so the bundle has a stand-in whose functions abort.
+cfitsio=$(ldd "$folder/bin/teravox-server" | awk '$1 ~ /^libcfitsio/ { print $3 }')
+curl=$(patchelf --print-needed "$cfitsio" | grep '^libcurl') || true
+stand_in=build-bundle/stand-in
+rm -rf "$stand_in"
+mkdir "$stand_in"
+if [[ $curl ]]; then
+  nm -D --undefined-only "$cfitsio" | awk '$2 ~ /^curl_/ { print $2 }' >"$stand_in/symbols"
+  sed -n 's/.*@\(.*\)/\1 { global: curl_*; };/p;q' "$stand_in/symbols" >"$stand_in/versions"
+  [[ -s $stand_in/versions ]] || echo '{ global: curl_*; };' >"$stand_in/versions"
+  sed 's/@.*//; s/.*/void &(void) { __builtin_abort(); }/' "$stand_in/symbols" |
+    cc -x c - -shared -fPIC "-Wl,-soname,$curl,--version-script=$stand_in/versions" \
+      -o "$stand_in/$curl"
+fi
+
 # The C library stays the target's own, since the NVIDIA driver is loaded into the same process.
 glibc='^(ld-linux.*|linux-vdso|lib(c|m|mvec|dl|rt|pthread|resolv|util))\.so'
-ldd "$folder"/bin/* | awk '$2 == "=>" { print $1, $3 }' | sort -u | grep -Ev "$glibc" |
+LD_LIBRARY_PATH=$PWD/$stand_in${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} ldd "$folder"/bin/* |
+  awk '$2 == "=>" { print $1, $3 }' | sort -u | grep -Ev "$glibc" |
   while read -r name path; do
     strip --strip-unneeded -o "$folder/lib/$name" "$path"
     # Debian keeps each package's licence in one file.
