@@ -11,6 +11,7 @@ find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
 pkg_check_modules(CFITSIO REQUIRED IMPORTED_TARGET cfitsio)
 pkg_check_modules(ERFA REQUIRED IMPORTED_TARGET erfa)
 pkg_check_modules(TURBOJPEG REQUIRED IMPORTED_TARGET libturbojpeg)
@@ -76,6 +77,11 @@ target_compile_options(teravox_messages PRIVATE -w)
 
 teravox_library(teravox_protocol SOURCES protocol/*.cpp
   PUBLIC teravox_core teravox_messages fmt::fmt OpenSSL::SSL PRIVATE PkgConfig::TURBOJPEG PkgConfig::ZSTD)
+
+# The commands' option tables register themselves. The service has them too, for Python.
+teravox_library(teravox_commands SELF_REGISTERING
+  SOURCES commands/*.cpp commands/tables/*.cpp formats/settings/*.cpp
+  PUBLIC teravox_protocol teravox_options teravox_regions nlohmann_json::nlohmann_json)
 
 foreach(versioned teravox_protocol teravox_options)
   target_compile_definitions(${versioned} PRIVATE TERAVOX_VERSION="${PROJECT_VERSION}")

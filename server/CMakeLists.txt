@@ -3,7 +3,7 @@ find_package(spdlog REQUIRED)
 
 teravox_library(teravox_server SELF_REGISTERING
   SOURCES job.cpp image_stream.cpp log.cpp operation.cpp server.cpp url_file.cpp */*.cpp
-  PUBLIC teravox_protocol teravox_transport teravox_cube_formats teravox_regions
+  PUBLIC teravox_protocol teravox_transport teravox_cube_formats teravox_commands
   PRIVATE teravox_image Boost::headers spdlog::spdlog)
 
 # Only main knows of the processing client, the devices and MPI.

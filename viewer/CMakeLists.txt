@@ -1,12 +1,10 @@
 find_package(Boost 1.74 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
-# What the command line and the viewer share. Option tables register themselves.
+# What the command line and the viewer share.
 teravox_library(teravox_connection SOURCES connection/*.cpp
   PUBLIC teravox_protocol teravox_host PRIVATE Boost::headers Threads::Threads)
-teravox_library(teravox_caller SELF_REGISTERING SOURCES files/*.cpp options/*.cpp options/*/*.cpp
-  PUBLIC teravox_connection teravox_formats teravox_options teravox_regions
-         nlohmann_json::nlohmann_json)
+teravox_library(teravox_caller SOURCES files/*.cpp options/*.cpp
+  PUBLIC teravox_connection teravox_commands teravox_formats)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp cli/commands/*.cpp)
 add_executable(teravox ${cli_sources})

@@ -7,6 +7,7 @@
 #include "common/base/text.hpp"
 #include "common/protocol/operations/contsub.pb.h"
 #include "common/steps/processing.hpp"
+#include "server/cubes/coordinates.hpp"
 #include "server/cubes/cube_builder.hpp"
 #include "server/cubes/excluded_channels.hpp"
 #include "server/operation.hpp"

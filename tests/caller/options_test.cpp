@@ -84,7 +84,8 @@ std::vector<std::string> words_with(const OptionList& table, const Option& optio
     if (&other != &option && !is_argument && !is_needed) continue;
     const auto reads = [&](const std::string& text) {
       try {
-        other.parse(*std::unique_ptr<Option::Message>(table.defaults->New()), text);
+        other.parse(*std::unique_ptr<Option::Message>(table.defaults->New()),
+                    other.load ? other.load(text) : text);
         return true;
       } catch (const Error&) {
         return false;

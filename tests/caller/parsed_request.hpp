@@ -1,7 +1,7 @@
 // Reads a command's words as the command line does.
 #pragma once
 
-#include "viewer/options/option_table.hpp"
+#include "common/commands/option_table.hpp"
 
 namespace teravox {
 

@@ -5,11 +5,11 @@
 #include <fstream>
 #include <numbers>
 
+#include "common/commands/quantities.hpp"
+#include "common/formats/settings/transfer_function_file.hpp"
 #include "common/host/scratch_folder.hpp"
 #include "common/protocol/framing.hpp"
 #include "viewer/files/machine_file.hpp"
-#include "viewer/files/transfer_function_file.hpp"
-#include "viewer/options/quantities.hpp"
 
 namespace teravox {
 namespace {

@@ -18,7 +18,7 @@ MAY_INCLUDE = {
     "common/astro/": f"{CORE}|common/astro/",
     "common/": COMMON,
     "kernels/": f"{CORE}|common/host/thread_pool|common/host/memory|kernels/",
-    "gpu_client/": f"{COMMON}(?!protocol)|kernels/|gpu_client/",
+    "gpu_client/": f"{COMMON}(?!protocol|commands)|kernels/|gpu_client/",
     "server/": f"{COMMON}(?!transport/mpi)|kernels/image/|server/",
     "viewer/card_check/": f"{COMMON}(?!transport|steps)|viewer/(?!gui|figures)",
     "viewer/gui/": f"{CALLER}|viewer/(?!cli)",

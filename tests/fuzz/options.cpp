@@ -2,9 +2,9 @@
 
 #include "common/astro/units.hpp"
 #include "common/base/text.hpp"
+#include "common/commands/option_table.hpp"
 #include "common/protocol/service_url.hpp"
 #include "tests/fuzz/target.hpp"
-#include "viewer/options/option_table.hpp"
 
 namespace teravox::fuzz {
 
@@ -30,7 +30,7 @@ void try_input(const std::string& bytes) {
   std::set<std::string> tried;
   for (const OptionList& table : option_tables()) {
     for (const Option& option : table.options) {
-      if (option.names_a_file || !tried.insert(option.placeholder).second) continue;
+      if (!tried.insert(option.placeholder).second) continue;
       const std::unique_ptr<Option::Message> request(table.defaults->New());
       try {
         option.parse(*request, bytes);

@@ -3,10 +3,10 @@
 #include <fstream>
 #include <sstream>
 
+#include "common/formats/settings/transfer_function_file.hpp"
 #include "tests/fuzz/target.hpp"
 #include "tests/sample_files.hpp"
 #include "viewer/files/machine_file.hpp"
-#include "viewer/files/transfer_function_file.hpp"
 #include "viewer/gui/model/view_file.hpp"
 
 namespace teravox::fuzz {

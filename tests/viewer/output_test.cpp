@@ -5,8 +5,8 @@
 #include <QDir>
 #include <QImageReader>
 
+#include "common/formats/settings/json_file.hpp"
 #include "tests/viewer/desk.hpp"
-#include "viewer/files/json_file.hpp"
 #include "viewer/gui/model/view_file.hpp"
 
 namespace teravox::gui {

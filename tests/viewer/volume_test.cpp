@@ -4,9 +4,9 @@
 #include <QSlider>
 #include <algorithm>
 
+#include "common/formats/settings/transfer_function_file.hpp"
 #include "tests/viewer/desk.hpp"
 #include "viewer/figures/plot_content.hpp"
-#include "viewer/files/transfer_function_file.hpp"
 #include "viewer/gui/panels/curve_plot.hpp"
 #include "viewer/gui/panels/transfer_editor.hpp"
 

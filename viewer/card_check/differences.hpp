@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "viewer/files/json_file.hpp"
+#include "common/formats/settings/json_file.hpp"
 
 namespace teravox::card_check {
 

@@ -1,7 +1,7 @@
 // The marks are speed targets. Their unit is the time to read the cube once, so they suit any card.
 #pragma once
 
-#include "viewer/files/json_file.hpp"
+#include "common/formats/settings/json_file.hpp"
 
 namespace teravox::card_check {
 

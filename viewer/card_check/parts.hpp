@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "common/formats/settings/json_file.hpp"
 #include "viewer/card_check/child.hpp"
-#include "viewer/files/json_file.hpp"
 
 namespace teravox::card_check {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "viewer/options/quantities.hpp"
+#include "common/commands/quantities.hpp"
 
 namespace teravox {
 

@@ -1,8 +1,8 @@
 // A command that makes one kind of request. The request's options come from its option table.
 #pragma once
 
+#include "common/commands/option_table.hpp"
 #include "viewer/cli/image_result.hpp"
-#include "viewer/options/option_table.hpp"
 
 namespace teravox {
 

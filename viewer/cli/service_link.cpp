@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "common/base/text.hpp"
+#include "common/commands/shared_options.hpp"
 #include "viewer/cli/progress_bar.hpp"
-#include "viewer/options/shared_options.hpp"
 
 namespace teravox {
 

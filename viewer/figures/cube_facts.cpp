@@ -8,8 +8,8 @@
 #include "common/astro/sky_frames.hpp"
 #include "common/astro/spectral.hpp"
 #include "common/base/text.hpp"
+#include "common/commands/quantities.hpp"
 #include "common/protocol/boxes.hpp"
-#include "viewer/options/quantities.hpp"
 
 namespace teravox::figures {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
-#include "viewer/files/json_file.hpp"
+#include "common/formats/settings/json_file.hpp"
 
 namespace teravox {
 

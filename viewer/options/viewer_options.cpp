@@ -1,8 +1,8 @@
 #include "viewer/options/viewer_options.hpp"
 
 #include "common/base/text.hpp"
-#include "viewer/options/quantities.hpp"
-#include "viewer/options/shared_options.hpp"
+#include "common/commands/quantities.hpp"
+#include "common/commands/shared_options.hpp"
 
 namespace teravox {
 

@@ -5,6 +5,7 @@
 #include "common/base/raw_vector.hpp"
 
 #include "common/base/text.hpp"
+#include "common/commands/quantities.hpp"
 #include "common/formats/images/fits_writer.hpp"
 #include "common/host/thread_pool.hpp"
 #include "viewer/cli/output_options.hpp"
@@ -12,7 +13,6 @@
 #include "viewer/cli/synthetic_survey.hpp"
 #include "viewer/cli/tiling.hpp"
 #include "viewer/files/image_file.hpp"
-#include "viewer/options/quantities.hpp"
 
 namespace teravox {
 namespace {

@@ -5,6 +5,8 @@
 #include <set>
 
 #include "common/base/text.hpp"
+#include "common/commands/quantities.hpp"
+#include "common/commands/shared_options.hpp"
 #include "common/protocol/operations/info.pb.h"
 #include "common/protocol/operations/isosurface.pb.h"
 #include "viewer/cli/command.hpp"
@@ -12,8 +14,6 @@
 #include "viewer/cli/service_link.hpp"
 #include "viewer/cli/tiling.hpp"
 #include "viewer/files/machine_file.hpp"
-#include "viewer/options/quantities.hpp"
-#include "viewer/options/shared_options.hpp"
 
 namespace teravox {
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "common/base/stopwatch.hpp"
+#include "common/commands/render_choices.hpp"
 #include "common/formats/images/fits_writer.hpp"
 #include "common/formats/images/png_writer.hpp"
 #include "common/protocol/compression.hpp"
@@ -14,7 +15,6 @@
 #include "viewer/cli/progress_bar.hpp"
 #include "viewer/cli/request_command.hpp"
 #include "viewer/files/image_file.hpp"
-#include "viewer/options/render_choices.hpp"
 
 namespace teravox {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/commands/option_table.hpp"
 #include "common/protocol/boxes.hpp"
 #include "common/protocol/cameras.hpp"
 #include "common/protocol/colour_points.hpp"
-#include "viewer/options/option_table.hpp"
 
 namespace teravox::gui {
 namespace {

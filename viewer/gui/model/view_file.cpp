@@ -8,8 +8,8 @@
 #include <limits>
 
 #include "common/base/error.hpp"
-#include "viewer/files/json_file.hpp"
-#include "viewer/files/transfer_function_file.hpp"
+#include "common/formats/settings/json_file.hpp"
+#include "common/formats/settings/transfer_function_file.hpp"
 
 namespace teravox::gui {
 namespace {

@@ -1,11 +1,11 @@
 // Asks where to save, writes whole files, and gives plots their Save and Copy actions.
 #pragma once
 
+#include "common/commands/option_table.hpp"
 #include "common/formats/tables/table.hpp"
 #include "common/host/output_file.hpp"
 #include "viewer/gui/panels/plot.hpp"
 #include "viewer/gui/service/session.hpp"
-#include "viewer/options/option_table.hpp"
 
 namespace teravox::gui {
 

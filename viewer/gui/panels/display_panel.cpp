@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "common/base/text.hpp"
-#include "viewer/files/transfer_function_file.hpp"
+#include "common/formats/settings/transfer_function_file.hpp"
 #include "viewer/gui/output/saving.hpp"
 #include "viewer/gui/panels/controls.hpp"
 #include "viewer/gui/panels/panels.hpp"

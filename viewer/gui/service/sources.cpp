@@ -2,10 +2,10 @@
 
 #include <cmath>
 
+#include "common/commands/option_table.hpp"
 #include "common/protocol/operations/find.pb.h"
 #include "common/protocol/operations/xmatch.pb.h"
 #include "common/protocol/tables.hpp"
-#include "viewer/options/option_table.hpp"
 
 namespace teravox::gui {
 

@@ -11,8 +11,8 @@
 #include <algorithm>
 
 #include "common/base/text.hpp"
-#include "viewer/files/json_file.hpp"
-#include "viewer/files/transfer_function_file.hpp"
+#include "common/formats/settings/json_file.hpp"
+#include "common/formats/settings/transfer_function_file.hpp"
 #include "viewer/gui/model/view_file.hpp"
 #include "viewer/gui/panels/controls.hpp"
 #include "viewer/gui/panels/panels.hpp"

@@ -5,9 +5,9 @@
 #include <QRegularExpression>
 #include <algorithm>
 
+#include "common/commands/quantities.hpp"
 #include "common/protocol/operations/info.pb.h"
 #include "viewer/gui/panels/controls.hpp"
-#include "viewer/options/quantities.hpp"
 
 namespace teravox::gui {
 namespace {
