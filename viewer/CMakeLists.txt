@@ -10,6 +10,8 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp cli/commands/*.cpp)
 add_executable(teravox ${cli_sources})
 target_link_libraries(teravox PRIVATE teravox_caller)
 
+add_subdirectory(python)
+
 if(TERAVOX_CARD_CHECK OR TERAVOX_TESTS)
   find_package(PNG REQUIRED)
   teravox_library(teravox_timed_requests SOURCES card_check/timed_requests.cpp
