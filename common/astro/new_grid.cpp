@@ -74,13 +74,19 @@ void NewGrid::set_channels(const LinearAxis& axis, Index count) {
 }
 
 void NewGrid::apply_to(CubeMetadata& cube) const {
-  const std::vector<std::string> assumed = cube.coordinate_warnings;
   cube.box = cube.grid = box();
+  adopt_standard_cards(cube, cards_, tables_);
+}
+
+void adopt_standard_cards(CubeMetadata& cube, const HeaderCards& cards,
+                          const std::map<int, LookupTable>& tables) {
+  const std::vector<std::string> assumed = cube.coordinate_warnings;
+  const Voxel shape = cube.grid.end;
   cube.set_coordinates(std::make_shared<WorldAxes>(WorldAxes{
-                           standard_coordinates(cards_),
-                           {{shape_.x, shape_.y, shape_.z}, {0, 0, 0}, {x_axis, y_axis, z_axis}},
-                           tables_,
-                           cards_}),
+                           standard_coordinates(cards),
+                           {{shape.x, shape.y, shape.z}, {0, 0, 0}, {x_axis, y_axis, z_axis}},
+                           tables,
+                           cards}),
                        {});
   // What was assumed of the old header is now written into the new one.
   cube.coordinate_warnings.insert(cube.coordinate_warnings.end(), assumed.begin(), assumed.end());

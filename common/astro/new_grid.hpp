@@ -27,4 +27,8 @@ class NewGrid {
   Voxel shape_;
 };
 
+/// Replaces the coordinates of a cube's grid. The cards have x, y and z as axes 1 to 3.
+void adopt_standard_cards(CubeMetadata& cube, const HeaderCards& cards,
+                          const std::map<int, LookupTable>& tables);
+
 }  // namespace teravox

@@ -1,6 +1,7 @@
 // What the service knows of a cube, whether or not any client holds its voxels.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <optional>
@@ -11,6 +12,8 @@
 namespace teravox {
 
 struct CubeRecord;
+
+inline std::atomic<std::uint64_t> next_record_serial = 0;
 
 /// A request and the cubes that it named. Running it again makes the same derived cube.
 struct Recipe {
@@ -31,6 +34,7 @@ struct CubeRecord {
   std::string lineage = {};           ///< The commands that made a derived cube, one on each line.
   std::optional<Recipe> recipe = {};  ///< A derived cube has one unless its chain is very long.
   bool allows_seeking = false;        ///< Any box of the file's cube can be read without much else.
+  std::uint64_t serial = next_record_serial++;  ///< No two records that were made apart share it.
 
   [[nodiscard]] bool is_derived() const { return !derived_name.empty(); }
   /// Returns the name by which a cube is closed. All the cubes of one file share it.

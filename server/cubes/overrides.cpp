@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "common/astro/spectral.hpp"
+#include "common/astro/spectral_change.hpp"
 #include "common/astro/units.hpp"
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
@@ -41,6 +42,20 @@ void override_axis(const wire::CubeRef& reference, CubeMetadata& cube) {
   cube.set_coordinates(cube.axes, overrides);
 }
 
+void change_axis(const wire::CubeRef& reference, CubeMetadata& cube) {
+  constexpr int most_changes = 64;
+  if (reference.axis_changes_size() > most_changes)
+    throw Error("a spectral axis may be changed 64 times at the most", Fault::usage);
+  for (const wire::CubeRef::AxisChange& change : reference.axis_changes()) {
+    if (change.has_rest_frequency_hz()) {
+      SpectralOverrides overrides = cube.overrides;
+      overrides.rest_frequency_hz = rest_value(change.rest_frequency_hz());
+      cube.set_coordinates(cube.axes, overrides);
+    }
+    change_spectral_type(cube, change.spectral_type());
+  }
+}
+
 }  // namespace
 
 Beam beam_in(const google::protobuf::RepeatedField<double>& given, const char* field) {
@@ -66,6 +81,7 @@ std::string unit_in(const std::string& typed, const char* field) {
 
 void apply_overrides(const wire::CubeRef& reference, CubeMetadata& cube) {
   override_axis(reference, cube);
+  change_axis(reference, cube);
   if (!reference.beam().empty()) cube.beams = {beam_in(reference.beam(), "beam"), {}};
   if (!reference.unit().empty()) cube.unit = unit_in(reference.unit(), "unit");
 }

@@ -6,8 +6,8 @@
 
 namespace teravox {
 
-/// Applies the rest frequency, the velocity convention, the beam and the units. Throws a usage
-/// Error for an impossible one.
+/// Applies the rest frequency, the velocity convention, the beam, the units and any changes of the
+/// spectral type. Throws a usage Error for an impossible one.
 void apply_overrides(const wire::CubeRef& reference, CubeMetadata& cube);
 
 /// These check a beam or a unit that a request gives. An error names the option `field`.

@@ -1,5 +1,7 @@
 #include "server/cubes/placed_cube.hpp"
 
+#include <fmt/format.h>
+
 #include "common/steps/statistics.hpp"
 #include "server/cubes/coordinates.hpp"
 #include "server/cubes/cube_builder.hpp"
@@ -23,6 +25,13 @@ std::shared_ptr<const CubeRecord> open_record(const Job& job, const wire::CubeRe
 
 }  // namespace
 
+std::uint64_t edition_of(const CubeRecord& record) {
+  if (record.is_derived()) return record.serial;
+  const FileIdentity& file = record.identity.file;
+  return std::hash<std::string>()(
+      fmt::format("{} {} {} {}", file.bytes, file.modified_ns, file.inode, file.changed_ns));
+}
+
 RequestedCube requested_cube(Job& job, const wire::CubeRef& reference,
                              const std::string& spectral_type) {
   RequestedCube requested;
@@ -31,6 +40,8 @@ RequestedCube requested_cube(Job& job, const wire::CubeRef& reference,
   auto& inputs = job.derivation.inputs;
   if (!inputs.contains(words)) inputs.emplace(words, open_record(job, reference));
   const std::shared_ptr<const CubeRecord> input = inputs.at(words);
+  if (reference.has_edition() && reference.edition() != edition_of(*input))
+    throw Error(input->metadata.name + " has changed since it was opened; open it again");
   requested.record = input;
   requested.wants_region = !reference.region().empty();
   requested.wants_mask =

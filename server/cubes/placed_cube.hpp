@@ -21,6 +21,9 @@ struct RequestedCube {
   Want want = Want::everything;
 };
 
+/// Returns a number that changes when a cube's file does, or another cube takes its name.
+std::uint64_t edition_of(const CubeRecord& record);
+
 /// `spectral_type` is the one that the request asked for, if any. It settles what km/s means.
 RequestedCube requested_cube(Job& job, const wire::CubeRef& reference,
                              const std::string& spectral_type = "");

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "common/astro/units.hpp"
 #include "common/formats/images/image_header.hpp"
 #include "common/protocol/boxes.hpp"
 #include "common/protocol/operations/header.pb.h"
@@ -37,6 +38,8 @@ wire::HeaderReply header(Job& job, const wire::HeaderRequest& request) {
   *reply.mutable_box() = to_wire(cube.box);
   *reply.mutable_selected() = to_wire(requested.box);
   reply.set_unit(cube.unit);
+  if (const auto unit = parse_unit(cube.unit)) reply.set_standard_unit(unit->name);
+  reply.set_edition(edition_of(*requested.record));
   reply.set_object(cube.observation.text("OBJECT"));
   *reply.mutable_frame() = spectral.frame();
   if (const auto rest = cube.wcs->rest_frequency_hz()) reply.set_rest_frequency_hz(*rest);
