@@ -22,9 +22,15 @@ Syntax<std::string> text(const char* placeholder) {
 }
 
 Syntax<std::string> cube_name() {
-  return {"NAME",
-          [](const std::string& name) { return name.substr(name.starts_with('@') ? 1 : 0); },
-          std::identity()};
+  const auto read = [](const std::string& given) {
+    std::string name = given.substr(given.starts_with('@') ? 1 : 0);
+    if (name.starts_with('~'))
+      throw usage_error(
+          "a name that starts with ~ is temporary, and would end with this command; choose "
+          "another");
+    return name;
+  };
+  return {"NAME", read, std::identity()};
 }
 
 Syntax<double> number(const char* placeholder) {

@@ -68,8 +68,8 @@ void CubeBuilder::start(const RequestedCube& parent, CubeMetadata metadata,
   std::shared_ptr<const CubeRecord> record = job_.derivation.remaking;
   if (!record) {
     record = std::make_shared<CubeRecord>(
-        CubeRecord{metadata, parent.record->origin, parent.record->identity, metadata.name,
-                   lineage + output_.history + '\n', recipe_of(job_.derivation)});
+        CubeRecord{metadata, parent.record->origin, parent.record->identity,
+                   derived_key(job_, metadata.name), lineage + output_.history + '\n', recipe_of(job_.derivation)});
   }
   reservation_ = job_.team().residency.reserve(job_, what, parent.box);
   placement_ = std::make_shared<Placement>(

@@ -27,7 +27,7 @@ struct CubeRecord {
   CubeOrigin origin = {};
   CubeIdentity identity = {};
 
-  std::string derived_name = {};      ///< This is "@NAME", or empty for a file's cube.
+  std::string derived_name = {};      ///< See derived_key(). It is empty for a file's cube.
   std::string lineage = {};           ///< The commands that made a derived cube, one on each line.
   std::optional<Recipe> recipe = {};  ///< A derived cube has one unless its chain is very long.
   bool allows_seeking = false;        ///< Any box of the file's cube can be read without much else.

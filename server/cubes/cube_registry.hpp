@@ -9,14 +9,22 @@
 
 namespace teravox {
 
+class Residency;
+
+/// Returns the name under which the service holds the job's "@NAME". A name that starts with a
+/// tilde is temporary and belongs to one user, so "@~a" becomes "@~a (user 3)".
+std::string derived_key(const Job& job, const std::string& name);
+
 class CubeRegistry {
  public:
+  static constexpr Index most_temporaries = 10'000;  ///< This limit is for each user.
+
   using Record = std::shared_ptr<const CubeRecord>;
 
   /// Reads a file's header, unless it is known already. Forgets the file's cubes if it has changed.
   Record open(const Job& job, const CubeOrigin& origin);
   /// `name` is "@NAME". If there is no such cube, the error lists the derived cubes that exist.
-  Record open_derived(const std::string& name) const;
+  Record open_derived(const Job& job, const std::string& name) const;
 
   /// Notes that a request has used a file's cube. Once the owner has used it, it is the owner's.
   void note_use(const Job& job, const Record& record);
@@ -30,11 +38,15 @@ class CubeRegistry {
   /// Forgets and frees every cube with this CubeRecord::key(). Returns the bytes that were freed,
   /// or nothing if the service did not hold such a cube.
   std::optional<Index> close(const Job& job, const std::string& key);
+  /// Forgets and frees a user's temporary cubes. Cancel the user's requests first, so that none of
+  /// them keeps another.
+  void close_temporaries(UserId user, Residency& residency);
 
  private:
   struct Entry {
     Record record;
     bool belongs_to_guests;
+    std::optional<UserId> temporary_of = {};
   };
 
   void check_may_replace(const Job& job, const std::string& name, bool overwrite) const;

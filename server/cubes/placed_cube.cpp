@@ -18,7 +18,7 @@ std::shared_ptr<const CubeRecord> open_record(const Job& job, const wire::CubeRe
   if (!reference.hdu().empty() || !reference.stokes().empty())
     throw Error("--hdu and --stokes choose within a file; leave them out for a derived cube",
                 Fault::usage);
-  return service.cubes.open_derived(path);
+  return service.cubes.open_derived(job, path);
 }
 
 }  // namespace

@@ -149,8 +149,11 @@ Session::Session(Service& service, RequestThreads& threads, Tokens tokens,
 
 Session::~Session() {
   service_.users.leave(user_.id);
-  const std::scoped_lock lock(open_->mutex);
-  for (auto& [id, cancel] : open_->cancels) cancel.request_stop();
+  {
+    const std::scoped_lock lock(open_->mutex);
+    for (auto& [id, cancel] : open_->cancels) cancel.request_stop();
+  }
+  if (user_.id != 0) service_.cubes.close_temporaries(user_.id, service_.team.get()->residency);
 }
 
 void Session::receive(const std::string& bytes) {

@@ -28,7 +28,7 @@ class Session final : public Conversation {
 
   Session(Service& service, RequestThreads& threads, Tokens tokens,
           std::shared_ptr<Channel> channel);
-  /// Cancels the requests that are still open.
+  /// Cancels the requests that are still open, and frees the user's temporary cubes.
   ~Session() override;
 
   [[nodiscard]] bool is_admitted() const override { return state_ == State::admitted; }

@@ -39,12 +39,13 @@ wire::StatusReply status(Job& job, const wire::StatusRequest& /*request*/) {
 
 /// The file may be gone by now, so the name that status shows is tried before the disk is.
 std::string real_path_of(const Job& job, const std::string& name) {
+  if (name.starts_with('@')) return derived_key(job, name);
   const Service& service = job.service();
   for (const auto& cube : job.team().residency.list()) {
     const std::string& path = cube->record()->key();
     if (name == path || name == service.roots.shorten(path)) return path;
   }
-  return name.starts_with('@') ? name : service.roots.resolve(name);
+  return service.roots.resolve(name);
 }
 
 wire::CloseReply close_cube(Job& job, const wire::CloseRequest& request) {
