@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "common/base/secrets.hpp"
+#include "server/network/part_inbox.hpp"
 #include "server/teams/team.hpp"
 
 namespace teravox {
@@ -19,6 +20,19 @@ void Job::begin(const std::string& activity, Range stretch, Index total) {
   report(0);
 }
 
+void Job::receive_parts(const std::string& activity, Index bytes,
+                        const std::function<void(std::string_view part)>& take) {
+  if (!caller_.parts) throw Error("this request needs parts, and its caller cannot send any");
+  const Charge charge = team_->residency.charge(activity, lesser(bytes, PartInbox::most_bytes),
+                                                "try again when other requests have ended");
+  for (Index done = 0; done < bytes;) {
+    const std::string part = caller_.parts->take(bytes - done);
+    begin(activity, {done, done + std::ssize(part)}, bytes);
+    take(part);
+    done += std::ssize(part);
+  }
+}
+
 void Job::require_owner(const std::string& action) const {
   if (caller_.user.is_guest)
     throw Error("access denied: a guest may not " + action + "; ask whoever started the service",
@@ -34,9 +48,9 @@ void Job::warn(const std::string& warning) {
   if (std::ranges::count(warnings_, shown) == 0) warnings_.push_back(std::move(shown));
 }
 
-std::vector<Bytes> Job::run_order(const std::vector<StepOrder>& order) {
+std::vector<Bytes> Job::run_order(std::vector<StepOrder> order) {
   return cluster_.run(
-      order, caller_.cancelled, [this](double fraction) { report(fraction); }, bytes_read);
+      std::move(order), caller_.cancelled, [this](double fraction) { report(fraction); }, bytes_read);
 }
 
 void Job::report(double fraction_of_part) {

@@ -8,12 +8,14 @@
 
 #include "common/astro/sky_frames.hpp"
 #include "common/base/stopwatch.hpp"
+#include "common/transport/order_body.hpp"
 #include "server/network/users.hpp"
 #include "server/teams/cluster.hpp"
 #include "server/teams/working_memory.hpp"
 
 namespace teravox {
 
+class PartInbox;
 class Placement;
 struct CubeRecord;
 struct Service;
@@ -27,6 +29,7 @@ struct CallerLink {
   /// Waits while the caller is behind with earlier parts. Throws if the request is cancelled.
   std::function<void(std::string part)> send_part = nullptr;
   User user = {};
+  std::shared_ptr<PartInbox> parts = nullptr;  ///< It is null if the caller cannot send any.
 };
 
 /// Collects what a recipe needs, in case the request turns out to make a derived cube.
@@ -37,6 +40,7 @@ struct Derivation {
   /// If a recipe is being run again, this is its cube.
   std::shared_ptr<const CubeRecord> remaking = nullptr;
   std::shared_ptr<Placement> made = nullptr;
+  bool is_upload = false;  ///< The voxels come from the caller, so no recipe can make them again.
 };
 
 /// A job lives on its request's own thread, so an operation is plain sequential code.
@@ -73,9 +77,11 @@ class Job {
     using Step = decltype(step_for(0));
     std::vector<StepOrder> order;
     order.reserve(static_cast<std::size_t>(cluster_.clients()));
-    for (int client = 0; client < cluster_.clients(); ++client)
-      order.push_back({Step::name, pack(step_for(client)), caller_.user.id});
-    return unpacked<Step>(run_order(order));
+    for (int client = 0; client < cluster_.clients(); ++client) {
+      Step step = step_for(client);
+      order.push_back(order_with_room(step, caller_.user.id));
+    }
+    return unpacked<Step>(run_order(std::move(order)));
   }
 
   template <class Step>
@@ -90,6 +96,10 @@ class Job {
   void begin(const std::string& activity, Index part = 0, Index parts = 1) {
     begin(activity, Range{part, part + 1}, parts);
   }
+
+  /// Receives this many bytes from the caller, and calls `take(part)` for each part in turn.
+  void receive_parts(const std::string& activity, Index bytes,
+                     const std::function<void(std::string_view part)>& take);
 
   /// Throws for a guest. `action` completes "a guest may not".
   void require_owner(const std::string& action) const;
@@ -116,7 +126,7 @@ class Job {
       results.push_back(unpack<typename Step::Result>(Bytes(std::move(bytes))));
     return results;
   }
-  std::vector<Bytes> run_order(const std::vector<StepOrder>& order);
+  std::vector<Bytes> run_order(std::vector<StepOrder> order);
   void report(double fraction_of_part);
 
   Service& service_;

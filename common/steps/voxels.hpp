@@ -62,6 +62,16 @@ struct AllocateStep {
   bool starts_blank = false;
 };
 
+/// Sets some boxes of a client's sub-cube or halo to values that the server sends.
+struct StoreVoxelsStep {
+  static constexpr const char* name = "store voxels";
+  using Result = Nothing;
+
+  HoldingId target = 0;
+  std::vector<Box> boxes;
+  RawVector<float> values;  ///< Those of each box follow those of the last, with x varying fastest.
+};
+
 /// Sets each client's piece of `target` to the borrowed voxels that `map` gives for it.
 struct MoveVoxelsStep {
   static constexpr const char* name = "move voxels";

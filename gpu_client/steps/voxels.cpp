@@ -69,6 +69,18 @@ Nothing allocate(const StepContext& context, const AllocateStep& step) {
   return {};
 }
 
+Nothing store_voxels(const StepContext& context, const StoreVoxelsStep& step) {
+  const auto cube = context.cube(step.target);
+  const float* values = step.values.data();
+  for (const Box& box : step.boxes) {
+    for (const Box& chunk : cube->voxels().chunks(box)) {
+      upload(context.device, {values, chunk}, cube->voxels().write(chunk));
+      values += chunk.volume();
+    }
+  }
+  return {};
+}
+
 Nothing move_voxels(const StepContext& context, const MoveVoxelsStep& step, VoxelStore& input) {
   const auto moved = context.cube(step.target);
   const Index most = lesser(input.pin_voxels(), context.device.chunk_voxels() / 4);
@@ -95,6 +107,7 @@ const StepRegistration read_box_step(read_box, Priority::interactive);
 const StepRegistration sum_bins_step(sum_bins, Priority::interactive);
 const StepRegistration interpolate_step(interpolate, Priority::interactive);
 const StepRegistration allocate_step(allocate);
+const StepRegistration store_voxels_step(store_voxels);
 const StepRegistration apply_labels_step(
     std::type_identity<Borrowing<ApplyLabelsStep, apply_labels>>{}, Priority::bulk);
 const StepRegistration move_step(std::type_identity<Borrowing<MoveVoxelsStep, move_voxels>>{},

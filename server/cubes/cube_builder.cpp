@@ -17,9 +17,10 @@ namespace {
 constexpr int deepest_recipe = 64;
 
 std::optional<Recipe> recipe_of(const Derivation& derivation) {
+  if (derivation.is_upload) return std::nullopt;
   Recipe recipe{derivation.request_type, std::string(derivation.request_body), derivation.inputs};
   for (const auto& [words, input] : recipe.inputs) {
-    if (input->is_derived())
+    if (input->is_derived() && !input->is_upload)
       recipe.depth =
           greater(recipe.depth, 1 + (input->recipe ? input->recipe->depth : deepest_recipe));
   }
@@ -69,7 +70,7 @@ void CubeBuilder::start(const RequestedCube& parent, CubeMetadata metadata,
   if (!record) {
     record = std::make_shared<CubeRecord>(
         CubeRecord{metadata, parent.record->origin, parent.record->identity,
-                   derived_key(job_, metadata.name), lineage + output_.history + '\n', recipe_of(job_.derivation)});
+                   derived_key(job_, metadata.name), lineage + output_.history + '\n', recipe_of(job_.derivation), job_.derivation.is_upload});
   }
   reservation_ = job_.team().residency.reserve(job_, what, parent.box);
   placement_ = std::make_shared<Placement>(
@@ -128,6 +129,11 @@ void CubeBuilder::finish() {
 std::shared_ptr<Placement> remake(Job& job, const std::shared_ptr<const CubeRecord>& record) {
   if (!job.derivation.remaking && !job.service().cubes.holds(record))
     throw Error(record->derived_name + " was closed or replaced just now; try again");
+  if (record->is_upload) {
+    throw Error(record->metadata.name +
+                " was lost with its clients, and the service keeps no other copy of an upload; "
+                "upload it again, and make again what came from it");
+  }
   if (!record->recipe) {
     throw Error(
         fmt::format("{} was lost with its clients, and over {} commands led to it; make it again",

@@ -29,7 +29,8 @@ struct CubeRecord {
 
   std::string derived_name = {};      ///< See derived_key(). It is empty for a file's cube.
   std::string lineage = {};           ///< The commands that made a derived cube, one on each line.
-  std::optional<Recipe> recipe = {};  ///< A derived cube has one unless its chain is very long.
+  std::optional<Recipe> recipe = {};  ///< An upload has none, nor has the end of a very long chain.
+  bool is_upload = false;
   bool allows_seeking = false;        ///< Any box of the file's cube can be read without much else.
 
   [[nodiscard]] bool is_derived() const { return !derived_name.empty(); }

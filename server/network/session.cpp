@@ -10,6 +10,7 @@
 #include "common/base/text.hpp"
 #include "common/protocol/framing.hpp"
 #include "server/log.hpp"
+#include "server/network/part_inbox.hpp"
 #include "server/operation.hpp"
 #include "server/service.hpp"
 
@@ -51,7 +52,8 @@ class PartQueue {
 };
 
 CallerLink link_to(const std::shared_ptr<Channel>& channel, const User& user, std::uint64_t id,
-                   const std::stop_token& cancelled) {
+                   const std::stop_source& cancel) {
+  const std::stop_token cancelled = cancel.get_token();
   // A caller that has stopped reading gets no more progress, so its queue cannot grow.
   const auto progress = [=, unwritten = std::make_shared<std::atomic<bool>>(false)](
                             const std::string& activity, double fraction) {
@@ -69,7 +71,13 @@ CallerLink link_to(const std::shared_ptr<Channel>& channel, const User& user, st
     window->enter(cancelled);
     channel->send(framed(message), [window] { window->leave(); });
   };
-  return {cancelled, progress, send_part, user};
+  const auto send_ready = [=] {
+    wire::ServiceMessage message;
+    message.set_id(id);
+    message.mutable_ready();
+    channel->send(framed(message), nullptr);
+  };
+  return {cancelled, progress, send_part, user, std::make_shared<PartInbox>(send_ready, cancel)};
 }
 
 /// "Stats" for teravox.wire.StatsRequest.
@@ -86,6 +94,7 @@ std::string serve(Service& service, const wire::Request& request, CallerLink cal
       fmt::format("user {} ({}{}) {}", caller.user.id, caller.user.is_guest ? "guest, " : "",
                   caller.user.address, name);
   const std::shared_ptr<Team> team = service.team.get();
+  const std::shared_ptr<PartInbox> parts = caller.parts;
   try {
     const Operation& operation = find_operation(request.type());
     Users::Work work(service.users, caller.user.id, name, operation.purpose == Purpose::work);
@@ -109,7 +118,7 @@ std::string serve(Service& service, const wire::Request& request, CallerLink cal
     log_info(fmt::format("{} in {:.3f} s", entry, reply.seconds()));
     return framed(message);
   } catch (...) {
-    Error error = current_error();
+    Error error = parts->fault().value_or(current_error());
     if (service.ending.stop_requested() || team->cluster.fatal_error()) {
       error = team->cluster.fatal_error().value_or(
           Error("the service was shut down", Fault::unreachable));
@@ -129,13 +138,24 @@ std::string make_token() {
 }
 
 struct Session::OpenRequests {
+  struct Request {
+    std::stop_source cancel;
+    std::shared_ptr<PartInbox> parts;
+  };
+
   std::mutex mutex;
-  std::map<std::uint64_t, std::stop_source> cancels;
+  std::map<std::uint64_t, Request> requests;
   std::atomic<std::size_t> unanswered = 0;
 
   void forget(std::uint64_t id) {
     const std::scoped_lock lock(mutex);
-    cancels.erase(id);
+    requests.erase(id);
+  }
+  /// Returns nothing if the request has ended.
+  std::optional<Request> find(std::uint64_t id) {
+    const std::scoped_lock lock(mutex);
+    const auto found = requests.find(id);
+    return found == requests.end() ? std::nullopt : std::optional(found->second);
   }
 };
 
@@ -151,7 +171,7 @@ Session::~Session() {
   service_.users.leave(user_.id);
   {
     const std::scoped_lock lock(open_->mutex);
-    for (auto& [id, cancel] : open_->cancels) cancel.request_stop();
+    for (auto& [id, request] : open_->requests) request.cancel.request_stop();
   }
   if (user_.id != 0) service_.cubes.close_temporaries(user_.id, service_.team.get()->residency);
 }
@@ -171,9 +191,11 @@ void Session::receive(const std::string& bytes) {
       channel_->send(framed(answer), nullptr);
     }
     if (message.has_cancel()) {
-      const std::scoped_lock lock(open_->mutex);
-      const auto request = open_->cancels.find(message.cancel().id());
-      if (request != open_->cancels.end()) request->second.request_stop();
+      if (auto request = open_->find(message.cancel().id())) request->cancel.request_stop();
+    }
+    if (message.has_part()) {
+      if (const auto request = open_->find(message.part().id()))
+        request->parts->deliver(std::move(*message.mutable_part()->mutable_body()));
     }
   } catch (...) {
     dismiss(current_error());
@@ -215,9 +237,10 @@ void Session::greet(const wire::Hello& hello) {
 void Session::start(wire::Request request) {
   const std::uint64_t id = request.id();
   const std::stop_source cancel;
+  const CallerLink link = link_to(channel_, user_, id, cancel);
   {
     const std::scoped_lock lock(open_->mutex);
-    if (id == 0 || !open_->cancels.emplace(id, cancel).second) {
+    if (id == 0 || !open_->requests.insert({id, {cancel, link.parts}}).second) {
       throw Error("a request's id must not be 0, nor that of an open request", Fault::unreachable);
     }
   }
@@ -231,8 +254,7 @@ void Session::start(wire::Request request) {
           fmt::format("this connection has its limit of {} open requests; read their replies first",
                       most_open_requests));
     }
-    threads_.start(cancel, [&service = service_, request = std::move(request),
-                            link = link_to(channel_, user_, id, cancel.get_token()),
+    threads_.start(cancel, [&service = service_, request = std::move(request), link,
                             answer] { answer(serve(service, request, link)); });
   } catch (...) {
     answer(failure_frame(id, current_error()));

@@ -52,13 +52,13 @@ void Cluster::stop() {
   transport_.send(server_rank, {MessageKind::wake});
 }
 
-std::vector<Bytes> Cluster::run(const std::vector<StepOrder>& order, const std::stop_token& cancel,
+std::vector<Bytes> Cluster::run(std::vector<StepOrder> order, const std::stop_token& cancel,
                                 const std::function<void(double)>& progress, Index& bytes_read) {
   if (cancel.stop_requested()) throw cancellation();
   OpenStep step(clients(), clients());
 
   std::unique_lock lock(mutex_);
-  await(start(order), step, lock, cancel, progress);
+  await(start(std::move(order)), step, lock, cancel, progress);
   bytes_read += step.bytes_read;
   return std::move(step.results);
 }
@@ -109,12 +109,12 @@ HoldingId Cluster::new_holding_id() {
   return ++last_holding_;
 }
 
-StepNumber Cluster::start(const std::vector<StepOrder>& order) {
+StepNumber Cluster::start(std::vector<StepOrder> order) {
   // All are packed first, so that running out of memory cannot start a step on only some clients.
   std::vector<Bytes> bodies;
   bodies.reserve(static_cast<std::size_t>(clients()));
-  for (int client = 0; client < clients(); ++client)
-    bodies.push_back(order_body(order[order.size() == 1 ? 0 : client]));
+  for (StepOrder& own : order) bodies.push_back(order_body(std::move(own)));
+  while (std::ssize(bodies) < clients()) bodies.push_back(bodies.front());
   ++last_step_;
   for (int client = 0; client < clients(); ++client)
     transport_.send(rank_of_client(client),

@@ -36,7 +36,7 @@ class Cluster {
   /// the step is cancelled on the others, and its Error is thrown once all have answered.
   /// `order` has one entry for all the clients, or one for each. `bytes_read` grows by the voxels
   /// that they read from files.
-  std::vector<Bytes> run(const std::vector<StepOrder>& order, const std::stop_token& cancel,
+  std::vector<Bytes> run(std::vector<StepOrder> order, const std::stop_token& cancel,
                          const std::function<void(double fraction)>& progress, Index& bytes_read);
   /// This is like run() on one client alone, for a step that needs no peers.
   Bytes run_on(int client, StepOrder order, const std::stop_token& cancel);
@@ -66,7 +66,7 @@ class Cluster {
   // Call these with the mutex held, so that every client sees the steps in the same order.
   void await(StepNumber number, OpenStep& step, std::unique_lock<std::mutex>& lock,
              const std::stop_token& cancel, const std::function<void(double fraction)>& progress);
-  StepNumber start(const std::vector<StepOrder>& order);
+  StepNumber start(std::vector<StepOrder> order);
   void cancel_step(StepNumber number, OpenStep& step);
   /// Fails every open step without waiting for its answers, since one will never come.
   void abandon_steps();
