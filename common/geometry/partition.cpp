@@ -25,6 +25,7 @@ std::pair<Subtree, Subtree> lower_and_upper(Subtree clients) {
 
 Partition::Partition(const Box& whole, int clients)
     : whole_(whole),
+      divided_(whole),
       parts_(static_cast<std::size_t>(clients)),
       cut_axes_(static_cast<std::size_t>(clients)) {
   divide(whole, {0, clients});
@@ -35,6 +36,18 @@ Partition Partition::coarsened(const Coarsening& coarsening) const {
   coarse.whole_ = coarsening.coarse();
   for (Box& part : coarse.parts_) part = coarsening.coarse_of(part);
   return coarse;
+}
+
+Partition Partition::cut_to(const Box& box) const {
+  Partition cut = *this;
+  cut.whole_ = box;
+  for (Box& part : cut.parts_) {
+    for (const int axis : memory_order) {
+      part.begin[axis] = clamped(part.begin[axis], box.begin[axis], box.end[axis]);
+      part.end[axis] = clamped(part.end[axis], box.begin[axis], box.end[axis]);
+    }
+  }
+  return cut;
 }
 
 Box Partition::stored(int client) const {

@@ -27,6 +27,11 @@ class Partition {
   /// Returns the same cuts in a reduced copy, each at the nearest face of a coarse voxel.
   [[nodiscard]] Partition coarsened(const Coarsening& coarsening) const;
 
+  /// Returns the same cuts within a part of the whole, so each client keeps voxels that it has.
+  [[nodiscard]] Partition cut_to(const Box& box) const;
+  /// Returns the box that was first divided. Partitions that agree in this have the same cuts.
+  [[nodiscard]] const Box& divided() const { return divided_; }
+
   [[nodiscard]] int clients() const { return static_cast<int>(parts_.size()); }
 
   [[nodiscard]] const Box& whole() const { return whole_; }
@@ -57,6 +62,7 @@ class Partition {
   void divide(const Box& box, Subtree clients);
 
   Box whole_;
+  Box divided_;
   std::vector<Box> parts_;
   std::vector<int> cut_axes_;  ///< Entry c is the axis of the cut between clients c - 1 and c.
 };

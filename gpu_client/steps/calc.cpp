@@ -4,7 +4,7 @@
 
 #include "common/steps/processing.hpp"
 #include "gpu_client/runtime/borrowing.hpp"
-#include "kernels/api/processing.hpp"
+#include "gpu_client/storage/on_demand_store.hpp"
 
 namespace teravox {
 namespace {
@@ -35,23 +35,13 @@ class Evaluate final : public LocalStep {
 
   void evaluate(const StepContext& context) {
     const auto target = context.cube(step_.target);
-    Index most = context.device.chunk_voxels() / (1 + std::ssize(step_.program.instructions) / 2);
-    for (auto& input : borrowed_) {
-      if (input) most = lesser(most, input->voxels().pin_voxels() / std::ssize(borrowed_));
-    }
-    const std::vector<Box> chunks = target->voxels().chunks(step_.piece, greater<Index>(1, most));
+    Evaluation evaluation{step_.program, step_.inputs, {}};
+    for (auto& input : borrowed_) evaluation.stores.push_back(input ? &input->voxels() : nullptr);
+    const std::vector<Box> chunks =
+        target->voxels().chunks(step_.piece, evaluation.chunk_voxels(context.device));
     context.for_each(chunks, [&](const Box& chunk) {
-      std::vector<Pin<VoxelView>> pins;
-      std::vector<LinedUpView> views(borrowed_.size());
-      for (std::size_t index = 0; index < views.size(); ++index) {
-        const EvaluateStep::Input& input = step_.inputs[index];
-        if (input.needed_for(chunk).empty()) continue;
-        VoxelStore& voxels = borrowed_[index]->voxels();
-        if (&chunk != &chunks.back()) voxels.expect(input.needed_for(*(&chunk + 1)));
-        views[index] = {pins.emplace_back(voxels.read(input.needed_for(chunk))), input.map,
-                        input.covered};
-      }
-      kernel::evaluate(context.device, step_.program, views, chunk, target->voxels().write(chunk));
+      if (&chunk != &chunks.back()) evaluation.expect(*(&chunk + 1));
+      evaluation.run(context.device, chunk, target->voxels().write(chunk));
     });
   }
 

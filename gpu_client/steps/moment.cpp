@@ -32,7 +32,7 @@ class ChosenVoxels {
   /// Whole spectra let a pixel's sums be made in one go, but a file is read fastest in its own
   /// order.
   [[nodiscard]] AxisOrder order() const {
-    return cube_->voxels().is_resident() ? AxisOrder{x_axis, z_axis, y_axis} : memory_order;
+    return cube_->voxels().reads_a_file() ? memory_order : AxisOrder{x_axis, z_axis, y_axis};
   }
 
  private:

@@ -18,9 +18,8 @@ bool VoxelStore::is_worth_joining(const Box& group, const Box& next) const {
 std::vector<Box> VoxelStore::chunks(const Box& box, Index most_voxels,
                                     const AxisOrder& order) const {
   if (is_resident() || box.empty()) return cut_into_pieces(box, most_voxels, order);
-  // This many stay in the processor's cache from their decoding to their kernel.
-  constexpr Index quick_voxels = Index{1} << 21;
-  const Index quick = quick_voxels / (cost_of(box) / box.volume());
+  const Index quick =
+      greater<Index>(1, quick_voxels() / (reads_a_file() ? cost_of(box) / box.volume() : 1));
   return cut_into_pieces(box, lesser(lesser(most_voxels, quick), pin_voxels()), order);
 }
 

@@ -38,6 +38,8 @@ class VoxelStore {
   [[nodiscard]] const Box& box() const { return box_; }
   [[nodiscard]] const Storage& storage() const { return storage_; }
   [[nodiscard]] bool is_resident() const { return !storage_.is_streamed(); }
+  /// If it does, its chunks are best read in the order of memory.
+  [[nodiscard]] virtual bool reads_a_file() const { return !is_resident(); }
   [[nodiscard]] Index pin_voxels() const { return is_resident() ? no_limit : storage_.pin_voxels; }
 
   /// Pins the part of a box that lies within the store.
@@ -87,13 +89,15 @@ class VoxelStore {
 
   /// Returns a box's values in the host's memory, with x varying fastest.
   [[nodiscard]] RawVector<float> values_in(const Box& box, const Checkpoint& checkpoint);
-  [[nodiscard]] RawVector<float> values_at(const std::vector<Voxel>& voxels,
+  [[nodiscard]] virtual RawVector<float> values_at(const std::vector<Voxel>& voxels,
                                            const Checkpoint& checkpoint);
 
  protected:
   [[nodiscard]] Device& device() const { return device_; }
 
  private:
+  /// This many stay in the processor's cache from their decoding to their kernel.
+  [[nodiscard]] virtual Index quick_voxels() const { return Index{1} << 21; }
   /// Returns the voxels that could be read from a disk in the time that this box takes.
   [[nodiscard]] Index cost_of(const Box& box) const;
   [[nodiscard]] bool is_worth_joining(const Box& group, const Box& next) const;

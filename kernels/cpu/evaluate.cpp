@@ -30,6 +30,8 @@ namespace teravox::cpu::HWY_NAMESPACE {
 namespace {
 
 constexpr Index block_length = 512;
+/// A target of this size is a pin that will be read next, so it is not written past the cache.
+constexpr Index cached_target_voxels = Index{1} << 21;
 
 /// A constant is one vector, which a `step` of 0 reads again and again.
 struct Source {
@@ -88,7 +90,8 @@ class Interpreter {
     }
   }
 
-  void run(Voxel first, Index length, float* target) {
+  /// Returns the results, which last until the next call.
+  const float* run(Voxel first, Index length) {
     for (std::size_t input = 0; input < inputs_.size(); ++input)
       rows_[input] = row_of(input, first, length);
     for (int axis = 0; uses_coordinates_ && axis < 3; ++axis) {
@@ -106,7 +109,7 @@ class Interpreter {
           sources, length, block(one.result),
           fetched < rows_.size() ? rows_[fetched++] + 2 * block_length : block(0));
     }
-    write_row(StoredRow{block(0)}, length, target);
+    return block(0);
   }
 
  private:
@@ -126,7 +129,9 @@ class Interpreter {
         row.empty() ? nullptr : input.view.at(input.map.source_of(row.begin));
     if (row.volume() == length && input.map.step.x == 1) return source;
     float* const copy = block(program_.slots + 3 + static_cast<Index>(index));
-    std::fill_n(copy, length, blank);
+    const bool is_one_value = row.volume() == length && input.map.step.x == 0;
+    std::fill_n(copy, length, is_one_value ? *source : blank);
+    if (is_one_value) return copy;
     for (Index x = 0; x < row.volume(); ++x)
       copy[row.begin.x - first.x + x] = source[x * input.map.step.x];
     return copy;
@@ -143,10 +148,18 @@ class Interpreter {
 void evaluate_piece(const Program& program, std::span<const LinedUpView> inputs, const Box& piece,
                     const VoxelTarget& target) {
   Interpreter interpreter(program, inputs);
+  const bool stays_in_cache = target.stored.volume() <= cached_target_voxels;
   for (Voxel at = piece.begin; at.z < piece.end.z; ++at.z) {
     for (at.y = piece.begin.y; at.y < piece.end.y; ++at.y) {
-      for (at.x = piece.begin.x; at.x < piece.end.x; at.x += block_length)
-        interpreter.run(at, lesser(block_length, piece.end.x - at.x), target.at(at));
+      for (at.x = piece.begin.x; at.x < piece.end.x; at.x += block_length) {
+        const Index length = lesser(block_length, piece.end.x - at.x);
+        const float* const results = interpreter.run(at, length);
+        if (stays_in_cache) {
+          std::copy_n(results, length, target.at(at));
+        } else {
+          write_row(StoredRow{results}, length, target.at(at));
+        }
+      }
     }
   }
   hwy::FlushStream();

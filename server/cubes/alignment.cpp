@@ -30,12 +30,15 @@ void copy_mapped(Job& job, const Placement& input, const VoxelMap& map, HoldingI
 AlignedCube align(Job& job, const RequestedCube& input, const VoxelMap& map,
                   const PlacedCube& other) {
   AlignedCube aligned{acquire_mapped(job, input, map, other.box)};
-  if (map == VoxelMap{} && aligned.cube->loaded() == other.cube->loaded()) return aligned;
+  const Box& divided = other.cube->partition().divided();
+  if (map == VoxelMap{} && aligned.cube->partition().divided() == divided &&
+      aligned.cube->loaded().contains(other.box))
+    return aligned;
 
   const Box shared = map.covered_by(input.box, other.box);
   aligned.copy = std::make_shared<Holding>(job.cluster());
   const auto reservation = job.team().residency.reserve(job, input.metadata.name, shared);
-  job.run(AllocateStep{aligned.id(), other.cube->loaded(), shared, reservation.storage});
+  job.run(AllocateStep{aligned.id(), divided, shared, reservation.storage});
   copy_mapped(job, *aligned.cube, map, aligned.id(), other.cube->partition(), shared);
   if (reservation.storage.tier != Tier::disk)
     job.keep_until_answered(job.team().residency.count(shared.volume() * Index{sizeof(float)}));

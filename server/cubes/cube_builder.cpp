@@ -53,8 +53,7 @@ void CubeBuilder::require_wanted(const char* kind) const {
                 Fault::usage);
 }
 
-void CubeBuilder::start(const RequestedCube& parent, CubeMetadata metadata,
-                        const std::string& what) {
+CubeRecord CubeBuilder::new_record(const RequestedCube& parent, CubeMetadata metadata) {
   metadata.name = '@' + output_.keep_as;
   metadata.box = parent.box;
   metadata.warnings.clear();
@@ -66,12 +65,19 @@ void CubeBuilder::start(const RequestedCube& parent, CubeMetadata metadata,
   }
   sent_metadata_ = metadata;
   metadata.observation.add_history(output_.history);
+  return {metadata,
+          parent.record->origin,
+          parent.record->identity,
+          derived_key(job_, metadata.name),
+          lineage + output_.history + '\n',
+          recipe_of(job_.derivation),
+          job_.derivation.is_upload};
+}
+
+void CubeBuilder::start(const RequestedCube& parent, CubeMetadata metadata,
+                        const std::string& what) {
   std::shared_ptr<const CubeRecord> record = job_.derivation.remaking;
-  if (!record) {
-    record = std::make_shared<CubeRecord>(
-        CubeRecord{metadata, parent.record->origin, parent.record->identity,
-                   derived_key(job_, metadata.name), lineage + output_.history + '\n', recipe_of(job_.derivation), job_.derivation.is_upload});
-  }
+  if (!record) record = std::make_shared<CubeRecord>(new_record(parent, std::move(metadata)));
   reservation_ = job_.team().residency.reserve(job_, what, parent.box);
   placement_ = std::make_shared<Placement>(
       job_.cluster(), record, job_.team().partition_of(parent.box), reservation_.storage);
@@ -99,7 +105,7 @@ BorrowingWork CubeBuilder::spectrum_work(const PlacedCube& input) const {
     return own.empty() ? own : overlap(own.with(z_axis, whole.along(z_axis)), whole);
   };
   // Spectra that a client makes for others wait in its memory until the round ends.
-  if (held.clients() > 1 && held.whole() != whole) {
+  if (held.clients() > 1 && held.divided() != whole) {
     const Index most = lesser(loan_limit(job_, input.cube->lender(), 0),
                               loan_limit(job_, placement_->lender(), 0));
     work.cut = [most, cut = work.cut](const Box& box, Index /*most_voxels*/) {
@@ -124,6 +130,17 @@ void CubeBuilder::finish() {
   });
   if (is_new) registry.keep(job_, record, output_.overwrite);
   job_.derivation.made = placement_;
+}
+
+void CubeBuilder::finish_on_demand(const RequestedCube& parent, CubeMetadata metadata,
+                                   std::shared_ptr<const Formula> formula) {
+  const auto record = std::make_shared<CubeRecord>(new_record(parent, std::move(metadata)));
+  record->formula = std::move(formula);
+  if (output_.sends) {
+    const std::shared_ptr<Placement> cube = acquire(job_, record, parent.box, Want::glance);
+    stream_voxels(job_, {cube->id(), parent.box}, header_for(sent_metadata_, parent.box));
+  }
+  if (is_kept()) job_.service().cubes.keep(job_, record, output_.overwrite);
 }
 
 std::shared_ptr<Placement> remake(Job& job, const std::shared_ptr<const CubeRecord>& record) {

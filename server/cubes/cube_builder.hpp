@@ -59,7 +59,12 @@ class CubeBuilder {
 
   void finish();
 
+  /// Takes the place of all that follows require_wanted(), for an on-demand cube.
+  void finish_on_demand(const RequestedCube& parent, CubeMetadata metadata,
+                        std::shared_ptr<const Formula> formula);
+
  private:
+  [[nodiscard]] CubeRecord new_record(const RequestedCube& parent, CubeMetadata metadata);
   [[nodiscard]] BorrowingWork spectrum_work(const PlacedCube& input) const;
 
   Job& job_;

@@ -11,6 +11,7 @@
 namespace teravox {
 
 struct CubeRecord;
+struct Formula;
 
 /// A request and the cubes that it named. Running it again makes the same derived cube.
 struct Recipe {
@@ -31,6 +32,7 @@ struct CubeRecord {
   std::string lineage = {};           ///< The commands that made a derived cube, one on each line.
   std::optional<Recipe> recipe = {};  ///< An upload has none, nor has the end of a very long chain.
   bool is_upload = false;
+  std::shared_ptr<const Formula> formula = nullptr;  ///< Only an on-demand cube has one.
   bool allows_seeking = false;        ///< Any box of the file's cube can be read without much else.
 
   [[nodiscard]] bool is_derived() const { return !derived_name.empty(); }

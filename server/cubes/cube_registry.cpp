@@ -3,15 +3,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "common/base/text.hpp"
+#include "server/cubes/on_demand.hpp"
 #include "server/teams/team.hpp"
 
 namespace teravox {
 namespace {
 
 bool is_temporary(const std::string& name) { return name.starts_with("@~"); }
+
+/// Returns the derived cubes that an on-demand cube reads. Any other cube reads none.
+std::vector<const CubeRecord*> derived_inputs(const CubeRecord& record) {
+  std::vector<const CubeRecord*> inputs;
+  if (!record.formula) return inputs;
+  for (const Formula::Input& input : record.formula->inputs) {
+    if (input.record && input.record->is_derived()) inputs.push_back(input.record.get());
+  }
+  return inputs;
+}
 
 }  // namespace
 
@@ -112,41 +122,71 @@ void CubeRegistry::keep(const Job& job, const Record& record, bool overwrite) {
     if (job.caller().cancelled.stop_requested()) throw cancellation();
     entry.temporary_of = job.caller().user.id;
   }
-  std::erase_if(entries_, [&](const Entry& old) {
-    if (old.record->key() != record->key()) return false;
-    job.team().residency.drop([&](const CubeRecord& one) { return &one == old.record.get(); });
-    return true;
-  });
+  for (const CubeRecord* input : derived_inputs(*record)) {
+    if (!holders_.contains(input))
+      throw Error(input->metadata.name + " was closed or replaced just now; try again");
+  }
+  add_holder(*record);
+  forget(job.team().residency, [&](const Entry& old) { return old.record->key() == record->key(); });
   entries_.push_back(entry);
+}
+
+void CubeRegistry::add_holder(const CubeRecord& record) {
+  if (++holders_[&record] > 1) return;
+  for (const CubeRecord* input : derived_inputs(record)) add_holder(*input);
+}
+
+void CubeRegistry::remove_holder(const CubeRecord& record, std::set<const CubeRecord*>& freed) {
+  if (--holders_.at(&record) > 0) return;
+  holders_.erase(&record);
+  freed.insert(&record);
+  for (const CubeRecord* input : derived_inputs(record)) remove_holder(*input, freed);
+}
+
+std::optional<Index> CubeRegistry::forget(Residency& residency,
+                                          const std::function<bool(const Entry&)>& goes) {
+  if (std::ranges::none_of(entries_, goes)) return std::nullopt;
+  std::set<const CubeRecord*> freed;
+  for (const Entry& entry : entries_) {
+    if (goes(entry)) remove_holder(*entry.record, freed);
+  }
+  const Index bytes = residency.drop([&](const CubeRecord& one) { return freed.contains(&one); });
+  std::erase_if(entries_, goes);
+  return bytes;
 }
 
 bool CubeRegistry::holds(const Record& record) const {
   const std::scoped_lock lock(mutex_);
-  return std::ranges::count(entries_, record, &Entry::record) > 0;
+  return holders_.contains(record.get());
+}
+
+std::vector<CubeRegistry::Record> CubeRegistry::named_cubes() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<Record> records;
+  for (const Entry& entry : entries_) {
+    if (entry.record->is_derived()) records.push_back(entry.record);
+  }
+  return records;
 }
 
 std::optional<Index> CubeRegistry::close(const Job& job, const std::string& key) {
   const std::scoped_lock lock(mutex_);
+  const auto has_key = [&](const Entry& entry) { return entry.record->key() == key; };
   for (const Entry& entry : entries_) {
-    if (entry.record->key() == key && !entry.belongs_to_guests)
+    if (has_key(entry) && !entry.belongs_to_guests)
       job.require_owner("close " + printable(entry.record->metadata.name));
   }
-  const auto has_key = [&](const CubeRecord& record) { return record.key() == key; };
-  const auto forgotten =
-      std::erase_if(entries_, [&](const Entry& entry) { return has_key(*entry.record); });
-  const Index bytes = job.team().residency.drop(has_key);
   // A derived cube is held for as long as it has a name, since its recipe can make it again.
-  return bytes > 0 || (forgotten > 0 && key.starts_with('@')) ? std::optional(bytes) : std::nullopt;
+  if (key.starts_with('@')) return forget(job.team().residency, has_key);
+  std::erase_if(entries_, has_key);
+  const Index bytes =
+      job.team().residency.drop([&](const CubeRecord& record) { return record.key() == key; });
+  return bytes > 0 ? std::optional(bytes) : std::nullopt;
 }
 
 void CubeRegistry::close_temporaries(UserId user, Residency& residency) {
   const std::scoped_lock lock(mutex_);
-  std::set<const CubeRecord*> own;
-  for (const Entry& entry : entries_) {
-    if (entry.temporary_of == user) own.insert(entry.record.get());
-  }
-  residency.drop([&](const CubeRecord& record) { return own.contains(&record); });
-  std::erase_if(entries_, [&](const Entry& entry) { return entry.temporary_of == user; });
+  forget(residency, [user](const Entry& entry) { return entry.temporary_of == user; });
 }
 
 }  // namespace teravox

@@ -1,7 +1,10 @@
 // The names, owners and metadata of the service's cubes. These outlive any team of clients.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include "server/cubes/cube_record.hpp"
@@ -33,7 +36,9 @@ class CubeRegistry {
   void check_name(const Job& job, const std::string& name, bool overwrite) const;
   /// Gives a derived cube its name, and frees any cube that had it. The cube belongs to its maker.
   void keep(const Job& job, const Record& record, bool overwrite);
+  /// Says whether a derived cube has a name, or is an input of an on-demand cube that is held.
   [[nodiscard]] bool holds(const Record& record) const;
+  [[nodiscard]] std::vector<Record> named_cubes() const;
 
   /// Forgets and frees every cube with this CubeRecord::key(). Returns the bytes that were freed,
   /// or nothing if the service did not hold such a cube.
@@ -49,10 +54,18 @@ class CubeRegistry {
     std::optional<UserId> temporary_of = {};
   };
 
+  // Call these with the mutex held.
   void check_may_replace(const Job& job, const std::string& name, bool overwrite) const;
+  void add_holder(const CubeRecord& record);
+  void remove_holder(const CubeRecord& record, std::set<const CubeRecord*>& freed);
+  /// Takes the names of some derived cubes, and frees those that nothing holds any more. Returns
+  /// the bytes of those, or nothing if no cube was meant.
+  std::optional<Index> forget(Residency& residency, const std::function<bool(const Entry&)>& goes);
 
   mutable std::mutex mutex_;
   std::vector<Entry> entries_;
+  /// A derived cube is held by its name, and by each on-demand cube that reads it and is held.
+  std::map<const CubeRecord*, Index> holders_;
 };
 
 }  // namespace teravox

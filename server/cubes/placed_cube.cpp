@@ -3,6 +3,7 @@
 #include "common/steps/statistics.hpp"
 #include "server/cubes/coordinates.hpp"
 #include "server/cubes/cube_builder.hpp"
+#include "server/cubes/on_demand.hpp"
 #include "server/cubes/overrides.hpp"
 #include "server/service.hpp"
 
@@ -51,14 +52,15 @@ RequestedCube requested_cube(Job& job, const wire::CubeRef& reference,
 std::shared_ptr<Placement> acquire(Job& job, const std::shared_ptr<const CubeRecord>& record,
                                    const Box& box, Want want) {
   Residency& residency = job.team().residency;
-  std::shared_ptr<Placement> placement = residency.find(*record, box, want);
+  std::shared_ptr<Placement> placement = record->formula ? acquire_on_demand(job, record, box, want)
+                                                         : residency.find(*record, box, want);
   if (!placement) {
     const Stopwatch waiting;
     placement = record->is_derived() ? remake(job, record) : residency.load(job, record, box, want);
     job.discount(waiting.seconds());
   }
   if (!record->is_derived()) job.service().cubes.note_use(job, record);
-  job.is_streamed = job.is_streamed.value_or(false) || placement->storage().is_streamed();
+  job.is_streamed = job.is_streamed.value_or(false) || placement->source_tier() != Tier::device;
   return placement;
 }
 
@@ -75,7 +77,9 @@ PlacedCube place(Job& job, RequestedCube requested) {
 std::shared_ptr<const Digest::Findings> findings_for(Job& job, const PlacedCube& placed) {
   Placement& cube = *placed.cube;
   if (placed.mask.cube || placed.box != cube.loaded()) return nullptr;
-  const bool is_useful = cube.is_digested ? !placed.no_cache : cube.storage().is_streamed();
+  // An on-demand cube is often asked only one thing, which a plain pass answers sooner.
+  const bool is_useful =
+      cube.is_digested ? !placed.no_cache : cube.storage().is_streamed() && !cube.sources;
   return is_useful ? gather_digest(job, cube) : nullptr;
 }
 

@@ -12,6 +12,30 @@
 namespace teravox {
 namespace {
 
+void describe_cubes(const Job& job, wire::StatusReply& reply) {
+  const std::vector<CubeRegistry::Record> records = job.service().cubes.named_cubes();
+  const std::set named(records.begin(), records.end());
+  const auto add_row = [&](const CubeRegistry::Record& record, const Box& box, Index bytes,
+                           const char* storage) {
+    wire::StatusReply::Cube& row = *reply.add_cubes();
+    const bool is_closed = record->is_derived() && !named.contains(record);
+    row.set_name(job.service().roots.shorten(record->key()) + (is_closed ? " (closed)" : ""));
+    row.set_bytes(bytes);
+    row.set_storage(storage);
+    row.set_lineage(record->lineage);
+    for (const int axis : memory_order) row.add_shape(box.shape()[axis]);
+  };
+  for (const auto& cube : job.team().residency.list()) {
+    reply.set_memory_used(reply.memory_used() + cube->bytes_needed());
+    if (!cube->sources)
+      add_row(cube->record(), cube->loaded(), cube->bytes(),
+              storage_name(cube->storage().is_streamed()));
+  }
+  for (const CubeRegistry::Record& record : records) {
+    if (record->formula) add_row(record, record->metadata.box, 0, "on demand");
+  }
+}
+
 wire::StatusReply status(Job& job, const wire::StatusRequest& /*request*/) {
   Service& service = job.service();
   wire::StatusReply reply;
@@ -25,15 +49,7 @@ wire::StatusReply status(Job& job, const wire::StatusRequest& /*request*/) {
     row.set_device(client.device);
     row.set_free_bytes_at_start(client.free_bytes.on_device);
   }
-  for (const auto& cube : job.team().residency.list()) {
-    wire::StatusReply::Cube& row = *reply.add_cubes();
-    row.set_name(service.roots.shorten(cube->record()->key()));
-    row.set_bytes(cube->bytes());
-    reply.set_memory_used(reply.memory_used() + cube->bytes_needed());
-    row.set_storage(storage_name(cube->storage().is_streamed()));
-    row.set_lineage(cube->record()->lineage);
-    for (const int axis : memory_order) row.add_shape(cube->loaded().shape()[axis]);
-  }
+  describe_cubes(job, reply);
   return reply;
 }
 

@@ -14,6 +14,7 @@
 #include "server/cubes/alignment.hpp"
 #include "server/cubes/coordinates.hpp"
 #include "server/cubes/cube_builder.hpp"
+#include "server/cubes/on_demand.hpp"
 #include "server/cubes/overrides.hpp"
 #include "server/operation.hpp"
 
@@ -80,6 +81,22 @@ CalcInput lined_up_input(Job& job, const RequestedCube& other, const RequestedCu
   return {other, *found.map};
 }
 
+CalcInput input_by_position(const RequestedCube& other, const RequestedCube& first) {
+  VoxelMap map{other.box.begin - first.box.begin};
+  for (const int axis : memory_order) {
+    if (other.box.shape()[axis] == first.box.shape()[axis]) continue;
+    if (other.box.shape()[axis] != 1)
+      throw Error(fmt::format(
+          "{} has {} voxels and {} has {}; to line up by position, each axis must be as long as "
+          "the first input's, or have one plane",
+          other.metadata.name, shape_text(other.box.shape()), first.metadata.name,
+          shape_text(first.box.shape())));
+    map.origin[axis] = other.box.begin[axis];
+    map.step[axis] = 0;
+  }
+  return {other, map};
+}
+
 void warn_if_unlike(Job& job, const CubeMetadata& first, const CubeMetadata& other) {
   const std::optional<Unit> unit = parse_unit(first.unit);
   const bool is_same = first.unit == other.unit || first.unit.empty() || other.unit.empty() ||
@@ -135,6 +152,18 @@ void evaluate_in_rounds(Job& job, const std::vector<CalcInput>& inputs, const Pr
   });
 }
 
+std::shared_ptr<const Formula> formula_of(const Expression& expression,
+                                          const std::vector<CalcInput>& inputs) {
+  std::vector<Formula::Input> used;
+  used.reserve(inputs.size());
+  for (int index = 0; index < std::ssize(inputs); ++index) {
+    const CalcInput& input = inputs[index];
+    used.push_back(
+        {expression.uses(index) ? input.cube.record : nullptr, input.cube.box, input.map});
+  }
+  return std::make_shared<Formula>(expression.compiled(), std::move(used));
+}
+
 wire::CalcReply calc(Job& job, const wire::CalcRequest& request) {
   CubeBuilder result(job, request, request.send_cube());
   result.require_wanted("calculated");
@@ -146,7 +175,9 @@ wire::CalcReply calc(Job& job, const wire::CalcRequest& request) {
   std::vector<CalcInput> inputs{{first}};
   for (const auto& other : request.others()) {
     const int index = static_cast<int>(inputs.size());
-    inputs.push_back(lined_up_input(job, other_input(job, other.cube(), request.cube()), first));
+    const RequestedCube cube = other_input(job, other.cube(), request.cube());
+    inputs.push_back(other.by_position() ? input_by_position(cube, first)
+                                         : lined_up_input(job, cube, first));
     if (!expression.uses(index))
       job.warn("the expression does not use " + other.name().substr(0, 40));
     if (expression.uses(index) && expression.uses(0))
@@ -166,14 +197,19 @@ wire::CalcReply calc(Job& job, const wire::CalcRequest& request) {
                     "unit with --out-unit, or none with --out-unit ''",
                     metadata.unit));
 
-  for (int index = 0; index < std::ssize(inputs); ++index) {
-    CalcInput& input = inputs[index];
-    if (expression.uses(index))
-      input.placed = acquire_mapped(job, input.cube, input.map, first.box);
+  const auto formula = formula_of(expression, inputs);
+  if (request.on_demand() && formula->is_affordable()) {
+    result.finish_on_demand(first, metadata, formula);
+  } else {
+    for (int index = 0; index < std::ssize(inputs); ++index) {
+      CalcInput& input = inputs[index];
+      if (expression.uses(index))
+        input.placed = acquire_mapped(job, input.cube, input.map, first.box);
+    }
+    result.start(first, metadata, "the result of calc");
+    evaluate_in_rounds(job, inputs, formula->program, result);
+    result.finish();
   }
-  result.start(first, metadata, "the result of calc");
-  evaluate_in_rounds(job, inputs, expression.compiled(), result);
-  result.finish();
 
   wire::CalcReply reply;
   reply.set_unit(as_utf8(metadata.unit));

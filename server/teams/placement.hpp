@@ -40,7 +40,9 @@ class Placement {
   [[nodiscard]] const Partition& partition() const { return partition_; }
   /// Returns the part of the cube that the clients hold.
   [[nodiscard]] const Box& loaded() const { return partition_.whole(); }
-  [[nodiscard]] Index bytes() const { return loaded().volume() * Index{sizeof(float)}; }
+  [[nodiscard]] Index bytes() const {
+    return sources ? sources->copy_bytes : loaded().volume() * Index{sizeof(float)};
+  }
   [[nodiscard]] const Storage& storage() const { return storage_; }
   [[nodiscard]] Lender lender() const { return {id(), partition_, storage_}; }
   /// Says whether the voxels lie only in the cube's own file.
@@ -49,7 +51,33 @@ class Placement {
   }
   /// Returns what counts toward --memory-limit.
   [[nodiscard]] Index bytes_needed() const {
+    if (sources) return sources->copy_bytes + digest_bytes;
     return storage_.tier == Tier::disk ? digest_bytes.load() : partition_.bytes_needed();
+  }
+
+  /// What an on-demand cube reads. Its own store counts as streamed, whatever these are.
+  struct Sources {
+    std::vector<std::shared_ptr<Placement>> cubes;
+    std::vector<std::shared_ptr<Holding>> copies;
+    Index copy_bytes = 0;
+    /// These keep room for the copies until the residency counts them.
+    std::vector<std::shared_ptr<const void>> promises;
+    Tier tier = Tier::device;  ///< This is the slowest of them all.
+
+    void add(const std::shared_ptr<Placement>& cube) {
+      cubes.push_back(cube);
+      tier = greater(tier, cube->source_tier());
+    }
+  };
+  /// Only an on-demand cube has this. It is set before any other request sees the placement.
+  std::optional<Sources> sources;
+
+  /// Returns where the voxels lie that a step really reads.
+  [[nodiscard]] Tier source_tier() const { return sources ? sources->tier : storage_.tier; }
+  /// Says whether this placement passes a test, or reads one that does.
+  [[nodiscard]] bool is_or_reads(const std::function<bool(const Placement&)>& test) const {
+    const auto passes = [&](const auto& cube) { return cube->is_or_reads(test); };
+    return test(*this) || (sources && std::ranges::any_of(sources->cubes, passes));
   }
 
   /// A stopgap streams a cube that may well fit, for requests that should not wait for its loading.

@@ -46,9 +46,12 @@ using Mode = StorageOptions::Mode;
 
 /// A first pass over a whole file is wasted on a small box, which may also fit in memory by itself.
 bool suits(const Placement& placement, const Box& box, Want want) {
-  if (!placement.is_left_in_its_file() || want == Want::glance) return true;
+  const bool reads_the_disk =
+      placement.sources ? placement.source_tier() == Tier::disk : placement.is_left_in_its_file();
+  if (!reads_the_disk || want == Want::glance) return true;
   const bool is_most = 2 * box.volume() >= placement.loaded().volume();
-  if (!placement.is_stopgap) return is_most || placement.is_digested;
+  if (!placement.is_or_reads([](const Placement& one) { return one.is_stopgap.load(); }))
+    return is_most || placement.is_digested;
   return (want == Want::picture && is_most) ||
          (want == Want::statistics && placement.is_digested && box == placement.loaded());
 }
@@ -186,11 +189,19 @@ Index Residency::room_for_a_digest(const Job& job, Index wanted) {
 
 void Residency::add(const std::shared_ptr<Placement>& placement) {
   const std::scoped_lock lock(mutex_);
-  std::erase_if(placements_, [&](const auto& old) {
-    return old->record()->has_voxels_of(*placement->record()) &&
-           placement->loaded().contains(old->loaded()) &&
-           placement->storage().tier <= old->storage().tier;
+  erase([&](const Placement& old) {
+    if (!old.record()->has_voxels_of(*placement->record())) return false;
+    // Otherwise the copies and digests of one box after another would pile up.
+    if (old.sources && old.loaded() != old.record()->metadata.box) return true;
+    return placement->loaded().contains(old.loaded()) &&
+           placement->storage().tier <= old.storage().tier;
   });
+  // It must not keep an input alive whose memory is no longer counted.
+  const auto was_dropped = [&](const Placement& one) {
+    return &one != placement.get() && !one.is_left_in_its_file() &&
+           std::ranges::count(placements_, &one, &std::shared_ptr<Placement>::get) == 0;
+  };
+  if (placement->is_or_reads(was_dropped)) return;
   placement->last_use = ++uses_;
   placements_.push_back(placement);
 }
@@ -198,12 +209,14 @@ void Residency::add(const std::shared_ptr<Placement>& placement) {
 Index Residency::drop(const std::function<bool(const CubeRecord&)>& is_unwanted) {
   const std::scoped_lock lock(mutex_);
   Index bytes = 0;
-  std::erase_if(placements_, [&](const auto& placement) {
-    const bool goes = is_unwanted(*placement->record());
-    if (goes) bytes += placement->bytes();
-    return goes;
-  });
+  for (const auto& placement : placements_)
+    bytes += is_unwanted(*placement->record()) ? placement->bytes() : 0;
+  erase([&](const Placement& placement) { return is_unwanted(*placement.record()); });
   return bytes;
+}
+
+void Residency::erase(const std::function<bool(const Placement&)>& goes) {
+  std::erase_if(placements_, [&](const auto& placement) { return placement->is_or_reads(goes); });
 }
 
 std::vector<std::shared_ptr<Placement>> Residency::list() {
@@ -243,17 +256,34 @@ bool Residency::forget_a_large_result() {
   return std::ranges::any_of(placements_, &Placement::forget_a_large_result);
 }
 
+std::vector<const Placement*> Residency::idle_placements() const {
+  std::map<const Placement*, Index> users;
+  std::multimap<std::uint64_t, const Placement*> unused;
+  for (const auto& placement : placements_) {
+    if (placement->record()->is_derived() && !placement->sources) continue;
+    users[placement.get()] = placement.use_count() - 1;
+    if (users[placement.get()] == 0) unused.emplace(placement->last_use, placement.get());
+  }
+  std::vector<const Placement*> idle;
+  while (!unused.empty()) {
+    const Placement& next = *idle.emplace_back(unused.extract(unused.begin()).mapped());
+    if (!next.sources) continue;
+    // An input becomes idle once the on-demand cubes that read it have gone.
+    for (const auto& input : next.sources->cubes) {
+      if (const auto found = users.find(input.get()); found != users.end() && --found->second == 0)
+        unused.emplace(input->last_use, input.get());
+    }
+  }
+  return idle;
+}
+
 Index Residency::evict_for(Index bytes, Index working) {
   while (room_under_limit(working) < bytes && working_.counted(working) > 0 &&
          forget_a_large_result()) {
   }
   const Index room = room_under_limit(working);
-  std::vector<const Placement*> idle;
-  for (const auto& placement : placements_) {
-    if (placement.use_count() == 1 && !placement->record()->is_derived())
-      idle.push_back(placement.get());
-  }
-  std::ranges::sort(idle, {}, &Placement::last_use);
+  if (room >= bytes) return room;
+  std::vector<const Placement*> idle = idle_placements();
   std::size_t count = 0;
   Index freed = 0;
   for (; room + freed < bytes && count < idle.size(); ++count) freed += idle[count]->bytes_needed();

@@ -51,6 +51,8 @@ class Residency {
   /// Drops idle cubes to make room for a streamed cube's digest. Returns how much it may take.
   [[nodiscard]] Index room_for_a_digest(const Job& job, Index wanted);
 
+  [[nodiscard]] Storage storage_on(const Job& job, Tier tier) const;
+
   void add(const std::shared_ptr<Placement>& placement);
 
   /// Counts working memory. To make room, it forgets large results and then drops idle cubes. If
@@ -62,6 +64,7 @@ class Residency {
   [[nodiscard]] Charge count(Index bytes) { return working_.add(bytes); }
 
   /// Lets go of some cubes, and returns their bytes. Each is freed when its last request ends.
+  /// On-demand cubes that read them go too, and are set up again when they are next wanted.
   Index drop(const std::function<bool(const CubeRecord&)>& is_unwanted);
 
   [[nodiscard]] const StorageOptions& storage_options() const { return rules_.storage; }
@@ -83,16 +86,20 @@ class Residency {
   /// Returns a stopgap, if that can serve the request at once.
   std::shared_ptr<Placement> stopgap_for(Job& job, const std::shared_ptr<const CubeRecord>& record,
                                          const Box& box, Want want);
-  [[nodiscard]] Storage storage_on(const Job& job, Tier tier) const;
   /// Drops idle cubes if that makes a new one fit under the limit. Otherwise says what is lacking.
   std::optional<Shortfall> make_room(Job& job, const Partition& partition);
   Tier choose_tier(Job& job, const std::string& name, const Partition& partition,
                    StorageOptions::Mode mode);
   bool fits_the_hosts(Job& job, const Partition& partition);
 
-  // Call these three with the mutex held. `working` is more working memory that is wanted.
+  // Call these with the mutex held. `working` is more working memory that is wanted.
   [[nodiscard]] Index room_under_limit(Index working) const;
   bool forget_a_large_result();
+  /// Also erases the on-demand cubes that read those which go.
+  void erase(const std::function<bool(const Placement&)>& goes);
+  /// Returns the placements that no request uses and that can be made again at little cost, in the
+  /// order in which they should go.
+  [[nodiscard]] std::vector<const Placement*> idle_placements() const;
   /// Frees what it can if that makes `bytes` fit, and returns the room that is then left.
   Index evict_for(Index bytes, Index working = 0);
 

@@ -49,6 +49,8 @@ void add_calc(OptionTable<wire::CalcRequest>& table) {
   inputs.needed("as in a=cube.fits");
   table.add("--out-unit", TERAVOX_FIELD(unit), syntax::text("UNIT"),
             "The unit of the result (default: the first input's)");
+  table.add("--on-demand", TERAVOX_FIELD(on_demand), syntax::flag(),
+            "Keep no voxels, and work each out from the inputs whenever it is read");
   OptionList of_first = cube_options();
   std::erase_if(of_first.options, [](const Option& option) { return option.name == "cube"; });
   add_derived_cube_options(table, of_first);

@@ -72,15 +72,16 @@ class Status final : public Command {
     report.set("devices", devices);
     Json cubes = Json::list();
     for (const wire::StatusReply::Cube& cube : status.cubes()) {
+      const std::string storage = cube.storage().empty() ? "resident" : cube.storage();
       cubes.add(
           Json::object({{"name", cube.name()},
                         {"bytes", cube.bytes()},
                         {"shape", Json::list(cube.shape())},
-                        {"storage", cube.storage() == "streamed" ? "streamed" : "resident"}}));
+                        {"storage", storage}}));
       report.line("cube", fmt::format("{}: {} voxels, {}{}", cube.name(),
                                       shape_text({cube.shape(0), cube.shape(1), cube.shape(2)}),
                                       size_text(static_cast<double>(cube.bytes())),
-                                      cube.storage() == "streamed" ? ", streamed" : ""));
+                                      storage == "resident" ? "" : ", " + storage));
     }
     report.set("cubes", cubes);
     if (status.cubes().empty()) report.line("cubes", "none");
