@@ -12,6 +12,7 @@
 namespace teravox {
 
 struct CubeRecord;
+struct Formula;
 
 inline std::atomic<std::uint64_t> next_record_serial = 0;
 
@@ -30,9 +31,11 @@ struct CubeRecord {
   CubeOrigin origin = {};
   CubeIdentity identity = {};
 
-  std::string derived_name = {};      ///< This is "@NAME", or empty for a file's cube.
+  std::string derived_name = {};      ///< See derived_key(). It is empty for a file's cube.
   std::string lineage = {};           ///< The commands that made a derived cube, one on each line.
-  std::optional<Recipe> recipe = {};  ///< A derived cube has one unless its chain is very long.
+  std::optional<Recipe> recipe = {};  ///< An upload has none, nor has the end of a very long chain.
+  bool is_upload = false;
+  std::shared_ptr<const Formula> formula = nullptr;  ///< Only an on-demand cube has one.
   bool allows_seeking = false;        ///< Any box of the file's cube can be read without much else.
   std::uint64_t serial = next_record_serial++;  ///< No two records that were made apart share it.
 
