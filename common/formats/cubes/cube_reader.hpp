@@ -65,4 +65,11 @@ std::unique_ptr<CubeReader> open_cube(const CubeOrigin& origin);
 /// Opens a cube that open_cube() has checked already, and reads no more of it than is needed.
 std::unique_ptr<CubeReader> reopen_cube(const CubeOrigin& origin, const CubeIdentity& identity);
 
+inline constexpr std::size_t most_header_bytes = 4U << 20U;
+
+/// Returns what a FITS file with these cards would give. Cards that describe the storage are
+/// ignored. `shape` is along the cube's own x, y and z, and any other axis has one plane. Throws if
+/// no file could have that shape, or if the cards are not whole or exceed `most_header_bytes`.
+CubeMetadata metadata_from_cards(const std::string& cards, Voxel shape, const std::string& name);
+
 }  // namespace teravox

@@ -118,7 +118,6 @@ std::vector<Beam> table_beams(const FitsFile& file, FitsHandle& table) {
 
 Beams read_beams(FitsFile& file) {
   Beams beams;
-  const Range channels = file.box().along(z_axis);
   FitsHandle& fits = file.fits();
   for (int hdu = file.hdu() + 1; beams.per_channel.empty() && fits.move_to(hdu); ++hdu) {
     if (upper_case(fits.keyword("EXTNAME")) != "BEAMS") continue;
@@ -129,12 +128,16 @@ Beams read_beams(FitsFile& file) {
           "the BEAMS table is ignored: {}; check the flux, or give --beam", error.what()));
     }
   }
+  return beams_in_header(file.described(), file.box().along(z_axis), std::move(beams));
+}
+
+Beams beams_in_header(const HeaderCards& header, Range channels, Beams beams) {
   if (!beams.typical_of(channels))
-    beams.per_channel = numbered_beams(file.described(), channels.size(), beams.warnings);
+    beams.per_channel = numbered_beams(header, channels.size(), beams.warnings);
   beams.typical = beams.typical_of(channels);
   if (!beams.typical) {
     beams.per_channel.clear();
-    beams.typical = header_beam(file.described(), beams.warnings);
+    beams.typical = header_beam(header, beams.warnings);
   }
   return beams;
 }

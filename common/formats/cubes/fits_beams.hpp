@@ -10,4 +10,7 @@ namespace teravox {
 /// cards BMAJ and BMIN, and the history that AIPS writes.
 Beams read_beams(FitsFile& file);
 
+/// Looks in the header's cards, unless `beams` has a valid beam from a table already.
+Beams beams_in_header(const HeaderCards& header, Range channels, Beams beams = {});
+
 }  // namespace teravox

@@ -12,13 +12,15 @@
 #include "common/formats/fits_layout.hpp"
 
 namespace teravox {
-namespace {
 
-/// With these, neither a fixed-point position nor a count of bytes can overflow.
-constexpr Index longest_axis = Index{1} << 36;
-constexpr double most_values = 0x1p46;
-
-}  // namespace
+bool is_possible_size(const std::vector<Index>& lengths) {
+  constexpr Index longest_axis = Index{1} << 36;
+  constexpr double most_values = 0x1p46;
+  double values = 1;
+  for (const Index length : lengths)
+    values *= length > longest_axis ? most_values * 2 : static_cast<double>(length);
+  return values <= most_values;
+}
 
 FitsFile::FitsFile(const CubeOrigin& origin, std::optional<int> known_hdu)
     : source_(origin.path, printable(origin.name)),
@@ -110,10 +112,7 @@ int FitsFile::find_hdu(const std::string& wanted) {
 
 void FitsFile::check_length() {
   const std::vector<Index> lengths = fits_.image_axes();
-  double values = 1;
-  for (const Index length : lengths)
-    values *= length > longest_axis ? most_values * 2 : static_cast<double>(length);
-  if (values > most_values) {
+  if (!is_possible_size(lengths)) {
     throw Error(
         fmt::format("{}: the header claims an impossibly large image, in a file of {} bytes; check "
                     "NAXIS1 to NAXIS{}",

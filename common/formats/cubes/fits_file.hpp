@@ -13,6 +13,9 @@
 
 namespace teravox {
 
+/// Says whether an image is small enough that no position or count of bytes can overflow.
+bool is_possible_size(const std::vector<Index>& lengths);
+
 class FitsFile {
  public:
   /// Reads headers only. Without `known_hdu`, it finds the HDU and checks that the file is long

@@ -34,32 +34,36 @@ std::optional<LookupTable> lookup_table(FitsFile& file, int axis) {
 
 }  // namespace
 
-CubeMetadata read_metadata(FitsFile& file) {
-  const auto axes = std::make_shared<WorldAxes>(WorldAxes{file.coordinates(), file.axes()});
-  const HeaderCards& header = file.described();
-  axes->given =
+CubeMetadata metadata_of_axes(WorldAxes axes, const HeaderCards& header) {
+  axes.given =
       header.only([](std::string_view key) { return key != "COMMENT" && key != "HISTORY"; });
-  if (file.coordinates().is_from_miriad) axes->given.add_history("MIRIAD");
+  if (axes.coordinates.is_from_miriad) axes.given.add_history("MIRIAD");
   CubeMetadata cube;
-  cube.name = file.name();
-  cube.box = cube.grid = file.box();
+  cube.box = cube.grid = {{}, axes.map.shape()};
   cube.unit = header.text("BUNIT");
-  cube.warnings = file.warnings();
-  cube.file_header = std::make_shared<HeaderCards>(file.header());
-  cube.beams = read_beams(file);
   for (const char* key : {"OBJECT", "TELESCOP", "INSTRUME", "OBSERVER", "BTYPE"}) {
     if (!header.text(key).empty()) cube.observation.set_long_text(key, header.text(key));
   }
-  for (int axis = 0; axis < std::ssize(file.axes().planes); ++axis) {
-    const HeaderCards& cards = file.coordinates().cards;
+  for (int axis = 0; axis < std::ssize(axes.map.planes); ++axis) {
+    const HeaderCards& cards = axes.coordinates.cards;
     if (kind_of_axis(cards, axis) == AxisKind::stokes)
-      cube.observation.set_text("STOKES", stokes_name(cards, axis, file.axes().planes[axis]));
+      cube.observation.set_text("STOKES", stokes_name(cards, axis, axes.map.planes[axis]));
   }
-  for (int axis = 0; axis < most_axes; ++axis) {
-    if (auto table = lookup_table(file, axis)) axes->tables[axis] = std::move(*table);
-  }
-  cube.set_coordinates(axes, {});
+  cube.set_coordinates(std::make_shared<WorldAxes>(std::move(axes)), {});
   cube.image_frequency_hz = image_frequency_hz(header, *cube.wcs);
+  return cube;
+}
+
+CubeMetadata read_metadata(FitsFile& file) {
+  WorldAxes axes{file.coordinates(), file.axes()};
+  for (int axis = 0; axis < most_axes; ++axis) {
+    if (auto table = lookup_table(file, axis)) axes.tables[axis] = std::move(*table);
+  }
+  CubeMetadata cube = metadata_of_axes(std::move(axes), file.described());
+  cube.name = file.name();
+  cube.warnings = file.warnings();
+  cube.file_header = std::make_shared<HeaderCards>(file.header());
+  cube.beams = read_beams(file);
   return cube;
 }
 

@@ -7,4 +7,7 @@ namespace teravox {
 
 CubeMetadata read_metadata(FitsFile& file);
 
+/// Returns all but the name, the warnings, the beams and the file's own header.
+CubeMetadata metadata_of_axes(WorldAxes axes, const HeaderCards& header);
+
 }  // namespace teravox
