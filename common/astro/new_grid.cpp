@@ -28,21 +28,36 @@ bool describes_sky(std::string_view key) {
          !key.starts_with("OBS");
 }
 
+/// The middle of a partial bin may lie beyond a table, which then goes on as its last step does.
+double tabulated_value(const Wcs& wcs, double place, double inside) {
+  if (const auto value = wcs.spectral_at(place)) return *value;
+  const auto at = [&](Index channel) {
+    return wcs.spectral_at(static_cast<double>(channel)).value_or(std::nan(""));
+  };
+  const Range channels{std::llround(inside), std::llround(place) + 1};
+  const Index last = first_where(channels, [&](Index next) { return std::isnan(at(next)); }) - 1;
+  return at(last) + (place - static_cast<double>(last)) * (at(last) - at(last - 1));
+}
+
 }  // namespace
 
-NewGrid::NewGrid(const Wcs& wcs, const Box& box, Voxel bin) : cards_(wcs.cards()) {
+NewGrid::NewGrid(const Wcs& wcs, Voxel shape, Point first, Point step)
+    : cards_(wcs.cards()), shape_(shape) {
   for (const int axis : memory_order) {
-    shape_[axis] = box.shape()[axis] / bin[axis];
-    const double step = to_point(bin)[axis];
-    const double first = to_point(box.begin)[axis] + (step - 1) / 2;
-    resample_axis(cards_, axis, first, step);
+    resample_axis(cards_, axis, first[axis], step[axis]);
     if (!wcs.is_tabulated() || axis != wcs.spectral_axis()) continue;
-    LookupTable& table = tables_[axis] = {{1, shape_[axis]}, {}};
-    for (Index voxel = 0; voxel < shape_[axis]; ++voxel)
-      table.coordinates.push_back(
-          wcs.spectral_at(first + step * static_cast<double>(voxel)).value_or(std::nan("")));
-    set_tabulated_axis(cards_, axis, wcs.spectral_type(), spectral_unit(wcs.spectral_type()));
+    std::vector<double> values;
+    for (Index voxel = 0; voxel < shape[axis]; ++voxel) {
+      const double place = first[axis] + step[axis] * static_cast<double>(voxel);
+      values.push_back(tabulated_value(wcs, place, place - (std::abs(step[axis]) - 1) / 2));
+    }
+    tabulate(axis, wcs.spectral_type(), values);
   }
+}
+
+void NewGrid::tabulate(int axis, const std::string& spectral_type, std::span<const double> values) {
+  tables_[axis] = {{1, std::ssize(values)}, {values.begin(), values.end()}};
+  set_tabulated_axis(cards_, axis, spectral_type, spectral_unit(spectral_type));
 }
 
 void NewGrid::take_sky_of(const NewGrid& other) {
@@ -71,6 +86,12 @@ void NewGrid::set_channels(const LinearAxis& axis, Index count) {
   cards_.set_number("CDELT3", axis.step);
   tables_.erase(z_axis);
   shape_.z = count;
+}
+
+void NewGrid::set_channels(const std::string& spectral_type, std::span<const double> values) {
+  cards_ = cards_.only(std::not_fn(describes_z));
+  tabulate(z_axis, spectral_type, values);
+  shape_.z = std::ssize(values);
 }
 
 void NewGrid::apply_to(CubeMetadata& cube) const {

@@ -1,14 +1,18 @@
 // The world coordinates of a regridded cube, whose voxels count from 0.
 #pragma once
 
+#include <span>
+
 #include "common/astro/cube_metadata.hpp"
 
 namespace teravox {
 
 class NewGrid {
  public:
-  /// Takes a box of a cube in whole blocks of `bin` voxels.
-  NewGrid(const Wcs& wcs, const Box& box, Voxel bin = {1, 1, 1});
+  NewGrid(const Wcs& wcs, const Box& box)
+      : NewGrid(wcs, box.shape(), to_point(box.begin), {1, 1, 1}) {}
+  /// The new voxel 0 lies at `first` among the old ones, and the others follow at each `step`.
+  NewGrid(const Wcs& wcs, Voxel shape, Point first, Point step);
 
   [[nodiscard]] Box box() const { return {{}, shape_}; }
 
@@ -17,11 +21,15 @@ class NewGrid {
   void take_channels_of(const NewGrid& other, std::optional<double> rest_frequency_hz);
   /// Gives the grid even channels. Values are in `unit`.
   void set_channels(const LinearAxis& axis, Index count);
+  /// Gives the grid a table of channels. Values are in SI units.
+  void set_channels(const std::string& spectral_type, std::span<const double> values);
 
   /// Replaces a cube's box and coordinates.
   void apply_to(CubeMetadata& cube) const;
 
  private:
+  void tabulate(int axis, const std::string& spectral_type, std::span<const double> values);
+
   HeaderCards cards_;
   std::map<int, LookupTable> tables_;
   Voxel shape_;

@@ -46,6 +46,7 @@ struct Convolution {
   std::vector<ChannelBlur> channels;  ///< There is one for each channel of the bounds.
   Voxel reach;                        ///< No channel's filter reaches further.
   Index taps = 0;                     ///< No channel's filter has more.
+  bool pads_with_zeros = false;       ///< If so, voxels beyond the bounds count too, as 0.
 
   static Convolution of(const Box& bounds, std::vector<ChannelBlur> channels);
 

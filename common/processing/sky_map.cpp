@@ -84,7 +84,7 @@ struct TileKnots {
 };
 
 /// Says whether knots at twice the spacing would give these ones, which are then better still.
-bool interpolates_well(const TileKnots& fine) {
+bool interpolates_well(const TileKnots& fine, SkyMethod method) {
   std::vector<OldPlace> every_second;
   for (Index row = 0; row < fine.side(); row += 2) {
     for (Index column = 0; column < fine.side(); column += 2)
@@ -92,8 +92,11 @@ bool interpolates_well(const TileKnots& fine) {
   }
   const TileKnots coarse{every_second.data(), 2 * fine.spacing};
   const PixelShape shape = fine.shape_at(0, 0, {});
-  const double allowed = SkyMap::tolerance * SkyMap::tolerance *
-                         greater(1.0, lesser(squared_length(shape.u), squared_length(shape.v)));
+  const double allowed =
+      method == SkyMethod::interpolate
+          ? SkyMap::fine_tolerance * SkyMap::fine_tolerance
+          : SkyMap::tolerance * SkyMap::tolerance *
+                greater(1.0, lesser(squared_length(shape.u), squared_length(shape.v)));
   for (Index index = 0; index < fine.side() * fine.side(); ++index) {
     const OldPlace guess =
         coarse.at(index % fine.side() * fine.spacing, index / fine.side() * fine.spacing);
@@ -146,6 +149,12 @@ float offset_from(Index nearest, double place) {
 
 }  // namespace
 
+double onto_middles(double place, Range voxels) {
+  const double moved =
+      clamped(place, static_cast<double>(voxels.begin), static_cast<double>(voxels.end - 1));
+  return std::abs(moved - place) < 0.5 + 1e-5 ? moved : place;
+}
+
 Box SkyMap::tiles_over(const Box& pixels) {
   return {{pixels.begin.x / tile_side, pixels.begin.y / tile_side, 0},
           {ceil_div(pixels.end.x, tile_side), ceil_div(pixels.end.y, tile_side), 1}};
@@ -162,11 +171,11 @@ void SkyMap::add_tile(const Locate& locate) {
         own.push_back(locate(corner.x + x, corner.y + y));
     }
     if (lies_far_outside(own, old_pixels)) return;
-    if (spacing == 1 || interpolates_well({own.data(), spacing})) tile.spacing = spacing;
+    if (spacing == 1 || interpolates_well({own.data(), spacing}, method)) tile.spacing = spacing;
   }
   const TileKnots grid{own.data(), tile.spacing};
   Box reached = box_of_voxel({1, 1, 0});
-  for (Index row = 0; row + 1 < grid.side() && !takes_nearest; ++row) {
+  for (Index row = 0; row + 1 < grid.side() && method == SkyMethod::linear; ++row) {
     for (Index column = 0; column + 1 < grid.side(); ++column)
       reached = hull(reached, box_of_voxel(grid.shape_at(column, row, old_pixels).reach()));
   }
@@ -177,7 +186,7 @@ void SkyMap::add_tile(const Locate& locate) {
 }
 
 SkyMap SkyMap::for_box(const Box& pixels) const {
-  SkyMap part{old_pixels, takes_nearest, keeps_sums, pixels.empty() ? Box{} : tiles_over(pixels)};
+  SkyMap part{old_pixels, method, keeps_sums, pixels.empty() ? Box{} : tiles_over(pixels)};
   for (Index index = 0; index < part.tile_box.volume(); ++index) {
     Tile tile = tiles[tile_box.offset_of(part.tile_box.voxel_at(index))];
     const auto first = knots.begin() + tile.first_knot;
@@ -208,20 +217,24 @@ void SkyMap::write_samples(const Box& pixels, Index y, float* planes) const {
   float* sample = planes + (y - pixels.begin.y) * pixels.shape().x;
   std::array<double, sky_sample_planes> values{};
   double gain = 1;
+  const bool takes_nearest = method == SkyMethod::nearest;
   for (Index x = pixels.begin.x; x < pixels.end.x; ++x, ++sample) {
     const Tile& tile = tiles[tile_box.offset_of({x / tile_side, y / tile_side, 0})];
     const TileKnots grid{knots.data() + tile.first_knot, tile.spacing};
     if (tile.spacing > 0 && (x == pixels.begin.x || x % tile.spacing == 0)) {
       const PixelShape shape =
           grid.shape_at(x % tile_side / tile.spacing, y % tile_side / tile.spacing, old_pixels);
-      const Point reach = takes_nearest ? Point{} : to_point(shape.reach());
+      const Point reach = method == SkyMethod::linear ? to_point(shape.reach()) : Point{};
       values = {};
       values[reach_x] = reach.x;
       values[reach_y] = reach.y;
       if (reach.x > 0) std::ranges::copy(shape.inverse(), values.begin() + u_per_x);
       gain = keeps_sums ? std::abs(shape.area()) : 1;
     }
-    const Place place = tile.spacing > 0 ? grid.at(x % tile_side, y % tile_side) : Place{blank, 0};
+    Place place = tile.spacing > 0 ? grid.at(x % tile_side, y % tile_side) : Place{blank, 0};
+    if (method == SkyMethod::interpolate)
+      place = {onto_middles(place.x, old_pixels.along(x_axis)),
+               onto_middles(place.y, old_pixels.along(y_axis))};
     const Box nearest = pixel_holding(place);
     const bool is_inside = !nearest.empty() && old_plane.contains(nearest);
     values[nearest_x] = static_cast<double>(nearest.begin.x);

@@ -25,12 +25,24 @@ enum SkySample : std::uint8_t {
   sky_sample_planes,
 };
 
+enum class SkyMethod : std::uint8_t {
+  linear,  ///< Coarser pixels are averages, and others are interpolated among the values there are.
+  nearest,
+  interpolate,  ///< Pixels of any size are interpolated, and a blank spreads to all that it meets.
+};
+
+/// Moves a place in the outer half of the first or the last voxel onto that voxel's middle. A place
+/// on the very edge is moved too, however it was rounded.
+double onto_middles(double place, Range voxels);
+
 /// World coordinates are slow, so they are worked out only at knots. Each tile of new pixels has as
 /// many as its interpolation needs, which at a seam or a projection's edge is one for every pixel.
 struct SkyMap {
   static constexpr Index tile_side = 32;
   /// Interpolation is right to this many pixels of the coarser grid.
   static constexpr double tolerance = 1e-3;
+  /// With SkyMethod::interpolate, it is right to this many old pixels.
+  static constexpr double fine_tolerance = 1e-6;
 
   /// This is a place among the old pixels, or NaN if there is none.
   struct Place {
@@ -47,7 +59,7 @@ struct SkyMap {
   };
 
   Box old_pixels;  ///< Its z is not used.
-  bool takes_nearest = false;
+  SkyMethod method = SkyMethod::linear;
   bool keeps_sums = false;  ///< If so, values are scaled by the ratio of the pixels' areas.
   Box tile_box = {};        ///< These tiles are held. They count from new pixel 0.
   std::vector<Tile> tiles = {};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace teravox {
 
@@ -12,8 +13,15 @@ Smoothing Smoothing::for_box(const Box& box) const {
     return std::vector<float>(gains.begin() + (channels.begin - first_channel),
                               gains.begin() + (channels.end - first_channel));
   };
-  return {bounds,           x_weights,         y_weights,    z_reach,     channels.begin,
-          cut(input_gains), cut(output_gains), renormalises, middle_times};
+  return {bounds,           x_weights,         y_weights, z_reach,  channels.begin,
+          cut(input_gains), cut(output_gains), zeros,     z_weights};
+}
+
+float Smoothing::padding_weight() const {
+  if (zeros != Zeros::beyond_bounds) return 0;
+  return z_weights.empty()
+             ? 1
+             : static_cast<float>(std::accumulate(z_weights.begin(), z_weights.end(), 0.0));
 }
 
 std::vector<float> gaussian_weights(double fwhm_pixels, Index axis_length) {
@@ -30,6 +38,16 @@ std::vector<float> gaussian_weights(double fwhm_pixels, Index axis_length) {
   for (Index offset = -reach; offset <= reach; ++offset)
     weights.push_back(static_cast<float>(height(offset) / total));
   return weights;
+}
+
+std::vector<float> folded_weights(const std::vector<float>& weights, Index axis_length) {
+  const Index excess = std::ssize(weights) / 2 - axis_length;
+  if (excess <= 0) return weights;
+  std::vector<float> folded(weights.begin() + excess, weights.end() - excess);
+  folded.front() +=
+      static_cast<float>(std::accumulate(weights.begin(), weights.begin() + excess, 0.0));
+  folded.back() += static_cast<float>(std::accumulate(weights.end() - excess, weights.end(), 0.0));
+  return folded;
 }
 
 }  // namespace teravox

@@ -93,4 +93,15 @@ struct RegridStep {
   Regridding regridding;
 };
 
+/// Copies the voxels that `map` gives. Its steps may have any length.
+struct StrideStep {
+  static constexpr const char* name = "stride";
+  using Result = Nothing;
+
+  Loans loans;
+  HoldingId target = 0;
+  Box piece;
+  VoxelMap map;
+};
+
 }  // namespace teravox

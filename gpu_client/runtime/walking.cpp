@@ -6,10 +6,15 @@ namespace teravox {
 
 void walk_through(const StepContext& context, const Route& route, VoxelStore& input,
                   VoxelStore& output, const Box& piece, const WalkKernel& kernel) {
-  const std::vector<Box> chunks =
-      cut_for_walk(route.walk, piece, route.needs,
-                   std::min({input.pin_voxels(), output.pin_voxels(),
-                             greater<Index>(1, context.device.chunk_voxels() / route.cost)}));
+  const Index most = std::min({input.pin_voxels(), output.pin_voxels(),
+                               greater<Index>(1, context.device.chunk_voxels() / route.cost)});
+  const Index slabs = route.by_channel ? piece.shape().z : 1;
+  std::vector<Box> chunks;
+  for (Index slab = 0; slab < slabs; ++slab) {
+    const Box part = piece.with(z_axis, piece.along(z_axis).share(slab, slabs));
+    std::ranges::copy(cut_for_walk(route.walk, part, route.needs, most),
+                      std::back_inserter(chunks));
+  }
   std::vector<Box> needed(chunks.size());
   std::ranges::transform(chunks, needed.begin(), route.needs);
   auto chunk = chunks.begin();

@@ -9,7 +9,8 @@ namespace teravox {
 struct Route {
   Walk walk;
   Needs needs;
-  Index cost = 4;  ///< The kernel takes about this many times as long as a plain read.
+  Index cost = 4;           ///< The kernel takes about this many times as long as a plain read.
+  bool by_channel = false;  ///< If so, no chunk has more than one channel.
 };
 
 using WalkKernel =

@@ -49,9 +49,10 @@ inline Kernel<void(const VoxelView& view, const Box& chunk, const Averaging& ave
     average{"average"};
 
 /// `samples` has the planes that SkySample lists, for the chunk's pixels. Only the old voxels in
-/// `support` count. A new voxel is blank if the nearest old one is.
+/// `support` count. A new voxel is blank if the nearest old one is. With `spreads_blanks`, an
+/// interpolated one is blank if any that has a weight in it is.
 inline Kernel<void(const VoxelView& view, const Box& support, const VoxelView& samples,
-                   const Box& chunk, const VoxelTarget& target)>
+                   bool spreads_blanks, const Box& chunk, const VoxelTarget& target)>
     reproject{"reproject"};
 
 }  // namespace kernel

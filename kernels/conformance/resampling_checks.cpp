@@ -48,7 +48,8 @@ Stencil stencil_of(const PlaneFilter& filter) {
 }
 
 /// Channels come in pairs with the same blanks, so that kept weights are both used and refused.
-void check_convolution(Device& device, Voxel shape, const std::vector<Covariance>& covariances) {
+void check_convolution(Device& device, Voxel shape, const std::vector<Covariance>& covariances,
+                       bool pads_with_zeros) {
   const Box bounds{{2, 3, 4}, Voxel{2, 3, 4} + shape};
   const reference::Cube cube = make_cube(bounds.grown(1), [](Voxel at, float noise) {
     return scrambled(at.x + 4096 * (at.y + 4096 * (at.z / 2))) % 9 == 0 ? blank : noise;
@@ -60,7 +61,8 @@ void check_convolution(Device& device, Voxel shape, const std::vector<Covariance
                      z == 5 ? blank : 1 + noise_at(z) / 10});
     stencils.push_back(stencil_of(PlaneFilter::gaussian(blurs.back().covariance)));
   }
-  const Convolution convolution = Convolution::of(bounds, blurs);
+  Convolution convolution = Convolution::of(bounds, blurs);
+  convolution.pads_with_zeros = pads_with_zeros;
   const DeviceVoxels result(device, bounds);
   for (const Box& piece :
        cut_into_pieces(bounds, bounds.volume() / 2 + 1, {z_axis, x_axis, y_axis}))
@@ -68,16 +70,20 @@ void check_convolution(Device& device, Voxel shape, const std::vector<Covariance
                      convolution, result.target(), false);
   expect_voxels(device, result, 3e-6, "a convolved voxel", [&](Voxel voxel) {
     PlainMean total;
-    for (const auto& [offset, weight] : stencils[voxel.z - bounds.begin.z])
-      total.add(cube, bounds, voxel + Voxel{offset.first, offset.second, 0}, weight);
+    for (const auto& [offset, weight] : stencils[voxel.z - bounds.begin.z]) {
+      const Voxel other = voxel + Voxel{offset.first, offset.second, 0};
+      total.add(cube, bounds, other, weight);
+      if (pads_with_zeros && !bounds.contains(other)) total.weight += weight;
+    }
     return is_blank(cube.at(voxel)) ? blank : convolution.of_channel(voxel.z).gain * total.mean();
   });
 }
 
-void check_averaging(Device& device, Voxel shape) {
+/// The last bins are partial.
+void check_averaging_with(Device& device, Voxel shape, bool spreads_blanks) {
   const reference::Cube cube = speckled_cube(shape);
-  for (const Voxel bin : {Voxel{1, 1, 1}, Voxel{3, 2, 1}, Voxel{1, shape.y, 1}}) {
-    Averaging averaging{cube.box.begin, bin, {{}}};
+  for (const Voxel bin : {Voxel{1, 1, 1}, Voxel{4, 2, 1}, Voxel{1, shape.y + 1, 1}}) {
+    Averaging averaging{cube.box.begin, bin, {{}}, {}, cube.box.end, spreads_blanks};
     for (Index z = cube.box.begin.z; z < cube.box.end.z; z += 2) {
       const Range sources = overlap({z, z + (z % 4 < 2 ? 3 : 40)}, cube.box.along(z_axis));
       averaging.channels.push_back({sources, std::ssize(averaging.taps),
@@ -85,7 +91,9 @@ void check_averaging(Device& device, Voxel shape) {
       for (Index source = sources.begin; source < sources.end; ++source)
         averaging.taps.push_back({1 + noise_at(source) / 5, 1 - noise_at(z + source) / 5});
     }
-    const Box box{{0, 0, 0}, {shape.x / bin.x, shape.y / bin.y, std::ssize(averaging.channels)}};
+    const Box box{
+        {0, 0, 0},
+        {ceil_div(shape.x, bin.x), ceil_div(shape.y, bin.y), std::ssize(averaging.channels)}};
     const DeviceVoxels result(device, box);
     for (const Box& piece : cut_into_pieces(box, box.volume() / 2 + 1, {z_axis, y_axis, x_axis}))
       kernel::average(device, Uploaded(device, cube, averaging.support(piece)).view(), piece,
@@ -98,15 +106,23 @@ void check_averaging(Device& device, Voxel shape) {
         const Voxel old = block.voxel_at(offset);
         const Averaging::Tap tap = averaging.taps[channel.first_tap + old.z - block.begin.z];
         total.add(cube, cube.box, old, tap.weight, double{tap.scaled} / tap.weight);
-        if (old.z == channel.decisive && is_blank(cube.at(old))) total.sum = blank;
+        if ((spreads_blanks || old.z == channel.decisive) && is_blank(cube.at(old)))
+          total.sum = blank;
       }
       return total.mean();
     });
   }
 }
 
+void check_averaging(Device& device, Voxel shape) {
+  for (const bool spreads_blanks : {false, true})
+    check_averaging_with(device, shape, spreads_blanks);
+}
+
 /// The new grid is turned, has pixels of `size` old ones, and juts out of the old.
-void check_reprojection_at(Device& device, const reference::Cube& cube, double size) {
+void check_reprojection_at(Device& device, const reference::Cube& cube, double size,
+                           SkyMethod method) {
+  const bool interpolates = method == SkyMethod::interpolate;
   const double cosine = std::cos(0.4);
   const double sine = std::sin(0.4);
   const Point corner = to_point(cube.box.begin);
@@ -118,7 +134,7 @@ void check_reprojection_at(Device& device, const reference::Cube& cube, double s
   const Point shape = 1 / size * to_point(cube.box.shape());
   const Box box{{0, 0, cube.box.begin.z},
                 {1 + static_cast<Index>(shape.x), 1 + static_cast<Index>(shape.y), cube.box.end.z}};
-  SkyMap map{cube.box, false, true, SkyMap::tiles_over(box)};
+  SkyMap map{cube.box, method, true, SkyMap::tiles_over(box)};
   while (std::ssize(map.tiles) < map.tile_box.volume()) map.add_tile(locate);
   const Box planes = box.with(z_axis, {0, sky_sample_planes});
   std::vector<float> samples(planes.volume());
@@ -126,35 +142,45 @@ void check_reprojection_at(Device& device, const reference::Cube& cube, double s
   const DeviceBuffer<float> held(device, samples);
   const DeviceVoxels result(device, box);
   kernel::reproject(device, Uploaded(device, cube, map.support(box)).view(), map.support(box),
-                    {held.data(), planes}, box, result.target());
+                    {held.data(), planes}, interpolates, box, result.target());
   expect_voxels(device, result, 1e-5 * size * size, "a reprojected voxel", [&](Voxel voxel) {
     const auto [x, y] = locate(voxel.x, voxel.y);
     const Voxel nearest{std::llround(x), std::llround(y), voxel.z};
     if (!cube.box.contains(nearest) || is_blank(cube.at(nearest))) return double{blank};
-    const auto share = [size](double apart) {
-      return clamped((1 + greater(1.0, size)) / 2 - std::abs(apart), 0.0, 1.0);
+    const bool averages = size > 1 && !interpolates;
+    const auto share = [&](double apart) {
+      return clamped((1 + (averages ? size : 1)) / 2 - std::abs(apart), 0.0, 1.0);
     };
     const Box near = box_of_voxel(nearest).grown(5).with(z_axis, {voxel.z, voxel.z + 1});
     PlainMean total;
     for (Index offset = 0; offset < near.volume(); ++offset) {
       const Point apart = to_point(near.voxel_at(offset)) - Point{x, y, 0};
-      total.add(cube, cube.box, near.voxel_at(offset),
-                size > 1 ? share(cosine * apart.x - sine * apart.y) *
-                               share(sine * apart.x + cosine * apart.y)
-                         : share(apart.x) * share(apart.y));
+      const double weight = averages ? share(cosine * apart.x - sine * apart.y) *
+                                           share(sine * apart.x + cosine * apart.y)
+                                     : share(apart.x) * share(apart.y);
+      const Voxel old = near.voxel_at(offset);
+      total.add(cube, cube.box, old, weight);
+      if (interpolates && weight > 0 && cube.box.contains(old) && is_blank(cube.at(old)))
+        total.sum = blank;
     }
     return size * size * total.mean();
   });
 }
 
 void check_reprojection(Device& device, Voxel shape) {
-  for (const double size : {0.8, 3.3}) check_reprojection_at(device, speckled_cube(shape), size);
+  for (const double size : {0.8, 3.3}) {
+    for (const SkyMethod method : {SkyMethod::linear, SkyMethod::interpolate})
+      check_reprojection_at(device, speckled_cube(shape), size, method);
+  }
 }
 
 void add_resampling_checks(std::vector<Check>& checks) {
   const auto add = [&](const std::string& name, Voxel shape, const std::vector<Covariance>& blurs) {
     checks.push_back({"convolve_" + name,
-                      [=](Device& device) { check_convolution(device, shape, blurs); },
+                      [=](Device& device) {
+                        for (const bool pads : {false, true})
+                          check_convolution(device, shape, blurs, pads);
+                      },
                       name == "tiny"});
   };
   add("tiny", {7, 4, 3}, {{1, 0, 0.3}});

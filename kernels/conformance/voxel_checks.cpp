@@ -132,6 +132,21 @@ void check_mapping(Device& device, Voxel shape) {
   }
 }
 
+void check_strides(Device& device, Voxel shape) {
+  const reference::Cube cube = speckled_cube(shape);
+  const Voxel first{cube.box.end.x - 1, cube.box.begin.y, cube.box.end.z - 1};
+  const Box chunk{{}, {ceil_div(shape.x, 3), ceil_div(shape.y, 2), ceil_div(shape.z, 2)}};
+  const VoxelMap map{first, {-3, 2, -2}};
+  const DeviceVoxels result(device, chunk);
+  kernel::copy_mapped(device, Uploaded(device, cube, map.sources_of(chunk)).view(), map, chunk,
+                      result.target());
+  const RawVector<float> got = kernel::read_box(device, result.view(), chunk);
+  for (Index offset = 0; offset < std::ssize(got); ++offset) {
+    const auto [x, y, z] = chunk.voxel_at(offset);
+    expect_same(got[offset], cube.at(first + Voxel{-3 * x, 2 * y, -2 * z}), 0, "a strided voxel");
+  }
+}
+
 void check_bins(Device& device, Voxel shape) {
   const reference::Cube cube = speckled_cube(shape);
   const Uploaded uploaded(device, cube, cube.box);
@@ -155,6 +170,7 @@ void add_voxel_checks(std::vector<Check>& checks) {
   add_at_two_sizes(checks, "bins", check_bins, {31, 17, 4});
   add_at_two_sizes(checks, "copies", check_copies, {4200, 5, 4});
   add_at_two_sizes(checks, "mapping", check_mapping, {131, 9, 4});
+  add_at_two_sizes(checks, "strides", check_strides, {131, 9, 5});
   add_at_two_sizes(checks, "made_noise", check_noise, {4200, 5, 4});
   add_at_two_sizes(checks, "interpolation", check_interpolation, {23, 11, 9});
   add_at_two_sizes(checks, "aperture", check_aperture, {71, 45, 9});

@@ -39,7 +39,8 @@ class RowAverager {
       : view_(view),
         averaging_(averaging),
         columns_(columns),
-        length_(columns.size() * averaging.bin.x),
+        length_(lesser(columns.size() * averaging.bin.x,
+                       averaging.end.x - averaging.corner.x - columns.begin * averaging.bin.x)),
         pitch_(padded_to_lines(length_) + 16),
         line_(static_cast<std::size_t>(2 * pitch_), 0.0F),
         totals_(static_cast<std::size_t>(2 * columns.size())) {}
@@ -47,17 +48,18 @@ class RowAverager {
   void average(Index y, Index z, float* target) {
     const Averaging::Channel& channel = averaging_.channels[z];
     const Voxel bin = averaging_.bin;
-    const Index rows = channel.sources.size() * bin.y;
+    const Voxel first{averaging_.corner.x + columns_.begin * bin.x, averaging_.corner.y + y * bin.y,
+                      0};
+    const Index height = lesser(bin.y, averaging_.end.y - first.y);
+    const Index rows = channel.sources.size() * height;
     if (rows == 0) return static_cast<void>(std::fill_n(target, columns_.size(), blank));
     // Sums of more rows than this go on in double precision.
     constexpr Index most_rows = 32;
     const bool has_totals = bin.x > 1 || rows > most_rows;
     if (has_totals) std::ranges::fill(totals_, 0);
-    const Voxel first{averaging_.corner.x + columns_.begin * bin.x, averaging_.corner.y + y * bin.y,
-                      0};
     for (Index row = 0; row < rows; ++row) {
-      const Index source = row / bin.y;
-      add_row(view_.at(first + Voxel{0, row % bin.y, channel.sources.begin + source}),
+      const Index source = row / height;
+      add_row(view_.at(first + Voxel{0, row % height, channel.sources.begin + source}),
               averaging_.taps[channel.first_tap + source], row % most_rows > 0);
       if (has_totals && (row + 1 == rows || (row + 1) % most_rows == 0)) add_line_to_totals();
     }
@@ -75,11 +77,12 @@ class RowAverager {
  private:
   void add_row(const float* values, Averaging::Tap tap, bool keeps_line) {
     const Mask keeps = first_lanes(keeps_line ? lanes : 0);
+    const Mask spreads = first_lanes(averaging_.spreads_blanks ? lanes : 0);
     float* const sums = line_.data();
     float* const weights = sums + pitch_;
     for (Index x = 0, length = length_; x < length; x += lanes) {
       const Floats value = stream(values + x);
-      store(mul_add(all(tap.scaled), or_zero(not_blank(value), value),
+      store(mul_add(all(tap.scaled), or_zero(either(spreads, not_blank(value)), value),
                     or_zero(keeps, load(sums + x))),
             sums + x);
       store(or_zero(not_blank(value), all(tap.weight)) + or_zero(keeps, load(weights + x)),
@@ -92,7 +95,8 @@ class RowAverager {
     for (Index x = 0; x < columns_.size(); ++x) {
       double sum = 0;
       double weight = 0;
-      for (Index inner = 0; inner < averaging_.bin.x; ++inner, ++column) {
+      const Index width = lesser(averaging_.bin.x, length_ - x * averaging_.bin.x);
+      for (Index inner = 0; inner < width; ++inner, ++column) {
         sum += column[0];
         weight += column[pitch_];
       }

@@ -51,6 +51,7 @@ class TileConvolver {
       : view_(view),
         tile_(tile.with(z_axis, {0, 1})),
         covariance_(covariance),
+        pads_with_zeros_(convolution.pads_with_zeros),
         target_(target),
         cancelled_(cancelled),
         filter_(PlaneFilter::gaussian(covariance)),
@@ -82,7 +83,8 @@ class TileConvolver {
     float* const first = row + (support_.begin.x - tile_.begin.x);
     float* const end = row + tile_.shape().x + reach_.x;
     const Index length = support_.along(y_axis).contains(y) ? support_.shape().x : 0;
-    std::fill(row - reach_.x, first, 0);
+    const float outside = is_weighing_ && pads_with_zeros_ ? 1 : 0;
+    std::fill(row - reach_.x, first, outside);
     unsigned difference = 0;
     if (length > 0) {
       const float* const values = view_.at({support_.begin.x, y, z_});
@@ -90,7 +92,7 @@ class TileConvolver {
       difference = is_weighing_ ? read_row<true>(values, length, first, blanks)
                                 : read_row<false>(values, length, first, blanks);
     }
-    std::fill(first + length, end, 0);
+    std::fill(first + length, end, outside);
     return difference == 0 && !cancelled_;
   }
 
@@ -146,6 +148,7 @@ class TileConvolver {
   const VoxelView& view_;
   const Box tile_;
   const Covariance covariance_;
+  const bool pads_with_zeros_;
   const VoxelTarget& target_;
   const std::atomic<bool>& cancelled_;
   const PlaneFilter filter_;

@@ -72,7 +72,8 @@ class PairInterpolator {
   }
 
   /// Meanwhile it fetches the same pixels `ahead` voxels on.
-  void interpolate(const OldPlane& plane, Index ahead, Index row, float* result) {
+  void interpolate(const OldPlane& plane, Index ahead, Index row, bool spreads_blanks,
+                   float* result) {
     const Index length = samples_.pitch();
     const std::int32_t* const starts = &starts_[row * length];
     float* HWY_RESTRICT const lower = pairs_.data();
@@ -95,8 +96,8 @@ class PairInterpolator {
       Registers<Floats, 4> corners;
       hn::LoadInterleaved2(floats, lower + 2 * pixel, corners[0], corners[1]);
       hn::LoadInterleaved2(floats, upper + 2 * pixel, corners[2], corners[3]);
-      store(finite_or_blank(load(gains + pixel) *
-                            interpolated(corners, load(x + pixel), load(y + pixel))),
+      store(finite_or_blank(load(gains + pixel) * interpolated(corners, load(x + pixel),
+                                                               load(y + pixel), spreads_blanks)),
             result + pixel);
     }
   }
@@ -108,7 +109,7 @@ class PairInterpolator {
 };
 
 void reproject_tile(const VoxelView& view, const Box& support, const VoxelView& all_samples,
-                    const Box& tile, const VoxelTarget& target) {
+                    bool spreads_blanks, const Box& tile, const VoxelTarget& target) {
   TileSamples samples(all_samples, tile);
   const auto all_are = [&](SkySample which, auto holds) {
     return std::all_of(samples.plane(which),
@@ -122,10 +123,11 @@ void reproject_tile(const VoxelView& view, const Box& support, const VoxelView& 
   for (Index z = tile.begin.z; z < tile.end.z; ++z) {
     const OldPlane plane = OldPlane::of(view, support, z);
     for (Index row = 0; row < tile.shape().y; ++row) {
-      if (pairs) pairs->interpolate(plane, view.stored.strides().z, row, line.data());
+      if (pairs)
+        pairs->interpolate(plane, view.stored.strides().z, row, spreads_blanks, line.data());
       const float* const first = samples.plane(nearest_x) + row * samples.pitch();
       for (Index x = 0; !pairs && x < samples.pitch(); x += lanes)
-        store(reprojected(plane, first + x, samples.stride()), &line[x]);
+        store(reprojected(plane, first + x, samples.stride(), spreads_blanks), &line[x]);
       write_row(StoredRow{line.data()}, tile.shape().x,
                 target.at({tile.begin.x, tile.begin.y + row, z}));
     }
@@ -144,10 +146,12 @@ namespace {
 HWY_EXPORT(reproject_tile);
 
 void reproject(ThreadPool& pool, const VoxelView& view, const Box& support,
-               const VoxelView& samples, const Box& chunk, const VoxelTarget& target) {
+               const VoxelView& samples, bool spreads_blanks, const Box& chunk,
+               const VoxelTarget& target) {
   const std::vector<Box> tiles = cut_into_tiles(chunk, {128, 64, 32});
   pool.for_each(std::ssize(tiles), [&](Index index, int /*worker*/) {
-    HWY_DYNAMIC_DISPATCH(reproject_tile)(view, support, samples, tiles[index], target);
+    HWY_DYNAMIC_DISPATCH(reproject_tile)(view, support, samples, spreads_blanks, tiles[index],
+                                         target);
   });
 }
 

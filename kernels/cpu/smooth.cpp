@@ -43,20 +43,38 @@ HWY_INLINE void weighted_sum(RowOf row_of, const float* weights, Index taps, Ind
   }
 }
 
+/// A boxcar's weights are all alike, so its voxels need only be counted.
+template <bool IsBoxcar>
 struct ColumnSums {
   Floats sum;
+  Floats weight;
   LaneCounter count;
 
-  ColumnSums() : sum(all(0)) {}
-  HWY_INLINE void add(Floats values, float gain) {
+  explicit ColumnSums(float padding) : sum(all(0)), weight(all(padding)) {}
+  HWY_INLINE void add(Floats values, float gain, float share) {
     sum = hn::MulAdd(all(gain), hn::IfThenElseZero(not_blank(values), values), sum);
-    count.add(not_blank(values));
+    if constexpr (IsBoxcar) {
+      count.add(not_blank(values));
+    } else {
+      weight = hn::Add(weight, hn::IfThenElseZero(not_blank(values), all(share)));
+    }
   }
   HWY_INLINE void store_to(float* sums, float* weights, float share) const {
     store(sum, sums);
-    store(hn::Mul(hn::ConvertTo(floats, count.counts), all(share)), weights);
+    store(IsBoxcar ? hn::MulAdd(hn::ConvertTo(floats, count.counts), all(share), weight) : weight,
+          weights);
   }
 };
+
+/// Returns the sum of a filter's weights, less those of the `inside` offsets.
+template <class WeightAt>
+float weight_outside(Index reach, Range inside, WeightAt weight_at) {
+  double total = 0;
+  for (const Range side : {Range{-reach, inside.begin}, Range{inside.end, reach + 1}}) {
+    for (Index offset = side.begin; offset < side.end; ++offset) total += weight_at(offset);
+  }
+  return static_cast<float>(total);
+}
 
 class TileSmoother {
  public:
@@ -69,22 +87,35 @@ class TileSmoother {
         pitch_(ceil_div(tile.shape().x, stride) * stride),
         line_pitch_(pitch_ + 2 * reach_.x + stride),
         ring_rows_(lesser(2 * reach_.y + 1, support_.shape().y)),
-        parts_(smoothing.renormalises ? 2 : 1),
+        parts_(smoothing.zeros == Smoothing::Zeros::all ? 1 : 2),
+        padding_(smoothing.padding_weight()),
         line_(static_cast<std::size_t>(2 * line_pitch_), 0.0F),
         ring_(static_cast<std::size_t>(ring_rows_ * parts_ * pitch_)),
-        result_(static_cast<std::size_t>(2 * pitch_)) {}
+        result_(static_cast<std::size_t>(2 * pitch_)) {
+    std::fill_n(&line_[line_pitch_], line_pitch_, padding_);
+  }
 
   void smooth_channel(Index z, const VoxelTarget& target, const std::atomic<bool>& cancelled) {
     const Range channels = overlap({z - reach_.z, z + reach_.z + 1}, support_.along(z_axis));
-    const float share = 1 / static_cast<float>(2 * reach_.z + smoothing_.middle_times);
     gains_.clear();
-    for (Index channel = channels.begin; channel < channels.end; ++channel)
-      gains_.push_back(share * smoothing_.input_gains[channel - smoothing_.first_channel]);
+    shares_.clear();
+    for (Index channel = channels.begin; channel < channels.end; ++channel) {
+      shares_.push_back(smoothing_.z_weight(channel - z));
+      gains_.push_back(shares_.back() * smoothing_.input_gains[channel - smoothing_.first_channel]);
+    }
+    const float padding =
+        padding_ == 0 ? 0
+                      : weight_outside(reach_.z, {channels.begin - z, channels.end - z},
+                                       [&](Index offset) { return smoothing_.z_weight(offset); });
     Index next_row = support_.begin.y;
     for (Index y = tile_.begin.y; y < tile_.end.y && !cancelled; ++y) {
       const Range rows = overlap({y - reach_.y, y + reach_.y + 1}, support_.along(y_axis));
       for (; next_row < rows.end && !cancelled; ++next_row) {
-        sum_along_z(next_row, channels, z - channels.begin, share);
+        if (smoothing_.z_weights.empty()) {
+          sum_along_z<true>(next_row, channels, padding);
+        } else {
+          sum_along_z<false>(next_row, channels, padding);
+        }
         sum_along_x(next_row);
       }
       if (cancelled) return;
@@ -97,13 +128,15 @@ class TileSmoother {
   /// Its sums of values, then its sums of weights if those are needed.
   float* ring_row(Index y) { return &ring_[(y - support_.begin.y) % ring_rows_ * parts_ * pitch_]; }
 
-  /// The line stays 0 outside the support.
-  void sum_along_z(Index y, Range channels, Index middle, float share) {
+  /// Outside the support, the line keeps its sums of 0 and the weights of the padding.
+  template <bool IsBoxcar>
+  void sum_along_z(Index y, Range channels, float padding) {
     const float* const first = view_.at({support_.begin.x, y, channels.begin});
     const Voxel strides = view_.stored.strides();
     const Index length = support_.shape().x;
     const Index taps = channels.size();
-    const int middle_times = smoothing_.middle_times;
+    const float* const shares = shares_.data();
+    const float share = shares[0];
     const float* const gains = gains_.data();
     const float* const upcoming = first + (taps - 1) * strides.z + strides.y;
     float* const sums = &line_[support_.begin.x - (tile_.begin.x - reach_.x)];
@@ -112,21 +145,17 @@ class TileSmoother {
     // once.
     for (Index x = 0; x < length; x += 2 * lanes) {
       __builtin_prefetch(upcoming + x);
-      ColumnSums left;
-      ColumnSums right;
+      ColumnSums<IsBoxcar> left(padding);
+      ColumnSums<IsBoxcar> right(padding);
       for (Index tap = 0; tap < taps; ++tap) {
-        left.add(load(first + tap * strides.z + x), gains[tap]);
-        right.add(load(first + tap * strides.z + x + lanes), gains[tap]);
-      }
-      for (int again = 1; again < middle_times; ++again) {
-        left.add(load(first + middle * strides.z + x), gains[middle]);
-        right.add(load(first + middle * strides.z + x + lanes), gains[middle]);
+        left.add(load(first + tap * strides.z + x), gains[tap], shares[tap]);
+        right.add(load(first + tap * strides.z + x + lanes), gains[tap], shares[tap]);
       }
       left.store_to(sums + x, weights + x, share);
       right.store_to(sums + x + lanes, weights + x + lanes, share);
     }
     std::fill_n(sums + length, 2 * lanes, 0);
-    std::fill_n(weights + length, 2 * lanes, 0);
+    std::fill_n(weights + length, 2 * lanes, padding_);
   }
 
   void sum_along_x(Index y) {
@@ -143,6 +172,12 @@ class TileSmoother {
     weighted_sum([list = rows_.data()](Index tap) { return list[tap]; },
                  &smoothing_.y_weights[rows.begin - (y - reach_.y)], rows.size(), parts_ * pitch_,
                  result_.data());
+    if (padding_ == 0 || rows.size() == 2 * reach_.y + 1) return;
+    const float padding =
+        padding_ * weight_outside(reach_.y, {rows.begin - y, rows.end - y}, [&](Index offset) {
+          return smoothing_.y_weights[offset + reach_.y];
+        });
+    for (Index x = pitch_; x < 2 * pitch_; ++x) result_[x] += padding;
   }
 
   void finish(Index y, Index z, const VoxelTarget& target) {
@@ -151,10 +186,15 @@ class TileSmoother {
     const Index length = tile_.shape().x;
     float* const sums = result_.data();
     const float* const weights = sums + pitch_;
-    const bool divides = smoothing_.renormalises;
+    const bool divides = parts_ == 2;
+    const Floats own_gain = all(smoothing_.input_gains[z - smoothing_.first_channel]);
     for (Index x = 0; x < length; x += lanes) {
-      const Floats value =
-          hn::Mul(gain, divides ? hn::Div(load(sums + x), load(weights + x)) : load(sums + x));
+      Floats value = load(sums + x);
+      if (divides)
+        value =
+            hn::IfThenElse(hn::Eq(load(weights + x), all(0)), hn::Mul(own_gain, load(original + x)),
+                           hn::Div(value, load(weights + x)));
+      value = hn::Mul(gain, value);
       const Mask valid =
           hn::And(not_blank(load(original + x)), hn::Lt(hn::Abs(value), all(infinity)));
       store(hn::IfThenElse(valid, value, all(blank)), sums + x);
@@ -171,9 +211,11 @@ class TileSmoother {
   const Index line_pitch_;
   const Index ring_rows_;
   const Index parts_;
+  const float padding_;
   RawVector<float> line_;
   RawVector<float> ring_;
   RawVector<float> result_;
+  std::vector<float> shares_;
   std::vector<float> gains_;
   std::vector<const float*> rows_;
 };

@@ -8,10 +8,10 @@ namespace teravox::gpu {
 namespace {
 
 __global__ void __launch_bounds__(block_threads, resident_blocks)
-    weigh_voxels(const VoxelView view, const Box bounds, const Stage to) {
+    weigh_voxels(const VoxelView view, const Box bounds, float outside, const Stage to) {
   if (thread_number() >= to.box.volume()) return;
   const Voxel voxel = to.box.voxel_at(thread_number());
-  const float value = bounds.contains(voxel) ? __ldg(view.at(voxel)) : blank;
+  const float value = bounds.contains(voxel) ? __ldg(view.at(voxel)) : outside;
   to.values[thread_number()] = is_blank(value) ? Weighted{0, 0} : Weighted{value, 1};
 }
 
@@ -39,8 +39,9 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
   *target.at(voxel) = !is_blank(own) && fabsf(value) < infinity ? value : blank;
 }
 
-void convolve_alike(Workspace& workspace, const VoxelView& view, const Box& part, const Box& bounds,
-                    const ChannelBlur& blur, const VoxelTarget& target) {
+void convolve_alike(Workspace& workspace, const VoxelView& view, const Box& part,
+                    const Convolution& convolution, const VoxelTarget& target) {
+  const ChannelBlur& blur = convolution.of_channel(part.begin.z);
   const PlaneFilter filter = PlaneFilter::gaussian(blur.covariance);
   std::vector<PlaneFilter::Tap> all_taps;
   for (const PlaneFilter::Pass& pass : filter.passes)
@@ -49,7 +50,8 @@ void convolve_alike(Workspace& workspace, const VoxelView& view, const Box& part
   const Box widest{part.begin - filter.reach(), part.end + filter.reach()};
   Stage from{workspace.scratch.reserve<Weighted>(2 * widest.volume()), widest};
   Stage to{from.values + widest.volume(), {}};
-  launch(workspace, weigh_voxels, grid_of(widest.volume()), view, bounds, from);
+  launch(workspace, weigh_voxels, grid_of(widest.volume()), view, convolution.bounds,
+         convolution.pads_with_zeros ? 0 : blank, from);
   for (const PlaneFilter::Pass& pass : filter.passes) {
     to.box = {from.box.begin + pass.reach, from.box.end - pass.reach};
     launch(workspace, filter_pass, grid_of(to.box.volume()), from, taps,
@@ -72,7 +74,7 @@ void convolve(Workspace& workspace, const VoxelView& view, const Box& chunk,
     // This bounds the scratch memory.
     for (const Box& part : cut_for_rim(chunk.with(z_axis, alike), convolution.reach, 1 << 22)) {
       if (cancelled) return;
-      convolve_alike(workspace, view, part, convolution.bounds, blur, target);
+      convolve_alike(workspace, view, part, convolution, target);
     }
   }
 }

@@ -47,7 +47,7 @@ void add_plane_jobs(Workload& workload, std::vector<Job>& jobs) {
                     expect_near(last(made.view()), last(view), 1e-6, "an averaged voxel");
                   }});
   // The new grid is the old one, turned about its last pixel.
-  SkyMap map{part, false, false, SkyMap::tiles_over(part)};
+  SkyMap map{part, SkyMethod::linear, false, SkyMap::tiles_over(part)};
   while (std::ssize(map.tiles) < map.tile_box.volume()) {
     map.add_tile([corner = to_point(part.end - Voxel{1, 1, 1})](Index x, Index y) {
       const Point step = to_point({x, y, 0}) - corner;
@@ -61,7 +61,7 @@ void add_plane_jobs(Workload& workload, std::vector<Job>& jobs) {
   const auto held = std::make_shared<DeviceBuffer<float>>(device, samples);
   jobs.push_back({"reproject_a_sixteenth", [=, &device] {
                     const DeviceVoxels made(device, part);
-                    kernel::reproject(device, view, part, {held->data(), planes}, part,
+                    kernel::reproject(device, view, part, {held->data(), planes}, false, part,
                                       made.target());
                     expect_near(last(made.view()), last(view), 1e-6, "a reprojected voxel");
                   }});

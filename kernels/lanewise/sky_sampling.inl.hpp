@@ -114,7 +114,8 @@ struct Between {
 };
 
 /// `corners` are the four pixels around a place, row by row. The result is blank if the nearest is.
-TERAVOX_LANEWISE Floats interpolated(const Registers<Floats, 4>& corners, Floats x, Floats y) {
+TERAVOX_LANEWISE Floats interpolated(const Registers<Floats, 4>& corners, Floats x, Floats y,
+                                     bool spreads_blanks) {
   const Floats left = all(1) - x;
   const Floats lower = all(1) - y;
   const Floats plain = mul_add(y, mul_add(x, corners[3], left * corners[2]),
@@ -125,13 +126,17 @@ TERAVOX_LANEWISE Floats interpolated(const Registers<Floats, 4>& corners, Floats
   if (!any(not_blank(nearest))) return nearest;
   WeightedSum total{all(0), all(0)};
   TERAVOX_UNROLLED
-  for (int corner = 0; corner < 4; ++corner)
-    total.add(corners[corner], (corner % 2 == 0 ? left : x) * (corner < 2 ? lower : y));
+  for (int corner = 0; corner < 4; ++corner) {
+    const Floats weight = (corner % 2 == 0 ? left : x) * (corner < 2 ? lower : y);
+    total.add(corners[corner], weight);
+    if (spreads_blanks) total.sum += or_zero(weight > all(0), all(0) * corners[corner]);
+  }
   return choose(not_blank(plain), plain,
                 choose(not_blank(nearest), total.sum / total.weight, nearest));
 }
 
-TERAVOX_LANEWISE Floats reprojected(const OldPlane& plane, const float* sample, Index stride) {
+TERAVOX_LANEWISE Floats reprojected(const OldPlane& plane, const float* sample, Index stride,
+                                    bool spreads_blanks) {
   const Floats gain = load(sample + sample_gain * stride);
   const Mask averages = load(sample + reach_x * stride) > all(0);
   Floats value = all(blank);
@@ -141,7 +146,7 @@ TERAVOX_LANEWISE Floats reprojected(const OldPlane& plane, const float* sample, 
     const Floats above = plane.row_near(place.row + all(1));
     value = interpolated({{plane.at(place.column, place.row), plane.at(right, place.row),
                            plane.at(place.column, above), plane.at(right, above)}},
-                         place.x, place.y);
+                         place.x, place.y, spreads_blanks);
   }
   if (any(averages)) value = choose(averages, mean_over_pixel(plane, sample, stride), value);
   value *= gain;

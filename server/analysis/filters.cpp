@@ -2,12 +2,17 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
 
 namespace teravox {
 namespace {
 
 /// A client smooths whole planes of a piece, so this bounds its scratch memory.
 constexpr Index most_plane_voxels = Index{1} << 24;
+/// This limits the filters whose every weight is listed, however short the axis is.
+constexpr Index widest_listed_filter = 65535;
 
 /// Halves the axis that is longest beside its halo, until a piece and its halo are small enough or
 /// the halo is most of them. Rows are cut last.
@@ -60,6 +65,45 @@ Smoothing smoothing_of(const Box& bounds, Point widths) {
           bounds.begin.z,
           ones,
           ones};
+}
+
+void pad_with_zeros(Smoothing& smoothing, Point widths) {
+  if (std::max({widths.x, widths.y, widths.z}) > widest_listed_filter)
+    throw field_error("pad_zeros",
+                      fmt::format(" takes widths of up to {} voxels", widest_listed_filter));
+  smoothing.zeros = Smoothing::Zeros::beyond_bounds;
+  // The part of a filter that is wider than the cube now has weight too.
+  const Voxel shape = smoothing.bounds.shape();
+  constexpr Index endless = std::numeric_limits<Index>::max();
+  smoothing.x_weights = folded_weights(gaussian_weights(widths.x, endless), shape.x);
+  smoothing.y_weights = folded_weights(gaussian_weights(widths.y, endless), shape.y);
+  if (const auto width = static_cast<std::size_t>(widths.z);
+      std::cmp_greater(width / 2, smoothing.z_reach))
+    set_z_weights(smoothing, std::vector(width, 1.0));
+}
+
+void set_z_weights(Smoothing& smoothing, std::span<const double> weights) {
+  if (weights.size() % 2 == 0 || std::ssize(weights) > widest_listed_filter)
+    throw field_error("weights_z",
+                      fmt::format(" takes an odd number of weights, up to {}, and not {}",
+                                  widest_listed_filter, weights.size()),
+                      Fault::usage);
+  double sum = 0;
+  double size = 0;
+  for (const double weight : weights) {
+    sum += weight;
+    size += std::abs(weight);
+  }
+  if (!(std::abs(sum) > 1e-4 * size))
+    throw field_error("weights_z",
+                      " takes finite weights whose sum is not near 0, since they are divided by it",
+                      Fault::usage);
+  // Scaling by a power of 2 is exact, so weights that cancel beside a blank still do.
+  std::vector<float> reversed;
+  for (auto weight = weights.rbegin(); weight != weights.rend(); ++weight)
+    reversed.push_back(static_cast<float>(std::scalbn(*weight, -1 - std::ilogb(size))));
+  smoothing.z_weights = folded_weights(reversed, smoothing.bounds.shape().z);
+  smoothing.z_reach = std::ssize(smoothing.z_weights) / 2;
 }
 
 BorrowingWork smoothing_work(const Smoothing& smoothing, std::function<Box(int client)> share) {

@@ -1,6 +1,8 @@
 // Filter widths, and the cutting of work into pieces, for smoothing and for the source finder.
 #pragma once
 
+#include <span>
+
 #include "common/statistics/smoothing.hpp"
 #include "server/cubes/coordinates.hpp"
 #include "server/teams/rounds.hpp"
@@ -14,6 +16,11 @@ Point sky_fwhm(const Coordinates& coordinates, const wire::Quantity& fwhm, const
 
 /// `widths` holds the FWHMs along x and y, and the boxcar's width. The result's gains are all 1.
 Smoothing smoothing_of(const Box& bounds, Point widths);
+/// Makes the voxels beyond the bounds count as 0. `widths` are those that the smoothing was made
+/// of.
+void pad_with_zeros(Smoothing& smoothing, Point widths);
+/// Replaces the boxcar by a convolution with these weights. Throws if they cannot be normalised.
+void set_z_weights(Smoothing& smoothing, std::span<const double> weights);
 
 /// `share` gives the voxels that a client smooths. The smoothing must outlive the result.
 BorrowingWork smoothing_work(const Smoothing& smoothing,

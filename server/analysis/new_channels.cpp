@@ -13,17 +13,16 @@
 namespace teravox {
 namespace {
 
-constexpr Index most_new_channels = Index{1} << 22;
-
 /// Adds new channels one by one. Each covers a stretch of some measure that rises with the old
 /// channels, whose edges in that measure are given.
 class ChannelMixer {
  public:
-  ChannelMixer(const RequestedCube& old, std::vector<double> edges, double gain = 1)
+  /// Without a gain, no value is scaled, not even to another beam.
+  ChannelMixer(const RequestedCube& old, std::vector<double> edges, std::optional<double> gain = 1)
       : old_(old),
         edges_(std::move(edges)),
-        gain_(gain),
-        is_per_beam_(BrightnessUnit(old.metadata.unit).per_beam),
+        gain_(gain.value_or(1)),
+        is_per_beam_(gain && BrightnessUnit(old.metadata.unit).per_beam),
         made_{{old.box.begin}, old.metadata.beams} {
     made_.beams.per_channel.clear();
   }
@@ -149,10 +148,12 @@ bool has_channel_values(const CubeMetadata& cube) {
   return !cube.wcs->channel_type().empty() || cube.wcs->linear_axis(z_axis);
 }
 
-NewChannels binned_channels(Job& job, const RequestedCube& old, Index bin, double gain) {
+NewChannels binned_channels(Job& job, const RequestedCube& old, Index bin, Index count,
+                            std::optional<double> gain) {
   ChannelMixer mixer(old, ChannelMixer::edges_of(old.box), gain);
-  for (Index z = old.box.begin.z; z + bin <= old.box.end.z; z += bin)
-    mixer.add(static_cast<double>(z) - 0.5, static_cast<double>(z + bin) - 0.5);
+  for (Index z = old.box.begin.z; z < old.box.begin.z + count * bin; z += bin)
+    mixer.add(static_cast<double>(z) - 0.5,
+              static_cast<double>(lesser(z + bin, old.box.end.z)) - 0.5);
   return mixer.finish(job);
 }
 
@@ -193,7 +194,7 @@ NewChannels even_channels(Job& job, const RequestedCube& old, const wire::Quanti
 }
 
 NewChannels channels_like(Job& job, const RequestedCube& old, const RequestedCube& other,
-                          bool takes_nearest, NewGrid& grid) {
+                          SkyMethod method, NewGrid& grid) {
   require_comparable_channels(old.metadata, other.metadata);
   const Wcs& own = *old.metadata.wcs;
   const Wcs& others = *other.metadata.wcs;
@@ -224,18 +225,24 @@ NewChannels channels_like(Job& job, const RequestedCube& old, const RequestedCub
                     "two lines by velocity, first give {} a velocity axis with --channel-width",
                     other.metadata.name, old.metadata.name, other.metadata.name));
   grid.take_channels_of(NewGrid(others, other.box), rest_hz);
-  ChannelMixer mixer(old, ChannelMixer::edges_of(old.box));
+  const bool interpolates = method == SkyMethod::interpolate;
+  ChannelMixer mixer(old, ChannelMixer::edges_of(old.box),
+                     interpolates ? std::nullopt : std::optional(1.0));
   for (Index z = other.box.begin.z; z < other.box.end.z; ++z) {
     const auto channel = static_cast<double>(z);
-    const double middle = takes_nearest ? std::floor(place_of(channel) + 0.5) : place_of(channel);
+    double middle = place_of(channel);
+    if (method == SkyMethod::nearest) middle = std::floor(middle + 0.5);
+    if (interpolates) middle = onto_middles(middle, old.box.along(z_axis));
     const double before = edge_value(place_of, channel, -0.5);
     const double after = edge_value(place_of, channel, 0.5);
     // The mean over one channel's width is the linear interpolation between two channels.
-    const bool is_coarser = !takes_nearest && std::abs(after - before) > 1 + 1e-6;
+    const bool is_coarser = method == SkyMethod::linear && std::abs(after - before) > 1 + 1e-6;
     mixer.add(is_coarser ? lesser(before, after) : middle - 0.5,
               is_coarser ? greater(before, after) : middle + 0.5, true);
   }
-  return mixer.finish(job);
+  NewChannels made = mixer.finish(job);
+  made.averaging.spreads_blanks = interpolates;
+  return made;
 }
 
 }  // namespace teravox

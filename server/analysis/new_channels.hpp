@@ -3,9 +3,12 @@
 
 #include "common/astro/new_grid.hpp"
 #include "common/processing/averaging.hpp"
+#include "common/processing/sky_map.hpp"
 #include "server/cubes/placed_cube.hpp"
 
 namespace teravox {
+
+inline constexpr Index most_new_channels = Index{1} << 22;
 
 /// The averaging takes single pixels, from the corner of the old cube's box.
 struct NewChannels {
@@ -13,14 +16,16 @@ struct NewChannels {
   Beams beams;  ///< A new channel has the beam of the old one at its middle.
 };
 
-/// Takes whole blocks of `bin` channels, and multiplies the values by `gain`.
-NewChannels binned_channels(Job& job, const RequestedCube& old, Index bin, double gain = 1);
+/// Takes `count` blocks of `bin` channels, of which the last may be partial. Values are multiplied
+/// by `gain` and scaled to the new beams. Without a gain, neither is done.
+NewChannels binned_channels(Job& job, const RequestedCube& old, Index bin, Index count,
+                            std::optional<double> gain);
 
 /// These two also give `grid` its new channels.
 NewChannels even_channels(Job& job, const RequestedCube& old, const wire::Quantity& width,
                           const std::string& spectral_type, NewGrid& grid);
 NewChannels channels_like(Job& job, const RequestedCube& old, const RequestedCube& other,
-                          bool takes_nearest, NewGrid& grid);
+                          SkyMethod method, NewGrid& grid);
 
 /// Says whether a cube's z axis has coordinates.
 bool has_channel_values(const CubeMetadata& cube);

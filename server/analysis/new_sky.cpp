@@ -36,7 +36,7 @@ double turn_at(SkyPosition place, const FrameChange& change) {
 
 }  // namespace
 
-NewSky sky_like(Job& job, const RequestedCube& old, const RequestedCube& other, bool takes_nearest,
+NewSky sky_like(Job& job, const RequestedCube& old, const RequestedCube& other, SkyMethod method,
                 bool keeps_sums) {
   const FrameChange to_old = change_between(other.metadata, old.metadata);
   const Wcs& wcs = *old.metadata.wcs;
@@ -48,7 +48,7 @@ NewSky sky_like(Job& job, const RequestedCube& old, const RequestedCube& other, 
     return pixel ? SkyMap::Place{pixel->x, pixel->y} : SkyMap::Place{blank, blank};
   };
   const Box pixels{{}, {other.box.shape().x, other.box.shape().y, 1}};
-  NewSky sky{{old.box, takes_nearest, keeps_sums, SkyMap::tiles_over(pixels)}};
+  NewSky sky{{old.box, method, keeps_sums, SkyMap::tiles_over(pixels)}};
   const Voxel tiles = sky.map.tile_box.shape();
   const std::string remedy = "take a smaller grid";
   job.charge("the new grid", tiles.x * tiles.y * Index{sizeof(SkyMap::Tile)}, remedy);

@@ -12,7 +12,7 @@ struct NewSky {
 };
 
 /// Throws if the two have no sky in common.
-NewSky sky_like(Job& job, const RequestedCube& old, const RequestedCube& other, bool takes_nearest,
+NewSky sky_like(Job& job, const RequestedCube& old, const RequestedCube& other, SkyMethod method,
                 bool keeps_sums);
 
 }  // namespace teravox

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 
 #include "common/astro/brightness.hpp"
@@ -69,12 +70,17 @@ wire::SmoothReply reply_for(const CubeMetadata& before, const CubeMetadata& afte
 }
 
 Point widths_of(const Coordinates& coordinates, const wire::SmoothRequest& request) {
-  if (!request.has_fwhm_xy() && !request.has_width_z() && !request.hanning())
-    throw Error("give --fwhm-xy, --width-z or both, or --hanning or --to-beam", Fault::usage);
+  const bool has_weights = !request.weights_z().empty();
+  if (!request.has_fwhm_xy() && !request.has_width_z() && !request.hanning() && !has_weights)
+    throw Error("give --fwhm-xy, --width-z or both, or --hanning, --weights-z or --to-beam",
+                Fault::usage);
   if (request.has_width_z() && request.hanning())
     throw field_error("hanning", " takes the place of --width-z; give one of them", Fault::usage);
+  if (has_weights && (request.has_width_z() || request.hanning()))
+    throw field_error("weights_z", " takes the place of --width-z and --hanning; give one of them",
+                      Fault::usage);
   Point widths = sky_fwhm(coordinates, request.fwhm_xy(), "fwhm_xy");
-  widths.z = request.hanning() ? 3 : 1;
+  widths.z = request.hanning() ? 3 : greater(1, request.weights_z_size());
   if (request.has_width_z())
     widths.z = static_cast<double>(boxcar_width(coordinates, request.width_z(), "width_z"));
   return widths;
@@ -82,13 +88,15 @@ Point widths_of(const Coordinates& coordinates, const wire::SmoothRequest& reque
 
 wire::SmoothReply smooth_to_beam(Job& job, const wire::SmoothRequest& request,
                                  const RequestedCube& requested, CubeBuilder& result) {
-  if (request.has_fwhm_xy() || request.has_width_z() || request.hanning())
+  if (request.has_fwhm_xy() || request.has_width_z() || request.hanning() ||
+      !request.weights_z().empty())
     throw field_error("to_beam",
                       " takes no other width; keep its result with --as, and smooth that",
                       Fault::usage);
   const auto& given = request.to_beam().beam();
-  const BeamMatch match = match_beams(
+  BeamMatch match = match_beams(
       job, requested, given.empty() ? std::nullopt : std::optional(beam_in(given, "to_beam")));
+  match.convolution.pads_with_zeros = request.pads_with_zeros();
   CubeMetadata before = requested.metadata;
   before.beams.typical = before.beams.typical_of(requested.box.along(z_axis));
   CubeMetadata smoothed = before;
@@ -116,7 +124,10 @@ wire::SmoothReply smooth(Job& job, const wire::SmoothRequest& request) {
   if (request.has_to_beam()) return smooth_to_beam(job, request, requested, result);
   const Point widths = widths_of(Coordinates(job, cube), request);
   Smoothing smoothing = smoothing_of(requested.box, widths);
-  if (request.hanning()) smoothing.middle_times = 2;
+  if (request.pads_with_zeros()) pad_with_zeros(smoothing, widths);
+  if (request.hanning()) set_z_weights(smoothing, std::array{0.25, 0.5, 0.25});
+  if (!request.weights_z().empty())
+    set_z_weights(smoothing, std::vector(request.weights_z().begin(), request.weights_z().end()));
   CubeMetadata smoothed = cube;
   smoothed.box = requested.box;
   smoothed.beams = blurred_beams(job, cube, widths);

@@ -69,7 +69,7 @@ class AutomaticSearch {
     SkyFilter filter{smoothing_of(placed_.box, {fwhm.x, fwhm.y, 1}),
                      {placed_.box.along(z_axis), beyond_the_noise, {Boxcar{}}}};
     // Renormalising would raise the noise at edges and blanks, and make false sources there.
-    filter.smoothing.renormalises = false;
+    filter.smoothing.zeros = Smoothing::Zeros::all;
     for (const Index width : settings_.boxcars) {
       const Index reach = lesser(width / 2, placed_.box.shape().z - 1);
       // Means keep the noise within the histogram's range.

@@ -29,7 +29,7 @@ class PlainSearch {
       if (pass > 0) job_.run(ReplaceMarkedStep{scaled_.id(), settings_.replacement});
       Smoothing smoothing = smoothing_of(placed_.box, filters[pass]);
       // Renormalising would raise the noise at edges and blanks, and make false sources there.
-      smoothing.renormalises = false;
+      smoothing.zeros = Smoothing::Zeros::all;
       const std::string activity = fmt::format("filter {} of {}", pass + 1, filters.size());
       if (const std::optional<double> noise = noise_after(smoothing, activity)) {
         clip(smoothing, static_cast<float>(settings_.threshold * *noise), activity);

@@ -29,8 +29,12 @@ void add_smooth(OptionTable<wire::SmoothRequest>& table) {
             "The odd width of a boxcar along z. A spectral width takes the nearest");
   table.add("--hanning", TERAVOX_FIELD(hanning), syntax::flag(),
             "Weights of 1/4, 1/2 and 1/4 along z");
+  table.add("--weights-z", TERAVOX_FIELD(weights_z), syntax::numbers("W,...", 0),
+            "Convolve along z with this odd number of weights, divided by their sum");
   table.add("--to-beam", TERAVOX_FIELD(to_beam), target_beam_syntax(),
             "Give every channel this beam, or the smallest that encloses them all");
+  table.add("--pad-zeros", TERAVOX_FIELD(pads_with_zeros), syntax::flag(),
+            "Count voxels beyond the box as 0 (default: leave them out)");
   add_derived_cube_options(table);
 }
 

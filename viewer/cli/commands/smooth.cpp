@@ -13,9 +13,10 @@ class Smooth final : public DerivedCubeCommand<wire::SmoothRequest, wire::Smooth
     report.set("fwhm_pixels", Json::list(smoothed.fwhm_pixels()));
     report.set("width_channels", smoothed.width_channels());
     report.set("hanning", smoothed.hanning());
+    const char* const along_z = request_.weights_z().empty() ? "boxcar" : "weights";
     report.line("kernel",
                 fmt::format("FWHM {:.4g} x {:.4g} pixels, {} {}", smoothed.fwhm_pixels(0),
-                            smoothed.fwhm_pixels(1), smoothed.hanning() ? "Hanning" : "boxcar",
+                            smoothed.fwhm_pixels(1), smoothed.hanning() ? "Hanning" : along_z,
                             smoothed.width_channels()));
     report.set("beam", Json());
     if (smoothed.beam_size() == 3) {
