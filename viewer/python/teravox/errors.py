@@ -36,6 +36,10 @@ class AbsentError(Error, AttributeError):
     """The object lacks this attribute, as a cube may lack a beam. ``hasattr`` is false for it."""
 
 
+class ExistingFileError(Error, FileExistsError):
+    """A file is in the way, and overwrite=True was not given."""
+
+
 class TeravoxWarning(UserWarning):
     """Something that may make a result other than what was meant."""
 
