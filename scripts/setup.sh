@@ -20,10 +20,10 @@ for group in "$@"; do
     package) packages+=(dpkg-dev file) ;;
     bundle) packages+=(binutils patchelf) ;;
     tests)
-      packages+=(desktop-file-utils fish fitsverify groff-base iproute2 libbenchmark-dev
+      packages+=(chromium desktop-file-utils fish fitsverify groff-base iproute2 libbenchmark-dev
         libboost-context-dev libcfitsio-bin libgmock-dev libgtest-dev librapidcheck-dev openssl
-        python3-astropy python3-pil python3-protobuf python3-pytest python3-regions python3-scipy
-        python3-skimage zsh)
+        python3-astropy python3-pil python3-protobuf python3-pytest python3-regions python3-reproject
+        python3-scipy python3-skimage python3-spectral-cube python3-venv zsh)
       ;;
     acceptance) packages+=(python3-radio-beam python3-regions python3-reproject) ;;
     sanitizers) packages+=(clang-19 libclang-rt-19-dev llvm-19) ;;

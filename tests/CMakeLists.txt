@@ -136,6 +136,19 @@ foreach(script ${end_to_end})
     LABELS end_to_end TIMEOUT 900)
 endforeach()
 
+# The Python package's tests, with Debian's libraries or with those of scripts/python_newest.sh.
+function(teravox_python_tests label python)
+  foreach(name ${ARGN})
+    add_test(NAME ${label}.test_${name} COMMAND ${python} -B -m pytest -q -p no:cacheprovider
+             ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${name}.py)
+    set_tests_properties(${label}.test_${name} PROPERTIES LABELS python TIMEOUT 900
+      ENVIRONMENT "TERAVOX_BUILD=${PROJECT_BINARY_DIR};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache")
+  endforeach()
+endfunction()
+teravox_python_tests(python ${PYTEST_PYTHON} commands cubes like_spectral_cube services)
+teravox_python_tests(newest_python ${PROJECT_SOURCE_DIR}/build/python-newest/bin/python
+                     commands cubes notebook services)
+
 # These tests must also pass where the clients hold only a few boxes of a cube at a time. That
 # store copies what it pins, so the bounds on memory do not apply to it.
 foreach(name beams calc contsub convert derived_cubes errors finder fit flux masks noise queries
