@@ -7,6 +7,7 @@
 #include "common/astro/spectral.hpp"
 #include "common/astro/units.hpp"
 #include "common/base/text.hpp"
+#include "server/analysis/sky_sums.hpp"
 
 namespace teravox {
 namespace {
@@ -77,11 +78,7 @@ MomentAxis moment_axis(Job& job, const RequestedCube& requested, const SpectralA
 }
 
 double dispersion_at(const SkySums& sums, Index pixel) {
-  const double mean = sums.sum(1, pixel) / sums.sum(0, pixel);
-  // One channel alone has no spread, but rounding leaves a trace. Negative values can make the
-  // variance truly negative, and then the dispersion is blank.
-  const double variance = sums.sum(2, pixel) / sums.sum(0, pixel) - mean * mean;
-  return std::abs(variance) < 1e-14 * mean * mean ? 0 : std::sqrt(variance);
+  return std::sqrt(variance_at(sums, pixel));
 }
 
 }  // namespace teravox

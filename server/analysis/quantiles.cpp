@@ -1,10 +1,25 @@
 #include "server/analysis/quantiles.hpp"
 #include "common/statistics/sampling.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
 namespace teravox {
+
+void check_percentiles(const std::vector<double>& percentiles) {
+  constexpr int most_percentiles = 1001;
+  if (std::ssize(percentiles) > most_percentiles)
+    throw field_error("percentiles", fmt::format(" takes {} at the most", most_percentiles));
+  for (const double percent : percentiles) {
+    if (percent < 0 || percent > 100 || std::isnan(percent)) {
+      throw field_error("percentiles",
+                        fmt::format(" must be from 0 to 100, and one is {}", percent),
+                        Fault::usage);
+    }
+  }
+}
 
 std::vector<float> sample_values(Job& job, const CubeBox& input) {
   std::vector<float> sample;

@@ -11,6 +11,9 @@
 
 namespace teravox {
 
+/// Throws if there are too many, or if one is not from 0 to 100.
+void check_percentiles(const std::vector<double>& percentiles);
+
 /// Returns a sample of a box's values, without blanks. Only its order depends on the partition.
 std::vector<float> sample_values(Job& job, const CubeBox& input);
 std::vector<float> sample_values(Job& job, const PlacedCube& placed);

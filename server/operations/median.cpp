@@ -2,8 +2,6 @@
 
 #include "common/protocol/operations/median.pb.h"
 
-#include <fmt/format.h>
-
 #include "server/analysis/quantiles.hpp"
 #include "server/analysis/torben.hpp"
 #include "server/cubes/masks.hpp"
@@ -13,20 +11,10 @@
 namespace teravox {
 namespace {
 
-constexpr int most_percentiles = 1001;
-
 void check(const wire::MedianRequest& request) {
   if (!wire::MedianRequest::Method_IsValid(request.method()))
     throw Error("this service does not know that --method");
-  if (request.percentiles_size() > most_percentiles)
-    throw field_error("percentiles", fmt::format(" takes {} at the most", most_percentiles));
-  for (const double percent : request.percentiles()) {
-    if (percent < 0 || percent > 100 || std::isnan(percent)) {
-      throw field_error("percentiles",
-                        fmt::format(" must be from 0 to 100, and one is {}", percent),
-                        Fault::usage);
-    }
-  }
+  check_percentiles({request.percentiles().begin(), request.percentiles().end()});
 }
 
 void find_by_torben(Job& job, const PlacedCube& placed, wire::MedianReply& reply) {

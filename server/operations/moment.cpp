@@ -13,6 +13,7 @@
 #include "server/analysis/moment_axis.hpp"
 #include "server/analysis/moment_errors.hpp"
 #include "server/analysis/noise_map.hpp"
+#include "server/analysis/sky_sums.hpp"
 #include "server/cubes/masks.hpp"
 #include "server/cubes/spectral_axis.hpp"
 #include "server/image_stream.hpp"
@@ -61,13 +62,6 @@ ImageHeader header_of_map(const RequestedCube& requested, MomentRequest::Order o
   return header;
 }
 
-SkySums total_of(std::vector<SkySums> parts, const Box& voxels, int terms) {
-  const bool first_has_all = parts.front().pixels == voxels.with(z_axis, {0, 1});
-  SkySums total = first_has_all ? std::exchange(parts.front(), {}) : SkySums::of(voxels, terms);
-  for (const SkySums& part : parts) total.merge(part);
-  return total;
-}
-
 std::vector<float> moments_from(const SkySums& sums, MomentRequest::Order order,
                                 const MomentAxis& abscissa) {
   std::vector<float> map(sums.peaks.size());
@@ -104,8 +98,7 @@ Index send_map(Job& job, const PlacedCube& placed, const ImageHeader& header, Co
                       errors != nullptr ? lesser(most, errors->band_pixels()) : most);
   const auto map_of_band = [&] {
     if (order == MomentRequest::PEAK_AT) return places_of_peaks(job, step, abscissa);
-    return moments_from(errors != nullptr ? errors->sum_band(step.input.box)
-                                          : total_of(job.run(step), step.input.box, step.terms),
+    return moments_from(errors != nullptr ? errors->sum_band(step.input.box) : sky_sums(job, step),
                         order, abscissa);
   };
   const std::pair<double, double> extent = abscissa.extent();

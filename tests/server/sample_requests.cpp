@@ -23,6 +23,7 @@
 #include "common/protocol/operations/noise.pb.h"
 #include "common/protocol/operations/pv.pb.h"
 #include "common/protocol/operations/query.pb.h"
+#include "common/protocol/operations/reduce.pb.h"
 #include "common/protocol/operations/regrid.pb.h"
 #include "common/protocol/operations/render.pb.h"
 #include "common/protocol/operations/slice.pb.h"
@@ -103,6 +104,28 @@ void add_statistics(Samples& samples) {
     *request.mutable_cube()->add_box()->mutable_low() = quantity(2);
     *request.mutable_cube()->add_box()->mutable_high() = quantity(9);
     *request.mutable_cube()->add_box()->mutable_low() = quantity(1.4001e9, wire::Quantity::HERTZ);
+  });
+}
+
+void add_reductions(Samples& samples) {
+  samples.add<wire::ReduceRequest>([](auto& request) {
+    request.set_statistic(wire::ReduceRequest::PERCENTILES);
+    request.add_axes(2);
+    for (const double percent : {50.0, 12.5}) request.add_percentiles(percent);
+    request.mutable_cube()->set_mask(request.cube().path());
+  });
+  samples.add<wire::ReduceRequest>([](auto& request) {
+    request.set_statistic(wire::ReduceRequest::STD);
+    for (const unsigned axis : {1U, 0U}) request.add_axes(axis);
+  });
+  samples.add<wire::ReduceRequest>([](auto& request) {
+    request.set_statistic(wire::ReduceRequest::MOMENT);
+    request.add_axes(2);
+    request.mutable_moment()->set_order(2);
+    for (int channel = 0; channel < 18; ++channel) {
+      request.mutable_moment()->add_positions(channel);
+      request.mutable_moment()->add_widths(1);
+    }
   });
 }
 
@@ -274,6 +297,7 @@ std::vector<wire::Request> sample_requests(const std::string& cube) {
   add_searches(samples);
   add_pictures(samples);
   add_processing(samples);
+  add_reductions(samples);
   return samples.all;
 }
 
