@@ -93,12 +93,13 @@ FilledMap fill_sparse_cells(const NoiseCellGrid& grid, const std::vector<CellNoi
   return filled;
 }
 
+bool has_spread(const CellNoise& cell) {
+  return cell.sigma >= std::numeric_limits<float>::min() && cell.sigma < infinity;
+}
+
 bool is_padded(const CellNoise& cell) { return cell.zeros > 1 + cell.count / 10; }
 
 MiniMap fill_quiet_cells(const NoiseCellGrid& grid, const std::vector<CellNoise>& cells) {
-  const auto has_spread = [](const CellNoise& cell) {
-    return cell.sigma >= std::numeric_limits<float>::min() && cell.sigma < infinity;
-  };
   MiniMap map = measured_cells(grid, cells, has_spread);
   std::vector<Index> padded;
   for (Index index = 0; index < std::ssize(cells); ++index) {

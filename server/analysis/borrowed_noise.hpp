@@ -15,6 +15,9 @@ struct FilledMap {
 /// A cell with too few values takes its noise from its neighbours. The others keep their own.
 FilledMap fill_sparse_cells(const NoiseCellGrid& grid, const std::vector<CellNoise>& cells);
 
+/// Returns whether a cell's sigma is safe to divide by.
+bool has_spread(const CellNoise& cell);
+
 /// Returns whether exact zeros, such as padding, have made a cell's sigma too low.
 bool is_padded(const CellNoise& cell);
 

@@ -42,9 +42,6 @@ NoiseCellGrid cells_in_channels(const PlacedCube& placed) {
 std::vector<double> log_sigmas(const NoiseCellGrid& grid, const std::vector<CellNoise>& cells) {
   Index fullest = 0;
   bool are_all_padded = true;
-  const auto has_spread = [](const CellNoise& cell) {
-    return cell.sigma >= std::numeric_limits<float>::min() && cell.sigma < infinity;
-  };
   for (const CellNoise& cell : cells) {
     fullest = greater(fullest, cell.count);
     are_all_padded = are_all_padded && (!has_spread(cell) || is_padded(cell));
