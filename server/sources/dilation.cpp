@@ -20,7 +20,8 @@ class Dilation {
       : job_(job), placed_(placed), noise_(noise), runs_(std::move(runs)) {}
 
   RunSet run(Index count) {
-    const double beam_area = std::pow(beam_pixels(placed_.metadata).value_or(0), 2) * 1.133;
+    const CubeMetadata& cube = placed_.metadata;
+    const double beam_area = beam_box_pixels(cube, cube.beams.typical).value_or(0) * 1.133;
     std::vector<std::uint8_t> grows(static_cast<std::size_t>(count + 1), 1);
     for (int layer = 0; layer < most_layers && std::ranges::max(grows) != 0; ++layer) {
       std::vector<std::uint8_t> has_grown(grows.size());

@@ -65,7 +65,8 @@ std::vector<double> correlation_beside(Job& job, const PlacedCube& placed, const
   const std::vector<std::int8_t> signs = signs_in(job, placed, noise, sources, sheets);
   const Voxel shape = sheets.front().shape();
   const Index size = shape.x * shape.z;
-  const double beam_area = greater(1.0, std::pow(beam_pixels(placed.metadata).value_or(3), 2));
+  const CubeMetadata& cube = placed.metadata;
+  const double beam_area = greater(1.0, beam_box_pixels(cube, cube.beams.typical).value_or(9));
   std::vector<double> correlation;
   for (Index lag = 1; lag <= lesser(longest_lag, shape.z - 1); ++lag) {
     Index sum = 0;

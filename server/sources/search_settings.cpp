@@ -37,11 +37,15 @@ Voxel three_counts(const google::protobuf::RepeatedField<std::int64_t>& counts, 
 
 }  // namespace
 
+std::optional<double> beam_box_pixels(const CubeMetadata& cube, const std::optional<Beam>& beam) {
+  if (!beam || !cube.wcs->has_sky()) return std::nullopt;
+  const double area = beam->major_deg * beam->minor_deg / cube.wcs->pixel_square_deg();
+  return std::isfinite(area) ? std::optional(area) : std::nullopt;
+}
+
 std::optional<double> beam_pixels(const CubeMetadata& cube) {
-  if (!cube.beams.typical || !cube.wcs->has_sky()) return std::nullopt;
-  const Beam& beam = *cube.beams.typical;
-  const double width = std::sqrt(beam.major_deg * beam.minor_deg / cube.wcs->pixel_square_deg());
-  return std::isfinite(width) ? std::optional(width) : std::nullopt;
+  const std::optional<double> area = beam_box_pixels(cube, cube.beams.typical);
+  return area ? std::optional(std::sqrt(*area)) : std::nullopt;
 }
 
 SearchSettings::SearchSettings(Job& job, const RequestedCube& requested,

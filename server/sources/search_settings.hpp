@@ -32,4 +32,7 @@ struct SearchSettings {
 /// Returns the FWHM of a round beam with the area of the cube's, in pixels, if it has one.
 std::optional<double> beam_pixels(const CubeMetadata& cube);
 
+/// Returns the product of a beam's FWHMs in pixels. The Gaussian's own area is about 1.133 of that.
+std::optional<double> beam_box_pixels(const CubeMetadata& cube, const std::optional<Beam>& beam);
+
 }  // namespace teravox

@@ -4,12 +4,14 @@
 
 #include <cmath>
 #include <functional>
+#include <numbers>
 
 #include "common/astro/brightness.hpp"
 #include "common/astro/sky_frames.hpp"
 #include "common/geometry/camera.hpp"
 #include "server/analysis/flux.hpp"
 #include "server/cubes/spectral_axis.hpp"
+#include "server/sources/search_settings.hpp"
 #include "server/sources/source_names.hpp"
 
 namespace teravox {
@@ -127,9 +129,8 @@ class TableBuilder {
   /// Noise is correlated over a beam, so a sum's variance grows by the pixels in one.
   [[nodiscard]] double correlated_pixels(Index z) const {
     const std::optional<Beam> own = cube_.beams.of_channel(z);
-    const std::optional<Beam> beam = own ? own : cube_.beams.typical;
-    return beam && cube_.wcs->has_sky() ? beam->area_square_deg() / cube_.wcs->pixel_square_deg()
-                                        : 0;
+    constexpr double gaussian_share = std::numbers::pi / (4 * std::numbers::ln2);
+    return gaussian_share * beam_box_pixels(cube_, own ? own : cube_.beams.typical).value_or(0);
   }
 
   void add_fluxes() {
