@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "common/statistics/sampling.hpp"
 #include "server/analysis/filters.hpp"
 #include "server/sources/search.hpp"
 #include "server/teams/rounds.hpp"
@@ -22,13 +23,10 @@ std::vector<Box> blocks_sampling(const Box& box) {
   const Index side = depth < 16 ? 384 : 96;
   const NoiseCellGrid grid = NoiseCellGrid::of(box, to_point({side, side * 2 / 3, depth}));
   const Index cells = grid.cells().volume();
-  const Index count = lesser(cells, ceil_div(filter_noise_voxels, box.volume() / cells));
+  const Index count = ceil_div(filter_noise_voxels, box.volume() / cells);
   std::vector<Box> blocks;
-  for (Index index = 0; index < count; ++index) {
-    const Range share = Range{0, cells}.share(index, count);
-    const Index cell = share.begin + static_cast<Index>(scrambled(index) % share.size());
-    blocks.push_back(grid.voxels_of_cell(grid.cells().voxel_at(cell)));
-  }
+  for (const Voxel cell : sample_positions(grid.cells(), count, grid.cells()))
+    blocks.push_back(grid.voxels_of_cell(cell));
   return blocks;
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "common/statistics/sampling.hpp"
 #include "server/sources/run_access.hpp"
 #include "server/sources/search_settings.hpp"
 
@@ -20,12 +21,9 @@ std::vector<Box> sheets_over(const Box& box) {
   const Voxel shape = box.shape();
   const Voxel size{lesser<Index>(shape.x, 64), 1, lesser<Index>(shape.z, 128)};
   const Box places{{}, {shape.x / size.x, shape.y, shape.z / size.z}};
-  const Index count = lesser(places.volume(), ceil_div(sampled_signs, size.x * size.z));
+  const Index count = ceil_div(sampled_signs, size.x * size.z);
   std::vector<Box> sheets;
-  for (Index index = 0; index < count; ++index) {
-    const Range share = Range{0, places.volume()}.share(index, count);
-    const Voxel place =
-        places.voxel_at(share.begin + static_cast<Index>(scrambled(index) % share.size()));
+  for (const Voxel place : sample_positions(places, count, places)) {
     const Voxel first = box.begin + Voxel{place.x * size.x, place.y, place.z * size.z};
     sheets.push_back({first, first + size});
   }
