@@ -8,6 +8,11 @@
 
 namespace teravox {
 
+/// Returns the voxels within `bounds` that a filter of this reach reads for a box.
+inline Box support_of(const Box& box, const Box& bounds, Voxel reach) {
+  return box.empty() ? Box{} : overlap({box.begin - reach, box.end + reach}, bounds);
+}
+
 /// A voxel becomes output gain x sum(weight x input gain x value) / sum(weight), over the voxels
 /// within the bounds that are not blank. A blank stays blank. Where the weights add up to 0, the
 /// voxel alone counts.
@@ -41,9 +46,7 @@ struct Smoothing {
   /// Returns the weight that a whole spectrum beyond the bounds has.
   [[nodiscard]] float padding_weight() const;
   /// Returns the voxels that must be read to smooth a box.
-  [[nodiscard]] Box support(const Box& box) const {
-    return box.empty() ? Box{} : overlap({box.begin - reach(), box.end + reach()}, bounds);
-  }
+  [[nodiscard]] Box support(const Box& box) const { return support_of(box, bounds, reach()); }
   /// Returns a copy that keeps only the gains needed to smooth this box.
   [[nodiscard]] Smoothing for_box(const Box& box) const;
 };

@@ -16,14 +16,14 @@ constexpr Index widest_listed_filter = 65535;
 
 /// Halves the axis that is longest beside its halo, until a piece and its halo are small enough or
 /// the halo is most of them. Rows are cut last.
-void cut_for_halos(const Box& box, const Smoothing& smoothing, Index most_voxels,
+void cut_for_halos(const Box& box, const Box& bounds, Voxel reach, Index most_voxels,
                    std::vector<Box>& pieces) {
-  const Box support = smoothing.support(box);
+  const Box support = support_of(box, bounds, reach);
   const bool is_too_large = support.volume() > most_voxels;
   const auto slenderness = [&](int axis) {
     if (axis == z_axis && !is_too_large) return 0.0;
     return to_point(box.shape())[axis] /
-           static_cast<double>(2 * smoothing.reach()[axis] + (axis == x_axis ? 512 : 1));
+           static_cast<double>(2 * reach[axis] + (axis == x_axis ? 512 : 1));
   };
   const int axis = std::ranges::max(memory_order, {}, slenderness);
   if ((!is_too_large && support.strides().z <= most_plane_voxels) || slenderness(axis) <= 1) {
@@ -31,7 +31,8 @@ void cut_for_halos(const Box& box, const Smoothing& smoothing, Index most_voxels
     return;
   }
   for (const Index half : {0, 1})
-    cut_for_halos(box.with(axis, box.along(axis).share(half, 2)), smoothing, most_voxels, pieces);
+    cut_for_halos(box.with(axis, box.along(axis).share(half, 2)), bounds, reach, most_voxels,
+                  pieces);
 }
 
 }  // namespace
@@ -106,11 +107,11 @@ void set_z_weights(Smoothing& smoothing, std::span<const double> weights) {
   smoothing.z_reach = std::ssize(smoothing.z_weights) / 2;
 }
 
-BorrowingWork smoothing_work(const Smoothing& smoothing, std::function<Box(int client)> share) {
-  return {std::move(share), [&](const Box& piece) { return smoothing.support(piece); },
-          [&](const Box& box, Index most_voxels) {
+BorrowingWork smoothing_work(const Box& bounds, Voxel reach, std::function<Box(int client)> share) {
+  return {std::move(share), [=](const Box& piece) { return support_of(piece, bounds, reach); },
+          [=](const Box& box, Index most_voxels) {
             std::vector<Box> pieces;
-            cut_for_halos(box, smoothing, most_voxels, pieces);
+            cut_for_halos(box, bounds, reach, most_voxels, pieces);
             return pieces;
           }};
 }

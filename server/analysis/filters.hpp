@@ -22,8 +22,9 @@ void pad_with_zeros(Smoothing& smoothing, Point widths);
 /// Replaces the boxcar by a convolution with these weights. Throws if they cannot be normalised.
 void set_z_weights(Smoothing& smoothing, std::span<const double> weights);
 
-/// `share` gives the voxels that a client smooths. The smoothing must outlive the result.
-BorrowingWork smoothing_work(const Smoothing& smoothing,
+/// Returns the work of a filter that reads this far on each side, within the bounds. `share` gives
+/// the voxels that a client smooths.
+BorrowingWork smoothing_work(const Box& bounds, Voxel reach,
                              std::function<Box(int client)> share = nullptr);
 
 }  // namespace teravox

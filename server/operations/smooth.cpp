@@ -135,7 +135,7 @@ wire::SmoothReply smooth(Job& job, const wire::SmoothRequest& request) {
 
   const PlacedCube input = place(job, requested);
   result.start(requested, smoothed, "the smoothed " + cube.name);
-  result.fill("smoothing", input, smoothing_work(smoothing),
+  result.fill("smoothing", input, smoothing_work(smoothing.bounds, smoothing.reach()),
               [&](const Loans& loans, const Box& piece) {
                 return SmoothStep{loans, result.id(), piece, smoothing.for_box(piece)};
               });

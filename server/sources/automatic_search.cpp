@@ -49,11 +49,8 @@ class AutomaticSearch {
     if (!unsmoothed) pass_over(job_, placed_, {}, true);
     set_gains(counts);
     if (pile == 0 || filters_.empty()) return *unsmoothed;
-    const Partition& partition = placed_.cube->partition();
-    const auto share = [&](int client) { return overlap(partition.owned(client), placed_.box); };
-    const Smoothing widest = support_of_all();
     run_in_rounds(
-        job_, "searching", scaled_.lender(), smoothing_work(widest, share),
+        job_, "searching", scaled_.lender(), work_on(placed_.box),
         [&](const Loans& loans, const Box& piece) {
           return PileFilteredStep{loans, piece, filters_for(piece), pile,
                                   static_cast<float>(settings_.threshold)};
@@ -79,15 +76,11 @@ class AutomaticSearch {
     fwhms_.push_back(fwhm.x);
   }
 
-  /// Returns a smoothing that reaches as far as any filter does.
-  [[nodiscard]] Smoothing support_of_all() const {
-    const Voxel reach = reach_of(filters_);
-    Smoothing all;
-    all.bounds = placed_.box;
-    all.x_weights.resize(static_cast<std::size_t>(2 * reach.x + 1));
-    all.y_weights.resize(static_cast<std::size_t>(2 * reach.y + 1));
-    all.z_reach = reach.z;
-    return all;
+  /// Returns the work of every filter on a box, of which each client takes its own voxels.
+  [[nodiscard]] BorrowingWork work_on(const Box& box) const {
+    return smoothing_work(placed_.box, reach_of(filters_), [this, box](int client) {
+      return overlap(placed_.cube->partition().owned(client), box);
+    });
   }
 
   [[nodiscard]] std::vector<SkyFilter> filters_for(const Box& piece) const {
@@ -103,18 +96,15 @@ class AutomaticSearch {
 
   std::vector<Counts> count_in(const std::vector<Box>& blocks) {
     const Partition& partition = placed_.cube->partition();
-    const Smoothing widest = support_of_all();
     std::vector<std::vector<Box>> pieces(static_cast<std::size_t>(partition.clients()));
     for (const Box& block : blocks) {
-      const auto share = [&](int client) { return overlap(partition.owned(client), block); };
-      const auto some = plan_rounds(job_, scaled_.lender(), smoothing_work(widest, share));
+      const auto some = plan_rounds(job_, scaled_.lender(), work_on(block));
       for (std::size_t client = 0; client < some.size(); ++client)
         std::ranges::copy(some[client], std::back_inserter(pieces[client]));
     }
     std::vector<Counts> all;
     for_each_round(job_, "measuring the filters' noise", pieces, [&](const auto& round) {
-      const Loans loans =
-          loans_for(scaled_.id(), [&](const Box& piece) { return widest.support(piece); }, round);
+      const Loans loans = loans_for(scaled_.id(), work_on(placed_.box).wanted, round);
       for (const std::vector<Counts>& some : job_.run_each([&](int client) {
              return FilterNoiseStep{loans, round[client], filters_for(round[client]),
                                     negative_binning()};

@@ -50,7 +50,8 @@ class PlainSearch {
     const auto share = [&](int client) {
       return overlap(with_halos ? partition.stored(client) : partition.owned(client), placed_.box);
     };
-    run_in_rounds(job_, activity, scaled_.lender(), smoothing_work(smoothing, share), step, take);
+    run_in_rounds(job_, activity, scaled_.lender(),
+                  smoothing_work(smoothing.bounds, smoothing.reach(), share), step, take);
   }
 
   std::optional<double> noise_after(const Smoothing& smoothing, const std::string& activity) {

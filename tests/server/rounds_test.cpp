@@ -15,8 +15,8 @@ Index rounds_to_smooth(Voxel shape, int clients, Point widths, Index loan_voxels
   const Box cube{{}, shape};
   const Partition partition(cube, clients);
   const Smoothing smoothing = smoothing_of(cube, widths);
-  const BorrowingWork work =
-      smoothing_work(smoothing, [&](int client) { return partition.stored(client); });
+  const BorrowingWork work = smoothing_work(smoothing.bounds, smoothing.reach(),
+                                            [&](int client) { return partition.stored(client); });
   Index rounds = 0;
   for (int client = 0; client < clients; ++client) {
     const Box held = partition.stored(client);
