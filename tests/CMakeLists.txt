@@ -152,7 +152,7 @@ teravox_python_tests(newest_python ${PROJECT_SOURCE_DIR}/build/python-newest/bin
 # These tests must also pass where the clients hold only a few boxes of a cube at a time. That
 # store copies what it pins, so the bounds on memory do not apply to it.
 foreach(name beams calc contsub convert derived_cubes errors finder fit flux masks noise queries
-             reduce regions regrid rendering source_masks spectra statistics)
+             reduce regions regrid rendering resampling source_masks spectra statistics)
   add_test(NAME few_boxes.test_${name} COMMAND ${PYTEST_PYTHON} -B -m pytest -q -p no:cacheprovider
            -k "not bounded_memory" ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end/test_${name}.py)
   set_tests_properties(few_boxes.test_${name} PROPERTIES LABELS few_boxes TIMEOUT 900
