@@ -100,9 +100,10 @@ void set_z_weights(Smoothing& smoothing, std::span<const double> weights) {
                       " takes finite weights whose sum is not near 0, since they are divided by it",
                       Fault::usage);
   // Scaling by a power of 2 is exact, so weights that cancel beside a blank still do.
-  std::vector<float> reversed;
-  for (auto weight = weights.rbegin(); weight != weights.rend(); ++weight)
-    reversed.push_back(static_cast<float>(std::scalbn(*weight, -1 - std::ilogb(size))));
+  std::vector<float> reversed(weights.size());
+  std::ranges::transform(weights, reversed.rbegin(), [&](double weight) {
+    return static_cast<float>(std::scalbn(weight, -1 - std::ilogb(size)));
+  });
   smoothing.z_weights = folded_weights(reversed, smoothing.bounds.shape().z);
   smoothing.z_reach = std::ssize(smoothing.z_weights) / 2;
 }
