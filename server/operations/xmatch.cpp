@@ -10,6 +10,7 @@
 #include "common/protocol/tables.hpp"
 #include "server/matching/pair_table.hpp"
 #include "server/matching/segments.hpp"
+#include "server/matching/uploaded_files.hpp"
 #include "server/operation.hpp"
 #include "server/service.hpp"
 
@@ -18,8 +19,25 @@ namespace {
 
 using wire::CatalogueRef;
 
-Catalogue open_catalogue(Job& job, const CatalogueRef& given, const std::string& suffix,
-                         bool wants_velocity) {
+std::string uploaded_name(const std::string& suffix) {
+  return "the uploaded table " + upper_case(suffix.substr(1));
+}
+
+/// Returns 0 for a catalogue that is not uploaded.
+Index bytes_to_upload(const CatalogueRef& given, const std::string& suffix) {
+  constexpr Index most_bytes = Index{64} << 30;
+  const Index bytes = given.uploaded_bytes();
+  if (given.content_case() == CatalogueRef::kUploadedBytes && (bytes < 1 || bytes > most_bytes))
+    throw Error(
+        fmt::format("{} has {} bytes, and may have from 1 byte to 64 GiB; give the service a "
+                    "larger one as a file",
+                    uploaded_name(suffix), bytes));
+  return bytes;
+}
+
+/// `uploaded` is open if the caller has sent the catalogue as a file.
+Catalogue open_catalogue(Job& job, const CatalogueRef& given, const Descriptor& uploaded,
+                         const std::string& suffix, bool wants_velocity) {
   const auto require = [](const std::string& word, std::initializer_list<std::string_view> known) {
     if (!word.empty() && !is_among(word, known))
       throw Error("this service does not know the frame, unit or convention '" + word + "'");
@@ -30,10 +48,11 @@ Catalogue open_catalogue(Job& job, const CatalogueRef& given, const std::string&
   const CatalogueChoice choice{
       given.longitude(), given.latitude(),      given.frame(),      given.longitude_unit(),
       given.velocity(),  given.velocity_unit(), given.convention(), suffix};
-  Catalogue catalogue =
-      given.has_table()
-          ? Catalogue(open_table(table_in(given.table())), "table" + suffix, choice)
-          : Catalogue(job.service().roots.resolve(given.path()), given.path(), choice);
+  Catalogue catalogue = [&]() -> Catalogue {
+    if (uploaded.is_open()) return {uploaded.path(), uploaded_name(suffix), choice};
+    if (given.has_table()) return {open_table(table_in(given.table())), "table" + suffix, choice};
+    return {job.service().roots.resolve(given.path()), given.path(), choice};
+  }();
   if (wants_velocity) catalogue.find_velocity();
   return catalogue;
 }
@@ -150,8 +169,11 @@ void refuse_too_many(double pairs, bool are_kept, SpillBudget memory) {
 
 wire::CrossMatchReply cross_match(Job& job, const wire::CrossMatchRequest& request) {
   const MatchRule rule = rule_of(request);
-  Catalogue first = open_catalogue(job, request.a(), "-a", request.has_velocity_tolerance());
-  Catalogue second = open_catalogue(job, request.b(), "-b", request.has_velocity_tolerance());
+  const std::array<Descriptor, 2> uploaded =
+      receive_files(job, {bytes_to_upload(request.a(), "-a"), bytes_to_upload(request.b(), "-b")});
+  const bool wants_velocity = request.has_velocity_tolerance();
+  Catalogue first = open_catalogue(job, request.a(), uploaded[0], "-a", wants_velocity);
+  Catalogue second = open_catalogue(job, request.b(), uploaded[1], "-b", wants_velocity);
 
   // An eighth each for A, B and the pairs. Jobs on their way take up to a quarter.
   const Index limit = job.team().residency.memory_limit();
