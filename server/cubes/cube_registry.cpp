@@ -37,9 +37,9 @@ CubeRegistry::Record CubeRegistry::open(const Job& job, const CubeOrigin& origin
   job.team().residency.drop(is_stale);
   {
     const std::scoped_lock lock(mutex_);
-    std::erase_if(entries_, [&](const Entry& entry) { return is_stale(*entry.record); });
-    for (const Entry& entry : entries_) {
-      if (!entry.record->is_derived() && entry.record->origin == origin) return entry.record;
+    std::erase_if(files_, [&](const Entry& entry) { return is_stale(*entry.record); });
+    for (const Entry& entry : files_) {
+      if (entry.record->origin == origin) return entry.record;
     }
   }
   const auto reader = open_cube(origin);
@@ -52,17 +52,14 @@ CubeRegistry::Record CubeRegistry::open(const Job& job, const CubeOrigin& origin
 CubeRegistry::Record CubeRegistry::open_derived(const Job& job, const std::string& name) const {
   const std::string key = derived_key(job, name);
   const std::scoped_lock lock(mutex_);
-  for (const Entry& entry : entries_) {
-    if (entry.record->derived_name == key) return entry.record;
-  }
+  if (const auto found = derived_.find(key); found != derived_.end()) return found->second.record;
   if (is_temporary(name))
     throw Error(printable(name) +
                 ": this connection has no such temporary cube; one ends with the connection that "
                 "made it, and no other can use it");
   std::string held;
-  for (const Entry& entry : entries_) {
-    if (entry.record->is_derived() && !entry.temporary_of)
-      held += (held.empty() ? "it holds " : ", ") + entry.record->derived_name;
+  for (const auto& [other, entry] : derived_) {
+    if (!is_temporary(other)) held += (held.empty() ? "it holds " : ", ") + other;
   }
   throw Error(fmt::format(
       "{}: the service holds no such derived cube; {}", printable(name),
@@ -73,12 +70,12 @@ CubeRegistry::Record CubeRegistry::open_derived(const Job& job, const std::strin
 void CubeRegistry::note_use(const Job& job, const Record& record) {
   const bool is_guest = job.caller().user.is_guest;
   const std::scoped_lock lock(mutex_);
-  for (Entry& entry : entries_) {
+  for (Entry& entry : files_) {
     if (!entry.record->has_voxels_of(*record)) continue;
     entry = {record, entry.belongs_to_guests && is_guest};
     return;
   }
-  entries_.push_back({record, is_guest});
+  files_.push_back({record, is_guest});
 }
 
 void CubeRegistry::check_name(const Job& job, const std::string& name, bool overwrite) const {
@@ -95,40 +92,36 @@ void CubeRegistry::check_name(const Job& job, const std::string& name, bool over
 
 void CubeRegistry::check_may_replace(const Job& job, const std::string& name,
                                      bool overwrite) const {
-  Index other_temporaries = 0;
-  for (const Entry& entry : entries_) {
-    if (entry.record->derived_name != name) {
-      other_temporaries += entry.temporary_of == job.caller().user.id ? 1 : 0;
-      continue;
-    }
+  if (const auto old = derived_.find(name); old != derived_.end()) {
     if (!overwrite)
       throw Error(
           fmt::format("--as: the service already holds {}; add --overwrite to replace it, or "
                       "choose another name",
                       name));
-    if (!entry.belongs_to_guests) job.require_owner("replace " + name);
+    if (!old->second.belongs_to_guests) job.require_owner("replace " + name);
+    return;
   }
-  if (is_temporary(name) && other_temporaries >= most_temporaries)
+  const auto own = temporaries_.find(job.caller().user.id);
+  if (is_temporary(name) && own != temporaries_.end() &&
+      std::ssize(own->second) >= most_temporaries)
     throw Error(fmt::format("this connection has its limit of {} temporary cubes; close some",
                             most_temporaries));
 }
 
 void CubeRegistry::keep(const Job& job, const Record& record, bool overwrite) {
   const std::scoped_lock lock(mutex_);
-  check_may_replace(job, record->derived_name, overwrite);
-  Entry entry{record, job.caller().user.is_guest};
-  if (is_temporary(record->derived_name)) {
-    // The connection may have ended, and then nobody would close the cube.
-    if (job.caller().cancelled.stop_requested()) throw cancellation();
-    entry.temporary_of = job.caller().user.id;
-  }
+  const std::string& key = record->derived_name;
+  check_may_replace(job, key, overwrite);
+  // The connection may have ended, and then nobody would close the cube.
+  if (is_temporary(key) && job.caller().cancelled.stop_requested()) throw cancellation();
   for (const CubeRecord* input : derived_inputs(*record)) {
     if (!holders_.contains(input))
       throw Error(input->metadata.name + " was closed or replaced just now; try again");
   }
   add_holder(*record);
-  forget(job.team().residency, [&](const Entry& old) { return old.record->key() == record->key(); });
-  entries_.push_back(entry);
+  if (derived_.contains(key)) forget(job.team().residency, {key});
+  derived_[key] = {record, job.caller().user.is_guest};
+  if (is_temporary(key)) temporaries_[job.caller().user.id].insert(key);
 }
 
 void CubeRegistry::add_holder(const CubeRecord& record) {
@@ -143,15 +136,11 @@ void CubeRegistry::remove_holder(const CubeRecord& record, std::set<const CubeRe
   for (const CubeRecord* input : derived_inputs(record)) remove_holder(*input, freed);
 }
 
-std::optional<Index> CubeRegistry::forget(Residency& residency,
-                                          const std::function<bool(const Entry&)>& goes) {
-  if (std::ranges::none_of(entries_, goes)) return std::nullopt;
+Index CubeRegistry::forget(Residency& residency, const std::set<std::string>& keys) {
   std::set<const CubeRecord*> freed;
-  for (const Entry& entry : entries_) {
-    if (goes(entry)) remove_holder(*entry.record, freed);
-  }
+  for (const std::string& key : keys) remove_holder(*derived_.at(key).record, freed);
   const Index bytes = residency.drop([&](const CubeRecord& one) { return freed.contains(&one); });
-  std::erase_if(entries_, goes);
+  for (const std::string& key : keys) derived_.erase(key);
   return bytes;
 }
 
@@ -163,30 +152,35 @@ bool CubeRegistry::holds(const Record& record) const {
 std::vector<CubeRegistry::Record> CubeRegistry::named_cubes() const {
   const std::scoped_lock lock(mutex_);
   std::vector<Record> records;
-  for (const Entry& entry : entries_) {
-    if (entry.record->is_derived()) records.push_back(entry.record);
-  }
+  records.reserve(derived_.size());
+  for (const auto& [key, entry] : derived_) records.push_back(entry.record);
   return records;
 }
 
 std::optional<Index> CubeRegistry::close(const Job& job, const std::string& key) {
-  const std::scoped_lock lock(mutex_);
-  const auto has_key = [&](const Entry& entry) { return entry.record->key() == key; };
-  for (const Entry& entry : entries_) {
-    if (has_key(entry) && !entry.belongs_to_guests)
+  const auto check_owner = [&job](const Entry& entry) {
+    if (!entry.belongs_to_guests)
       job.require_owner("close " + printable(entry.record->metadata.name));
-  }
+  };
+  const std::scoped_lock lock(mutex_);
   // A derived cube is held for as long as it has a name, since its recipe can make it again.
-  if (key.starts_with('@')) return forget(job.team().residency, has_key);
-  std::erase_if(entries_, has_key);
-  const Index bytes =
-      job.team().residency.drop([&](const CubeRecord& record) { return record.key() == key; });
+  if (const auto named = derived_.find(key); named != derived_.end()) {
+    check_owner(named->second);
+    if (is_temporary(key)) temporaries_.at(job.caller().user.id).erase(key);
+    return forget(job.team().residency, {key});
+  }
+  const auto is_file = [&](const CubeRecord& one) { return !one.is_derived() && one.key() == key; };
+  for (const Entry& entry : files_) {
+    if (is_file(*entry.record)) check_owner(entry);
+  }
+  std::erase_if(files_, [&](const Entry& entry) { return is_file(*entry.record); });
+  const Index bytes = job.team().residency.drop(is_file);
   return bytes > 0 ? std::optional(bytes) : std::nullopt;
 }
 
 void CubeRegistry::close_temporaries(UserId user, Residency& residency) {
   const std::scoped_lock lock(mutex_);
-  forget(residency, [user](const Entry& entry) { return entry.temporary_of == user; });
+  if (const auto own = temporaries_.extract(user)) forget(residency, own.mapped());
 }
 
 }  // namespace teravox

@@ -1,7 +1,6 @@
 // The names, owners and metadata of the service's cubes. These outlive any team of clients.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <mutex>
 #include <set>
@@ -51,19 +50,20 @@ class CubeRegistry {
   struct Entry {
     Record record;
     bool belongs_to_guests;
-    std::optional<UserId> temporary_of = {};
   };
 
   // Call these with the mutex held.
   void check_may_replace(const Job& job, const std::string& name, bool overwrite) const;
   void add_holder(const CubeRecord& record);
   void remove_holder(const CubeRecord& record, std::set<const CubeRecord*>& freed);
-  /// Takes the names of some derived cubes, and frees those that nothing holds any more. Returns
-  /// the bytes of those, or nothing if no cube was meant.
-  std::optional<Index> forget(Residency& residency, const std::function<bool(const Entry&)>& goes);
+  /// Takes away the names of some derived cubes, and frees those that nothing holds any more.
+  /// Returns the bytes of those.
+  Index forget(Residency& residency, const std::set<std::string>& keys);
 
   mutable std::mutex mutex_;
-  std::vector<Entry> entries_;
+  std::vector<Entry> files_;
+  std::map<std::string, Entry> derived_;
+  std::map<UserId, std::set<std::string>> temporaries_;  ///< These are keys of `derived_`.
   /// A derived cube is held by its name, and by each on-demand cube that reads it and is held.
   std::map<const CubeRecord*, Index> holders_;
 };
