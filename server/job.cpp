@@ -50,7 +50,8 @@ void Job::warn(const std::string& warning) {
 
 std::vector<Bytes> Job::run_order(std::vector<StepOrder> order) {
   return cluster_.run(
-      std::move(order), caller_.cancelled, [this](double fraction) { report(fraction); }, bytes_read);
+      std::move(order), caller_.cancelled, [this](double fraction) { report(fraction); },
+      bytes_read);
 }
 
 void Job::report(double fraction_of_part) {

@@ -44,7 +44,7 @@ OnDemandStore::OnDemandStore(Device& device, PinPool& pool, const Box& box,
 
 Index OnDemandStore::quick_voxels() const {
   // A GPU has no cache to stay in, and waits once for each chunk.
-  const Index most = device().backend() == "cpu" ? Index{1} << (getenv("QV") ? atoi(getenv("QV")) : 20) : pin_voxels();
+  const Index most = device().backend() == "cpu" ? Index{1} << 20 : pin_voxels();
   return lesser(most, evaluation_.chunk_voxels(device()));
 }
 

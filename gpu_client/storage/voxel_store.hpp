@@ -90,7 +90,7 @@ class VoxelStore {
   /// Returns a box's values in the host's memory, with x varying fastest.
   [[nodiscard]] RawVector<float> values_in(const Box& box, const Checkpoint& checkpoint);
   [[nodiscard]] virtual RawVector<float> values_at(const std::vector<Voxel>& voxels,
-                                           const Checkpoint& checkpoint);
+                                                   const Checkpoint& checkpoint);
 
  protected:
   [[nodiscard]] Device& device() const { return device_; }

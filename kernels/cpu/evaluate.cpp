@@ -90,8 +90,8 @@ class Interpreter {
     }
   }
 
-  /// Returns the results, which last until the next call.
-  const float* run(Voxel first, Index length) {
+  /// Returns the results, which last until the next call. A later call will start at `upcoming`.
+  const float* run(Voxel first, Index length, Voxel upcoming) {
     for (std::size_t input = 0; input < inputs_.size(); ++input)
       rows_[input] = row_of(input, first, length);
     for (int axis = 0; uses_coordinates_ && axis < 3; ++axis) {
@@ -107,7 +107,7 @@ class Interpreter {
       constant += 48;
       instruction_table.at(static_cast<std::size_t>(one.operation))(
           sources, length, block(one.result),
-          fetched < rows_.size() ? rows_[fetched++] + 2 * block_length : block(0));
+          fetched < rows_.size() ? row_to_fetch(fetched++, upcoming) : block(0));
     }
     return block(0);
   }
@@ -119,6 +119,12 @@ class Interpreter {
     if (operand.kind == Operand::Kind::constant) return {constant, 0};
     if (operand.kind == Operand::Kind::input) return {rows_[operand.index], 1};
     return {block(operand.index + (operand.kind == Operand::Kind::slot ? 0 : program_.slots)), 1};
+  }
+
+  const float* row_to_fetch(std::size_t index, Voxel first) {
+    const LinedUpView& input = inputs_[index];
+    const bool is_row = input.map.step.x == 1 && input.covered.contains(first);
+    return is_row ? input.view.at(input.map.source_of(first)) : block(0);
   }
 
   /// Only a row that runs backward, or that the input does not wholly cover, is copied.
@@ -145,22 +151,32 @@ class Interpreter {
   bool uses_coordinates_ = false;
 };
 
+/// Returns the first voxel of a piece's next block. After the last block, the first comes again.
+Voxel block_after(Voxel at, const Box& piece) {
+  for (const int axis : memory_order) {
+    at[axis] += axis == x_axis ? block_length : 1;
+    if (at[axis] < piece.end[axis]) break;
+    at[axis] = piece.begin[axis];
+  }
+  return at;
+}
+
 void evaluate_piece(const Program& program, std::span<const LinedUpView> inputs, const Box& piece,
                     const VoxelTarget& target) {
   Interpreter interpreter(program, inputs);
   const bool stays_in_cache = target.stored.volume() <= cached_target_voxels;
-  for (Voxel at = piece.begin; at.z < piece.end.z; ++at.z) {
-    for (at.y = piece.begin.y; at.y < piece.end.y; ++at.y) {
-      for (at.x = piece.begin.x; at.x < piece.end.x; at.x += block_length) {
-        const Index length = lesser(block_length, piece.end.x - at.x);
-        const float* const results = interpreter.run(at, length);
-        if (stays_in_cache) {
-          std::copy_n(results, length, target.at(at));
-        } else {
-          write_row(StoredRow{results}, length, target.at(at));
-        }
-      }
+  const Voxel shape = piece.shape();
+  Voxel at = piece.begin;
+  for (Index left = ceil_div(shape.x, block_length) * shape.y * shape.z; left > 0; --left) {
+    const Voxel next = block_after(at, piece);
+    const Index length = lesser(block_length, piece.end.x - at.x);
+    const float* const results = interpreter.run(at, length, block_after(next, piece));
+    if (stays_in_cache) {
+      std::copy_n(results, length, target.at(at));
+    } else {
+      write_row(StoredRow{results}, length, target.at(at));
     }
+    at = next;
   }
   hwy::FlushStream();
 }

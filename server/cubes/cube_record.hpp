@@ -36,7 +36,7 @@ struct CubeRecord {
   std::optional<Recipe> recipe = {};  ///< An upload has none, nor has the end of a very long chain.
   bool is_upload = false;
   std::shared_ptr<const Formula> formula = nullptr;  ///< Only an on-demand cube has one.
-  bool allows_seeking = false;        ///< Any box of the file's cube can be read without much else.
+  bool allows_seeking = false;  ///< Any box of the file's cube can be read without much else.
   std::uint64_t serial = next_record_serial++;  ///< No two records that were made apart share it.
 
   [[nodiscard]] bool is_derived() const { return !derived_name.empty(); }

@@ -53,7 +53,8 @@ std::vector<PlacedInput> place_inputs(Job& job, const CubeRecord& record, const 
     const EvaluateStep::Input lined_up{
         input.map, input.record ? input.map.covered_by(input.box, record.metadata.box) : Box{}};
     const Box needed = lined_up.needed_for(box);
-    inputs.push_back({lined_up, needed.empty() ? nullptr : acquire(job, input.record, needed, want)});
+    inputs.push_back(
+        {lined_up, needed.empty() ? nullptr : acquire(job, input.record, needed, want)});
   }
   return inputs;
 }
@@ -149,8 +150,8 @@ std::shared_ptr<Placement> define_on_clients(Job& job,
   step.storage = job.team().residency.storage_on(job, greater(Tier::host, sources.tier));
   // Resident inputs have their working memory, which is enough for the candidates of a median.
   if (!step.has_streamed_inputs)
-    step.storage.spare_voxels = greater(step.storage.spare_voxels,
-                                        partition.whole().volume() / 16 / partition.clients());
+    step.storage.spare_voxels =
+        greater(step.storage.spare_voxels, partition.whole().volume() / 16 / partition.clients());
   auto placement = std::make_shared<Placement>(job.cluster(), record, partition, step.storage);
   placement->sources = std::move(sources);
   step.cube = placement->id();

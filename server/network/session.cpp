@@ -254,8 +254,9 @@ void Session::start(wire::Request request) {
           fmt::format("this connection has its limit of {} open requests; read their replies first",
                       most_open_requests));
     }
-    threads_.start(cancel, [&service = service_, request = std::move(request), link,
-                            answer] { answer(serve(service, request, link)); });
+    threads_.start(cancel, [&service = service_, request = std::move(request), link, answer] {
+      answer(serve(service, request, link));
+    });
   } catch (...) {
     answer(failure_frame(id, current_error()));
   }

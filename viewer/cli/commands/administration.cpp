@@ -73,11 +73,10 @@ class Status final : public Command {
     Json cubes = Json::list();
     for (const wire::StatusReply::Cube& cube : status.cubes()) {
       const std::string storage = cube.storage().empty() ? "resident" : cube.storage();
-      cubes.add(
-          Json::object({{"name", cube.name()},
-                        {"bytes", cube.bytes()},
-                        {"shape", Json::list(cube.shape())},
-                        {"storage", storage}}));
+      cubes.add(Json::object({{"name", cube.name()},
+                              {"bytes", cube.bytes()},
+                              {"shape", Json::list(cube.shape())},
+                              {"storage", storage}}));
       report.line("cube", fmt::format("{}: {} voxels, {}{}", cube.name(),
                                       shape_text({cube.shape(0), cube.shape(1), cube.shape(2)}),
                                       size_text(static_cast<double>(cube.bytes())),

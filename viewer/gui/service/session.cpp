@@ -158,6 +158,8 @@ void Session::begin_opening() {
     machine_.clients = status.clients_size();
     std::map<std::string, std::string> lineages;
     for (const wire::StatusReply::Cube& cube : status.cubes()) {
+      // No request of the viewer could name these.
+      if (cube.name().starts_with("@~") || cube.name().ends_with(" (closed)")) continue;
       held_.push_back(cube.name());
       lineages[cube.name()] = cube.lineage();
     }
