@@ -1,6 +1,6 @@
 #include "tests/server/probed_service.hpp"
 
-#include <future>
+#include <condition_variable>
 
 #include "common/host/scratch_folder.hpp"
 #include "common/protocol/framing.hpp"
@@ -16,15 +16,37 @@ namespace {
 struct Listening final : Channel {
   void send(std::string frame, std::function<void()> done) override {
     wire::ServiceMessage message;
-    if (message.ParseFromString(frame.substr(sizeof(LengthPrefix))) &&
-        (message.has_reply() || message.has_failure()))
-      last.set_value(message);
+    if (message.ParseFromString(frame.substr(sizeof(LengthPrefix)))) {
+      const std::scoped_lock lock(mutex);
+      if (message.has_ready()) readies.push_back(message.id());
+      if (message.has_reply() || message.has_failure()) last = message;
+      changed.notify_one();
+    }
     if (done) done();
   }
   void close() override {}
   [[nodiscard]] std::string peer() const override { return "a test"; }
 
-  std::promise<wire::ServiceMessage> last;
+  /// Sends a part for each Ready, until the request ends or has had its time.
+  void serve_parts(Session& session) {
+    const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
+    std::unique_lock lock(mutex);
+    while (changed.wait_until(lock, end, [this] { return last || !readies.empty(); }) && !last &&
+           std::chrono::steady_clock::now() < end) {
+      wire::CallerMessage message;
+      message.mutable_part()->set_id(readies.back());
+      message.mutable_part()->set_body(sample_part());
+      readies.pop_back();
+      lock.unlock();
+      session.receive(message.SerializeAsString());
+      lock.lock();
+    }
+  }
+
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::vector<std::uint64_t> readies;  ///< These are the ids that they came with.
+  std::optional<wire::ServiceMessage> last;
 };
 
 std::string message_with(const std::string& type, const std::string& body) {
@@ -72,7 +94,6 @@ ProbedService::~ProbedService() {
 
 std::optional<wire::ServiceMessage> ProbedService::answer(const std::string& bytes) {
   const auto channel = std::make_shared<Listening>();
-  std::future<wire::ServiceMessage> last = channel->last.get_future();
   {
     Session session(*parts_->service, parts_->threads, {"owner", "guest"}, channel);
     wire::CallerMessage message;
@@ -82,15 +103,19 @@ std::optional<wire::ServiceMessage> ProbedService::answer(const std::string& byt
     session.receive(bytes);
     if (session.is_admitted() && !(message.ParseFromString(bytes) && message.has_request()))
       return std::nullopt;
-    last.wait_for(std::chrono::milliseconds(200));
+    channel->serve_parts(session);
   }
-  return last.get();
+  std::unique_lock lock(channel->mutex);
+  channel->changed.wait(lock, [&] { return channel->last.has_value(); });
+  return channel->last;
 }
 
 std::vector<std::string> ProbedService::seeds() {
   std::vector<std::string> all;
-  for (const wire::Request& request : sample_requests())
-    all.push_back(message_with(request.type(), request.body()));
+  for (const auto& requests : {sample_requests(), sample_uploads()}) {
+    for (const wire::Request& request : requests)
+      all.push_back(message_with(request.type(), request.body()));
+  }
   // A smoothing that is kept as "a", which the next two use and close.
   all.push_back(message_with("teravox.wire.SmoothRequest", sample_requests().back().body() +
                                                                "\x22\x01"

@@ -18,8 +18,9 @@ class ProbedService {
   ProbedService& operator=(const ProbedService&) = delete;
   ~ProbedService();
 
-  /// Sends a hello and then `bytes` to a new session, and returns the reply or failure. A slow
-  /// request is cancelled. Returns nothing if the bytes held no request and were not refused.
+  /// Sends a hello and then `bytes` to a new session, and returns the reply or failure. A request
+  /// gets the parts that it asks for, and a slow one is cancelled. Returns nothing if the bytes
+  /// held no request and were not refused.
   std::optional<wire::ServiceMessage> answer(const std::string& bytes);
 
   /// Returns serialised CallerMessages: sample_requests(), and requests that change the service.

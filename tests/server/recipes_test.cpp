@@ -6,13 +6,16 @@
 #include <thread>
 
 #include "common/host/scratch_folder.hpp"
+#include "common/protocol/operations/calc.pb.h"
 #include "common/protocol/operations/close.pb.h"
 #include "common/protocol/operations/convert.pb.h"
 #include "common/protocol/operations/export.pb.h"
 #include "common/protocol/operations/find.pb.h"
 #include "common/protocol/operations/smooth.pb.h"
+#include "common/protocol/operations/upload.pb.h"
 #include "common/transport/in_process.hpp"
 #include "gpu_client/runtime/device_choice.hpp"
+#include "server/network/part_inbox.hpp"
 #include "server/operation.hpp"
 #include "server/service.hpp"
 #include "tests/server/sample_requests.hpp"
@@ -61,6 +64,7 @@ class Recipes : public testing::Test {
     std::string parts;
     CallerLink caller{{}, nullptr, [&](const std::string& part) { parts += part; }};
     caller.user.is_guest = as_guest;
+    caller.parts = inbox;
     Job job(service, caller, service.team.get());
     find_operation(std::string(request.GetTypeName())).handle(job, request.SerializeAsString());
     return parts;
@@ -93,6 +97,28 @@ class Recipes : public testing::Test {
     ask(request, as_guest);
   }
 
+  void negate_on_demand(const std::string& name, const std::string& from) {
+    auto request = deriving<wire::CalcRequest>(name, from);
+    request.set_name("a");
+    request.set_expression("-a");
+    request.set_on_demand(true);
+    ask(request);
+  }
+
+  /// The caller sends nothing unless `is_sent`, and the service then has no patience.
+  void upload(const std::string& name, bool is_sent) {
+    wire::UploadRequest request;
+    for (const int length : {5, 4, 1}) request.add_shape(length);
+    request.set_keep_as(name);
+    std::jthread sender;
+    const auto send = [&] { sender = std::jthread([&] { inbox->deliver(sample_part()); }); };
+    inbox = is_sent
+                ? std::make_shared<PartInbox>(send, std::stop_source())
+                : std::make_shared<PartInbox>([] {}, std::stop_source(), std::chrono::seconds(0));
+    ask(request);
+  }
+
+  std::shared_ptr<PartInbox> inbox;
   ScratchFolder folder;
   Service service{Roots({folder.path()}), OutputRoot(""), {}};
   std::optional<ThreadsAsTeam> team;
@@ -137,6 +163,45 @@ TEST_F(Recipes, RefuseAFileThatHasChanged) {
       path, std::filesystem::last_write_time(path) + std::chrono::seconds(5));
   EXPECT_THAT([&] { exported("@soft"); },
               testing::ThrowsMessage<Error>(testing::HasSubstr("changed")));
+}
+
+TEST_F(Recipes, MakeTheInputsOfAnOnDemandCubeAgain) {
+  smooth("soft", "c.fits");
+  negate_on_demand("minus", "@soft");
+  smooth("softer", "@minus");
+  negate_on_demand("plus", "@minus");
+  close("@soft");
+  close("@minus");
+  const std::vector before{exported("@softer"), exported("@plus")};
+  team.emplace(service, 3);
+  EXPECT_EQ((std::vector{exported("@softer"), exported("@plus")}), before);
+}
+
+TEST_F(Recipes, OfTemporaryCubesAreLimited) {
+  smooth("soft", "c.fits");
+  for (Index number = 0; number < CubeRegistry::most_temporaries; ++number)
+    negate_on_demand('~' + std::to_string(number), "@soft");
+  EXPECT_THAT([&] { negate_on_demand("~more", "@soft"); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("limit of 10000 temporary cubes")));
+  negate_on_demand("~8", "@soft");
+  close("@~7");
+  negate_on_demand("~more", "@soft");
+}
+
+TEST_F(Recipes, CannotBringAnUploadBack) {
+  upload("sent", true);
+  smooth("soft", "@sent");
+  team.emplace(service, 1);
+  for (const char* name : {"@sent", "@soft"}) {
+    EXPECT_THAT([&] { exported(name); },
+                testing::ThrowsMessage<Error>(testing::ContainsRegex("@sent .* upload it again")));
+  }
+}
+
+TEST_F(Recipes, AreNotKeptForAnUploadThatStalls) {
+  EXPECT_THAT([&] { upload("stalled", false); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("sent no part")));
+  EXPECT_THAT(service.team.get()->residency.list(), testing::IsEmpty());
 }
 
 TEST_F(Recipes, EndAfterALongChain) {

@@ -30,6 +30,7 @@
 #include "common/protocol/operations/smooth.pb.h"
 #include "common/protocol/operations/spectrum.pb.h"
 #include "common/protocol/operations/stats.pb.h"
+#include "common/protocol/operations/upload.pb.h"
 #include "common/protocol/operations/xmatch.pb.h"
 #include "common/protocol/tables.hpp"
 
@@ -193,6 +194,18 @@ void add_processing(Samples& samples) {
     request.set_expression("where(a > x / 20, sqrt(b), nan)");
     request.set_send_cube(true);
   });
+  samples.add<wire::CalcRequest>([](auto& request) {
+    request.set_name("a");
+    wire::CalcRequest::Input& plane = *request.add_others();
+    plane.set_name("b");
+    plane.set_by_position(true);
+    *plane.mutable_cube() = request.cube();
+    for (const int first : {0, 0, 17})
+      *plane.mutable_cube()->add_box()->mutable_low() = quantity(first);
+    request.set_expression("a - b");
+    request.set_on_demand(true);
+    request.set_send_cube(true);
+  });
   samples.add<wire::ContsubRequest>([](auto& request) {
     request.set_order(2);
     *request.mutable_exclude()->add_ranges()->mutable_low() = quantity(12);
@@ -299,6 +312,31 @@ std::vector<wire::Request> sample_requests(const std::string& cube) {
   add_processing(samples);
   add_reductions(samples);
   return samples.all;
+}
+
+std::vector<wire::Request> sample_uploads() {
+  Samples samples;
+  samples.add<wire::UploadRequest>([](auto& request) {
+    for (const int length : {3, 4, 5}) request.add_shape(length);
+    HeaderCards cards;
+    cards.set_text("CTYPE1", "FREQ");
+    cards.set_number("CDELT1", 5e4);
+    request.set_cards(cards.cards()[0] + cards.cards()[1]);
+    for (const double degrees : {0.02, 0.01, 30.0}) request.add_beams(degrees);
+    request.set_keep_as("~up");
+  });
+  samples.add<wire::CrossMatchRequest>([](auto& request) {
+    request.mutable_a()->set_uploaded_bytes(std::ssize(sample_part()));
+    *request.mutable_b() = request.a();
+    request.set_radius_deg(0.2);
+  });
+  return samples.all;
+}
+
+std::string sample_part() {
+  std::string text = "ra,dec\n0.0,1.0\n359.9,1.0\n20.0,89.9\n";
+  text.resize(80, '\n');
+  return text;
 }
 
 }  // namespace teravox
