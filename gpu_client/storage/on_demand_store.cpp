@@ -1,5 +1,7 @@
 #include "gpu_client/storage/on_demand_store.hpp"
 
+#include <algorithm>
+
 #include "kernels/api/processing.hpp"
 
 namespace teravox {

@@ -81,8 +81,8 @@ InputLayout best_layout(const Job& job, const std::vector<PlacedInput>& inputs, 
 }
 
 /// Takes the whole cube if that costs little more than the box, so that later requests share it.
-Partition partition_for(const Job& job, const std::vector<PlacedInput>& inputs, const Box& whole,
-                        const Box& box, Want want) {
+InputLayout layout_for(const Job& job, const std::vector<PlacedInput>& inputs, const Box& whole,
+                       const Box& box, Want want) {
   const bool is_most = 2 * box.volume() >= whole.volume();
   const bool is_at_hand = std::ranges::all_of(inputs, [&](const PlacedInput& input) {
     const Box needed = input.lined_up.needed_for(whole);
@@ -91,10 +91,10 @@ Partition partition_for(const Job& job, const std::vector<PlacedInput>& inputs, 
            (is_most || want == Want::glance || input.cube->storage().tier != Tier::disk);
   });
   if (is_at_hand) {
-    const InputLayout layout = best_layout(job, inputs, whole);
-    if (is_most || layout.copied_voxels <= box.volume()) return layout.partition;
+    InputLayout layout = best_layout(job, inputs, whole);
+    if (is_most || layout.copied_voxels <= box.volume()) return layout;
   }
-  return best_layout(job, inputs, box).partition;
+  return best_layout(job, inputs, box);
 }
 
 /// Gives each client just what it needs of an input, so one that is broadcast stays small.
@@ -185,7 +185,7 @@ std::shared_ptr<Placement> acquire_on_demand(Job& job,
   // Meanwhile a stopgap may have turned out to be the best there is.
   if (auto known = residency.find(*record, box, want)) return known;
   const auto placement = define_on_clients(
-      job, record, inputs, partition_for(job, inputs, record->metadata.box, box, want));
+      job, record, inputs, layout_for(job, inputs, record->metadata.box, box, want).partition);
   const auto promises = std::exchange(placement->sources->promises, {});
   residency.add(placement);
   if (!job.service().cubes.holds(record))

@@ -77,7 +77,7 @@ Scene::Scene(Job& job, RequestedCube requested, const wire::RenderRequest& reque
   placed_ = place_blanked(job, std::move(requested), request.cube(), true);
   drawn_ = placed_.cube.get();
 
-  if (wants_fast && !clip && drawn_->storage().is_streamed() &&
+  if (wants_fast && !clip && drawn_->source_tier() != Tier::device &&
       drawn_->loaded().volume() > large_cube_voxels) {
     rough_ = gather_digest(job, *drawn_, FirstPassStep::Extent::rough);
     if (rough_->fraction == 1) rough_ = nullptr;
