@@ -136,7 +136,7 @@ def test_a_part_answers_as_a_file_of_it_would(tmp_path, service, cube):
         for name in ("storage", "bricks_read"):
             want.pop(name, None)
         assert_has(getattr(part, command)(**keywords), _with_nulls(want))
-    np.testing.assert_allclose(part.find()["x"], np.array(CLOUDS)[:, 0] - 3, atol=0.3)
+    np.testing.assert_allclose(part.find(threshold=20)["x"], np.array(CLOUDS)[:, 0] - 3, atol=0.3)
     np.testing.assert_array_equal(part.slice(index=7), twin[7])
     np.testing.assert_array_equal(
         part.render(size=60, range=(0, 1)), twin.render(size=60, range=(0, 1))
@@ -152,7 +152,7 @@ def _with_nulls(value):
 
 
 def test_cubes_and_sky_positions_as_values(tmp_path, cube):
-    sources = cube.find(labels=True, mask_out=tmp_path / "mask.fits", cutouts=tmp_path / "cutouts")
+    sources = cube.find(threshold=20, labels=True, mask_out=tmp_path / "mask.fits", cutouts=tmp_path / "cutouts")
     labels = fits.getdata(tmp_path / "mask.fits")
     assert len(list((tmp_path / "cutouts").iterdir())) > 2 * len(sources) == 4
     for mask in (sources.labels, sources.labels[:, 2:], tmp_path / "mask.fits"):
@@ -215,7 +215,7 @@ def test_tables_are_matched_with_their_text_and_frame(tmp_path, service):
 def test_a_source_table_keeps_its_frame(tmp_path, service, cube):
     cards = cube.header
     cards.update(RADESYS="FK4", EQUINOX=1950.0)
-    sources = service.from_array(VOXELS, cards).find()
+    sources = service.from_array(VOXELS, cards).find(threshold=20)
     now = SkyCoord(sources["ra"], sources["dec"], unit="deg", frame="fk4").icrs
     pairs = service.xmatch(sources, Table({"ra": now.ra.deg, "dec": now.dec.deg}), radius="2arcsec")
     assert list(pairs["row_b"]) == [0, 1]
@@ -273,9 +273,9 @@ def test_the_docstrings_examples_run(tmp_path, monkeypatch):
         if name[0] != "_" and (inspect.isfunction(member) or isinstance(member, property))
         and getattr(member, "fget", member).__module__.startswith("teravox")
     ]  # fmt: skip
-    assert [one for one in public + members if not one.__doc__] == []
+    assert [one for one in public + members if not inspect.getdoc(one)] == []
     names = {"teravox": teravox, "cube": teravox.open("cube.fits"), "u": u, "np": np}
-    texts = {one.__doc__ for one in [teravox, *public, *members]}
+    texts = {inspect.getdoc(one) for one in [teravox, *public, *members]}
     has_qt = (BUILD / "bin/teravox-viewer").exists()
     with running_service(tmp_path):
         for text in sorted(text for text in texts if has_qt or ".plot(" not in text):

@@ -194,6 +194,12 @@ def test_a_mistake_is_named(cube, action, cause):
         action(cube).max()
 
 
+def test_the_deviation_of_a_sample(cube):
+    for axis in (None, 1, (0, 2)):
+        want = np.nanstd(VOXELS[:4, 2:].astype(float), axis, ddof=1)
+        np.testing.assert_allclose(cube[:4, 2:].std(axis, ddof=1).value, want)
+
+
 def test_odd_thresholds(cube):
     count = np.isfinite(VOXELS).sum()
     assert (cube > -np.inf * cube.unit).sum() == (cube < 1e300 * cube.unit).sum() == count

@@ -49,10 +49,10 @@ def turned(cube):
 
 
 EXPRESSIONS = {
-    "box": lambda c: c[2:, :-4, -30:][1:6, 3:, :20],
-    "backward": lambda c: radio(bright(c))[::-1],
-    "spectrum": lambda c: bright(c)[3:, 14, 12],
-    "masked spectrum": lambda c: bright(c)[3:, 14, 12].filled_data[:],
+    "box": lambda c: c[2:, :-4, 14:][1:6, 3:, :20],
+    "backward": lambda c: radio(c)[::-1],
+    "spectrum": lambda c: c.with_mask(STRIPES)[:, 14, 12],
+    "masked spectrum": lambda c: c.with_mask(STRIPES)[:, 14, 12].filled_data[:],
     "channel": lambda c: bright(c)[:, 4:][9],
     "row": lambda c: u.Quantity(c[:, 14, :]),
     "slab": lambda c: radio(c).spectral_slab(4200 * KM_S, 4100 * KM_S),
@@ -71,7 +71,7 @@ EXPRESSIONS = {
     "mask of a part": lambda c: bright(c).with_mask(STRIPES[0])[4:12, 9:].mask.include() * u.one,
     "replaced mask": lambda c: bright(c).with_mask(c < 0 * c.unit, inherit_mask=False),
     "channels": lambda c: c.mask_channels(np.arange(len(c)) % 4 > 0)[2:].mean(axis=0),
-    "std of a sample": lambda c: bright(c).std(axis=(1, 2), ddof=1)[5:14],
+    "std of channels": lambda c: bright(c).std(axis=(1, 2))[5:14],
     "median of rows": lambda c: u.Quantity(c.median(axis=2)),
     "percentiles": lambda c: c.percentile([5, 95]),
     "noise map": lambda c: c.mad_std(axis=0),
@@ -141,6 +141,8 @@ def test_an_expression(cube, streamed, theirs, name):
 def test_a_beam_for_each_channel(tmp_path, service):
     cards = header(BMAJ=None, BMIN=None, BPA=None, CASAMBM=True)
     path = with_beams(write(tmp_path / "c.fits", VOXELS, cards), np.linspace(30, 45, 32), 22)
+    for number, unit in enumerate(("arcsec", "arcsec", "deg"), 1):
+        fits.setval(path, f"TUNIT{number}", value=unit, extname="BEAMS")
     got, want = service.open(path)[4:20], SpectralCube.read(path)[4:20]
     assert u.allclose(got.beams.major, want.beams.major)
     assert_same(got.to(u.K), want.to(u.K))

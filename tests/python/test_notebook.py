@@ -27,7 +27,7 @@ CELLS = [
     "import teravox; cube = teravox.open('c.fits'); "
     f"view = cube.view(azimuth=0, elevation=0, size={SIZE}); view",
     "print('state', [view.azimuth, view.elevation, view.zoom, view.threshold, *view.pixel]); "
-    "view.azimuth = 0",
+    "view.azimuth = view.threshold = 0",
 ]
 
 
@@ -102,17 +102,15 @@ def test_the_widget_in_a_browser(tmp_path):
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python"}}
     cells = [nbformat.v4.new_code_cell(source) for source in CELLS]
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), tmp_path / "view.ipynb")
-    expect.set_options(timeout=120_000)
+    expect.set_options(timeout=60_000)
     with jupyter_lab(tmp_path) as address, sync_playwright() as playwright:
         # The browser can resolve no name, so it reaches nothing but loopback.
         offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=offline)
         page = browser.new_page(viewport={"width": 1000, "height": 1100})
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(60_000)
         page.goto(address)
-        expect(page.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute(
-            "data-status", "idle"
-        )
+        expect(page.get_by_role("contentinfo")).to_contain_text("| Idle")
         page.locator(".jp-Cell .cm-content").first.click()
         page.keyboard.press("Shift+Enter")
         first = settled_picture(page)

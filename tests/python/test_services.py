@@ -148,7 +148,7 @@ def test_a_relative_path_follows_the_working_folder(tmp_path, monkeypatch, servi
 
 
 def test_a_service_that_cannot_start_says_why(tmp_path, monkeypatch):
-    with pytest.raises(teravox.UsageError, match="--clients"):
+    with pytest.raises(teravox.Error, match="--clients"):
         teravox.start(clients=0)
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(teravox.private_service, "__file__", str(tmp_path / "a/b/c.py"))

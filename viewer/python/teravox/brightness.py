@@ -7,7 +7,6 @@ import astropy.units as u
 import numpy as np
 from astropy.wcs.utils import proj_plane_pixel_area
 
-from teravox import messages
 from teravox.beams import Beam
 from teravox.errors import UsageError
 from teravox.grid import Grid
@@ -40,7 +39,7 @@ def brightness_factors(grid: Grid, old: u.UnitBase, new: u.UnitBase, equivalenci
 
 def _frequencies(grid: Grid) -> u.Quantity:
     reference = grid.reference()
-    reference.axis_changes.append(messages.CubeRef.AxisChange(spectral_type="FREQ"))
+    reference.axis_changes.add(spectral_type="FREQ")
     return Grid.of(grid.stored.hold, reference).spectral_axis
 
 

@@ -90,7 +90,11 @@ def lookup_table(values: Any, unit: u.UnitBase) -> fits.BinTableHDU:
 
 def unit_text(unit: u.UnitBase) -> str:
     """Return a unit as FITS spells it or, if it cannot, as astropy does."""
+    divisors = [base for base, power in zip(unit.bases, unit.powers, strict=True) if power < 0]
     try:
+        # Other programs know "Jy/beam", and not all of them know "beam-1 Jy".
+        if len(divisors) == 1 < len(unit.bases) and min(unit.powers) == -1:
+            return f"{unit * divisors[0]:fits}/{divisors[0]:fits}"
         return str(unit.to_string("fits"))
     except ValueError:
         return str(unit.to_string())

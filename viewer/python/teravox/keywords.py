@@ -34,6 +34,8 @@ class OpenOptions(CubeOptions, total=False):
 
 class CalcOptions(CubeOptions, total=False):
     out_unit: Annotated[Any, "The unit of the result (default: the first input's)"]
+    on_demand: Annotated[Any, "Keep no voxels, and work each out from the inputs whenever "
+                              "it is read"]
     as_: Annotated[Any, "Keep the result in the service, as @NAME"]
     overwrite: Annotated[Any, "Replace a cube or a file of that name"]
 

@@ -34,10 +34,12 @@ class Mask:
 
     @property
     def shape(self) -> Shape:
+        """The shape of its cube."""
         return self._truth.grid.shape
 
     @property
     def size(self) -> int:
+        """The number of voxels, whether they count or not."""
         return int(np.prod(self.shape))
 
     def include(self, data: Any = None, wcs: Any = None, view: Any = ()) -> NDArray[np.bool_]:

@@ -5,9 +5,11 @@ import shutil
 import socket
 import subprocess
 import sysconfig
+import tempfile
 import weakref
 from importlib import import_module, util
 from pathlib import Path
+from typing import IO
 
 from teravox.errors import Error, UnreachableError, UsageError
 from teravox.url import parse_url
@@ -42,12 +44,24 @@ class PrivateService:
 
     def __init__(self, flags: list[str]) -> None:
         program = find_program("teravox-server")
+        with tempfile.TemporaryFile("w+", errors="replace") as log:
+            line = self._spawn(program, flags, log)
+            url = parse_url(line)
+            if url is None:
+                self.end()
+                log.seek(0)
+                raise _starting_error(line, log.read().strip() or f"{program} said nothing")
+        self.url = url
+
+    def _spawn(self, program: str, flags: list[str], log: IO[str]) -> str:
+        """Return the line in which the service gives its URL, or says why it failed."""
         self._lifeline, theirs = socket.socketpair()
         try:
             # In a session of its own, it does not get the Ctrl+C that cancels a request.
             process = subprocess.Popen(
                 [program, f"--private={theirs.fileno()}", *flags],
                 stdin=subprocess.DEVNULL,
+                stderr=log,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
@@ -59,12 +73,7 @@ class PrivateService:
         self.end = weakref.finalize(self, _end, self._lifeline, process)
         _services.add(self)
         with self._lifeline.makefile(errors="replace") as lines:
-            line = lines.readline().strip()
-        url = parse_url(line)
-        if url is None:
-            self.end()
-            raise _starting_error(program, line)
-        self.url = url
+            return lines.readline().strip()
 
     def disown(self) -> None:
         """Leave the service to the parent process, from which this one was forked."""
@@ -72,9 +81,9 @@ class PrivateService:
         self._lifeline.close()
 
 
-def _starting_error(program: str, line: str) -> Error:
+def _starting_error(line: str, log: str) -> Error:
     if not line.startswith(_FAILURE):
-        return UnreachableError(f"{program} ended while starting; run it by itself to see why")
+        return UnreachableError(f"the private service ended while starting: {log}")
     status, _, message = line.removeprefix(_FAILURE).partition(" ")
     return UsageError(message) if status == "2" else Error(message)
 

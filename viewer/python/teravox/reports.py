@@ -81,7 +81,7 @@ def _stats(report: Report) -> None:
 
 def _median(report: Report) -> None:
     if report["mad"] is not None:
-        report["mad_std"] = 1.482602218505602 * report["mad"]
+        report["mad_std"] = 1.4826 * report["mad"]
     _drop_if_empty(report, "mad", "percentiles")
 
 
@@ -89,6 +89,10 @@ def _spectrum(report: Report) -> None:
     report["points"] = _in_threes(report["points"])
     lists = ("pixel", "points", "sum", "count", "errors", "flux_jy", "flux_jy_errors")
     _drop_if_empty(report, *lists, "flux_jy_kms", "flux_jy_kms_error", "flux_velocity_type")
+
+
+def _smooth(report: Report) -> None:
+    report["beam"] = dict(zip(("major", "minor", "pa"), report["beam"], strict=False)) or None
 
 
 def _query(report: Report) -> None:
@@ -139,7 +143,7 @@ _EDITS: dict[str, Callable[[Report], object]] = {
     "NoiseReply": lambda report: report.pop("client_boxes"),
     "PvReply": _pv,
     "QueryReply": _query,
-    "SmoothReply": lambda report: _none_if_empty(report, "beam"),
+    "SmoothReply": _smooth,
     "SpectrumReply": _spectrum,
     "StatsReply": _stats,
     "StatusReply": _status,

@@ -82,7 +82,7 @@ class Requests(Resampling):
             request.cube.mask = self._path_to(others["mask"])
         if isinstance(others.get("like"), fits.Header):
             request.ClearField("like")
-            request.like_header.CopyFrom(type(request).Header(**header_message(others["like"])))
+            request.MergeFrom(messages.RegridRequest(like_header=header_message(others["like"])))
         elif "like" in others:
             request.like.CopyFrom(self._reference_to(others["like"]))
         if hasattr(request, "overwrite"):
