@@ -7,6 +7,7 @@
 #include "common/astro/brightness.hpp"
 #include "common/astro/common_beam.hpp"
 #include "common/astro/lining_up.hpp"
+#include "common/astro/new_grid.hpp"
 #include "common/base/text.hpp"
 #include "common/processing/expression.hpp"
 #include "common/protocol/operations/calc.pb.h"
@@ -164,13 +165,25 @@ std::shared_ptr<const Formula> formula_of(const Expression& expression,
   return std::make_shared<Formula>(expression.compiled(), std::move(used));
 }
 
+/// Moves the result's box to voxel 0, 0, 0, with its coordinates and beams, and the inputs' maps.
+void count_from_zero(RequestedCube& result, std::vector<CalcInput>& inputs) {
+  CubeMetadata& cube = result.metadata;
+  if (result.box == cube.grid) return;
+  for (CalcInput& input : inputs) input.map.origin = input.map.source_of(result.box.begin);
+  if (const auto each = cube.beams.per_channel.begin(); !cube.beams.per_channel.empty())
+    cube.beams = {cube.beams.typical_of(result.box.along(z_axis)),
+                  {each + result.box.begin.z, each + result.box.end.z}};
+  NewGrid(*cube.wcs, result.box).apply_to(cube);
+  result.box = cube.box;
+}
+
 wire::CalcReply calc(Job& job, const wire::CalcRequest& request) {
   CubeBuilder result(job, request, request.send_cube());
   result.require_wanted("calculated");
   const std::vector<std::string> names = input_names(request);
   const Expression expression = Expression::parse(request.expression(), names);
   for (const std::string& warning : expression.warnings) job.warn(warning);
-  const RequestedCube first = requested_cube(job, request.cube());
+  RequestedCube first = requested_cube(job, request.cube());
   warn_of_coordinates(job, first.metadata);
   std::vector<CalcInput> inputs{{first}};
   for (const auto& other : request.others()) {
@@ -186,6 +199,7 @@ wire::CalcReply calc(Job& job, const wire::CalcRequest& request) {
   if (std::ranges::any_of(inputs, [](const CalcInput& input) { return input.cube.wants_mask; }))
     throw field_error("mask", " does not apply to calc; give the mask as an input, and use where()",
                       Fault::usage);
+  if (request.counts_from_zero()) count_from_zero(first, inputs);
   CubeMetadata metadata = first.metadata;
   if (request.has_unit()) metadata.unit = unit_in(request.unit(), "out_unit");
   const bool has_one_unit = std::ranges::all_of(

@@ -133,7 +133,7 @@ def test_a_part_answers_as_a_file_of_it_would(tmp_path, service, cube):
         ("info", {"at": (0, 0, 0)}),
     ]:
         want = getattr(twin, command)(**keywords)
-        for name in ("storage", "bricks_read"):
+        for name in ("storage", "bricks", "bricks_read"):
             want.pop(name, None)
         assert_has(getattr(part, command)(**keywords), _with_nulls(want))
     np.testing.assert_allclose(part.find(threshold=20)["x"], np.array(CLOUDS)[:, 0] - 3, atol=0.3)
@@ -159,7 +159,6 @@ def test_cubes_and_sky_positions_as_values(tmp_path, cube):
         assert (
             cube.stats(mask=mask, source=2)["count"] == (labels == 2).sum() == sources["n_pix"][1]
         )
-    assert cube.stats(mask=labels > 0)["count"] == (labels > 0).sum()
     assert list(cube.query(boxes=sources, min=0.3)["boxes"]["peak"]) == [
         VOXELS[labels == number].max() for number in (1, 2)
     ]

@@ -71,10 +71,12 @@ def test_slices_masks_and_arithmetic_hold_no_memory(tmp_path):
         loaded = service.status()["memory"]["used"]
         part = (3 * cube.with_mask(cube > 0 * cube.unit))[2:]
         assert part.min().value > 0
+        slab = cube[2:, 3:]
+        assert slab.spectrum(at=(12, 11))["values"][7] == VOXELS[9, 14, 12]
         assert service.status()["memory"]["used"] < 1.2 * loaded
         soft = cube.smooth(fwhm_xy=2)
         assert service.status()["memory"]["used"] > 1.8 * loaded
-        del cube, part, soft
+        del cube, part, slab, soft
         gc.collect()
         wait_until(lambda: service.status()["cubes"] == [])
 
@@ -102,6 +104,12 @@ def test_an_array_without_a_header_and_an_hdu(service, path):
         assert service.open(hdus).max() == np.nanmax(VOXELS) * u.Jy / u.beam
         with pytest.raises(teravox.UsageError, match="array of shape"):
             service.from_array(VOXELS.T, hdus[0].header)
+
+
+def test_spectral_cubes_constructor(cube):
+    made = teravox.SpectralCube(VOXELS, cube.wcs, mask=VOXELS > 0, header=cube.header)
+    assert made.beam.major == cube.beam.major
+    assert u.allclose(made.moment0(), cube.with_mask(VOXELS > 0).moment0(), equal_nan=True)
 
 
 def test_a_logarithmic_axis_has_its_true_widths(tmp_path, service):

@@ -45,33 +45,40 @@ class LazyArray:
         """Return the same voxels under another description of their grid."""
         return LazyArray(grid, self.voxels, self.unit)
 
-    def reference(self) -> Any:
-        """Return a CubeRef for these voxels and their header."""
-        if self.voxels == self.grid.stored and self.unit is None:
-            return self.grid.reference()
+    def reference(self, is_placed: bool = False) -> Any:
+        """Return a CubeRef for these voxels and their header.
+
+        A box keeps the voxel coordinates of its cube. A request that gives or takes any such
+        coordinates `is_placed`, and gets a whole cube whose first voxel is 0, 0, 0.
+        """
+        grid = self.grid
+        is_whole = grid.stored.begin == (0, 0, 0) and grid.shape == grid.description.shape
+        if self.voxels == grid.stored and self.unit is None and (is_whole or not is_placed):
+            return grid.reference()
         return self.as_derived_cube().reference()
 
     def as_derived_cube(self) -> Stored:
         """Return a whole cube on the service, whose name is all that it takes to mean this one."""
         with self._lock:
             if self._made is None:
-                self._made = self.calculate(messages.CalcRequest(on_demand=True))
+                self._made = self.define()
             return self._made
 
-    def calculate(self, request: Any) -> Stored:
-        """Complete a CalcRequest for these voxels, and run it."""
+    def define(self, name: str = "") -> Stored:
+        """Make an on-demand cube of these voxels, which is temporary unless it has a name."""
+        request = messages.CalcRequest(on_demand=True, counts_from_zero=True, keep_as=name.encode())
         names = {self.grid.stored: "cube"}
         request.expression = written(self.voxels, names).encode()
         request.name = b"cube"
         request.cube.CopyFrom(self.grid.reference())
-        for stored, name in list(names.items())[1:]:
+        for stored, word in list(names.items())[1:]:
             if stored.hold.session is not self.session:
                 raise UsageError("these cubes are on different services, or connections to one")
-            request.others.add(name=name.encode(), cube=stored.reference(), by_position=True)
+            request.others.add(name=word.encode(), cube=stored.reference(), by_position=True)
         if self.unit is not None:
             request.unit = self.unit.encode()
         # The units and beams of the inputs have been seen to, so warnings of them would mislead.
-        return made_by(self.session, request, self.grid.stored.begin, self.grid.shape, warns=False)
+        return made_by(self.session, request, self.grid.shape, warns=False)
 
     def operand(self) -> Voxels:
         """Return the voxels in a form that is short enough to go into another formula."""

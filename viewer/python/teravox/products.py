@@ -128,8 +128,10 @@ class Product(u.Quantity):  # type: ignore[misc]
         with output_file(filename, overwrite) as file:
             self.hdulist.writeto(file, output_verify="silentfix+warn")
 
-    def to(self, unit: Any, equivalencies: Any = (), copy: bool = True) -> Self:
-        """Return it in another unit."""
+    def to(self, unit: Any, equivalencies: Any = (), copy: bool = True, **others: Any) -> Self:
+        """Return it in another unit. Between kelvins and janskys, convert the cube instead."""
+        if others:
+            raise UnsupportedError(f"to takes no {next(iter(others))}; convert the cube instead")
         converted = self._laid_out(self.quantity.to(unit, list(equivalencies), copy), self._layout)
         if self.error is not None and self.error.unit.is_equivalent(converted.unit):
             converted.error = self.error.to(converted.unit)

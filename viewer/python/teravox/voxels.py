@@ -89,11 +89,11 @@ def written(operand: Operand, names: dict[Stored, str]) -> str:
     return f"({operand.template.format(*(written(one, names) for one in operand.operands))})"
 
 
-def made_by(session: Session, request: Any, begin: Shape, shape: Shape, **how: Any) -> Stored:
-    """Run a request that makes a cube whose box is known beforehand."""
+def made_by(session: Session, request: Any, shape: Shape, **how: Any) -> Stored:
+    """Run a request that makes a cube of this shape, whose first voxel is 0, 0, 0."""
     hold = session.keeper_of(request)
     session.call(request, **how)
-    return Stored(hold, messages.CubeRef(path=hold.path).SerializeToString(), begin, shape)
+    return Stored(hold, messages.CubeRef(path=hold.path).SerializeToString(), (0, 0, 0), shape)
 
 
 def upload(session: Session, array: NDArray[Any], request: Any) -> Stored:
@@ -103,7 +103,7 @@ def upload(session: Session, array: NDArray[Any], request: Any) -> Stored:
     if array.size == 0:
         raise UsageError(f"a cube needs at least one voxel, and this array is {array.shape}")
     request.shape[:] = array.shape[::-1]
-    return made_by(session, request, (0, 0, 0), as_shape(array.shape), parts=_parts_of(array))
+    return made_by(session, request, as_shape(array.shape), parts=_parts_of(array))
 
 
 def broadcast_upload(session: Session, array: NDArray[Any], shape: Shape) -> Stored:

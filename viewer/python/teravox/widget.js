@@ -120,12 +120,8 @@ function render({ model, el }) {
   root.style.width = `${facts.size[0]}px`;
   const canvas = add(root, "canvas", { width: facts.size[0], height: facts.size[1] });
   const row = add(root, "label", {}, "Threshold");
-  const slider = add(row, "input", {
-    type: "range",
-    min: least,
-    max: most,
-    step: (most - least) / 500,
-  });
+  // Most of the slider's travel goes to the faint end, where the noise is.
+  const slider = add(row, "input", { type: "range", min: 0, max: 1, step: 0.002 });
   const reading = add(row, "output");
   const status = add(root, "div", { role: "status" }, "Waiting for the kernel.");
   const plot = add(root, "svg");
@@ -138,7 +134,7 @@ function render({ model, el }) {
     model.send({ kind, asker, density: isMoving ? 1 : devicePixelRatio, ...view, ...more });
   };
   const refresh = () => {
-    slider.value = model.get("threshold");
+    slider.value = Math.cbrt((model.get("threshold") - least) / (most - least));
     reading.textContent = `${short(model.get("threshold"))} ${facts.unit}`;
     root.setAttribute("aria-busy", true);
     isStale = isWaiting;
@@ -204,7 +200,7 @@ function render({ model, el }) {
     const pixels = event.deltaY * (event.deltaMode === event.DOM_DELTA_PIXEL ? 1 : 30);
     move({ zoom: clamp(model.get("zoom") * 2 ** (-pixels / 400), 0.25, 64) });
   };
-  slider.oninput = () => move({ threshold: Number(slider.value) });
+  slider.oninput = () => move({ threshold: least + (most - least) * slider.value ** 3 });
 
   const changes = "change:azimuth change:elevation change:zoom change:threshold";
   model.on(changes, refresh);

@@ -5,6 +5,7 @@ from importlib import resources
 from typing import Any
 
 import anywidget
+import astropy.units as u
 import numpy as np
 import traitlets
 
@@ -16,6 +17,7 @@ from teravox.products import Spectrum
 _FILES = resources.files("teravox")
 _LONGEST_SIDE = 2400
 _PLOTTED_POINTS = 4000
+_PLOTTED_UNITS = {u.Hz: (u.GHz, u.MHz), u.m / u.s: (u.km / u.s,), u.m: (u.m, u.mm, u.um, u.nm)}
 
 
 class CubeView(anywidget.AnyWidget):
@@ -47,8 +49,12 @@ class CubeView(anywidget.AnyWidget):
 
     def __init__(self, cube: Cube, options: Mapping[str, Any]) -> None:
         given = {"azimuth": 30, "elevation": 20, "size": (640, 480), **options}
-        self._cube = cube._counted_from_zero()
-        self._request = self._cube._request("render", given)
+        if "box" in given:
+            raise UsageError("slice the cube, in place of giving the view a box")
+        self._cube = cube
+        self._options = given  # The request may name cubes among these, which must live on.
+        self._request = cube._request("render", given)
+        self._first_voxel = [bounds.low.value for bounds in self._request.cube.box]
         if self._request.display.transfer_function:
             raise UsageError("the view's threshold does not go with tf; use render for that")
         self._request.encoding = self._request.JPEG
@@ -102,13 +108,14 @@ class CubeView(anywidget.AnyWidget):
         )
         frame = self._cube._session.connection.call(request).reply
         camera = frame.camera
+        center = [one.value for one in camera.center.coordinates]
         return {
             "is_exact": frame.quality == request.EXACT and not frame.HasField("rough_fraction"),
             "azimuth": camera.azimuth_deg,
             "elevation": camera.elevation_deg,
             "scale": camera.scale / camera.height,
             "z_scale": camera.z_scale,
-            "center": [one.value for one in camera.center.coordinates],
+            "center": (np.array(center) - self._first_voxel).tolist(),
         }, [frame.pixels]
 
     def _pick(self, asked: dict[str, Any]) -> tuple[dict[str, Any], list[bytes]]:
@@ -122,7 +129,7 @@ class CubeView(anywidget.AnyWidget):
         samples = self._cube._session.connection.call(ray).reply
         if not np.isfinite(samples.values).any():
             return {"error": "only blanks lie along that line of sight"}, []
-        point = np.reshape(samples.points, (-1, 3))[np.nanargmax(samples.values)]
+        point = np.reshape(samples.points, (-1, 3))[np.nanargmax(samples.values)] - self._first_voxel
         x, y, z = (
             np.clip(np.rint(point), 0, np.subtract(self._cube.shape[::-1], 1)).astype(int).tolist()
         )
@@ -132,11 +139,20 @@ class CubeView(anywidget.AnyWidget):
         group = -(-len(spectrum) // _PLOTTED_POINTS)
         starts = np.arange(0, len(spectrum), group)
         extremes = [side.reduceat(spectrum.value, starts) for side in (np.fmin, np.fmax)]
-        places = spectrum.spectral_axis.value
+        axis = _readable(spectrum.spectral_axis)
+        places = axis.value
         rows = np.column_stack([places[starts], *extremes]).astype("<f8")
         return {
             "voxel": [x, y, z],
             "place": float(places[z]),
-            "axis_unit": str(spectrum.spectral_axis.unit),
+            "axis_unit": str(axis.unit),
             "unit": str(spectrum.unit),
         }, [rows.tobytes()]
+
+
+def _readable(axis: u.Quantity) -> u.Quantity:
+    """Headers mostly give SI units, whose numbers are too long for a plot."""
+    for unit in _PLOTTED_UNITS.get(axis.unit, ()):
+        if abs(axis).max() >= 1 * unit:
+            return axis.to(unit)
+    return axis

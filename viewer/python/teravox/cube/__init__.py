@@ -6,10 +6,14 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import astropy.units as u
 import numpy as np
+from astropy.io import fits
+from astropy.wcs import WCS
 
 from teravox import keywords
+from teravox.absent import accept_hints
 from teravox.cube.commands import Commands
 from teravox.errors import Error
+from teravox.headers import observation_in
 
 if TYPE_CHECKING:
     from teravox.widget import CubeView
@@ -27,6 +31,25 @@ class Cube(Commands):
     >>> line = cube.with_spectral_unit(u.km / u.s, velocity_convention="radio")
     >>> velocity = line.with_mask(line > 4 * line.mad_std()).moment1()
     """
+
+    def __init__(
+        self,
+        data: Any,
+        wcs: WCS,
+        mask: Any = None,
+        header: fits.Header | None = None,
+        beam: Any = None,
+        **hints: Any,
+    ) -> None:
+        """Upload an array, as `teravox.from_array` does. The arguments are spectral-cube's."""
+        accept_hints("Cube", hints, allow_huge_operations=True, meta=None)
+        cards = wcs.to_header(relax=True)
+        if header is not None:
+            cards.extend(observation_in(header.tostring()), unique=True)
+            cards.update({key: header[key] for key in ("BUNIT", "BMAJ", "BMIN", "BPA") if key in header})
+        cube = import_module("teravox").from_array(data, cards)
+        cube = cube if beam is None else cube.with_beam(beam, raise_error_jybm=False)
+        vars(self).update(vars(cube if mask is None else cube.with_mask(mask)))
 
     @staticmethod
     def read(

@@ -44,7 +44,7 @@ class Arithmetic(Parts):
         converted = self._changed(
             lambda voxels: voxels.with_formula("{0} * {1}", factor, unit=text)
         )
-        return type(self)(converted._unmasked, converted._filled, unit)
+        return self._of(converted._unmasked, converted._filled, unit)
 
     def __add__(self, other: Any) -> Self:
         return self._result("{0} + {1}", self._in_own_unit(other), self.unit)
@@ -111,7 +111,7 @@ class Arithmetic(Parts):
     def _result(self, template: str, operand: Operand, unit: u.UnitBase) -> Self:
         text = None if unit == self.unit else headers.unit_text(unit)
         result = self._changed(lambda voxels: voxels.with_formula(template, operand, unit=text))
-        return type(self)(result._unmasked, result._filled, unit)
+        return self._of(result._unmasked, result._filled, unit)
 
     def _in_own_unit(self, other: Any) -> Operand:
         if isinstance(other, Arithmetic):

@@ -50,18 +50,23 @@ class CubeCore:
     report: Report | None = None
     """The JSON fields of the command that made this cube, if one did."""
 
-    def __init__(self, unmasked: LazyArray, filled: LazyArray, unit: u.UnitBase) -> None:
-        self._unmasked = unmasked
-        self._filled = filled
-        self._unit = unit
-        self.meta: dict[str, Any] = {}
+    meta: dict[str, Any]
+    _unmasked: LazyArray
+    _filled: LazyArray
+    _unit: u.UnitBase
+
+    @classmethod
+    def _of(cls, unmasked: LazyArray, filled: LazyArray, unit: u.UnitBase) -> Self:
+        cube = cls.__new__(cls)
+        cube._unmasked, cube._filled, cube._unit, cube.meta = unmasked, filled, unit, {}
+        return cube
 
     @classmethod
     def _on(cls, grid: Grid) -> Self:
         """Return the cube that a grid was made from."""
         voxels = LazyArray(grid, grid.stored)
         header = grid.description.reply
-        return cls(voxels, voxels, headers.unit_named(header.standard_unit or header.unit))
+        return cls._of(voxels, voxels, headers.unit_named(header.standard_unit or header.unit))
 
     @classmethod
     def _made_by(cls, session: Session, request: Any, like: Grid | None = None, **how: Any) -> Self:
@@ -79,7 +84,7 @@ class CubeCore:
         """Return a cube whose voxels, masked and not, have had the same change."""
         filled = change(self._filled)
         unmasked = filled if self._unmasked is self._filled else change(self._unmasked)
-        return type(self)(unmasked, filled, self._unit)
+        return self._of(unmasked, filled, self._unit)
 
     @property
     def _grid(self) -> Grid:
@@ -227,7 +232,7 @@ class CubeCore:
 
     def unmasked_copy(self) -> Self:
         """Return the cube without its mask."""
-        return type(self)(self._unmasked, self._unmasked, self.unit)
+        return self._of(self._unmasked, self._unmasked, self.unit)
 
     @property
     def hdu(self) -> fits.PrimaryHDU:

@@ -138,7 +138,7 @@ class Parts(Statistics):
         """Return the slices of the smallest box around all that a mask includes."""
         marks = LazyArray(self._grid, truth_of(region_mask, self._grid))
         marked = marks.with_formula("where({0}, 1, nan)")
-        counter = type(self)(marked, marked, u.one)
+        counter = self._of(marked, marked, u.one)
         pixels = counter._reduce("COUNT", (0,))[..., 0]
         if not pixels.any():
             raise UsageError("the mask includes no voxel, and a cube needs at least one")
@@ -176,7 +176,7 @@ class Parts(Statistics):
         """
         truth = truth_of(mask, self._grid, wcs_tolerance or 0)
         voxels = self._filled if inherit_mask else self._unmasked
-        return type(self)(
+        return self._of(
             self._unmasked, voxels.with_formula("where({1}, {0}, nan)", truth), self.unit
         )
 
@@ -218,6 +218,8 @@ class Parts(Statistics):
         """
         unit, old = u.Unit(unit), self._grid.spectral_type
         new = _spectral_type(unit, velocity_convention, old)
+        if (old, new) == ("AWAV", "WAVE"):
+            warn("the wavelengths were in air, and are now in vacuum, as in spectral-cube")
         reference = self._grid.reference()
         if rest_value is None and new == old:
             return self._changed(lambda voxels: voxels.on(replace(self._grid, spectral_unit=unit)))

@@ -4,8 +4,7 @@ import os
 import secrets
 from collections.abc import Mapping
 from contextlib import ExitStack
-from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from astropy.io import fits
@@ -40,9 +39,7 @@ class Requests(Resampling):
         with ExitStack() as names:
             # The program has a connection of its own, which cannot name a temporary cube.
             def lend(cube: Requests) -> str:
-                request = messages.CalcRequest(on_demand=True)
-                request.keep_as = f"python-{secrets.token_hex(8)}".encode()
-                path = cube._counted_from_zero()._filled.calculate(request).hold.path
+                path = cube._filled.define(f"python-{secrets.token_hex(8)}").hold.path
                 names.callback(self._session.connection.call, messages.CloseRequest(path=path))
                 return path.decode()
 
@@ -53,31 +50,18 @@ class Requests(Resampling):
             words = [command, lend(self), *(["-o", os.path.abspath(output)] if output else [])]
             return run_program(words, given, self._session, self.unit)
 
-    def _counted_from_zero(self, whole: bool = False) -> Self:
-        """Return this cube in a form whose first voxel the service too calls 0, 0, 0."""
-        grid = self._grid
-        if grid.stored.begin == (0, 0, 0) and (not whole or grid.shape == grid.description.shape):
-            return self
-        return self._copy
-
-    @cached_property
-    def _copy(self) -> Self:
-        return self._derived(self._filled.strided((1, 1, 1)))
-
     def _request(self, command: str, given: Mapping[str, Any]) -> Any:
         options = {name: value for name, value in given.items() if value is not None}
         if stray := sorted(options.keys() & {"cube", "hdu", "stokes"}):
             raise UsageError(f"give {stray[0]} to teravox.open", stray[0])
-        cube = self
         if isinstance(options.get("mask"), Mask | np.ndarray):
-            cube = cube.with_mask(options.pop("mask"))
-        if command in _PLACED_COMMANDS or options.keys() & _PLACED_OPTIONS:
-            cube = cube._counted_from_zero(whole="box" in options)
+            raise UsageError("mask takes a cube of labels or a path; use with_mask for this", "mask")
         overwrite = bool(options.pop("overwrite", False))
         others = {name: options.pop(name) for name in ("mask", "like") if name in options}
         texts = option_texts(options, self._grid, self.unit) | dict.fromkeys(others, b"other")
         request = self._session.parse(command, texts)
-        cube._name_in(request.cube)
+        is_placed = command in _PLACED_COMMANDS or bool(options.keys() & _PLACED_OPTIONS)
+        _complete(request.cube, self._filled.reference(is_placed))
         if "mask" in others:
             request.cube.mask = self._path_to(others["mask"])
         if isinstance(others.get("like"), fits.Header):
@@ -91,15 +75,6 @@ class Requests(Resampling):
             request.history = os.fsencode(f"teravox.Cube.{command}({', '.join(words)})")
         return request
 
-    def _name_in(self, reference: Any) -> None:
-        """Make a CubeRef that has only a request's options name this cube."""
-        own = self._filled.reference()
-        for field, _ in reference.ListFields():
-            own.ClearField(field.name)
-        own.MergeFrom(reference)
-        own.path = self._filled.reference().path
-        reference.CopyFrom(own)
-
     def _reference_to(self, other: Any) -> Any:
         if not isinstance(other, Requests):
             return messages.CubeRef(path=self._session.path_of(other))
@@ -111,3 +86,11 @@ class Requests(Resampling):
         """A mask is named by its path alone, which cannot say that it is a box."""
         path: bytes = self._reference_to(other).path
         return other._filled.as_derived_cube().hold.path if isinstance(other, Requests) else path
+
+
+def _complete(given: Any, own: Any) -> None:
+    """Make a CubeRef that has only a request's options name a cube. The options come first."""
+    given.ClearField("path")
+    for field, _ in given.ListFields():
+        own.ClearField(field.name)
+    given.MergeFrom(own)
