@@ -4,6 +4,7 @@ import copy
 import gc
 import pickle
 import subprocess
+import warnings
 
 import astropy.units as u
 import numpy as np
@@ -206,6 +207,20 @@ def test_the_deviation_of_a_sample(cube):
     for axis in (None, 1, (0, 2)):
         want = np.nanstd(VOXELS[:4, 2:].astype(float), axis, ddof=1)
         np.testing.assert_allclose(cube[:4, 2:].std(axis, ddof=1).value, want)
+
+
+def test_a_thin_kernel_is_warned_of(cube):
+    with pytest.warns(teravox.TeravoxWarning, match="under 2 pixels"):
+        cube[:1].convolve_to(teravox.Beam(*[60, 23] * u.arcsec, 30 * u.deg))
+    with warnings.catch_warnings(action="error"):
+        cube[:1].convolve_to(teravox.Beam(*[60, 30] * u.arcsec, 30 * u.deg))
+
+
+def test_a_compressed_files_table_stays_out_of_its_header(tmp_path, service):
+    fits.CompImageHDU(np.nan_to_num(VOXELS), header(OBJECT=90 * "x")).writeto(tmp_path / "c.fits")
+    service.open(tmp_path / "c.fits").write(tmp_path / "plain.fits")
+    assert_valid_fits(tmp_path / "plain.fits")
+    assert [key for key in fits.getheader(tmp_path / "plain.fits") if key.startswith(("T", "Z"))] == []
 
 
 def test_odd_thresholds(cube):

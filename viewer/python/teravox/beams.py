@@ -56,6 +56,14 @@ def degrees_of(beam: Any) -> NDArray[np.float64]:
     return np.array([side.to_value(u.deg) for side in (beam.major, beam.minor, beam.pa)]).T
 
 
+def squared_widths(degrees: NDArray[np.float64]) -> Any:
+    """Return each beam as the 2 by 2 matrix that convolution adds to."""
+    major, minor, angle = degrees[..., 0], degrees[..., 1], np.radians(degrees[..., 2])
+    along = np.stack([major * np.sin(angle), major * np.cos(angle)], axis=-1)
+    across = np.stack([minor * np.cos(angle), -minor * np.sin(angle)], axis=-1)
+    return sum(side[..., :, None] * side[..., None, :] for side in (along, across))
+
+
 def beams_table(degrees: NDArray[np.float64]) -> fits.BinTableHDU:
     """Return each channel's beam in the extension that CASA and spectral-cube read."""
     # CASA marks a flagged channel by the least width that it can store.

@@ -18,7 +18,9 @@ _AXIS_KEY = re.compile(
 # Cards that describe the stored array, its coordinates or its beam. They are written anew.
 _OUTDATED_KEY = re.compile(
     r"SIMPLE|XTENSION|BITPIX|NAXIS\d*|EXTEND|[PG]COUNT|BSCALE|BZERO|BLANK|EXTNAME|CHECKSUM|DATASUM"
-    r"|DATAM(IN|AX)|BUNIT|BM(AJ|IN)|BPA|CASAMBM|Z(IMAGE|BITPIX|NAXIS\d*|TILE\d+|CMPTYPE)"
+    r"|DATAM(IN|AX)|BUNIT|BM(AJ|IN)|BPA|CASAMBM|BLOCKED|LONGSTRN|INHERIT"
+    r"|TFIELDS|THEAP|T(TYPE|FORM|UNIT)\d+|Z(NAXIS|TILE|NAME|VAL)\d*|Z[PG]COUNT|Z(HECK|DATA)SUM"
+    r"|Z(IMAGE|BITPIX|CMPTYPE|SIMPLE|TENSION|EXTEND|BLOCKED|QUANTIZ|DITHER0|BLANK|SCALE|ZERO)"
     r"|EPOCH|RADECSYS|RESTFREQ|VELREF|ALTR(VAL|PIX)|PROJP\d+|(PC|CD)\d{4,6}|[AB]P?_(ORDER|\d+_\d+)"
     r"|(C(TYPE|UNIT|RVAL|RPIX|DELT|ROTA|NAME|RDER|SYER)\d+|(PC|CD|PV|PS)\d+_\d+|WCS(AXES|NAME)"
     r"|L(ON|AT)POLE|RADESYS|EQUINOX|REST(FRQ|WAV)|SPECSYS)[A-Z]?"
@@ -65,6 +67,8 @@ def complete_header(shape: Sequence[int], bitpix: int, *parts: fits.Header) -> f
         for card in part.cards:
             if card.keyword in ("HISTORY", "COMMENT", "") or card.keyword not in header:
                 header.append(fits.Card.fromstring(card.image), end=True)
+    if any(card.image[80:].startswith("CONTINUE") for card in header.cards):
+        header["LONGSTRN"] = "OGIP 1.0"
     return header
 
 

@@ -80,6 +80,7 @@ class Cube(Commands):
         }
         if grid.sky.has_celestial:
             middle = grid.sky.all_pix2world((nx - 1) / 2, (ny - 1) / 2, 0)
+            middle[grid.sky.wcs.lng] = middle[grid.sky.wcs.lng] % 360
             names = [name[:4].rstrip("-") for name in grid.sky.wcs.ctype]
             place = ", ".join(
                 f"{n} {value:.5f} deg" for n, value in zip(names, middle, strict=True)

@@ -5,13 +5,15 @@ from typing import Any, Self
 import astropy.units as u
 import numpy as np
 from astropy.io import fits
+from astropy.wcs.utils import proj_plane_pixel_area
 
 from teravox import messages
 from teravox.absent import accept_hints
-from teravox.beams import degrees_of
+from teravox.beams import degrees_of, squared_widths
 from teravox.cube.arithmetic import Arithmetic
 from teravox.cube.statistics import axes_in
 from teravox.errors import UnsupportedError, UsageError, warn
+from teravox.grid import Grid
 from teravox.voxels import Formula, broadcast_upload
 
 _METHODS = {
@@ -44,6 +46,11 @@ class Resampling(Arithmetic):
         _require_astropys(convolve)
         accept_hints("convolve_to", hints, allow_smaller=False, **_USUAL_CONVOLUTION)
         target = {"beam": degrees_of(beam)}
+        if _is_kernel_thin(self._grid, target["beam"]):
+            warn(
+                "the kernel is under 2 pixels wide, so this differs from spectral-cube's result: "
+                "Teravox gives the kernel its true width, and spectral-cube samples it"
+            )
         request = messages.SmoothRequest(to_beam=target, pads_with_zeros=True)
         return self._resampled("convolve_to", request)
 
@@ -160,6 +167,15 @@ def header_message(header: fits.Header) -> dict[str, Any]:
     others = enumerate(lengths[2:], 3)
     channels = [length for n, length in others if header.get(f"CTYPE{n}") != "STOKES"]
     return {"shape": [*lengths[:2], max(channels, default=1)], "cards": header.tostring().encode()}
+
+
+def _is_kernel_thin(grid: Grid, beam: Any) -> bool:
+    """Say whether the kernel that widens any channel's beam to this one is poorly sampled."""
+    if len(grid.beams) == 0 or not grid.sky.has_celestial:
+        return False
+    squares = np.linalg.eigvalsh(squared_widths(beam) - squared_widths(grid.beams))
+    pixel = proj_plane_pixel_area(grid.sky)
+    return bool(np.any((squares > 1e-6 * pixel) & (squares < 4 * pixel)))
 
 
 def _require_astropys(convolve: Any) -> None:
