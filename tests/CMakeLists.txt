@@ -82,6 +82,10 @@ teravox_fuzz_target(regions 20000 teravox_regions)
 teravox_fuzz_target(requests 3000 teravox_probe)
 teravox_fuzz_target(settings 10000 teravox_caller ../viewer/gui/model/view_file.cpp)
 
+set_target_properties(caller_tests service_tests teravox_caller teravox_commands_archive
+  teravox_connection teravox_gpu_client_archive teravox_options teravox_probe teravox_server_archive
+  PROPERTIES ONLY_DIRECTS ON)
+
 # Servers with the emulator for a GPU, with a store that holds few voxels at a time, and with both.
 teravox_library(teravox_few_boxes SELF_REGISTERING SOURCES server/few_boxes_store.cpp PUBLIC teravox_kernels)
 function(teravox_test_server name)
