@@ -45,6 +45,8 @@ def sources_in(path: str) -> list[str]:
     """The project's files behind one that is compiled, which may be a batch or a wrapper."""
     if not path.startswith(str(BUILD)):
         return [path]
+    if not Path(path).exists():  # A partial build has not generated it.
+        return []
     included = re.findall(r'^#include "(.*\.(?:cpp|cu))"', Path(path).read_text(), re.MULTILINE)
     return [source for name in included for source in sources_in(str(ROOT / name))]
 

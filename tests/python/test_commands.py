@@ -152,7 +152,9 @@ def _with_nulls(value):
 
 
 def test_cubes_and_sky_positions_as_values(tmp_path, cube):
-    sources = cube.find(threshold=20, labels=True, mask_out=tmp_path / "mask.fits", cutouts=tmp_path / "cutouts")
+    sources = cube.find(
+        threshold=20, labels=True, mask_out=tmp_path / "mask.fits", cutouts=tmp_path / "cutouts"
+    )
     labels = fits.getdata(tmp_path / "mask.fits")
     assert len(list((tmp_path / "cutouts").iterdir())) > 2 * len(sources) == 4
     for mask in (sources.labels, sources.labels[:, 2:], tmp_path / "mask.fits"):

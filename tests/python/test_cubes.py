@@ -220,7 +220,9 @@ def test_a_compressed_files_table_stays_out_of_its_header(tmp_path, service):
     fits.CompImageHDU(np.nan_to_num(VOXELS), header(OBJECT=90 * "x")).writeto(tmp_path / "c.fits")
     service.open(tmp_path / "c.fits").write(tmp_path / "plain.fits")
     assert_valid_fits(tmp_path / "plain.fits")
-    assert [key for key in fits.getheader(tmp_path / "plain.fits") if key.startswith(("T", "Z"))] == []
+    assert [
+        key for key in fits.getheader(tmp_path / "plain.fits") if key.startswith(("T", "Z"))
+    ] == []
 
 
 def test_odd_thresholds(cube):

@@ -129,7 +129,9 @@ class CubeView(anywidget.AnyWidget):
         samples = self._cube._session.connection.call(ray).reply
         if not np.isfinite(samples.values).any():
             return {"error": "only blanks lie along that line of sight"}, []
-        point = np.reshape(samples.points, (-1, 3))[np.nanargmax(samples.values)] - self._first_voxel
+        point = (
+            np.reshape(samples.points, (-1, 3))[np.nanargmax(samples.values)] - self._first_voxel
+        )
         x, y, z = (
             np.clip(np.rint(point), 0, np.subtract(self._cube.shape[::-1], 1)).astype(int).tolist()
         )

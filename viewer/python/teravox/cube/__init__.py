@@ -46,7 +46,9 @@ class Cube(Commands):
         cards = wcs.to_header(relax=True)
         if header is not None:
             cards.extend(observation_in(header.tostring()), unique=True)
-            cards.update({key: header[key] for key in ("BUNIT", "BMAJ", "BMIN", "BPA") if key in header})
+            cards.update(
+                {key: header[key] for key in ("BUNIT", "BMAJ", "BMIN", "BPA") if key in header}
+            )
         cube = import_module("teravox").from_array(data, cards)
         cube = cube if beam is None else cube.with_beam(beam, raise_error_jybm=False)
         vars(self).update(vars(cube if mask is None else cube.with_mask(mask)))

@@ -55,7 +55,9 @@ class Requests(Resampling):
         if stray := sorted(options.keys() & {"cube", "hdu", "stokes"}):
             raise UsageError(f"give {stray[0]} to teravox.open", stray[0])
         if isinstance(options.get("mask"), Mask | np.ndarray):
-            raise UsageError("mask takes a cube of labels or a path; use with_mask for this", "mask")
+            raise UsageError(
+                "mask takes a cube of labels or a path; use with_mask for this", "mask"
+            )
         overwrite = bool(options.pop("overwrite", False))
         others = {name: options.pop(name) for name in ("mask", "like") if name in options}
         texts = option_texts(options, self._grid, self.unit) | dict.fromkeys(others, b"other")
