@@ -89,6 +89,8 @@ class Service:
         request = messages.UploadRequest(
             cards=cards.tostring().encode(), history=b"teravox.from_array"
         )
+        if beams is None and cards.get("CASAMBM"):
+            warn("the header says that each channel has its own beam; give those as beams=")
         if beams is not None:
             request.beams.extend(np.nan_to_num(degrees_of(beams)).ravel())
         stored = upload(self._session, array, request)
