@@ -150,6 +150,8 @@ Wcs::Wcs(const HeaderCards& standard_cards) : cards_(standard_cards) {
   if (!all) all = wcslib::parse(standard_cards, [](wcsprm& /*wcs*/) {});
   if (all) sky_ = wcslib::extract(*all, {x_axis, y_axis});
   if (sky_ && (wcsset(sky_.get()) != 0 || sky_->lng < 0 || sky_->lat < 0)) sky_.reset();
+  for (const int axis : memory_order)
+    is_plain_.at(axis) = kind_of_axis(standard_cards, axis) == AxisKind::other;
 }
 
 void Wcs::adopt_sky(const WorldAxes& world, const wcsprm* all, std::vector<std::string>& warnings) {

@@ -2,7 +2,9 @@
 
 #include <cmath>
 
+#include "common/astro/spectral.hpp"
 #include "common/astro/units.hpp"
+#include "common/base/text.hpp"
 #include "common/formats/images/image_header.hpp"
 #include "common/protocol/boxes.hpp"
 #include "common/protocol/operations/header.pb.h"
@@ -13,18 +15,28 @@
 namespace teravox {
 namespace {
 
-void add_spectral_values(const SpectralAxis& spectral, Range channels, wire::HeaderReply& reply) {
-  if (spectral.type().empty()) return;
+void add_spectral_values(const std::function<double(double)>& value_at, Range channels,
+                         google::protobuf::RepeatedField<double>& values) {
   // A table may end at the middle of an outer channel.
   const auto face = [&](Index channel, double side) {
     const auto middle = static_cast<double>(channel);
-    const double value = spectral.at(middle + side);
-    return std::isnan(value) ? 2 * spectral.at(middle) - spectral.at(middle - side) : value;
+    const double value = value_at(middle + side);
+    return std::isnan(value) ? 2 * value_at(middle) - value_at(middle - side) : value;
   };
-  reply.add_spectral(face(channels.begin, -0.5));
+  values.Add(face(channels.begin, -0.5));
   for (Index z = channels.begin; z < channels.end; ++z)
-    reply.add_spectral(spectral.at(static_cast<double>(z)));
-  reply.add_spectral(face(channels.end - 1, 0.5));
+    values.Add(value_at(static_cast<double>(z)));
+  values.Add(face(channels.end - 1, 0.5));
+}
+
+void add_image_spectral(const CubeMetadata& image, wire::HeaderReply::ImageSpectral& axis) {
+  const Wcs& wcs = *image.wcs;
+  axis.set_axis(wcs.spectral_axis());
+  axis.mutable_frame()->set_type(wcs.spectral_type());
+  axis.mutable_frame()->set_specsys(printable(wcs.specsys()));
+  axis.mutable_frame()->set_unit(spectral_unit(wcs.spectral_type()));
+  add_spectral_values([&](double place) { return wcs.spectral_at(place).value_or(std::nan("")); },
+                      image.box.along(wcs.spectral_axis()), *axis.mutable_values());
 }
 
 wire::HeaderReply header(Job& job, const wire::HeaderRequest& request) {
@@ -43,7 +55,12 @@ wire::HeaderReply header(Job& job, const wire::HeaderRequest& request) {
   reply.set_object(cube.observation.text("OBJECT"));
   *reply.mutable_frame() = spectral.frame();
   if (const auto rest = cube.wcs->rest_frequency_hz()) reply.set_rest_frequency_hz(*rest);
-  add_spectral_values(spectral, cube.box.along(z_axis), reply);
+  if (!spectral.type().empty()) {
+    add_spectral_values([&](double channel) { return spectral.at(channel); },
+                        cube.box.along(z_axis), *reply.mutable_spectral());
+  } else if (!cube.wcs->spectral_type().empty()) {
+    add_image_spectral(cube, *reply.mutable_image_spectral());
+  }
   const Index beams = cube.beams.per_channel.empty() ? 1 : cube.box.shape().z;
   for (Index index = 0; index < beams && cube.beams.typical; ++index) {
     const Beam beam = cube.beams.of_channel(cube.box.begin.z + index).value_or(Beam{});

@@ -10,6 +10,7 @@
 #include "common/protocol/operations/moment.pb.h"
 #include "common/statistics/rounding.hpp"
 #include "common/steps/moment.hpp"
+#include "server/analysis/binned_stream.hpp"
 #include "server/analysis/moment_axis.hpp"
 #include "server/analysis/moment_errors.hpp"
 #include "server/analysis/noise_map.hpp"
@@ -86,9 +87,8 @@ std::vector<float> places_of_peaks(Job& job, const CollapseStep& step, const Mom
 }
 
 /// Sends the map, and returns how many of its pixels have a value.
-Index send_map(Job& job, const PlacedCube& placed, const ImageHeader& header, CollapseStep step,
+Index send_map(Job& job, const PlacedCube& placed, BinnedStream& stream, CollapseStep step,
                MomentRequest::Order order, const MomentAxis& abscissa, MomentErrors* errors) {
-  ImageStream stream(job, header);
   // A streamed cube's chunks then have at least 8 channels, and its sums take little memory.
   const Storage& storage = placed.cube->storage();
   const Index most = storage.is_streamed() ? lesser(storage.pin_voxels / 8, Index{1} << 18)
@@ -133,6 +133,8 @@ void check_moment_request(const MomentRequest& request) {
   if (!MomentRequest::Order_IsValid(order)) throw Error("this service does not know that --order");
   if (!std::isfinite(request.above()))
     throw field_error("above", " must be a finite number", Fault::usage);
+  if (request.errors().wanted() && request.longest_side() > 0)
+    throw field_error("errors", " has no place in a figure; write a .fits file", Fault::usage);
   if (request.errors().wanted() && order >= MomentRequest::PEAK)
     throw field_error("errors",
                       " is for --order 0, 1 and 2, since noise also decides which channel peaks; "
@@ -177,8 +179,11 @@ wire::MomentReply moment(Job& job, const MomentRequest& request) {
   const ImageHeader header = header_of_map(requested, order, spectral, abscissa);
   wire::MomentReply reply;
   *reply.mutable_frame() = spectral.frame();
+  const Index bin = bin_within(greater(header.shape[0], header.shape[1]), request.longest_side());
+  if (request.longest_side() > 0) reply.set_bin(bin);
+  BinnedStream stream(job, header, {bin, bin});
   reply.set_pixels(
-      send_map(job, placed, header, step, order, abscissa, errors ? &*errors : nullptr));
+      send_map(job, placed, stream, step, order, abscissa, errors ? &*errors : nullptr));
   if (!errors) return reply;
   send_errors(job, header, *errors);
   reply.mutable_channel_correlation()->Add(errors->correlation().begin(),

@@ -3,6 +3,7 @@
 #include "common/astro/wcs_cards.hpp"
 #include "common/protocol/operations/pv.pb.h"
 #include "common/statistics/sums.hpp"
+#include "server/analysis/binned_stream.hpp"
 #include "server/analysis/pv_path.hpp"
 #include "server/analysis/samples.hpp"
 #include "server/cubes/masks.hpp"
@@ -48,7 +49,14 @@ wire::PvReply pv(Job& job, const wire::PvRequest& request) {
                   degrees ? "deg" : "pixel");
   if (path.is_centred) header.cards.set_number("CRPIX1", static_cast<double>(path.samples + 1) / 2);
 
-  ImageStream stream(job, header);
+  const std::array bin{bin_within(path.samples, request.longest_side()),
+                       bin_within(channels.size(), request.longest_side())};
+  if (request.longest_side() > 0) {
+    reply.set_samples(path.samples);
+    reply.set_samples_per_bin(bin[0]);
+    reply.set_channels_per_bin(bin[1]);
+  }
+  BinnedStream stream(job, header, bin);
   const Index batches = ceil_div(
       channels.size(), greater<Index>(1, 4 * ImageStream::batch_values / std::ssize(path.points)));
   for (Index batch = 0; batch < batches; ++batch) {
