@@ -21,7 +21,11 @@ class CrtfParser {
     const RegionWord word = reader_.name();
     const std::string name = lower_case(word.text);
     if (name.empty()) throw reader_.unexpected("a shape");
-    if (name == "global") return global_.read(reader_);
+    if (name == "global") {
+      global_.read(reader_);
+      // A label is for one shape. Copying a long one to every shape would also be costly.
+      return global_.label.clear();
+    }
     if (is_among(name, {"ann", "symbol", "point", "text", "vector"})) return skip_statement();
     if (!is_among(name, {"circle", "annulus", "ellipse", "box", "centerbox", "rotbox", "poly",
                          "line", "polyline"}))
@@ -36,6 +40,7 @@ class CrtfParser {
     shape.adds = adds;
     shape.frame = own_.frame;
     shape.planes = own_.planes;
+    shape.label = own_.label;
     set_geometry(shape, name, parts);
     reader_.add(std::move(shape));
   }

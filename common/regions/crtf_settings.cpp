@@ -150,6 +150,8 @@ void CrtfSettings::read(RegionReader& reader) {
       if (planes.rest_frequency_hz.value_or(-1) < 0) throw value.error("is not a frequency");
       // CASA writes 0 for an image that has none.
       if (planes.rest_frequency_hz == 0) planes.rest_frequency_hz.reset();
+    } else if (key == "label" && !reader.is_at("[")) {
+      label = reader.word_or_quotation(",;").text;
     } else {
       if (!is_crtf_style(key))
         reader.warn(word.place,

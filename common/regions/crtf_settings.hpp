@@ -9,6 +9,7 @@ struct CrtfSettings {
   std::optional<SkyFrame> frame;
   bool is_in_pixels = false;  ///< astropy writes coord=IMAGE, and then marks pixels as deg.
   RegionPlanes planes;
+  std::string label;
 
   /// Reads to the end of the statement. What is not given stays as it is.
   void read(RegionReader& reader);

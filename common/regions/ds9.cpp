@@ -63,12 +63,13 @@ class Ds9Parser {
   }
 
   /// Returns whether the shape adds, which `include` may change.
-  bool read_properties(bool adds) {
+  bool read_properties(bool adds, std::string* label = nullptr) {
     while (!reader_.is_at_end_of_statement()) {
       const RegionWord word = reader_.word("=;");
       const std::string key = lower_case(word.text);
-      const std::string value =
-          reader_.take("=") ? lower_case(reader_.word_or_quotation(";").text) : "";
+      const std::string_view given = reader_.take("=") ? reader_.word_or_quotation(";").text : "";
+      if (key == "text" && label != nullptr) *label = given;
+      const std::string value = lower_case(given);
       const bool is_off = is_among(value, {"0", "false", "no"});
       if (key == "include" && !value.empty()) adds = !is_off;
       if ((key == "background" && value.empty()) || (key == "source" && is_off))
@@ -183,7 +184,7 @@ class Ds9Parser {
     set_geometry(shape, name, read_arguments());
     reader_.take("||");  // This joins the members of a composite, which keep their own positions.
     const bool has_properties = reader_.take("#") || name == "segment";
-    shape.adds = (has_properties ? read_properties(adds) : adds) && !is_excluded;
+    shape.adds = (has_properties ? read_properties(adds, &shape.label) : adds) && !is_excluded;
     reader_.add(std::move(shape));
   }
 

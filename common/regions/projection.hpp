@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "common/astro/cube_metadata.hpp"
+#include "common/geometry/curve_tracing.hpp"
 #include "common/regions/region.hpp"
 #include "common/regions/sky_tiles.hpp"
 
@@ -27,6 +28,8 @@ class RegionProjection {
   std::vector<Point> vertices_of(const RegionShape& shape);
   /// Returns the pixels of the target's box whose centres lie in a shape that has an area.
   PixelRuns pixels_of(const RegionShape& shape, Allowance& rows);
+  /// Returns the edges of any shape, as lines that stay within `tolerance` pixels of them.
+  std::vector<Polyline> outline_of(const RegionShape& shape, double tolerance);
 
  private:
   /// Converts from the shape's frame to the cube's or, if `is_backward`, the other way.

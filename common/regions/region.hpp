@@ -90,6 +90,7 @@ struct RegionShape {
   bool is_turned_on_sky = false;
 
   RegionPlanes planes;
+  std::string label;
 };
 
 struct Region {
