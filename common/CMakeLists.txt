@@ -7,6 +7,7 @@ find_package(Protobuf CONFIG QUIET)
 if(NOT Protobuf_FOUND)
   find_package(Protobuf REQUIRED)
 endif()
+set_target_properties(protobuf::protoc PROPERTIES IMPORTED_GLOBAL TRUE)  # viewer/ runs it too.
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(fmt REQUIRED)

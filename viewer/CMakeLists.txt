@@ -3,8 +3,16 @@ find_package(Boost 1.74 REQUIRED)
 # What the command line and the viewer share.
 teravox_library(teravox_connection SOURCES connection/*.cpp
   PUBLIC teravox_protocol teravox_host PRIVATE Boost::headers Threads::Threads)
-teravox_library(teravox_caller SOURCES files/*.cpp options/*.cpp
-  PUBLIC teravox_connection teravox_commands teravox_formats)
+# The orders that teravox gives the viewer to draw are no part of the public protocol.
+set(order_code ${PROJECT_BINARY_DIR}/generated/viewer/drawing/order.pb)
+add_custom_command(OUTPUT ${order_code}.cc ${order_code}.h DEPENDS drawing/order.proto
+  COMMAND protobuf::protoc --proto_path=${PROJECT_SOURCE_DIR}
+          --cpp_out=${PROJECT_BINARY_DIR}/generated ${CMAKE_CURRENT_SOURCE_DIR}/drawing/order.proto)
+add_library(teravox_figure_orders STATIC ${order_code}.cc)
+target_link_libraries(teravox_figure_orders PUBLIC teravox_messages)
+target_compile_options(teravox_figure_orders PRIVATE -w)
+teravox_library(teravox_caller SOURCES drawing/*.cpp files/*.cpp options/*.cpp
+  PUBLIC teravox_connection teravox_figure_orders teravox_commands teravox_formats)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp cli/commands/*.cpp)
 add_executable(teravox ${cli_sources})

@@ -2,10 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include <QGuiApplication>
-
 #include "common/host/scratch_folder.hpp"
 #include "common/protocol/boxes.hpp"
+#include "tests/figures/offscreen.hpp"
 #include "tests/sample_files.hpp"
 #include "viewer/figures/figure_file.hpp"
 #include "viewer/figures/scenes.hpp"
@@ -14,9 +13,7 @@ namespace teravox::figures {
 namespace {
 
 TEST(Scenes, AMapIsWrittenWithoutAWindow) {
-  qputenv("QT_QPA_PLATFORM", "offscreen");
-  int no_arguments = 0;
-  const QGuiApplication application(no_arguments, nullptr);
+  start_qt();
   wire::HeaderReply header;
   *header.mutable_box() = to_wire(Box{{}, {2, 1, 1}});
   header.set_wcs_cards(sample_cube().substr(0, HeaderCards::block_bytes));
@@ -26,12 +23,12 @@ TEST(Scenes, AMapIsWrittenWithoutAWindow) {
 
   const ScratchFolder folder;
   PlotMap map;
-  write_figure(folder.path() + "/map.png", false, {400, 300}, {400, 300},
-               [&](QPainter& painter, const QRectF& bounds) {
-                 painter.fillRect(bounds, Qt::red);
-                 map = lay_out(scene, bounds, painter.font(), scene.x.range, scene.y.range);
-                 paint_plot(painter, bounds, scene, map);
-               });
+  const auto paint = [&](QPainter& painter, const QRectF& bounds) {
+    painter.fillRect(bounds, Qt::red);
+    map = lay_out(scene, bounds, painter.font(), scene.x.range, scene.y.range);
+    paint_plot(painter, bounds, scene, map);
+  };
+  write_figure(folder.path() + "/map.png", false, {{400, 300}, paint}, {400, 300});
   const QImage image(QString::fromStdString(folder.path() + "/map.png"));
   EXPECT_EQ(image.pixelColor(map.to_screen({0, 0}).toPoint()), Qt::black);
   EXPECT_EQ(image.pixelColor(map.to_screen({1, 0}).toPoint()), Qt::white);

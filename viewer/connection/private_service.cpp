@@ -1,6 +1,5 @@
 #include "viewer/connection/private_service.hpp"
 
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -11,6 +10,7 @@
 
 #include "common/base/error.hpp"
 #include "common/host/identity.hpp"
+#include "viewer/connection/piped_program.hpp"
 
 namespace teravox {
 namespace {
@@ -23,22 +23,9 @@ std::string server_program() {
   return program_beside("teravox-server");
 }
 
-pid_t spawn(std::vector<std::string> words, const Descriptor& lifeline) {
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  pid_t process = 0;
-  posix_spawn_file_actions_t actions;
-  int status = posix_spawn_file_actions_init(&actions);
-  if (status == 0) {
-    status = posix_spawn_file_actions_adddup2(&actions, lifeline.number(), lifeline_in_child);
-    if (status == 0)
-      status = posix_spawnp(&process, arguments[0], &actions, nullptr, arguments.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-  }
-  if (status == 0) return process;
-  errno = status;
+pid_t spawn(const std::vector<std::string>& words, const Descriptor& lifeline) {
+  if (const auto process = spawn_program(words, {{lifeline.number(), lifeline_in_child}}))
+    return *process;
   throw Error("cannot start " + words[0] + ": " + errno_text() +
                   "; install it beside teravox, or use --server",
               Fault::unreachable);

@@ -51,9 +51,10 @@ double ColourBar::width(const QFontMetricsF& metrics) const {
 void ColourBar::paint(QPainter& painter, QPointF top_left, double height,
                       const QRectF& bounds) const {
   const QRectF bar(top_left, QSizeF(bar_width, height));
-  QImage shades(1, 256, QImage::Format_RGB32);
+  QImage shades(16, 256, QImage::Format_RGB32);
   for (int level = 0; level < 256; ++level)
-    shades.setPixelColor(0, 255 - level, colour(level / 255.0));
+    std::fill_n(reinterpret_cast<QRgb*>(shades.scanLine(255 - level)), shades.width(),
+                colour(level / 255.0).rgb());
   painter.drawImage(bar, shades);
   painter.drawRect(bar);
   const QFontMetricsF metrics(painter.font());

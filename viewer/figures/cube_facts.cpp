@@ -7,9 +7,11 @@
 
 #include "common/astro/sky_frames.hpp"
 #include "common/astro/spectral.hpp"
+#include "common/astro/units.hpp"
 #include "common/base/text.hpp"
 #include "common/commands/quantities.hpp"
 #include "common/protocol/boxes.hpp"
+#include "viewer/drawing/pixel_mapping.hpp"
 
 namespace teravox::figures {
 namespace {
@@ -18,6 +20,16 @@ QString frame_name(const Wcs& wcs) {
   const std::string frame = wcs.sky_frame();
   if (!frame.starts_with("FK") || !wcs.equinox()) return shown(frame);
   return (frame == "FK5" ? "J" : "B") + QString::number(wcs.equinox().value_or(0));
+}
+
+/// `value_at` gives SI units.
+Axis spectral_axis(const std::string& type, const std::string& specsys, Range voxels,
+                   const Reading& value_at) {
+  const DisplayUnit unit = DisplayUnit::of(type, value_at(faces_of(voxels).at(0.5)));
+  QStringList details{shown(unit.name), shown(specsys)};
+  details.removeAll("");
+  return {with_unit(CubeFacts::name_of(type), details.join(", ").toStdString()), faces_of(voxels),
+          [=](double place) { return value_at(place) / unit.in_si; }};
 }
 
 }  // namespace
@@ -33,10 +45,29 @@ Interval faces_of(Range voxels) {
   return {static_cast<double>(voxels.begin) - 0.5, static_cast<double>(voxels.end) - 0.5};
 }
 
+QString with_unit(const QString& quantity, const std::string& unit) {
+  return quantity + (unit.empty() ? "" : " (" + shown(unit) + ')');
+}
+
+QString sky_title(const Wcs& wcs, bool is_longitude) {
+  const QString frame = frame_name(wcs);
+  if (wcs.is_equatorial()) return (is_longitude ? "RA (" : "Dec (") + frame + ')';
+  return frame.left(1) + frame.mid(1).toLower() +
+         (is_longitude ? " longitude (deg)" : " latitude (deg)");
+}
+
+Axis offset_axis(const QString& quantity, Interval range, const Reading& degrees_at) {
+  const double reach = std::max(std::abs(degrees_at(range.from)), std::abs(degrees_at(range.to)));
+  const std::size_t unit = (reach > 5.0 / 60 ? 1 : 0) + (reach > 3 ? 1 : 0);
+  const double per_degree = std::array{3600, 60, 1}.at(unit);
+  return {with_unit(quantity, std::array{"arcsec", "arcmin", "deg"}.at(unit)), range,
+          [=](double place) { return per_degree * degrees_at(place); }};
+}
+
 CubeFacts::CubeFacts(wire::HeaderReply header)
     : header_(std::move(header)),
       box_(box_in(header_.box())),
-      wcs_(std::make_unique<Wcs>(HeaderCards(header_.wcs_cards()))) {
+      wcs_(std::make_shared<Wcs>(HeaderCards(header_.wcs_cards()))) {
   const std::string& native = header_.frame().type();
   const bool has_rest = header_.has_rest_frequency_hz();
   const bool is_relative = is_relative_to_rest(native);
@@ -64,14 +95,7 @@ QString CubeFacts::name_of(const std::string& type) {
 double CubeFacts::spectral_at(double channel, const std::string& type) const {
   const auto& values = header_.spectral();
   if (type == channel_type || values.size() < 3) return channel;
-  // The values are those of the first face, of each channel, and of the last face.
-  const double place = channel - static_cast<double>(box_.begin.z);
-  const int channels = values.size() - 2;
-  const int before = static_cast<int>(std::clamp(std::floor(place), -1.0, channels - 1.0));
-  const double from = before < 0 ? -0.5 : before;
-  const double to = before + 1 == channels ? channels - 0.5 : before + 1;
-  const double native =
-      std::lerp(values[before + 1], values[before + 2], (place - from) / (to - from));
+  const double native = tabulated_at(values, channel - static_cast<double>(box_.begin.z));
   const auto rest =
       header_.has_rest_frequency_hz() ? std::optional(header_.rest_frequency_hz()) : std::nullopt;
   return convert_spectral(native, header_.frame().type(), type, rest);
@@ -79,14 +103,42 @@ double CubeFacts::spectral_at(double channel, const std::string& type) const {
 
 Axis CubeFacts::axis(int axis, Range voxels, Point through, const std::string& type) const {
   if (axis != z_axis) return sky_axis(axis, voxels, through);
+  if (type.empty()) return plain_axis(axis, voxels);
   if (type == channel_type)
     return {.title = "Channel", .range = faces_of(voxels), .style = TickStyle::whole};
-  const DisplayUnit unit = DisplayUnit::of(type, spectral_at(faces_of(voxels).at(0.5), type));
-  QStringList details{shown(unit.name), shown(header_.frame().specsys())};
-  details.removeAll("");
-  return {name_of(type) + (details.empty() ? "" : " (" + details.join(", ") + ')'),
-          faces_of(voxels),
-          [this, type, unit](double channel) { return spectral_at(channel, type) / unit.in_si; }};
+  return spectral_axis(type, header_.frame().specsys(), voxels,
+                       [this, type](double channel) { return spectral_at(channel, type); });
+}
+
+Axis CubeFacts::plain_axis(int axis, Range voxels) const {
+  const auto& spectral = header_.image_spectral();
+  if (header_.has_image_spectral() && static_cast<int>(spectral.axis()) == axis) {
+    const auto first = static_cast<double>(box_.begin[axis]);
+    return spectral_axis(spectral.frame().type(), spectral.frame().specsys(), voxels,
+                         [&spectral, first](double place) {
+                           return tabulated_at(spectral.values(), place - first);
+                         });
+  }
+  const std::optional<LinearAxis> linear = wcs_->linear_axis(axis);
+  if (!linear)
+    return {.title = std::array{"x (pixel)", "y (pixel)", "Channel"}.at(axis),
+            .range = faces_of(voxels),
+            .style = TickStyle::whole};
+  const bool is_offset = linear->type == "OFFSET";
+  const QString name = is_offset ? "Offset" : shown(linear->type);
+  if (const auto degrees = unit_size(linear->unit, "deg"); degrees && is_offset)
+    return offset_axis(name, faces_of(voxels),
+                       [=](double place) { return *degrees * linear->at(place); });
+  return {with_unit(name, linear->unit), faces_of(voxels),
+          [=](double place) { return linear->at(place); }};
+}
+
+bool CubeFacts::has_square_pixels() const {
+  if (wcs_->has_sky()) return true;
+  const auto unit_of = [this](int axis) {
+    return wcs_->linear_axis(axis).value_or(LinearAxis{}).unit;
+  };
+  return !header_.has_image_spectral() && unit_of(x_axis) == unit_of(y_axis);
 }
 
 Axis CubeFacts::rising_z_axis(Range channels, const std::string& type) const {
@@ -103,10 +155,7 @@ Axis CubeFacts::sky_axis(int axis, Range voxels, Point through) const {
     return wcs_->sky_at({point.x, point.y});
   };
   const Interval range = faces_of(voxels);
-  if (!sky_at(range.from) || !sky_at(range.to))
-    return {.title = axis == x_axis ? "x (pixel)" : "y (pixel)",
-            .range = range,
-            .style = TickStyle::whole};
+  if (!sky_at(range.from) || !sky_at(range.to)) return plain_axis(axis, voxels);
   // In a rotated cube, x is labelled with whichever coordinate changes most along it.
   const SkyPosition step = wcs_->pixel_steps()[x_axis];
   const bool is_longitude =
@@ -117,13 +166,10 @@ Axis CubeFacts::sky_axis(int axis, Range voxels, Point through) const {
     return is_longitude ? middle + std::remainder(sky.longitude_deg - middle, 360)
                         : sky.latitude_deg;
   };
+  const QString title = sky_title(*wcs_, is_longitude);
   if (wcs_->is_equatorial())
-    return {(is_longitude ? "RA (" : "Dec (") + frame_name(*wcs_) + ')', range, reading,
-            is_longitude ? TickStyle::hours : TickStyle::degrees};
-  const QString frame = frame_name(*wcs_);
-  return {frame.left(1) + frame.mid(1).toLower() +
-              (is_longitude ? " longitude (deg)" : " latitude (deg)"),
-          range, reading, is_longitude ? TickStyle::longitude : TickStyle::decimal};
+    return {title, range, reading, is_longitude ? TickStyle::hours : TickStyle::degrees};
+  return {title, range, reading, is_longitude ? TickStyle::longitude : TickStyle::decimal};
 }
 
 QString CubeFacts::sky_text(Point place) const {
@@ -140,6 +186,27 @@ QString CubeFacts::spectral_text(double channel, const std::string& type) const 
   const double value = spectral_at(channel, type);
   const DisplayUnit unit = DisplayUnit::of(type, value);
   return shown(unit.number(value) + ' ' + unit.name);
+}
+
+QString CubeFacts::channel_text(Index channel, const std::string& type) const {
+  const std::optional<LinearAxis> linear = wcs_->linear_axis(z_axis);
+  if (type.empty() && !linear) return QString("Channel %1").arg(channel);
+  const auto place = static_cast<double>(channel);
+  const Range all = box_.along(z_axis);
+  const Reading reading = axis(z_axis, all, {}, type).reading;
+  const double width = std::abs(reading(place + 0.5) - reading(place - 0.5));
+  if (!std::isnormal(width)) return QString("Channel %1").arg(channel);
+  // One more digit than a channel's width needs, unless no channel has one there.
+  double step = std::pow(10, std::floor(std::log10(width) + 1e-6));
+  const auto is_round = [&](double value) {
+    return std::abs(std::remainder(value, step)) < 1e-3 * step;
+  };
+  if (!is_round(reading(place)) || !is_round(width)) step /= 10;
+  const std::string unit =
+      type.empty() ? linear->unit
+                   : DisplayUnit::of(type, spectral_at(faces_of(all).at(0.5), type)).name;
+  return (tick_label(TickStyle::decimal, reading(place), std::min(step, 1.0)) + ' ' + shown(unit))
+      .trimmed();
 }
 
 QString CubeFacts::place_text(Voxel voxel, const std::string& type) const {

@@ -18,6 +18,12 @@ QString shown(const std::string& text);
 QString value_text(double value, const std::string& unit);
 /// Returns the outer edges of a range of voxels, half a voxel beyond the first and last centres.
 Interval faces_of(Range voxels);
+/// Returns a title such as "Flux (Jy)", or only the quantity if there is no unit.
+QString with_unit(const QString& quantity, const std::string& unit);
+/// Returns the title of a sky coordinate, such as "RA (J2000)".
+QString sky_title(const Wcs& wcs, bool is_longitude);
+/// Returns an axis of angles, in arcseconds, arcminutes or degrees as suits their size.
+Axis offset_axis(const QString& quantity, Interval range, const Reading& degrees_at);
 
 class CubeFacts {
  public:
@@ -26,6 +32,10 @@ class CubeFacts {
   [[nodiscard]] const wire::HeaderReply& header() const { return header_; }
   [[nodiscard]] const Box& box() const { return box_; }
   [[nodiscard]] const std::string& unit() const { return header_.unit(); }
+  /// Only the sky and any linear axes are known to this.
+  [[nodiscard]] const std::shared_ptr<const Wcs>& wcs() const { return wcs_; }
+  /// Says whether x and y measure the same thing, which they do not in a PV diagram.
+  [[nodiscard]] bool has_square_pixels() const;
 
   /// Returns the types that z can be shown in. The default is first, and channel_type is last.
   [[nodiscard]] const std::vector<std::string>& spectral_types() const { return types_; }
@@ -35,7 +45,8 @@ class CubeFacts {
   static QString name_of(const std::string& type);
 
   /// Returns an axis that is measured in voxels, and labelled with the world coordinates along the
-  /// line through `through`. The axis refers to this object, which must outlive it.
+  /// line through `through`. The axis refers to this object, which must outlive it. With no
+  /// type, a z that is not spectral is shown in its own unit.
   [[nodiscard]] Axis axis(int axis, Range voxels, Point through, const std::string& type) const;
   /// Returns the z axis, reversed if necessary so that its labels rise.
   [[nodiscard]] Axis rising_z_axis(Range channels, const std::string& type) const;
@@ -43,6 +54,8 @@ class CubeFacts {
   /// These two return an empty string if the coordinate is unknown.
   [[nodiscard]] QString sky_text(Point place) const;
   [[nodiscard]] QString spectral_text(double channel, const std::string& type) const;
+  /// Returns a channel's value and unit, with the digits that tell it from its neighbours.
+  [[nodiscard]] QString channel_text(Index channel, const std::string& type) const;
   /// Returns the voxel's indexes and its world coordinates.
   [[nodiscard]] QString place_text(Voxel voxel, const std::string& type) const;
 
@@ -54,11 +67,15 @@ class CubeFacts {
 
  private:
   [[nodiscard]] Axis sky_axis(int axis, Range voxels, Point through) const;
+  [[nodiscard]] Axis plain_axis(int axis, Range voxels) const;
 
   wire::HeaderReply header_;
   Box box_;
-  std::unique_ptr<Wcs> wcs_;
+  std::shared_ptr<const Wcs> wcs_;
   std::vector<std::string> types_;
 };
+
+/// A scene keeps the facts alive, because its axes refer to them.
+using SharedFacts = std::shared_ptr<const CubeFacts>;
 
 }  // namespace teravox::figures

@@ -2,6 +2,7 @@
 
 #include <QFontInfo>
 #include <QPainter>
+#include <QTextLayout>
 #include <algorithm>
 
 namespace teravox::figures {
@@ -24,10 +25,12 @@ void paint_upright_title(QPainter& painter, const QString& title, QPointF middle
   QString text = title;
   // "Radio velocity (km/s, LSRK)" can do without its frame, and then without its name, but not its
   // unit.
-  if (metrics.horizontalAdvance(text) > bounds.height() && text.contains(", "))
+  if (metrics.horizontalAdvance(text) > bounds.height() && text.contains(", ") &&
+      text.endsWith(')'))
     text = text.section(", ", 0, 0) + ')';
-  if (metrics.horizontalAdvance(text) > bounds.height() && text.contains('('))
-    text = text.section('(', 1).chopped(1);
+  if (metrics.horizontalAdvance(text) > bounds.height() && text.contains(" (") &&
+      text.endsWith(')'))
+    text = text.section(" (", 1).chopped(1);
   text = metrics.elidedText(text, Qt::ElideRight, bounds.height());
   const double half = metrics.horizontalAdvance(text) / 2;
   painter.save();
@@ -36,6 +39,39 @@ void paint_upright_title(QPainter& painter, const QString& title, QPointF middle
   painter.rotate(-90);
   painter.drawText(QPointF(-half, metrics.capHeight() / 2), text);
   painter.restore();
+}
+
+void paint_centred(QPainter& painter, const QString& text, QPointF middle) {
+  const QFontMetricsF metrics(painter.font());
+  painter.drawText(middle + QPointF(-metrics.horizontalAdvance(text), metrics.capHeight()) / 2,
+                   text);
+}
+
+QStringList wrapped_lines(const QString& text, const QFont& font, double width) {
+  QTextLayout layout(text, font);
+  QTextOption option;
+  option.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+  layout.setTextOption(option);
+  layout.beginLayout();
+  QStringList lines;
+  for (QTextLine line = layout.createLine(); line.isValid(); line = layout.createLine()) {
+    line.setLineWidth(width);
+    lines << text.mid(line.textStart(), line.textLength()).trimmed();
+  }
+  layout.endLayout();
+  return lines;
+}
+
+double extent_along(QSizeF size, QPointF direction) {
+  return std::abs(direction.x()) * size.width() + std::abs(direction.y()) * size.height();
+}
+
+bool LabelRoom::claim(const QRectF& box) {
+  if (!bounds_.contains(box) ||
+      std::ranges::any_of(taken_, [&](const QRectF& other) { return other.intersects(box); }))
+    return false;
+  taken_.push_back(box);
+  return true;
 }
 
 }  // namespace teravox::figures

@@ -1,7 +1,5 @@
 #include "viewer/figures/mark_painter.hpp"
 
-#include <algorithm>
-
 #include "viewer/figures/plot_content.hpp"
 
 namespace teravox::figures {
@@ -10,14 +8,14 @@ void paint_mark_sets(QPainter& painter, const QRectF& bounds, const Marks& marks
                      const std::function<std::optional<QRectF>(const Mark&)>& place_of) {
   constexpr std::size_t most_labels = 60;
   const QFontMetricsF metrics(painter.font());
-  std::vector<QRectF> labels;
+  LabelRoom room(bounds.adjusted(-1000, -100, 1000, 100));
+  std::size_t labels = 0;
   const auto label = [&](const QString& text, QPointF corner) {
-    if (labels.size() == most_labels) return;
-    const QRectF room(corner, QSizeF(metrics.horizontalAdvance(text), metrics.ascent()));
-    if (std::ranges::any_of(labels, [&](const QRectF& other) { return other.intersects(room); }))
-      return;
-    labels.push_back(room);
-    painter.drawText(room.bottomLeft(), text);
+    if (labels == most_labels) return;
+    const QRectF box(corner, QSizeF(metrics.horizontalAdvance(text), metrics.ascent()));
+    if (!room.claim(box)) return;
+    ++labels;
+    painter.drawText(box.bottomLeft(), text);
   };
 
   painter.save();

@@ -17,6 +17,9 @@ inline constexpr QColor source{0x7c, 0xf0, 0x3c};
 inline constexpr QColor catalogue{0x40, 0xe8, 0xff};
 inline constexpr QColor surface{0x8c, 0xd2, 0xff};
 inline constexpr QColor noise{0xe8, 0x8a, 0x2a};
+inline constexpr QColor outline{0x3c, 0xe8, 0x5a};
+inline constexpr QColor printed_curve{0x12, 0x3c, 0x78};
+inline constexpr QColor band{0xb4, 0xd0, 0xee};
 }  // namespace ink
 
 /// Holds values on a grid, bottom row first. `x` and `y` give its outer edges in data coordinates.
@@ -42,14 +45,20 @@ void paint_raster(QPainter& painter, const PlotMap& map, const Raster& raster, c
 void paint_steps(QPainter& painter, const PlotMap& map, std::span<const double> values,
                  double first, double step = 1);
 
+/// Fills the space between two curves of steps, which must have the same blanks.
+void paint_band(QPainter& painter, const PlotMap& map, std::span<const double> lower,
+                std::span<const double> upper, double first, double step, const QColor& colour);
+
 /// Returns a y range that includes zero and every value whose x lies within `visible`.
 Interval range_to_show(std::span<const double> values, double first, Interval visible,
                        double step = 1);
 
-/// The lines leave a gap in the middle, so that the voxel itself stays visible.
+/// The lines leave a gap in the middle, so that the voxel itself stays visible. They are
+/// left off paper.
 void paint_crosshair(QPainter& painter, const PlotMap& map, QPointF place);
 void paint_upright_line(QPainter& painter, const PlotMap& map, double x, const QPen& pen);
-/// Paints the beam in the lower left corner of the plot.
+/// Returns the beam in the lower left corner of the plot, or nothing if it does not fit the plot.
+QPolygonF beam_on_screen(const PlotMap& map, const std::vector<QPointF>& outline);
 void paint_beam(QPainter& painter, const PlotMap& map, const std::vector<QPointF>& outline);
 
 }  // namespace teravox::figures

@@ -2,24 +2,9 @@
 #pragma once
 
 #include "viewer/figures/colour_bar.hpp"
+#include "viewer/figures/map_layers.hpp"
 
 namespace teravox::figures {
-
-/// Converts between data coordinates and positions on the screen.
-struct PlotMap {
-  QRectF area;
-  Interval x;
-  Interval y;
-
-  [[nodiscard]] QPointF to_screen(QPointF data) const {
-    return {area.left() + area.width() * x.fraction_at(data.x()),
-            area.bottom() - area.height() * y.fraction_at(data.y())};
-  }
-  [[nodiscard]] QPointF to_data(QPointF screen) const {
-    return {x.at((screen.x() - area.left()) / area.width()),
-            y.at((area.bottom() - screen.y()) / area.height())};
-  }
-};
 
 struct PlotScene {
   Axis x;
@@ -31,6 +16,7 @@ struct PlotScene {
   bool has_square_pixels = false;
   bool zooms_y = true;
   std::shared_ptr<const void> keeps_alive = {};  ///< This owns whatever the axes refer to.
+  MapLayers layers = {};                         ///< These are painted over the content.
 
   /// Adds something that is painted over what the scene has so far.
   void overlay(const std::function<void(QPainter&, const PlotMap&)>& more) {
@@ -43,10 +29,17 @@ struct PlotScene {
 
 /// Fits a scene's axes within `bounds`, so that they show the intervals `x` and `y`.
 PlotMap lay_out(const PlotScene& scene, const QRectF& bounds, const QFont& font, Interval x,
-                Interval y);
+                Interval y, const Theme& theme = Theme::dark());
 
-/// Labels are drawn with the painter's pen, in a font a little smaller than the painter's.
+/// Labels are drawn in the map's theme, and in a font a little smaller than the painter's.
 void paint_plot(QPainter& painter, const QRectF& bounds, const PlotScene& scene,
                 const PlotMap& map);
+
+// These are parts of paint_plot(), for figures of several plots. They use the font as it is.
+void paint_inside(QPainter& painter, const PlotScene& scene, const PlotMap& map);
+double title_height(const QString& title, const QFont& font, double width, const Theme& theme);
+/// The title starts over `above` if it fits the bounds so, and otherwise further left.
+void paint_title(QPainter& painter, const QString& title, const QRectF& bounds, QPointF above,
+                 const Theme& theme);
 
 }  // namespace teravox::figures

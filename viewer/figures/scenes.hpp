@@ -1,4 +1,4 @@
-// Makes the plots of maps, diagrams and curves, using only results and a cube's CubeFacts.
+// Makes the plots of maps and diagrams, using only results and a cube's CubeFacts.
 #pragma once
 
 #include "common/protocol/operations/moment.pb.h"
@@ -8,45 +8,29 @@
 
 namespace teravox::figures {
 
-/// A scene keeps the facts alive, because its axes refer to them.
-using SharedFacts = std::shared_ptr<const CubeFacts>;
-
 struct MapStyle {
   Scale scale;
   std::string colour_map;
   std::string unit;
 };
 
-/// Returns a map of the sky, with its colour bar and the beam of one channel.
+PlotScene raster_scene(Axis x, Axis y, const Raster& raster, const MapStyle& style,
+                       const SharedFacts& facts);
+
+/// Returns a map with its colour bar, and with layers that have the sky and the beam of one
+/// channel.
 PlotScene map_scene(const Raster& raster, const MapStyle& style, const SharedFacts& facts,
                     Index channel);
 
-/// Returns the scene of a moment map, with a title and a style that suit its order. The title gives
-/// the map's channels unless they are `usual_channels`.
-PlotScene moment_scene(const wire::MomentRequest& request, const wire::MomentReply& reply,
-                       const Raster& raster, MapStyle style, const SharedFacts& facts,
-                       Range usual_channels, Index channel);
+/// Returns `style` with a range, and for a velocity field a colour map, that suit a moment.
+MapStyle moment_style(wire::MomentRequest::Order order, const Raster& raster, MapStyle style);
+/// The title names the map's channels if they are given.
+QString moment_title(const wire::MomentRequest& request, const wire::MomentReply& reply,
+                     std::optional<Range> channels = std::nullopt);
 
+/// `origin` is the sample from which offsets count.
 PlotScene pv_scene(const wire::PvReply& reply, const Raster& raster, const MapStyle& style,
-                   const SharedFacts& facts, Range channels, const std::string& spectral_type);
-
-struct Curve {
-  std::vector<double> values;
-  QString quantity;
-  std::string unit;
-  QString title;
-  Index first_channel = 0;
-  /// The values lie at these evenly spaced points on a line. If empty, each value is a channel's.
-  std::vector<Point> points = {};
-
-  /// Returns the first value's place along the axis, and the step from one value to the next.
-  [[nodiscard]] double first() const {
-    return points.empty() ? static_cast<double>(first_channel) : 0;
-  }
-  [[nodiscard]] double step() const;
-};
-
-PlotScene curve_scene(const Curve& curve, const SharedFacts& facts,
-                      const std::string& spectral_type);
+                   const SharedFacts& facts, Range channels, const std::string& spectral_type,
+                   double origin = 0);
 
 }  // namespace teravox::figures

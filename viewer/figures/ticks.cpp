@@ -7,22 +7,6 @@
 namespace teravox::figures {
 namespace {
 
-double round_step(double least) {
-  const double decade = std::pow(10, std::floor(std::log10(least)));
-  for (const double factor : {1, 2, 5}) {
-    if (factor * decade >= least) return factor * decade;
-  }
-  return 10 * decade;
-}
-
-double sexagesimal_step(double least_seconds) {
-  constexpr std::array<double, 17> steps{10,   15,   20,   30,   60,    120,   300,   600,   900,
-                                         1200, 1800, 3600, 7200, 10800, 21600, 54000, 108000};
-  if (least_seconds <= 5) return round_step(least_seconds);
-  const auto* step = std::ranges::lower_bound(steps, least_seconds);
-  return step == steps.end() ? 324000 : *step;
-}
-
 int decimals_for(double step) {
   return std::max(0, static_cast<int>(-std::floor(std::log10(step) + 1e-9)));
 }
@@ -40,6 +24,7 @@ QString sexagesimal_label(double seconds, double step) {
 QString decimal_label(double value, double step) {
   if (std::abs(value) < step / 2) return "0";
   const double size = std::abs(value);
+  if (value < 0) return minus_sign + decimal_label(size, step);
   if (size >= 1e-4 && size < 1e7) return QString::number(value, 'f', decimals_for(step));
   return QString::number(value, 'g', 1 + static_cast<int>(std::log10(size / step) + 1))
       .replace("e-0", "e-")
@@ -49,14 +34,6 @@ QString decimal_label(double value, double step) {
 
 double wrapped(double value, double period, double step) {
   return value - period * std::floor((value + step / 2) / period);
-}
-
-QString label_for(TickStyle style, double value, double step) {
-  if (style == TickStyle::hours)
-    return sexagesimal_label(std::abs(wrapped(value, 86400, step)), step);
-  if (style == TickStyle::degrees)
-    return (value < -step / 2 ? "-" : "+") + sexagesimal_label(std::abs(value), step);
-  return decimal_label(style == TickStyle::longitude ? wrapped(value, 360, step) : value, step);
 }
 
 double place_of(const Reading& reading, Interval within, double value) {
@@ -89,11 +66,49 @@ std::vector<Tick> uneven_ticks(const Reading& reading, Interval visible, int mos
   return ticks;
 }
 
+std::vector<Tick> decade_ticks(Interval visible, int most) {
+  const int step = 1 + static_cast<int>(visible.length() / (most + 1));
+  std::vector<Tick> ticks;
+  for (int power = 0; power <= visible.high(); power += step) {
+    QString label = "10";
+    for (const QChar digit : QString::number(power))
+      label += QString("⁰¹²³⁴⁵⁶⁷⁸⁹")[digit.digitValue()];
+    if (power >= visible.low())
+      ticks.push_back({static_cast<double>(power), power < 2 ? label.left(1 + power) : label});
+  }
+  return ticks;
+}
+
 }  // namespace
+
+double round_step(double least) {
+  const double decade = std::pow(10, std::floor(std::log10(least)));
+  for (const double factor : {1, 2, 5}) {
+    if (factor * decade >= least) return factor * decade;
+  }
+  return 10 * decade;
+}
+
+double sexagesimal_step(double least_seconds) {
+  constexpr std::array<double, 17> steps{10,   15,   20,   30,   60,    120,   300,   600,   900,
+                                         1200, 1800, 3600, 7200, 10800, 21600, 54000, 108000};
+  if (least_seconds <= 5) return round_step(least_seconds);
+  const auto* step = std::ranges::lower_bound(steps, least_seconds);
+  return step == steps.end() ? 324000 : *step;
+}
+
+QString tick_label(TickStyle style, double value, double step) {
+  if (style == TickStyle::hours)
+    return sexagesimal_label(std::abs(wrapped(value, 86400, step)), step);
+  if (style == TickStyle::degrees)
+    return (value < -step / 2 ? "-" : "+") + sexagesimal_label(std::abs(value), step);
+  return decimal_label(style == TickStyle::longitude ? wrapped(value, 360, step) : value, step);
+}
 
 std::vector<Tick> Axis::ticks(Interval visible, int most) const {
   visible = {visible.low(), visible.high()};
   most = std::max(1, most);
+  if (style == TickStyle::decades) return decade_ticks(visible, most);
   const bool in_seconds = style == TickStyle::hours || style == TickStyle::degrees;
   const double per_degree = style == TickStyle::hours ? 240 : 3600;
   const Reading scaled = [&](double place) {
@@ -117,7 +132,7 @@ std::vector<Tick> Axis::ticks(Interval visible, int most) const {
   for (auto count = std::llround(std::ceil(values.low() / step));
        static_cast<double>(count) * step <= values.high(); ++count) {
     const double value = static_cast<double>(count) * step;
-    ticks.push_back({place_of(scaled, visible, value), label_for(style, value, step)});
+    ticks.push_back({place_of(scaled, visible, value), tick_label(style, value, step)});
   }
   std::ranges::sort(ticks, {}, &Tick::place);
   return ticks;

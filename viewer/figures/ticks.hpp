@@ -35,7 +35,16 @@ enum class TickStyle : std::uint8_t {
   hours,      ///< Labels are h:m:s. This style and the next two take readings in degrees.
   degrees,    ///< Labels are d:m:s, with a sign.
   longitude,  ///< Labels are decimal degrees from 0 to 360.
+  decades,    ///< Places are logarithms, and labels are powers of ten.
 };
+
+inline constexpr QChar minus_sign{0x2212};
+
+/// These return the least round step that is not under the given one.
+double round_step(double least);
+double sexagesimal_step(double least_seconds);
+/// The value and the step are in seconds for the two sexagesimal styles.
+QString tick_label(TickStyle style, double value, double step);
 
 struct Axis {
   QString title;

@@ -1,5 +1,6 @@
 #include "viewer/figures/volume_painter.hpp"
 
+#include <QPainterPath>
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -68,13 +69,55 @@ void paint_grid(QPainter& painter, const NoiseCellGrid& grid, const Projection& 
   }
 }
 
-double extent_along(QSizeF size, QPointF direction) {
-  return std::abs(direction.x()) * size.width() + std::abs(direction.y()) * size.height();
+/// Paints over all that lies around the box's outline.
+void cover_around(QPainter& painter, const QRectF& bounds, const Box& box,
+                  const Projection& projection, const QColor& colour) {
+  QPolygonF outline;
+  for (const Edge& edge : edges_of(box, projection)) {
+    if (edge.faces_seen == 1)
+      outline << projection.to_screen(edge.start) << projection.to_screen(edge.end);
+  }
+  const QPointF middle = outline.boundingRect().center();
+  std::ranges::sort(outline, {},
+                    [middle](QPointF corner) { return QLineF(middle, corner).angle(); });
+  QPainterPath around;
+  around.addRect(bounds.adjusted(-2, -2, 2, 2) | outline.boundingRect());
+  around.addPolygon(outline);
+  around.closeSubpath();
+  painter.fillPath(around, colour);
+}
+
+ColourBar colour_bar_of(const Frame& frame) {
+  const QString unit = frame.is_clipped ? "local σ" : shown(frame.unit);
+  return frame.mode == RenderMode::maximum
+             ? ColourBar::of_map(frame.display.colour_map(), frame.scale(), unit)
+             : ColourBar::of_function(function_in(frame.display), frame.scale(), unit);
+}
+
+QRectF legend_box(const QRectF& bounds, const ColourBar& bar, const QFontMetricsF& metrics) {
+  return {bounds.right() - bar.width(metrics) - 14, bounds.top() + 6, bar.width(metrics) + 12,
+          std::min(0.45 * bounds.height(), 260.0) + 20};
+}
+
+/// Paints a title along the painter's x. If the legend would cut it, only its unit is kept.
+void paint_edge_title(QPainter& painter, const QString& title, const QTransform& to_screen,
+                      const QRectF& legend) {
+  const QFontMetricsF metrics(painter.font());
+  painter.save();
+  painter.setTransform(to_screen, true);
+  for (const QString& text : {title, title.section(" (", -1).section(',', 0, 0).remove(')')}) {
+    QRectF box(0, 0, metrics.horizontalAdvance(text), metrics.height());
+    box.moveCenter({});
+    if (to_screen.map(QPolygonF(box)).intersects(QPolygonF(legend))) continue;
+    paint_centred(painter, text, {});
+    break;
+  }
+  painter.restore();
 }
 
 /// Labels the edge along an axis that lies furthest toward the lower left.
 void paint_axis(QPainter& painter, const QRectF& bounds, int axis, const VolumeScene& scene,
-                const Projection& projection) {
+                const Projection& projection, const QRectF& legend, LabelRoom& room) {
   std::vector<Edge> edges = edges_of(scene.frame.box, projection);
   std::erase_if(edges, [axis](const Edge& edge) { return edge.axis != axis; });
   const QLineF any(projection.to_screen(edges[0].start), projection.to_screen(edges[0].end));
@@ -101,7 +144,9 @@ void paint_axis(QPainter& painter, const QRectF& bounds, int axis, const VolumeS
     const QSizeF size(metrics.horizontalAdvance(tick.label), metrics.capHeight());
     const QPointF center = foot + (9 + extent_along(size, outward) / 2) * outward;
     painter.drawLine(foot, foot + 5 * outward);
-    painter.drawText(center + QPointF(-size.width(), size.height()) / 2, tick.label);
+    QRectF box({}, size + QSizeF(3, 2));
+    box.moveCenter(center);
+    if (room.claim(box)) paint_centred(painter, tick.label, center);
   }
   // A title that would run off the bottom or the top slides along its edge.
   QPointF middle =
@@ -112,14 +157,12 @@ void paint_axis(QPainter& painter, const QRectF& bounds, int axis, const VolumeS
                         std::max(0.0, bounds.top() - middle.y() + reach);
   if (std::abs(excess) < std::abs(along.y()) * line.length() / 2)
     middle -= excess / along.y() * along;
-  painter.save();
-  painter.translate(middle);
   const double angle =
       std::remainder(std::atan2(along.y(), along.x()) * 180 / std::numbers::pi, 180);
-  painter.rotate(angle > 89 ? angle - 180 : angle);
-  painter.drawText(QPointF(-metrics.horizontalAdvance(labels.title), metrics.capHeight()) / 2,
-                   labels.title);
-  painter.restore();
+  paint_edge_title(
+      painter, labels.title,
+      QTransform::fromTranslate(middle.x(), middle.y()).rotate(angle > 89 ? angle - 180 : angle),
+      legend);
 }
 
 QImage surface_image(const ShadedMesh& surface, const Camera& camera) {
@@ -163,24 +206,27 @@ void paint_marks(QPainter& painter, const VolumeScene& scene, const Projection& 
     painter.drawLine(spot + 6 * arm, spot + 11 * arm);
 }
 
-void paint_legend(QPainter& painter, const QRectF& bounds, const VolumeScene& scene) {
+void paint_legend(QPainter& painter, const QRectF& bounds, const VolumeScene& scene,
+                  const Theme& theme) {
   const Frame& frame = scene.frame;
   const QFontMetricsF metrics(painter.font());
-  const QString unit = frame.is_clipped ? "local σ" : shown(frame.unit);
-  const ColourBar bar =
-      frame.mode == RenderMode::maximum
-          ? ColourBar::of_map(frame.display.colour_map(), frame.scale(), unit)
-          : ColourBar::of_function(function_in(frame.display), frame.scale(), unit);
-  const double height = std::min(0.45 * bounds.height(), 260.0);
-  const QRectF backing(bounds.right() - bar.width(metrics) - 14, bounds.top() + 6,
-                       bar.width(metrics) + 12, height + 20);
-  painter.setRenderHint(QPainter::Antialiasing, false);
-  painter.fillRect(backing, QColor(0, 0, 0, 170));
-  painter.setPen(text_colour);
-  bar.paint(painter, backing.topLeft() + QPointF(6, 10), height, bounds);
-  painter.drawText(
-      bounds.topLeft() + QPointF(10, 8 + metrics.ascent()),
-      metrics.elidedText(scene.title, Qt::ElideMiddle, backing.left() - bounds.left() - 16));
+  const ColourBar bar = colour_bar_of(frame);
+  const QRectF backing = legend_box(bounds, bar, metrics);
+  const QColor shade = theme.is_paper ? theme.background : QColor(0, 0, 0, 170);
+  painter.setRenderHint(QPainter::Antialiasing, theme.is_paper);
+  painter.fillRect(backing, shade);
+  painter.setPen(theme.is_paper ? theme.text : text_colour);
+  bar.paint(painter, backing.topLeft() + QPointF(6, 10), backing.height() - 20, bounds);
+  const double width = backing.left() - bounds.left() - 16;
+  QPointF start = bounds.topLeft() + QPointF(10, 8 + metrics.ascent());
+  for (const QString& line :
+       theme.is_paper ? wrapped_lines(scene.title, painter.font(), width)
+                      : QStringList(metrics.elidedText(scene.title, Qt::ElideMiddle, width))) {
+    if (theme.is_paper)
+      painter.fillRect(metrics.boundingRect(line).translated(start).adjusted(-2, 0, 2, 0), shade);
+    painter.drawText(start, line);
+    start.ry() += metrics.height();
+  }
   if (!frame.is_preview) return;
   const QString text =
       frame.rough_fraction
@@ -214,27 +260,34 @@ QRectF Projection::picture() const {
   return {middle_ - half, middle_ + half};
 }
 
-void paint_volume(QPainter& painter, const QRectF& bounds, const VolumeScene& scene) {
-  const Projection projection(scene.frame.camera, bounds);
+void paint_volume(QPainter& painter, const QRectF& bounds, const VolumeScene& scene,
+                  const Theme& theme) {
+  const Projection projection(scene.frame.camera, scene.picture.value_or(bounds));
   painter.save();
-  painter.setClipRect(bounds);
+  if (!theme.is_paper) painter.setClipRect(bounds);
   painter.fillRect(bounds, Qt::black);
   painter.setRenderHint(QPainter::SmoothPixmapTransform);
   painter.drawImage(projection.picture(), scene.frame.image);
   if (scene.surface)
     painter.drawImage(projection.picture(), surface_image(*scene.surface, scene.frame.camera));
   painter.setRenderHint(QPainter::Antialiasing);
+  if (theme.is_paper) cover_around(painter, bounds, scene.frame.box, projection, theme.background);
   if (scene.grid) paint_grid(painter, *scene.grid, projection);
   for (const Box& box : scene.client_boxes) paint_box(painter, box, projection, ink::path);
   paint_box(painter, scene.frame.box, projection, text_colour);
-  painter.setPen(text_colour);
-  for (const int axis : memory_order) paint_axis(painter, bounds, axis, scene, projection);
+  painter.setPen(theme.is_paper ? theme.text : text_colour);
+  const QRectF legend =
+      legend_box(bounds, colour_bar_of(scene.frame), QFontMetricsF(painter.font()));
+  LabelRoom room(bounds);
+  room.claim(legend);
+  for (const int axis : memory_order)
+    paint_axis(painter, bounds, axis, scene, projection, legend, room);
   if (scene.marks)
     paint_mark_sets(painter, bounds, *scene.marks, [&](const Mark& mark) {
       return place_in_volume(mark, scene.frame.box, projection);
     });
   paint_marks(painter, scene, projection);
-  paint_legend(painter, bounds, scene);
+  paint_legend(painter, bounds, scene, theme);
   painter.restore();
 }
 

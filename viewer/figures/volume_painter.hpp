@@ -7,6 +7,7 @@
 #include "common/surfaces/shaded_mesh.hpp"
 #include "viewer/figures/marks.hpp"
 #include "viewer/figures/results.hpp"
+#include "viewer/figures/theme.hpp"
 
 namespace teravox::figures {
 
@@ -41,8 +42,11 @@ struct VolumeScene {
   std::vector<Box> client_boxes = {};
   std::shared_ptr<const ShadedMesh> surface = {};
   std::shared_ptr<const Marks> marks = {};
+  std::optional<QRectF> picture = {};  ///< The frame lies here, or else fills the bounds.
 };
 
-void paint_volume(QPainter& painter, const QRectF& bounds, const VolumeScene& scene);
+/// On paper, only the box is black. Otherwise all the bounds are, whatever the theme.
+void paint_volume(QPainter& painter, const QRectF& bounds, const VolumeScene& scene,
+                  const Theme& theme = Theme::dark());
 
 }  // namespace teravox::figures

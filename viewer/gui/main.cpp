@@ -11,6 +11,7 @@
 #include <iostream>
 
 #include "common/base/text.hpp"
+#include "viewer/figures/orders.hpp"
 #include "viewer/gui/model/view_file.hpp"
 #include "viewer/gui/output/figures.hpp"
 #include "viewer/gui/window/main_window.hpp"
@@ -72,9 +73,10 @@ void write_and_exit(const ViewerOptions& options, Workspace& workspace, MainWind
   settle(workspace.session);
   if (!options.screenshot.empty()) {
     const QImage picture = window.grab().toImage();
-    write_figure(
-        options.screenshot, options.overwrite, picture.size(), picture.size(),
-        [&](QPainter& painter, const QRectF& bounds) { painter.drawImage(bounds, picture); });
+    const auto paint = [&](QPainter& painter, const QRectF& bounds) {
+      painter.drawImage(bounds, picture);
+    };
+    write_figure(options.screenshot, options.overwrite, {picture.size(), paint}, picture.size());
   }
   if (options.figure.empty()) return;
   const QSize size = options.width > 0 ? QSize(options.width, options.height) : QSize(2400, 1800);
@@ -97,6 +99,10 @@ void choose_platform(const ViewerOptions& options) {
 }
 
 void run(int argc, char** argv) {
+  // teravox hands its figures over so. People have no use for the option, so the help lacks it.
+  constexpr std::string_view draw_option = "--draw=";
+  if (argc == 2 && std::string_view(argv[1]).starts_with(draw_option))
+    return serve_orders(argv[1] + draw_option.size());
   CommandLine command_line("teravox-viewer",
                            "Shows FITS cubes in three dimensions, with their slices and spectra.",
                            "teravox-viewer cube.fits");

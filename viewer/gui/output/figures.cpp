@@ -1,18 +1,18 @@
 #include "viewer/gui/output/figures.hpp"
 
 #include <QCoreApplication>
-#include <QGuiApplication>
 #include <QPointer>
 #include <QThreadPool>
 
+#include "viewer/figures/paper.hpp"
 #include "viewer/gui/output/saving.hpp"
 #include "viewer/gui/panels/volume_view.hpp"
 
 namespace teravox::gui {
 namespace {
 
-/// Labels have the size that they would have in a window whose shorter side is this long.
-constexpr double layout_side = 640;
+/// A figure of 4 by 3 is then as wide as a journal's page of text.
+constexpr double layout_side = 574;
 
 }  // namespace
 
@@ -82,12 +82,7 @@ void FigureJob::write(const wire::RenderReply& reply) {
                                         size = size_, layout, overwrite = overwrite_] {
     std::optional<Error> failure;
     try {
-      write_figure(path, overwrite, size, layout, [&](QPainter& painter, const QRectF& bounds) {
-        QFont font = QGuiApplication::font();
-        font.setPixelSize(12);
-        painter.setFont(font);
-        paint_volume(painter, bounds, scene);
-      });
+      write_figure(path, overwrite, volume_figure(scene, layout), size);
     } catch (...) {
       failure = current_error();
     }

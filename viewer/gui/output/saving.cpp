@@ -6,6 +6,8 @@
 #include <QGuiApplication>
 #include <QSettings>
 
+#include "viewer/drawing/page.hpp"
+#include "viewer/figures/paper.hpp"
 #include "viewer/files/image_file.hpp"
 #include "viewer/gui/output/figures.hpp"
 
@@ -40,11 +42,11 @@ void offer_picture(Plot& plot, Session& session, const QString& what) {
                                                suggested_name(session, what, "png"), figure_filter);
           if (path.empty()) return;
           session.attempt([&] {
-            write_figure(path, true, 3 * plot.size(), plot.size(),
-                         [&plot](QPainter& painter, const QRectF& bounds) {
-                           painter.fillRect(bounds, Qt::white);
-                           plot.paint(painter, bounds, Qt::black);
-                         });
+            if (!plot.scene()) return;
+            const PlotMap shown = plot.map();
+            const Figure figure =
+                plot_figure(*plot.scene(), shown.x, shown.y, page::column_mm * page::units_per_mm);
+            write_figure(path, true, figure, figure.pixels(page::usual_dpi));
             announce_saved(session, path);
           });
         });

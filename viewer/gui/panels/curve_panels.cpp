@@ -10,36 +10,6 @@
 namespace teravox::gui {
 namespace {
 
-Curve curve_of(const wire::SpectrumRequest& request, const wire::SpectrumReply& reply,
-               const CubeFacts& facts) {
-  Curve curve{{reply.values().begin(), reply.values().end()},
-              "Value",
-              reply.unit(),
-              "Line of sight, from near to far",
-              reply.first_channel()};
-  for (int index = 0; index + 2 < reply.points_size(); index += 3)
-    curve.points.push_back({reply.points(index), reply.points(index + 1), reply.points(index + 2)});
-  if (request.has_line()) return curve;
-  const auto& place = (request.has_at() ? request.at() : request.circle().center()).coordinates();
-  const Point pixel{place[0].value(), place[1].value(), 0};
-  curve.title = QString("Pixel %1,%2   %3").arg(pixel.x).arg(pixel.y).arg(facts.sky_text(pixel));
-  if (request.has_at()) return curve;
-  curve.quantity = "Mean";
-  curve.title = QString("Within %1 pixels of %2,%3")
-                    .arg(request.circle().radius().value())
-                    .arg(pixel.x)
-                    .arg(pixel.y);
-  if (reply.has_flux_jy_kms())
-    curve.title += "   total " + value_text(reply.flux_jy_kms(), "Jy km/s");
-  if (!reply.flux_jy().empty())
-    curve = {{reply.flux_jy().begin(), reply.flux_jy().end()},
-             "Flux",
-             "Jy",
-             curve.title,
-             reply.first_channel()};
-  return curve;
-}
-
 class SpectrumPanel : public QWidget {
  public:
   explicit SpectrumPanel(Session& session)
@@ -70,10 +40,10 @@ class SpectrumPanel : public QWidget {
  private:
   void take() {
     const auto* result = feed_.result();
-    plot_->set_curve(
-        result != nullptr && session_.facts()
-            ? std::optional(curve_of(result->request, result->reply, *session_.facts()))
-            : std::nullopt);
+    if (result == nullptr || !session_.facts()) return plot_->set_curve(std::nullopt);
+    Curve curve = spectrum_curve(result->request, result->reply, *session_.facts());
+    if (result->request.has_line()) curve.title = "Line of sight, from near to far";
+    plot_->set_curve(std::move(curve));
   }
 
   Session& session_;

@@ -47,7 +47,7 @@ void CurvePlot::refresh() {
 
 void CurvePlot::paint_crosshair_line(QPainter& painter, const PlotMap& map) const {
   const std::optional<View> view = session_.view();
-  if (!view) return;
+  if (!view || map.theme.is_paper) return;
   auto place = static_cast<double>(view->crosshair.z);
   if (const auto& points = curve_.points; points.size() > 1)
     place = dot(to_point(view->crosshair) - points[0], points[1] - points[0]) / curve_.step();

@@ -1,7 +1,7 @@
 // Plots values against the channel or along a line. The plot shows the crosshair, and can move it.
 #pragma once
 
-#include "viewer/figures/scenes.hpp"
+#include "viewer/figures/curve_scenes.hpp"
 #include "viewer/gui/panels/plot.hpp"
 #include "viewer/gui/service/session.hpp"
 

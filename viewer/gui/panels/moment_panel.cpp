@@ -38,7 +38,6 @@ class MomentPanel : public QWidget {
       if (session_.state().colour_map != colour_map_ || has_new_beam) take();
       plot_->update();
     });
-    connect(plot_, &Plot::view_changed, this, &MomentPanel::label_visible_edges);
     connect(plot_, &Plot::hovered, this, &MomentPanel::hover);
     connect(plot_, &Plot::left, this, [this] { Q_EMIT session_.read_out(""); });
     connect(plot_, &Plot::pressed, this, &MomentPanel::drag);
@@ -58,24 +57,16 @@ class MomentPanel : public QWidget {
                faces_of(box.along(y_axis))};
     beam_channel_ = view->crosshair.z;
     PlotScene scene =
-        moment_scene(result->request, result->reply, raster_, {{}, colour_map_, unit_},
-                     session_.facts(), view->box.along(z_axis), beam_channel_);
+        map_scene(raster_, moment_style(result->request.order(), raster_, {{}, colour_map_, unit_}),
+                  session_.facts(), beam_channel_);
+    const Range channels = box.along(z_axis);
+    scene.title =
+        moment_title(result->request, result->reply,
+                     channels == view->box.along(z_axis) ? std::nullopt : std::optional(channels));
     scene.overlay([this](QPainter& painter, const PlotMap& map) {
       if (const std::optional<View> now = session_.view())
         paint_crosshair(painter, map, {to_point(now->crosshair).x, to_point(now->crosshair).y});
     });
-    plot_->set_scene(std::move(scene));
-    label_visible_edges();
-  }
-
-  void label_visible_edges() {
-    const std::optional<View> view = session_.view();
-    std::optional<PlotScene> scene = plot_->scene();
-    if (!view || !scene || feed_.result() == nullptr) return;
-    const Box box = box_of(feed_.result()->request.cube(), view->facts.box());
-    const Point corner{plot_->map().x.from, plot_->map().y.from, 0};
-    scene->x = view->facts.axis(x_axis, box.along(x_axis), corner, view->spectral_type);
-    scene->y = view->facts.axis(y_axis, box.along(y_axis), corner, view->spectral_type);
     plot_->set_scene(std::move(scene));
   }
 

@@ -54,26 +54,19 @@ void Plot::set_view(Interval x, Interval y) {
   Q_EMIT view_changed();
 }
 
-PlotMap Plot::map_for(const QRectF& bounds) const {
-  return scene_ ? lay_out(*scene_, bounds, font(), x_, y_) : PlotMap{bounds, x_, y_};
-}
-
-void Plot::paint(QPainter& painter, const QRectF& bounds, const QColor& text) const {
-  painter.setPen(text);
-  if (!scene_) {
-    painter.setOpacity(0.6);
-    painter.drawText(bounds.adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap,
-                     placeholder_);
-    return;
-  }
-  painter.setFont(font());
-  paint_plot(painter, bounds, *scene_, map_for(bounds));
+PlotMap Plot::map() const {
+  const Theme theme{palette().base().color(), palette().text().color()};
+  return scene_ ? lay_out(*scene_, rect(), font(), x_, y_, theme) : PlotMap{rect(), x_, y_, theme};
 }
 
 void Plot::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.fillRect(rect(), palette().base());
-  paint(painter, rect(), palette().text().color());
+  if (scene_) return paint_plot(painter, rect(), *scene_, map());
+  painter.setPen(palette().text().color());
+  painter.setOpacity(0.6);
+  painter.drawText(rect().adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap,
+                   placeholder_);
 }
 
 void Plot::resizeEvent(QResizeEvent* /*event*/) { Q_EMIT view_changed(); }

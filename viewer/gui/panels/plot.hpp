@@ -21,11 +21,9 @@ class Plot : public QWidget {
   /// An axis keeps its zoom if the new scene gives it the same range.
   void set_scene(std::optional<PlotScene> scene);
   [[nodiscard]] const std::optional<PlotScene>& scene() const { return scene_; }
-  [[nodiscard]] PlotMap map() const { return map_for(rect()); }
+  [[nodiscard]] PlotMap map() const;
   void zoom_out();
   void keep_zoom_on_double_click() { double_click_zooms_out_ = false; }
-
-  void paint(QPainter& painter, const QRectF& bounds, const QColor& text) const;
 
  Q_SIGNALS:
   // These give places in data coordinates. Only the left button causes presses, drags and clicks.
@@ -51,7 +49,6 @@ class Plot : public QWidget {
  private:
   enum class Drag : std::uint8_t { none, data, view };
 
-  [[nodiscard]] PlotMap map_for(const QRectF& bounds) const;
   void set_view(Interval x, Interval y);
 
   QString placeholder_;

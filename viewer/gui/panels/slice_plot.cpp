@@ -59,7 +59,8 @@ void SlicePlot::refresh() {
                   [this](QPainter& painter, const PlotMap& map) { paint_content(painter, map); }};
   scene.keeps_alive = session_.facts();
   if (fixed_ == z_axis) {
-    scene.has_square_pixels = true;
+    scene.has_square_pixels = facts.has_square_pixels();
+    if (facts.wcs()->has_sky()) scene.layers.sky = facts.wcs();
     if (scale)
       scene.colour_bar = ColourBar::of_map(view->state.colour_map, *scale, shown(facts.unit()));
     scene.title = this->scene() ? this->scene()->title : "";
