@@ -20,12 +20,16 @@ for group in "$@"; do
     package) packages+=(dpkg-dev file) ;;
     bundle) packages+=(binutils patchelf) ;;
     tests)
-      packages+=(chromium desktop-file-utils fish fitsverify groff-base iproute2 libbenchmark-dev
-        libboost-context-dev libcfitsio-bin libgmock-dev libgtest-dev librapidcheck-dev openssl
-        python3-astropy python3-pil python3-protobuf python3-pytest python3-regions python3-reproject
-        python3-scipy python3-skimage python3-spectral-cube python3-venv zsh)
+      packages+=(chromium desktop-file-utils ffmpeg fish fitsverify groff-base iproute2
+        libbenchmark-dev libboost-context-dev libcfitsio-bin libgmock-dev libgtest-dev
+        librapidcheck-dev openssl poppler-utils python3-astropy python3-pil python3-protobuf
+        python3-pytest python3-regions python3-reproject python3-scipy python3-skimage
+        python3-spectral-cube python3-venv zsh)
       ;;
-    acceptance) packages+=(python3-radio-beam python3-regions python3-reproject) ;;
+    acceptance)
+      packages+=(ffmpeg librsvg2-bin poppler-utils python3-radio-beam python3-regions
+        python3-reproject)
+      ;;
     sanitizers) packages+=(clang-19 libclang-rt-19-dev llvm-19) ;;
     lint) packages+=(clang-format-19 clang-tidy-19 git python3-venv shellcheck) ;;
     *)

@@ -3,6 +3,7 @@
 
 #include "common/commands/syntax.hpp"
 #include "common/protocol/operations/render.pb.h"
+#include "common/rendering/colour_map.hpp"
 
 namespace teravox {
 
@@ -12,6 +13,12 @@ inline Syntax<wire::Display::Stretch> stretch_syntax() {
                                            {"sqrt", Display::SQRT},
                                            {"log", Display::LOG},
                                            {"asinh", Display::ASINH}});
+}
+
+inline Syntax<std::string> colour_map_syntax() {
+  Options::Choices<std::string> maps;
+  for (const std::string& name : ColourMap::names()) maps.emplace_back(name, name);
+  return syntax::choice(maps);
 }
 
 inline Syntax<wire::RenderRequest::Quality> quality_syntax() {

@@ -44,6 +44,7 @@ if(TERAVOX_VIEWER)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core")
 endif()
 
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS ffmpeg)
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME teravox)
 set(CPACK_PACKAGE_CONTACT "The Teravox developers")

@@ -47,7 +47,7 @@ def test_every_command_gives_the_cpus_answers_on_an_emulated_card(bundle):
     part = report["parts"]["commands"]
     assert (part.get("error"), part["failures"], report["passed"]) == (None, [], True)
     offered = set(re.findall(r"^  ([a-z][a-z-]+)  ", run("--help").stdout, re.MULTILINE))
-    assert offered - {line.split()[0] for line in part["commands"]} == {"view", "make-cube"}
+    assert offered - {line.split()[0] for line in part["commands"]} == {"view", "plot", "make-cube"}
 
 
 def test_wrong_answers_are_caught(bundle):

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "common/commands/quantities.hpp"
+#include "common/commands/render_choices.hpp"
 
 namespace teravox {
 
@@ -14,6 +15,17 @@ void report_image(const ImageFile& image, const OutputOptions& output, Report& r
   output.report_written(report);
   report.line("image", fmt::format("{}{}{}", fmt::join(image.shape(), " x "),
                                    unit.empty() ? "" : ", in ", unit));
+}
+
+void report_display(const wire::Display& display, const std::string& unit, Report& report) {
+  if (display.range_size() != 2) return;
+  const std::string stretch = stretch_syntax().write(display.stretch()).value_or("unknown");
+  report.set("range", Json::list(display.range()));
+  report.set("stretch", stretch);
+  report.set("colormap", display.colour_map());
+  report.line("range",
+              fmt::format("{} to {}, {}, {}", number_text(display.range(0)),
+                          quantity_text(display.range(1), unit), stretch, display.colour_map()));
 }
 
 void report_kept(const std::string& name, Report& report) {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "common/protocol/cube.pb.h"
+#include "common/protocol/operations/render.pb.h"
 #include "viewer/cli/command.hpp"
 #include "viewer/cli/output_options.hpp"
 #include "viewer/cli/service_link.hpp"
@@ -26,6 +27,9 @@ Reply fetch_image(ServiceLink& service, const google::protobuf::MessageLite& req
   report_image(image, output, invocation.report);
   return reply;
 }
+
+/// Reports the range, the stretch and the colour map, if the display has a range.
+void report_display(const wire::Display& display, const std::string& unit, Report& report);
 
 /// Reports that a derived cube was kept, unless `name` is empty.
 void report_kept(const std::string& name, Report& report);

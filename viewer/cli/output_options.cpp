@@ -8,11 +8,15 @@
 namespace teravox {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Format>, 10> extensions{{{".csv", Format::csv},
+constexpr std::array<std::pair<std::string_view, Format>, 14> extensions{{{".csv", Format::csv},
                                                                           {".fits", Format::fits},
                                                                           {".fit", Format::fits},
                                                                           {".fts", Format::fits},
                                                                           {".png", Format::png},
+                                                                          {".pdf", Format::pdf},
+                                                                          {".svg", Format::svg},
+                                                                          {".gif", Format::gif},
+                                                                          {".mp4", Format::mp4},
                                                                           {".json", Format::json},
                                                                           {".vot", Format::vot},
                                                                           {".xml", Format::vot},

@@ -12,7 +12,7 @@
 
 namespace teravox {
 
-enum class Format : std::uint8_t { none, fits, png, csv, json, vot, ply, obj };
+enum class Format : std::uint8_t { none, fits, png, pdf, svg, gif, mp4, csv, json, vot, ply, obj };
 
 struct OutputOptions {
   std::string path;

@@ -4,7 +4,6 @@
 #include "common/commands/shared_options.hpp"
 #include "common/formats/settings/transfer_function_file.hpp"
 #include "common/protocol/colour_points.hpp"
-#include "common/rendering/colour_map.hpp"
 
 namespace teravox {
 namespace {
@@ -12,14 +11,12 @@ namespace {
 using wire::RenderRequest;
 
 OptionList display_options() {
-  Options::Choices<std::string> maps;
-  for (const std::string& name : ColourMap::names()) maps.emplace_back(name, name);
   OptionTable<wire::Display> table;
   table.add("--range", TERAVOX_FIELD(range), syntax::numbers("LO,HI", 2),
             "The values at the ends of the colour map (default: from the noise)");
   table.add("--stretch", TERAVOX_FIELD(stretch), stretch_syntax(),
             "Default: from the noise, or linear with --range");
-  table.add("--colormap", TERAVOX_FIELD(colour_map), syntax::choice(maps), "Default: inferno");
+  table.add("--colormap", TERAVOX_FIELD(colour_map), colour_map_syntax(), "Default: inferno");
   // A transfer function makes these of no use.
   for (Option& option : table.options) {
     option.print = [print = option.print](const Option::Message& display) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "viewer/cli/figure_output.hpp"
 #include "viewer/cli/request_command.hpp"
 
 namespace teravox {
@@ -26,17 +27,31 @@ std::vector<TextRow> bins_table(const wire::HistogramReply& histogram) {
 }
 
 class Histogram final : public RequestCommand<wire::HistogramRequest> {
+  void declare_own(Options& options) override {
+    output_.declare(options, {Format::png, Format::pdf, Format::svg},
+                    "Draw a .png, .pdf or .svg figure, instead of printing");
+    figure_.declare(options, FigureOutput::Kind::curve);
+  }
+
   void answer(const Invocation& invocation, Report& report) override {
+    const bool is_figure = figure_.begin(output_);
+    if (is_figure) figure_.read_header(service_, request_.cube(), report);
     const auto histogram = service_.call<wire::HistogramReply>(request_, report);
     report.set("unit", histogram.unit());
     report.set("edges", Json::list(histogram.edges()));
     report.set("counts", Json::list(histogram.counts()));
-    if (!invocation.wants_json) report.table(bins_table(histogram));
+    if (!invocation.wants_json && !is_figure) report.table(bins_table(histogram));
     if (!histogram.unit().empty()) report.line("unit", histogram.unit());
     report.count("below", histogram.below());
     report.count("above", histogram.above());
+    if (is_figure) {
+      *figure_.order.mutable_histogram() = histogram;
+      figure_.finish(output_, report);
+    }
     service_.add_timing(report);
   }
+
+  FigureOutput figure_;
 };
 
 const CommandRegistration<Histogram> histogram_command(

@@ -8,35 +8,16 @@
 
 #include "common/base/stopwatch.hpp"
 #include "common/commands/render_choices.hpp"
-#include "common/formats/images/fits_writer.hpp"
-#include "common/formats/images/png_writer.hpp"
 #include "common/protocol/compression.hpp"
-#include "viewer/cli/frame_names.hpp"
+#include "viewer/cli/frame_output.hpp"
 #include "viewer/cli/progress_bar.hpp"
 #include "viewer/cli/request_command.hpp"
-#include "viewer/files/image_file.hpp"
 
 namespace teravox {
 namespace {
 
 using wire::Display;
 using wire::RenderRequest;
-
-void write_frame(OutputFile& file, Format format, const wire::RenderReply& frame,
-                 const Invocation& invocation) {
-  const Index width = frame.camera().width();
-  const Index height = frame.camera().height();
-  if (format == Format::png) {
-    file.write(encode_png(frame.pixels(), static_cast<int>(width), static_cast<int>(height)));
-    file.commit();
-    return;
-  }
-  FitsWriter fits(file);
-  fits.begin_image({width, height},
-                   with_history(HeaderCards(frame.fits_cards()), invocation.command_line));
-  fits.write_native(frame.pixels());
-  fits.commit();
-}
 
 void describe(const wire::RenderReply& frame, Report& report) {
   const wire::CameraSettings& camera = frame.camera();
@@ -56,15 +37,7 @@ void describe(const wire::RenderReply& frame, Report& report) {
   report.set("z_scale", camera.z_scale());
   report.line("view", fmt::format("{}x{} pixels, scale {:.4g}, z-scale {:.4g}", camera.width(),
                                   camera.height(), camera.scale(), camera.z_scale()));
-  if (display.range_size() == 2) {
-    report.set("range", Json::list(display.range()));
-    report.set("stretch", stretch_syntax().write(display.stretch()).value_or("unknown"));
-    report.set("colormap", display.colour_map());
-    report.line("range", fmt::format("{} to {}, {}, {}", number_text(display.range(0)),
-                                     quantity_text(display.range(1), frame.unit()),
-                                     stretch_syntax().write(display.stretch()).value_or("unknown"),
-                                     display.colour_map()));
-  }
+  report_display(display, frame.unit(), report);
   Json points = Json::list();
   for (const wire::ColourPoint& point : display.transfer_function()) {
     points.add(
@@ -76,21 +49,12 @@ void describe(const wire::RenderReply& frame, Report& report) {
 }
 
 class Render final : public RequestCommand<RenderRequest> {
-  void declare_own(Options& options) override {
-    options.value("--orbit", "N",
-                  "N frames around y. -o f%03d.png keeps them; without -o they are only timed",
-                  [this](const std::string& text) {
-                    orbit_ = static_cast<int>(read_integer(text, 1, 1'000'000));
-                  });
-    output_.declare(options, {Format::png, Format::fits},
-                    "A .png picture, or for mip a .fits of the values");
-  }
+  void declare_own(Options& options) override { frames_.declare(options, output_); }
 
   void answer(const Invocation& invocation, Report& report) override {
     settle_mode(report);
-    const int frames = std::max(1, orbit_);
-    // Trying every name first means that a file in the way stops the orbit before it starts.
-    for (int number = 0; number < frames && !output_.path.empty(); ++number) open_frame(number);
+    const int frames = frames_.count();
+    frames_.begin(output_, request_, service_, report);
     if (!service_.connection(report).is_loopback() && !given_.contains("--encoding"))
       request_.set_encoding(RenderRequest::ZSTD);
     const double first_azimuth = request_.camera().azimuth_deg();
@@ -107,12 +71,12 @@ class Render final : public RequestCommand<RenderRequest> {
       cast_ms.add(1e3 * frame.cast_seconds());
       composite_ms.add(1e3 * frame.composite_seconds());
       composited_bytes.add(frame.composited_bytes());
-      if (!output_.path.empty())
-        write_frame(*open_frame(number), output_.format, frame, invocation);
       if (number == 0) describe(frame, report);
+      frames_.write(number, request_, frame, invocation);
       *request_.mutable_display() = frame.display();
       if (frames > 1) bar.show("orbit", (number + 1.0) / frames);
     }
+    frames_.finish();
     report.set("frame_ms", Json::list(frame_ms));
     report.set("cast_ms", std::move(cast_ms));
     report.set("composite_ms", std::move(composite_ms));
@@ -127,10 +91,6 @@ class Render final : public RequestCommand<RenderRequest> {
   }
 
   void settle_mode(Report& report) {
-    if (output_.path.empty() && orbit_ == 0)
-      throw usage_error("-o is needed, to name the picture; or use --orbit to time frames only");
-    if (orbit_ > 1 && !output_.path.empty() && !frame_name(output_.path, 0))
-      throw usage_error("-o needs a place for the frame's number, as in f%03d.png");
     const bool has_function = !request_.display().transfer_function().empty();
     if (request_.mode() != RenderRequest::TRANSFER_FUNCTION) {
       if (has_function) throw usage_error("--tf does not go with --mode mip");
@@ -144,12 +104,6 @@ class Render final : public RequestCommand<RenderRequest> {
       report.warn("--range, --stretch and --colormap are ignored with --tf");
   }
 
-  std::unique_ptr<OutputFile> open_frame(int number) const {
-    const std::string path =
-        orbit_ > 0 ? frame_name(output_.path, number).value_or(output_.path) : output_.path;
-    return std::make_unique<OutputFile>(path, output_.overwrite);
-  }
-
   wire::RenderReply fetch_frame(Report& report) {
     auto frame = service_.call<wire::RenderReply>(request_, report);
     const auto bytes =
@@ -161,7 +115,7 @@ class Render final : public RequestCommand<RenderRequest> {
     return frame;
   }
 
-  int orbit_ = 0;
+  FrameOutput frames_;
 };
 
 const CommandRegistration<Render> render_command(

@@ -6,6 +6,7 @@
 
 #include "common/base/text.hpp"
 #include "viewer/cli/correlation_report.hpp"
+#include "viewer/cli/figure_output.hpp"
 #include "viewer/cli/request_command.hpp"
 #include "viewer/files/spectrum_file.hpp"
 
@@ -75,22 +76,34 @@ void describe(const SpectrumReply& spectrum, Report& report) {
 
 class Spectrum final : public RequestCommand<SpectrumRequest> {
   void declare_own(Options& options) override {
-    output_.declare(options, {Format::csv, Format::fits},
-                    "Save as .csv or .fits, instead of printing");
+    output_.declare(
+        options, {Format::csv, Format::fits, Format::png, Format::pdf, Format::svg},
+        "Save as .csv or .fits, or as a .png, .pdf or .svg figure, instead of printing");
+    figure_.declare(options, FigureOutput::Kind::curve);
   }
 
   void answer(const Invocation& invocation, Report& report) override {
-    const auto file = output_.path.empty() ? nullptr : output_.open();
+    const bool is_figure = figure_.begin(output_);
+    const auto file = output_.path.empty() || is_figure ? nullptr : output_.open();
+    if (is_figure) figure_.read_header(service_, request_.cube(), report);
     const auto spectrum = service_.call<SpectrumReply>(request_, report);
     if (output_.format == Format::csv) write_spectrum_csv(*file, spectrum);
     if (output_.format == Format::fits)
       write_spectrum_fits(*file, spectrum, invocation.command_line);
     if (invocation.wants_json) add_lists(spectrum, report);
-    if (!invocation.wants_json && !file) report.table(rows_of(spectrum));
+    if (!invocation.wants_json && output_.path.empty()) report.table(rows_of(spectrum));
     describe(spectrum, report);
-    output_.report_written(report);
+    if (is_figure) {
+      *figure_.order.mutable_spectrum()->mutable_request() = request_;
+      *figure_.order.mutable_spectrum()->mutable_reply() = spectrum;
+      figure_.finish(output_, report);
+    } else {
+      output_.report_written(report);
+    }
     service_.add_timing(report);
   }
+
+  FigureOutput figure_;
 };
 
 const CommandRegistration<Spectrum> spectrum_command(
