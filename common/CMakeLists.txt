@@ -20,11 +20,12 @@ pkg_check_modules(WCSLIB REQUIRED IMPORTED_TARGET wcslib)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
-# Three vector targets: AVX-512, AVX2, and Highway's portable one.
+# Three vector targets: AVX-512, AVX2, and Highway's portable one. The bits below HWY_AVX3 are the
+# variants of AVX-512, of which each version of Highway has more.
 add_library(teravox_highway INTERFACE)
 target_link_libraries(teravox_highway INTERFACE hwy::hwy)
 target_compile_definitions(teravox_highway
-  INTERFACE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+  INTERFACE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|(HWY_AVX3-1)|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
 # Links only the standard library, so that teravox-gpu-check can too.
 teravox_library(teravox_core SOURCES base/*.cpp geometry/*.cpp statistics/*.cpp rendering/*.cpp
