@@ -5,18 +5,15 @@
 # Delete build-newest to fetch newer versions.
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/.."
+# shellcheck source=scripts/packaging/steps.sh
+source scripts/packaging/steps.sh
 
-if ! command -v micromamba >/dev/null; then
-  echo "newest_libraries.sh needs micromamba on the PATH." >&2
-  exit 1
-fi
 scripts/setup.sh tests package
 
 # spdlog comes too, because it is compiled against one version of fmt.
 libraries=(fmt libboost-devel libprotobuf libhwy qt6-main spdlog)
 prefix=$PWD/build-newest/libraries
-[[ -d $prefix ]] || micromamba create --yes --quiet --prefix "$prefix" --override-channels \
-  --channel conda-forge "${libraries[@]}"
+conda_environment "$prefix" "${libraries[@]}"
 micromamba list --prefix "$prefix" "^($(IFS='|' && echo "${libraries[*]}"))\$"
 
 # These libraries need the newer libstdc++ that lies beside them.
