@@ -7,9 +7,10 @@ set -euo pipefail
 
 packages=(
   ca-certificates ccache cmake g++ ninja-build pkgconf protobuf-compiler
-  libboost-dev libcfitsio-dev libcli11-dev liberfa-dev libexpat1-dev libfmt-dev libhwy-dev
-  libpng-dev libprotobuf-dev libspdlog-dev libssl-dev libtbb-dev libthrust-dev libturbojpeg0-dev
-  libutfcpp-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev wcslib-dev zlib1g-dev
+  libboost-dev libcfitsio-dev libcli11-dev liberfa-dev libexpat1-dev libfmt-dev libgif-dev
+  libhwy-dev libpng-dev libprotobuf-dev libspdlog-dev libssl-dev libtbb-dev libthrust-dev
+  libturbojpeg0-dev libutfcpp-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev wcslib-dev
+  zlib1g-dev
 )
 mpi=(libopenmpi-dev openmpi-bin)
 qt=(fonts-dejavu-core qt6-base-dev qt6-qpa-plugins qt6-svg-dev)

@@ -1,4 +1,5 @@
 find_package(Boost 1.74 REQUIRED)
+find_package(GIF 5 REQUIRED)
 
 # What the command line and the viewer share.
 teravox_library(teravox_connection SOURCES connection/*.cpp
@@ -12,7 +13,7 @@ add_library(teravox_figure_orders STATIC ${order_code}.cc)
 target_link_libraries(teravox_figure_orders PUBLIC teravox_messages)
 target_compile_options(teravox_figure_orders PRIVATE -w)
 teravox_library(teravox_caller SOURCES drawing/*.cpp files/*.cpp options/*.cpp
-  PUBLIC teravox_connection teravox_figure_orders teravox_commands teravox_formats)
+  PUBLIC teravox_connection teravox_figure_orders teravox_commands teravox_formats PRIVATE GIF::GIF)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp cli/commands/*.cpp)
 add_executable(teravox ${cli_sources})

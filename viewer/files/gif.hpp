@@ -1,18 +1,29 @@
-// The parts of a GIF that loops for ever.
+// Encodes a GIF that loops for ever, with giflib.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 
-namespace teravox::gif {
+struct GifFileType;
 
-inline constexpr int longest_side = 65535;
-inline constexpr std::string_view ending = ";";
+namespace teravox {
 
-std::string beginning(int width, int height);
+class GifEncoder {
+ public:
+  GifEncoder(int width, int height);
+  GifEncoder(const GifEncoder&) = delete;
+  GifEncoder& operator=(const GifEncoder&) = delete;
 
-/// `rgb` has three bytes a pixel, bottom row first. A frame of up to 256 colours keeps them
-/// exactly.
-std::string frame(std::string_view rgb, int width, int height, int hundredths_of_a_second);
+  /// Each of these returns the file's next bytes. `rgb` has three bytes a pixel, bottom row first.
+  std::string frame(std::string_view rgb, int hundredths_of_a_second);
+  std::string ending();
 
-}  // namespace teravox::gif
+ private:
+  void check(int status) const;
+
+  std::string bytes_;
+  std::unique_ptr<GifFileType, void (*)(GifFileType*)> gif_;
+};
+
+}  // namespace teravox

@@ -4,20 +4,14 @@
 
 #include "common/base/text.hpp"
 #include "common/host/nameless_file.hpp"
-#include "viewer/files/gif.hpp"
 
 namespace teravox {
 
 MovieFile::MovieFile(std::unique_ptr<OutputFile> file, Kind kind, int width, int height,
                      int frames_per_second)
-    : file_(std::move(file)),
-      width_(width),
-      height_(height),
-      frames_per_second_(frames_per_second) {
+    : file_(std::move(file)), frames_per_second_(frames_per_second) {
   if (kind == Kind::gif) {
-    if (std::max(width, height) > gif::longest_side)
-      throw field_error("size", ": a GIF may have 65,535 pixels a side at the most");
-    file_->write(gif::beginning(width, height));
+    gif_.emplace(width, height);
     return;
   }
   encoded_ = nameless_file();
@@ -40,12 +34,12 @@ void MovieFile::add(std::string_view rgb) {
   // A GIF counts in hundredths of a second, so the delays differ to keep the rate.
   const int start = 100 * frames_ / frames_per_second_;
   ++frames_;
-  file_->write(gif::frame(rgb, width_, height_, 100 * frames_ / frames_per_second_ - start));
+  file_->write(gif_->frame(rgb, 100 * frames_ / frames_per_second_ - start));
 }
 
 void MovieFile::commit() {
   if (!ffmpeg_) {
-    file_->write(gif::ending);
+    file_->write(gif_->ending());
     return file_->commit();
   }
   ffmpeg_->finish();

@@ -6,6 +6,7 @@
 
 #include "common/host/output_file.hpp"
 #include "viewer/connection/piped_program.hpp"
+#include "viewer/files/gif.hpp"
 
 namespace teravox {
 
@@ -23,10 +24,9 @@ class MovieFile {
 
  private:
   std::unique_ptr<OutputFile> file_;
-  int width_;
-  int height_;
   int frames_per_second_;
   int frames_ = 0;
+  std::optional<GifEncoder> gif_;
   Descriptor encoded_;  ///< ffmpeg must seek, so it writes to this nameless file first.
   std::optional<PipedProgram> ffmpeg_;
 };

@@ -35,6 +35,7 @@ outputs:
         - cli11
         - expat
         - fmt
+        - giflib
         - libboost-headers
         - libgl-devel
         - libhwy
