@@ -159,8 +159,9 @@ DisplayUnit DisplayUnit::of(const std::string& spectral_type, double typical) {
   if (spectral_type == "FREQ")
     return typical < 1e10 ? DisplayUnit{"MHz", 1e6} : DisplayUnit{"GHz", 1e9};
   if (spectral_type == "WAVE" || spectral_type == "AWAV") {
-    if (typical < 1e-6) return {"nm", 1e-9};
-    return typical < 1e-3 ? DisplayUnit{"um", 1e-6} : DisplayUnit{"mm", 1e-3};
+    // Optical spectrographs reach a little beyond a micron.
+    if (typical < 1.1e-6) return {"Å", 1e-10};
+    return typical < 1e-3 ? DisplayUnit{"µm", 1e-6} : DisplayUnit{"mm", 1e-3};
   }
   if (spectral_type == "ENER") return {"J"};
   return {spectral_type == "WAVN" ? "/m" : ""};
@@ -169,7 +170,7 @@ DisplayUnit DisplayUnit::of(const std::string& spectral_type, double typical) {
 std::string DisplayUnit::number(double value_in_si) const {
   if (std::isnan(value_in_si)) return "unknown";
   if (in_si == 1) return fmt::format("{:.9g}", value_in_si);
-  return fmt::format("{:.{}f}", value_in_si / in_si, name == "km/s" ? 3 : 6);
+  return fmt::format("{:.{}f}", value_in_si / in_si, name == "km/s" || name == "Å" ? 3 : 6);
 }
 
 std::string convention_text(const std::string& spectral_type, const std::string& specsys) {

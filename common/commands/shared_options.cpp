@@ -160,7 +160,7 @@ OptionList noise_options() {
   using wire::NoiseSettings;
   OptionTable<NoiseSettings> table;
   table.add("--cell", TERAVOX_FIELD(cell), syntax::quantities("CX,CY,CZ"),
-            "The size of the mini-map's cells (default 30,30,30)");
+            "Measure the local noise over this many voxels (default 30,30,30)");
   table.add("--estimator", TERAVOX_FIELD(estimator),
             syntax::choice<NoiseSettings::Estimator>(
                 {{"mad", NoiseSettings::MAD}, {"std", NoiseSettings::STD}}),

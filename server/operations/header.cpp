@@ -5,6 +5,7 @@
 #include "common/astro/spectral.hpp"
 #include "common/astro/units.hpp"
 #include "common/base/text.hpp"
+#include "common/formats/cubes/datasets.hpp"
 #include "common/formats/images/image_header.hpp"
 #include "common/protocol/boxes.hpp"
 #include "common/protocol/operations/header.pb.h"
@@ -39,6 +40,26 @@ void add_image_spectral(const CubeMetadata& image, wire::HeaderReply::ImageSpect
                       image.box.along(wcs.spectral_axis()), *axis.mutable_values());
 }
 
+void add_stokes_planes(const WorldAxes& axes, wire::HeaderReply& reply) {
+  constexpr Index most_planes = 64;
+  const HeaderCards& cards = axes.coordinates.cards;
+  for (int axis = 0; axis < std::ssize(axes.map.lengths); ++axis) {
+    if (kind_of_axis(cards, axis) != AxisKind::stokes) continue;
+    for (Index plane = 0; plane < lesser(axes.map.lengths[axis], most_planes); ++plane)
+      reply.add_stokes_planes(stokes_name(cards, axis, plane));
+    return reply.set_stokes_plane(static_cast<std::uint32_t>(axes.map.planes[axis]));
+  }
+}
+
+void add_datasets(const CubeOrigin& origin, wire::HeaderReply& reply) {
+  for (const Dataset& dataset : list_datasets(origin)) {
+    wire::HeaderReply::Dataset& entry = *reply.add_datasets();
+    entry.set_hdu(static_cast<std::uint32_t>(dataset.number));
+    entry.set_name(printable(as_utf8(dataset.name)));
+    entry.mutable_shape()->Add(dataset.lengths.begin(), dataset.lengths.end());
+  }
+}
+
 wire::HeaderReply header(Job& job, const wire::HeaderRequest& request) {
   const RequestedCube requested = requested_cube(job, request.cube());
   const CubeMetadata& cube = requested.metadata;
@@ -67,6 +88,11 @@ wire::HeaderReply header(Job& job, const wire::HeaderRequest& request) {
     for (const double angle : {beam.major_deg, beam.minor_deg, beam.position_angle_deg})
       reply.add_beams(angle);
   }
+  const CubeRecord& record = *requested.record;
+  if (record.is_derived()) return reply;
+  reply.set_hdu(static_cast<std::uint32_t>(record.identity.dataset));
+  add_stokes_planes(*cube.axes, reply);
+  if (request.lists_datasets()) add_datasets(record.origin, reply);
   return reply;
 }
 

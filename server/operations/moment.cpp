@@ -86,9 +86,9 @@ std::vector<float> places_of_peaks(Job& job, const CollapseStep& step, const Mom
   return map;
 }
 
-/// Sends the map, and returns how many of its pixels have a value.
-Index send_map(Job& job, const PlacedCube& placed, BinnedStream& stream, CollapseStep step,
-               MomentRequest::Order order, const MomentAxis& abscissa, MomentErrors* errors) {
+/// Sends the map, and returns the sum of the pixels that have a value.
+Sum send_map(Job& job, const PlacedCube& placed, BinnedStream& stream, CollapseStep step,
+             MomentRequest::Order order, const MomentAxis& abscissa, MomentErrors* errors) {
   // A streamed cube's chunks then have at least 8 channels, and its sums take little memory.
   const Storage& storage = placed.cube->storage();
   const Index most = storage.is_streamed() ? lesser(storage.pin_voxels / 8, Index{1} << 18)
@@ -103,14 +103,16 @@ Index send_map(Job& job, const PlacedCube& placed, BinnedStream& stream, Collaps
   };
   const std::pair<double, double> extent = abscissa.extent();
   const auto is_beyond = [&](float mean) { return mean < extent.first || mean > extent.second; };
-  Index pixels = 0;
+  Sum pixels;
   Index beyond = 0;
   for (Index band = 0; band < std::ssize(bands); ++band) {
     job.begin("summing", band, std::ssize(bands));
     step.input.box = bands[band].with(z_axis, placed.box.along(z_axis));
     const std::vector<float> map = map_of_band();
     if (order == MomentRequest::MEAN) beyond += std::ranges::count_if(map, is_beyond);
-    pixels += std::ssize(map) - std::ranges::count_if(map, is_blank);
+    for (const float value : map) {
+      if (!is_blank(value)) pixels.merge({value, 1});
+    }
     stream.write(map);
   }
   if (beyond > 0)
@@ -182,8 +184,10 @@ wire::MomentReply moment(Job& job, const MomentRequest& request) {
   const Index bin = bin_within(greater(header.shape[0], header.shape[1]), request.longest_side());
   if (request.longest_side() > 0) reply.set_bin(bin);
   BinnedStream stream(job, header, {bin, bin});
-  reply.set_pixels(
-      send_map(job, placed, stream, step, order, abscissa, errors ? &*errors : nullptr));
+  const Sum pixels =
+      send_map(job, placed, stream, step, order, abscissa, errors ? &*errors : nullptr);
+  reply.set_pixels(pixels.count);
+  reply.set_sum(pixels.total);
   if (!errors) return reply;
   send_errors(job, header, *errors);
   reply.mutable_channel_correlation()->Add(errors->correlation().begin(),

@@ -2,6 +2,7 @@
 
 #include "common/formats/cubes/cube_reader.hpp"
 
+#include "common/formats/cubes/datasets.hpp"
 #include "common/formats/cubes/fits_metadata.hpp"
 #include "common/formats/cubes/fits_voxels.hpp"
 
@@ -43,6 +44,17 @@ std::unique_ptr<CubeReader> open_cube(const CubeOrigin& origin) {
 
 std::unique_ptr<CubeReader> reopen_cube(const CubeOrigin& origin, const CubeIdentity& identity) {
   return std::make_unique<FitsReader>(origin, identity.dataset);
+}
+
+std::vector<Dataset> list_datasets(const CubeOrigin& origin) {
+  FitsFile file(origin, std::nullopt);
+  FitsHandle& fits = file.fits();
+  std::vector<Dataset> datasets;
+  for (int hdu = 0; datasets.size() < most_listed_datasets && fits.move_to(hdu); ++hdu) {
+    if (const std::vector<Index> lengths = fits.image_axes(); !lengths.empty())
+      datasets.push_back({hdu, fits.keyword("EXTNAME"), lengths});
+  }
+  return datasets;
 }
 
 }  // namespace teravox
