@@ -24,6 +24,7 @@ ROUNDS = 3
 
 def script(spectral_cube, path):
     cube = spectral_cube.read(path)
+    cube.allow_huge_operations = True
     radio = cube.with_spectral_unit(u.km / u.s, velocity_convention="radio")
     ends = radio.spectral_axis[[len(cube) // 16, -len(cube) // 16]]
     line = radio.spectral_slab(*ends)

@@ -4,6 +4,7 @@
 
 #include "common/host/scratch_folder.hpp"
 #include "common/protocol/framing.hpp"
+#include "common/protocol/operations/smooth.pb.h"
 #include "common/transport/in_process.hpp"
 #include "gpu_client/runtime/device_choice.hpp"
 #include "server/network/session.hpp"
@@ -117,9 +118,13 @@ std::vector<std::string> ProbedService::seeds() {
       all.push_back(message_with(request.type(), request.body()));
   }
   // A smoothing that is kept as "a", which the next two use and close.
-  all.push_back(message_with("teravox.wire.SmoothRequest", sample_requests().back().body() +
-                                                               "\x22\x01"
-                                                               "a\x28\x01"));
+  wire::SmoothRequest smoothing;
+  smoothing.mutable_cube()->set_path("c.fits");
+  smoothing.mutable_fwhm_xy()->set_value(2);
+  smoothing.mutable_width_z()->set_value(3);
+  smoothing.set_keep_as("a");
+  smoothing.set_overwrite(true);
+  all.push_back(message_with("teravox.wire.SmoothRequest", smoothing.SerializeAsString()));
   all.push_back(message_with("teravox.wire.StatsRequest", "\x0a\x04\x0a\x02@a"));
   all.push_back(message_with("teravox.wire.CloseRequest", "\x0a\x02@a"));
   all.push_back(

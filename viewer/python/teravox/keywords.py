@@ -79,7 +79,7 @@ class FindOptions(MaskedCubeOptions, total=False):
                                 "to 1 (default 0)"]
     dilate: Annotated[Any, "Grow each mask until a layer adds no significant flux"]
     exclude: Annotated[Any, "Ignore these channels, given as in --box"]
-    cell: Annotated[Any, "The size of the mini-map's cells (default 30,30,30)"]
+    cell: Annotated[Any, "Measure the local noise over this many voxels (default 30,30,30)"]
     estimator: Annotated[Any, "Median and 1.4826 x MAD (default), or mean and standard "
                               "deviation"]
     as_: Annotated[Any, "Keep the mask of the sources in the service, as @NAME"]
@@ -145,7 +145,7 @@ class MomentOptions(MaskedCubeOptions, total=False):
                           "greatest value, or the spectral value at which that lies"]
     above: Annotated[Any, "Only voxels greater than V"]
     sigma_clip: Annotated[Any, "Only voxels of at least T times the local noise"]
-    cell: Annotated[Any, "The size of the mini-map's cells (default 30,30,30)"]
+    cell: Annotated[Any, "Measure the local noise over this many voxels (default 30,30,30)"]
     estimator: Annotated[Any, "Median and 1.4826 x MAD (default), or mean and standard "
                               "deviation"]
     axis_unit: Annotated[Any, "The unit of the axis in the map (default: km/s for a "
@@ -161,7 +161,7 @@ class MomentOptions(MaskedCubeOptions, total=False):
 
 
 class NoiseOptions(CubeOptions, total=False):
-    cell: Annotated[Any, "The size of the mini-map's cells (default 30,30,30)"]
+    cell: Annotated[Any, "Measure the local noise over this many voxels (default 30,30,30)"]
     estimator: Annotated[Any, "Median and 1.4826 x MAD (default), or mean and standard "
                               "deviation"]
 
@@ -219,7 +219,7 @@ class RenderOptions(MaskedCubeOptions, total=False):
     compositor: Annotated[Any, "How the clients' sub-frames merge. The picture is the same"]
     sigma_clip: Annotated[Any, "Show (value - centre) / sigma of the local noise, and "
                                "nothing below T"]
-    cell: Annotated[Any, "The size of the mini-map's cells (default 30,30,30)"]
+    cell: Annotated[Any, "Measure the local noise over this many voxels (default 30,30,30)"]
     estimator: Annotated[Any, "Median and 1.4826 x MAD (default), or mean and standard "
                               "deviation"]
     azimuth: Annotated[Any, "Turn about y (default 0: x right, y up, channel 0 nearest)"]
