@@ -161,4 +161,9 @@ void CrtfSettings::read(RegionReader& reader) {
   }
 }
 
+std::string casa_rest_frame(const std::string& specsys) {
+  const auto* const found = std::ranges::find(crtf_rest_frames, specsys, &Spelling::second);
+  return found == crtf_rest_frames.end() ? specsys : std::string(found->first);
+}
+
 }  // namespace teravox

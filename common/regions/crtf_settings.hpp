@@ -18,4 +18,7 @@ struct CrtfSettings {
 /// Reads a value up to a comma or a bracket. It may have a blank before its unit.
 RegionWord read_crtf_value(RegionReader& reader);
 
+/// Returns CASA's name for a rest frame that a CRTF shape can have, such as BARY for BARYCENT.
+std::string casa_rest_frame(const std::string& specsys);
+
 }  // namespace teravox
