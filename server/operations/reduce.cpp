@@ -169,7 +169,7 @@ wire::ReduceReply reduce(Job& job, const ReduceRequest& request) {
   }
   std::vector<double> fractions;
   for (const double percent : request.percentiles()) fractions.push_back(percent / 100);
-  if (statistic == ReduceRequest::MAD) fractions = {0.5};
+  if (statistic == ReduceRequest::MAD) fractions.assign(1, 0.5);
 
   const PlacedCube placed = place_masked(job, requested, request.cube());
   const std::vector<Box> bands =

@@ -1,8 +1,12 @@
 """Times one script with spectral-cube and with Teravox, and checks that the numbers agree.
 
-python3 tests/bench/python_script.py FOLDER [SIDE]
+python3 tests/bench/python_script.py FOLDER [SIDE] [--idle-memory]
 
 Each run is a new interpreter. Its imports are left out, and starting the service is counted.
+
+A virtual machine may hand idle memory back to its host, and the first use of such a page then costs
+more than all the work on it. So each run of either package first writes and frees ten times the
+cube's size. --idle-memory leaves that out.
 """
 
 import json
@@ -33,9 +37,11 @@ def script(spectral_cube, path):
     return noise, *(bright.moment(order=order) for order in (0, 1, 2))
 
 
-def timed_run(package, path):
+def timed_run(package, path, wakes_memory):
     warnings.simplefilter("ignore")
     spectral_cube = import_module(package).SpectralCube
+    if wakes_memory:
+        np.ones(10 * path.stat().st_size, np.uint8)
     start = time.perf_counter()
     results = script(spectral_cube, path)
     print(time.perf_counter() - start)
@@ -50,7 +56,7 @@ def differences(folder):
         yield float(np.nanmax(abs(ours[name] - theirs[name])) / np.nanmax(abs(theirs[name])))
 
 
-def main(folder, side=512):
+def main(flags, folder, side=512):
     path = Path(folder, f"survey-{side}.fits").resolve()
     if not path.exists():
         shape = f"--shape={side},{side},{side}"
@@ -59,7 +65,7 @@ def main(folder, side=512):
     seconds = {"teravox": [], "spectral_cube": []}
     for _ in range(ROUNDS):
         for package, times in seconds.items():
-            command = [sys.executable, "-B", __file__, "--run", package, path]
+            command = [sys.executable, "-B", __file__, "--run", package, path, *flags]
             times.append(round(float(subprocess.check_output(command, env=environment)), 3))
     ratio = np.median(seconds["spectral_cube"]) / np.median(seconds["teravox"])
     apart = dict(
@@ -72,7 +78,9 @@ def main(folder, side=512):
 
 
 if __name__ == "__main__":
-    if sys.argv[1] == "--run":
-        timed_run(sys.argv[2], Path(sys.argv[3]))
+    given = [word for word in sys.argv[1:] if word == "--idle-memory"]
+    words = [word for word in sys.argv[1:] if word not in given]
+    if words[0] == "--run":
+        timed_run(words[1], Path(words[2]), wakes_memory=not given)
     else:
-        sys.exit(main(*sys.argv[1:]))
+        sys.exit(main(given, *words))

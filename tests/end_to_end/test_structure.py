@@ -10,7 +10,7 @@ from programs import BUILD
 ROOT = Path(__file__).resolve().parent.parent.parent
 CORE = "common/(base|geometry|statistics|rendering|surfaces|processing|sources)/"
 # Outside common/formats, cubes are read through one interface, and files through their writers.
-COMMON = "common/(?!formats/(cubes/(?!cube_reader)|fits_layout))"
+COMMON = "common/(?!formats/(cubes/(?!cube_reader|datasets)|fits_layout))"
 CALLER = f"{COMMON}(?!transport|steps|formats/cubes)"
 MAY_INCLUDE = {
     "server/main.cpp": f"{COMMON}|server/|gpu_client/",
