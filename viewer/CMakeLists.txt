@@ -35,7 +35,7 @@ endif()
 if(NOT TERAVOX_VIEWER)
   return()
 endif()
-find_package(Qt6 6.4 REQUIRED COMPONENTS Gui Svg Widgets)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Gui Network Svg Widgets)
 
 # Figures are painted without any widget, so that they can be made without a window.
 teravox_library(teravox_figures SOURCES figures/*.cpp PUBLIC teravox_caller Qt6::Gui PRIVATE Qt6::Svg)
@@ -43,7 +43,7 @@ target_compile_definitions(teravox_figures PUBLIC QT_NO_KEYWORDS)
 
 # Headers are listed for moc. The viewer reads coordinates and catalogues, and no voxels.
 teravox_library(teravox_gui SOURCES gui/*/*.cpp gui/*/*.hpp
-  PUBLIC teravox_figures Qt6::Widgets)
+  PUBLIC teravox_figures Qt6::Network Qt6::Widgets)
 set_target_properties(teravox_gui PROPERTIES AUTOMOC ON)
 # The time goes into the service's kernels, and the widgets build much sooner so.
 target_compile_options(teravox_gui PRIVATE -O1)

@@ -2,8 +2,11 @@
 
 #include <QAction>
 #include <QComboBox>
+#include <QDockWidget>
 #include <QJsonDocument>
 #include <QLineEdit>
+#include <QMenuBar>
+#include <QMimeData>
 #include <QSettings>
 #include <QTabBar>
 #include <cmath>
@@ -73,11 +76,14 @@ Desk::Desk(bool opens) {
   QCoreApplication::setOrganizationName("teravox");
   QCoreApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
   QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, path(".settings"));
+  qputenv("SAMP_HUB", "std-lockurl:file://" + path("hub.lock").toUtf8());
   known::write_cube(path("cube.fits").toStdString());
   start_service();
   window = std::make_unique<MainWindow>(workspace);
   window->resize(1350, 700);
   window->show();
+  // The window began at the size of the test platform's small screen.
+  window->resizeDocks({&find<QDockWidget>("Slices dock")}, {405}, Qt::Horizontal);
   require(QTest::qWaitForWindowActive(window.get()), "the window");
   QObject::connect(&dialog_watch_, &QTimer::timeout, [this] {
     QWidget* dialog = QApplication::activeModalWidget();
@@ -90,11 +96,13 @@ Desk::Desk(bool opens) {
   dialog_watch_.start(10);
   if (!opens) return;
   workspace.session.connect_to({path("run.url").toStdString()});
-  workspace.session.open_cube("cube.fits");
+  workspace.cubes.open_file("cube.fits");
   settle();
 }
 
 Desk::~Desk() {
+  if (const QString folder = qEnvironmentVariable("TERAVOX_SCREENSHOTS"); !folder.isEmpty())
+    window->grab().save(folder + '/' + QTest::currentTestFunction() + ".png");
   service.terminate();
   service.waitForFinished();
 }
@@ -206,6 +214,55 @@ void Desk::trigger(const QString& action) {
   settle();
 }
 
+void Desk::pick(const QString& menu, const QStringList& items) {
+  const auto named = [](const QWidget& holder, const QString& text) -> QAction* {
+    for (QAction* action : holder.actions()) {
+      if (action->isVisible() && action->text().remove('&').startsWith(text)) return action;
+    }
+    return nullptr;
+  };
+  // A button's menu has an event loop of its own.
+  QTimer clicker;
+  QStringList left = items;
+  QObject::connect(&clicker, &QTimer::timeout, [&] {
+    auto* open = qobject_cast<QMenu*>(QApplication::activePopupWidget());
+    if (open == nullptr || left.empty()) return;
+    QAction* action = named(*open, left.front());
+    if (action == nullptr && open->activeAction() != nullptr) return;
+    if (action == nullptr || !action->isEnabled())
+      qFatal("no item is called %s", qPrintable(left[0]));
+    left.pop_front();
+    QTest::mouseClick(open, Qt::LeftButton, {}, open->actionGeometry(action).center());
+  });
+  clicker.start(5);
+  QMenuBar& bar = *window->menuBar();
+  if (QAction* title = named(bar, menu)) {
+    QTest::mouseClick(&bar, Qt::LeftButton, {}, bar.actionGeometry(title).center());
+  } else {
+    QTest::mouseClick(&find(menu), Qt::LeftButton);
+  }
+  require(QTest::qWaitFor([&] { return left.empty(); }, patience_ms), "the menu");
+  settle();
+}
+
+void Desk::drag_in(const QString& plot, QPointF from, QPointF to, Qt::KeyboardModifiers keys) {
+  drag(find(plot), in_plot(plot, from.x(), from.y()), in_plot(plot, to.x(), to.y()), keys);
+}
+
+void Desk::click_in(const QString& plot, QPointF place) {
+  click(find(plot), in_plot(plot, place.x(), place.y()));
+}
+
+void Desk::drop(const QString& name) {
+  QMimeData data;
+  data.setUrls({QUrl::fromLocalFile(path(name))});
+  QDragEnterEvent enter(QPoint(600, 300), Qt::CopyAction, &data, Qt::LeftButton, {});
+  QApplication::sendEvent(window.get(), &enter);
+  QDropEvent event({600, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
+  QApplication::sendEvent(window.get(), &event);
+  settle();
+}
+
 void Desk::on_file_dialog(const QString& name) {
   on_dialog([file = path(name)](QWidget& dialog) {
     auto* field = dialog.findChild<QLineEdit*>("fileNameEdit");
@@ -255,6 +312,24 @@ QJsonObject Desk::answer(const QString& words) const {
 QByteArray Desk::read(const QString& name) const {
   QFile file(path(name));
   return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+void Desk::write(const QString& name, const QByteArray& bytes) const {
+  QFile file(path(name));
+  require(file.open(QIODevice::WriteOnly) && file.write(bytes) == bytes.size(), "a file");
+}
+
+QByteArray Desk::python(const QString& script) const {
+  write("script.py",
+        "import numpy as np, astropy.units as u\nfrom astropy.io import fits\n"
+        "from astropy.wcs import WCS\nfrom astropy.coordinates import SkyCoord\n" +
+            script.toUtf8());
+  return shell("/usr/bin/python3 -B -W ignore script.py").trimmed();
+}
+
+int Desk::ink_near(const QString& widget, QPointF place, QColor colour, int reach) const {
+  const QRect around(place.toPoint() - QPoint(reach, reach), 2 * QSize(reach, reach));
+  return count_of(find(widget).grab(around).toImage(), colour, 70);
 }
 
 int count_of(const QImage& image, QColor colour, int tolerance) {

@@ -66,6 +66,12 @@ class Desk {
   void type(const QString& name, const QString& text);
   void choose(const QString& name, const QString& item);
   void trigger(const QString& action);
+  /// Clicks a menu of the menu bar, or else the button of that name, and then each of the items.
+  void pick(const QString& menu, const QStringList& items);
+  /// Drags between two places in a plot's data coordinates.
+  void drag_in(const QString& plot, QPointF from, QPointF to, Qt::KeyboardModifiers keys = {});
+  void click_in(const QString& plot, QPointF place);
+  void drop(const QString& name);
   /// Queues what to do with the next modal dialog.
   void on_dialog(std::function<void(QWidget& dialog)> answer) {
     answers_.push_back(std::move(answer));
@@ -85,6 +91,14 @@ class Desk {
   QByteArray shell(const QString& line) const;
   [[nodiscard]] QJsonObject answer(const QString& words) const;
   [[nodiscard]] QByteArray read(const QString& name) const;
+  void write(const QString& name, const QByteArray& bytes) const;
+  /// Runs a script that has NumPy as np, and astropy's fits, WCS, SkyCoord and units as u.
+  QByteArray python(const QString& script) const;
+  /// Counts the pixels of about a colour that lie within `reach` of a place in a widget.
+  [[nodiscard]] int ink_near(const QString& widget, QPointF place, QColor colour, int reach) const;
+  [[nodiscard]] QString title_of(const QString& plot) const {
+    return find<Plot>(plot).scene().value_or(PlotScene{}).title;
+  }
 
   QProcess service;
   Workspace workspace;

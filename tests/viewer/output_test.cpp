@@ -8,6 +8,7 @@
 #include "common/formats/settings/json_file.hpp"
 #include "tests/viewer/desk.hpp"
 #include "viewer/gui/model/view_file.hpp"
+#include "viewer/gui/output/saving.hpp"
 
 namespace teravox::gui {
 namespace {
@@ -157,15 +158,15 @@ class OutputTest : public QObject {
     Desk desk;
     dress_up(desk);
     const QImage frame = desk.frame().image;
-    const std::string text = view_text(desk.state());
+    const std::string text = view_text(desk.workspace.cubes.whole());
     desk.on_file_dialog("view.json");
     desk.press(Qt::Key_S, Qt::ControlModifier);
     desk.shell("teravox close @smooth1 --server run.url");
-    desk.workspace.session.open({});
+    desk.workspace.cubes.open({});
     desk.on_file_dialog("view.json");
     desk.press(Qt::Key_O, Qt::ControlModifier | Qt::ShiftModifier);
     QCOMPARE(desk.frame().image, frame);
-    QCOMPARE(view_text(desk.state()), text);
+    QCOMPARE(view_text(desk.workspace.cubes.whole()), text);
     QVERIFY(desk.find<Plot>("pv").scene());
   }
 
@@ -185,14 +186,44 @@ class OutputTest : public QObject {
     const QString path = TERAVOX_RELEASED "/view-1.json";
     QFile file(path);
     QVERIFY(file.open(QIODevice::ReadOnly));
-    const ViewState state = read_view(path.toStdString());
+    const ViewState state = read_view(path.toStdString()).current;
     QVERIFY(state.recipes.at(0).box == (Box{{0, 0, 4}, {64, 48, 40}}) &&
             state.clip.cell == (Voxel{8, 30, 12}) && state.in_sigma.function.at(1).opacity == 0.4);
     // Later releases add keys, and keep every one of these with its value.
     const JsonTree released = parse_json(file.readAll().toStdString(), "a view").flatten();
-    const JsonTree written = parse_json(view_text(state), "a view").flatten();
+    const JsonTree written = parse_json(view_text({state}), "a view").flatten();
     for (const auto& [key, value] : released.items())
       QVERIFY2(written.contains(key) && written[key] == value, key.c_str());
+  }
+
+  void the_tutorial_leaves_nothing_in_the_way_of_its_later_steps() {
+    Desk desk;
+    desk.shell("teravox make-cube -o survey.fits");
+    desk.drop("survey.fits");
+    desk.click(desk.find("volume"), desk.brightest());
+    const Point galaxy = to_point(desk.state().crosshair.value());
+    desk.pick("View", {"Map"});
+    desk.click("draw_circle");
+    desk.drag_in("main_map", {galaxy.x, galaxy.y}, {galaxy.x + 12, galaxy.y});
+    desk.click("choose_channels");
+    desk.drag_in("spectrum", {galaxy.z - 12, 0}, {galaxy.z + 12, 0});
+    QVERIFY(desk.title_of("spectrum").contains(" ± "));
+    desk.pick("View", {"Moment"});
+    desk.choose("moment_order", "Weighted mean");
+    desk.choose("moment_voxels", "Above the local noise");
+    desk.click("draw_main_path");
+    desk.drag_in("main_moment", {galaxy.x - 10, galaxy.y}, {galaxy.x + 10, galaxy.y});
+    QVERIFY(desk.find<Plot>("pv").scene());
+    desk.pick("View", {"3D"});
+    desk.show("Analysis");
+    desk.click("smooth");
+    desk.show("Clip");
+    desk.click("clip_at_4");
+    desk.show("Sources");
+    desk.click("find_sources");
+    QVERIFY(desk.frame().box == desk.workspace.session.facts()->box() && desk.frame().is_clipped);
+    QVERIFY(desk.workspace.sources.table().front().size() > 3 && desk.text("error").isEmpty());
+    QCOMPARE(suggested_name(desk.workspace.session, "view", "json"), "smooth1-view.json");
   }
 
   void a_bad_view_is_refused_with_its_cause() {
@@ -203,10 +234,14 @@ class OutputTest : public QObject {
     for (const auto& [text, cause] : std::vector<std::pair<QByteArray, QString>>{
              {start, "not valid JSON"},
              {"[1]", "not a view"},
-             {R"({"format": "teravox-view", "version": 2})", "version 2"},
+             {R"({"format": "teravox-view", "version": 3})", "version 3"},
              {start + R"(, "camera": {"zoom": 0}})", R"("camera.zoom" must be at least)"},
              {start + R"(, "camera": {"azimuth": "30"}})", "without quotes"},
              {start + R"(, "crosshair": [1, 2.5, 3]})", "whole number"},
+             {start + R"x(, "regions": ["circle(1,2)"]})x", "x, y and a radius"},
+             {start + R"(, "chosen_region": 0})", R"(a place in "regions")"},
+             {start + R"(, "other_cubes": [{"cube": {"path": "d"}}]})", "no other cube has"},
+             {start + R"(, "derived": [{"name": "@a", "command": "close"}]})", "one of smooth"},
              {start + R"(, "mode": "iso"})", "one of mip, tf"},
              {start + R"(, "shown": "@x"})", R"(a name in "derived")"},
              {start + R"(, "slice_scale": {"low": 2, "high": 1}})", R"("high" must be above)"},

@@ -15,10 +15,6 @@ QString read_out_of(Voxel voxel) {
   return QString::number(known::value(voxel), 'g', 5) + " Jy/beam";
 }
 
-QString title_of(const Desk& desk, const char* plot) {
-  return desk.find<Plot>(plot).scene().value_or(PlotScene{}).title;
-}
-
 const Raster& raster_of(const Desk& desk, const char* plot) {
   return static_cast<SlicePlot&>(desk.find<Plot>(plot)).raster();
 }
@@ -78,13 +74,13 @@ class SlicesTest : public QObject {
   void the_slider_keys_and_playback_step_through_channels() {
     Desk desk;
     desk.press(Qt::Key_PageUp);
-    QVERIFY(title_of(desk, "slice_z").startsWith("Channel 21 "));
+    QVERIFY(desk.title_of("slice_z").startsWith("Channel 21 "));
     QWidget& slider = desk.find("channel_slider");
     desk.drag(slider, {8 + (slider.width() - 16) * 21 / 39.0, slider.height() / 2.0},
               {slider.width() - 1.0, slider.height() / 2.0});
-    QVERIFY(title_of(desk, "slice_z").startsWith("Channel 39 "));
+    QVERIFY(desk.title_of("slice_z").startsWith("Channel 39 "));
     QTest::keyClick(desk.window->windowHandle(), Qt::Key_P, Qt::ControlModifier);
-    QTRY_VERIFY_WITH_TIMEOUT(title_of(desk, "slice_z").startsWith("Channel 2 "), 30'000);
+    QTRY_VERIFY_WITH_TIMEOUT(desk.title_of("slice_z").startsWith("Channel 2 "), 30'000);
     desk.click("play");
     QCOMPARE(raster_of(desk, "slice_z").at({5, 5}),
              known::value({5, 5, desk.state().crosshair.value_or(Voxel{}).z}));
@@ -106,20 +102,20 @@ class SlicesTest : public QObject {
   void large_planes_arrive_at_the_screens_resolution() {
     Desk desk;
     known::write_cube(desk.path("wide.fits").toStdString(), {{}, {2400, 1800, 1}});
-    desk.workspace.session.open_cube("wide.fits");
+    desk.workspace.cubes.open_file("wide.fits");
     desk.settle();
-    auto& plot = desk.find<Plot>("slice_z");
+    auto& plot = desk.find<Plot>("main_map");
     const double pixels = plot.map().area.width() * plot.devicePixelRatioF();
-    const Raster& raster = raster_of(desk, "slice_z");
+    const Raster& raster = raster_of(desk, "main_map");
     QVERIFY(raster.width >= pixels && raster.width < 1.5 * pixels);
     const Index side = std::llround(raster.x.length()) / raster.width;
     double sum = 0;
     for (Index offset = 0; offset < side * side; ++offset)
       sum += known::value({side + offset % side, offset / side, 0});
     QCOMPARE(raster.values[1], static_cast<float>(sum / static_cast<double>(side * side)));
-    desk.hover(plot, desk.in_plot("slice_z", 1200, 900));
+    desk.hover(plot, desk.in_plot("main_map", 1200, 900));
     QVERIFY(desk.text("read_out").contains("(mean of"));
-    desk.wheel(plot, desk.in_plot("slice_z", 1200, 900), 14);
+    desk.wheel(plot, desk.in_plot("main_map", 1200, 900), 14);
     QVERIFY(raster.width < 120);
     QCOMPARE(raster.at({1201, 902}), known::value({1201, 902, 0}));
     // Far from the reference pixel, the labels must still agree with the read-out along their edge.
@@ -174,7 +170,7 @@ class SlicesTest : public QObject {
     QCOMPARE(desk.find<Plot>("slice_x").scene().value().y.title, "Channel");
     desk.double_click(plot, desk.in_plot("spectrum", 12, 0));
     QCOMPARE(plot.map().x.length(), 40);
-    QVERIFY(title_of(desk, "slice_z").startsWith("Channel 12 "));
+    QVERIFY(desk.title_of("slice_z").startsWith("Channel 12 "));
   }
 
   void a_line_gives_a_pv_diagram() {
@@ -228,9 +224,9 @@ class SlicesTest : public QObject {
             std::isnan(noise.values.at(known::blank_channel)));
 
     desk.show("Moments");
-    desk.click("moment_clips");
+    desk.press(Qt::Key_L, Qt::ControlModifier);
     desk.choose("moment_order", "Weighted mean");
-    QCOMPARE(title_of(desk, "moment"), "Weighted mean, radio velocity, above 4σ");
+    QCOMPARE(desk.title_of("moment"), "Weighted mean, radio velocity, above 4σ");
     desk.hover(desk.find("moment"), desk.in_plot("moment", 48, 36));
     QVERIFY(std::abs(last_number(desk.text("read_out"), 2) - known::radio_km_s(30)) < 1 &&
             desk.text("read_out").endsWith("km/s"));

@@ -58,7 +58,7 @@ class VolumeTest : public QObject {
     connect(&desk.workspace.frames, &FrameFeed::arrived, this, [&] {
       if (desk.workspace.frames.frame()) frames.push_back(desk.frame());
     });
-    desk.workspace.session.open_cube("large.fits");
+    desk.workspace.cubes.open_file("large.fits");
     desk.settle();
     QVERIFY(frames.size() > 1);
     QVERIFY(frames.front().is_preview);
@@ -270,7 +270,7 @@ class VolumeTest : public QObject {
     Desk desk;
     desk.show("Clip");
     desk.type("cell_x", "8");
-    QCOMPARE(desk.text("grid"), "8 × 2 × 1 cells");
+    QCOMPARE(desk.text("grid"), "8 × 2 × 1 places");
     const auto blanks = [&] { return count_of(desk.frame().image, Qt::black, 0); };
     int before = 0;
     for (const char* preset : {"clip_at_2", "clip_at_3", "clip_at_4", "clip_at_7"}) {
@@ -282,7 +282,7 @@ class VolumeTest : public QObject {
                  (desk.in_volume({56, 8, 10}) * desk.window->devicePixelRatioF()).toPoint()),
              Qt::black);
     QVERIFY(desk.text("local_sigma").startsWith("0.00"));
-    QCOMPARE(desk.text("sub_cubes").count("Client"), 3);
+    QCOMPARE(desk.text("sub_cubes").count("Processor"), 3);
 
     const auto green_and_blue = [&] {
       const QImage picture = desk.find("volume").grab().toImage();

@@ -3,7 +3,6 @@
 #include <QComboBox>
 #include <QDir>
 #include <QDockWidget>
-#include <QMimeData>
 #include <QProgressBar>
 #include <QScrollArea>
 #include <QScrollBar>
@@ -15,16 +14,6 @@
 
 namespace teravox::gui {
 namespace {
-
-void drop(Desk& desk, const QString& name) {
-  QMimeData data;
-  data.setUrls({QUrl::fromLocalFile(desk.path(name))});
-  QDragEnterEvent enter(QPoint(600, 300), Qt::CopyAction, &data, Qt::LeftButton, {});
-  QApplication::sendEvent(desk.window.get(), &enter);
-  QDropEvent event({600, 300}, Qt::CopyAction, &data, Qt::LeftButton, {});
-  QApplication::sendEvent(desk.window.get(), &event);
-  desk.settle();
-}
 
 void open_second_cube(QWidget& dialog) {
   auto& files = *dialog.findChild<QTreeWidget*>("files");
@@ -84,15 +73,15 @@ class WindowTest : public QObject {
     qputenv("TERAVOX_SERVER_PROGRAM", TERAVOX_BIN "/teravox-server");
     desk.workspace.session.connect_to({});
     desk.shell("echo text > '<i>.fits'");
-    drop(desk, "<i>.fits");
+    desk.drop("<i>.fits");
     QVERIFY(desk.find("error").isVisible() && desk.text("error").contains("<i>.fits: "));
     QCOMPARE(desk.find<QLabel>("error").textFormat(), Qt::PlainText);
-    drop(desk, "cube.fits");
+    desk.drop("cube.fits");
     QVERIFY(!desk.find("error").isVisible());
     QVERIFY(is_near(desk.brightest(), desk.in_volume(known::bright), 4));
     desk.shell(
         R"(echo '{"points": [{"value": 0, "color": [0, 0, 1], "opacity": 1}]}' > blue.json)");
-    drop(desk, "blue.json");
+    desk.drop("blue.json");
     QCOMPARE(desk.colour_at("volume", desk.in_volume(known::bright)), Qt::blue);
   }
 
@@ -136,7 +125,7 @@ class WindowTest : public QObject {
   void long_work_shows_progress_and_cancels() {
     Desk desk;
     desk.shell("teravox make-cube --shape 1500,1500,24 -o large.fits");
-    desk.workspace.session.open_cube("large.fits");
+    desk.workspace.cubes.open_file("large.fits");
     desk.settle();
     desk.show("Analysis");
     desk.type("smooth_fwhm", "2000");
@@ -154,7 +143,7 @@ class WindowTest : public QObject {
     Desk desk;
     Workspace colleague;
     colleague.session.connect_to({desk.path("run.url").toStdString()});
-    colleague.session.open_cube("cube.fits");
+    colleague.cubes.open_file("cube.fits");
     colleague.sharing.share_as("teacher");
     QTRY_VERIFY_WITH_TIMEOUT(colleague.session.loaded_view() && colleague.session.is_idle(),
                              30'000);
@@ -162,7 +151,7 @@ class WindowTest : public QObject {
     desk.trigger("follow_view");
     QTRY_COMPARE(desk.text("sharing"), "Following teacher");
     colleague.session.edit([](ViewState& state) { state.viewpoint.azimuth_deg = 123; });
-    colleague.session.smooth({"@lesson", "", std::nullopt, 2, 3});
+    colleague.cubes.derive({"@lesson", "", std::nullopt, 2, 3});
     QTRY_COMPARE_WITH_TIMEOUT(desk.state().shown, "@lesson", 30'000);
     desk.settle();
     QCOMPARE(desk.frame().camera.azimuth_deg, 123);
@@ -198,6 +187,10 @@ class WindowTest : public QObject {
     desk.settle();
     QVERIFY(is_light() && desk.find("Slices dock").isHidden());
     desk.trigger("reset_layout");
+    QVERIFY(desk.find("slice_z").isVisible());
+    desk.press(Qt::Key_F11);
+    QCOMPARE(desk.find("volume").width(), desk.window->width());
+    desk.press(Qt::Key_F11);
     QVERIFY(desk.find("slice_z").isVisible());
   }
 };

@@ -4,40 +4,12 @@
 
 #include <cmath>
 
-#include "common/astro/spectral.hpp"
 #include "common/protocol/boxes.hpp"
 #include "common/protocol/image.pb.h"
 #include "viewer/drawing/pixel_mapping.hpp"
 
 namespace teravox {
 namespace {
-
-std::optional<double> rest_frequency_of(const wire::HeaderReply& header) {
-  return header.has_rest_frequency_hz() ? std::optional(header.rest_frequency_hz()) : std::nullopt;
-}
-
-/// Returns the channel of `other` that holds a channel's spectral value, if one does. Cubes of
-/// different lines are matched in velocity.
-std::optional<Index> matching_channel(const wire::HeaderReply& cube, Index channel,
-                                      const wire::HeaderReply& other) {
-  const Range own = box_in(cube.box()).along(z_axis);
-  const Range channels = box_in(other.box()).along(z_axis);
-  if (cube.spectral().empty() && other.spectral().empty() && own == channels) return channel;
-  if (cube.spectral().empty() || other.spectral().empty())
-    throw Error(
-        "it is a cube, and its channels cannot be matched; give an image, such as a moment");
-  std::string type = cube.frame().type();
-  double value = tabulated_at(cube.spectral(), static_cast<double>(channel - own.begin));
-  if (cube.has_rest_frequency_hz() && other.has_rest_frequency_hz() && !is_relative_to_rest(type)) {
-    value = convert_spectral(value, type, "VRAD", cube.rest_frequency_hz());
-    type = "VRAD";
-  }
-  const auto rest = rest_frequency_of(other.has_rest_frequency_hz() ? other : cube);
-  const auto place =
-      tabulated_place(other.spectral(), convert_spectral(value, type, other.frame().type(), rest));
-  if (!place) return std::nullopt;
-  return channels.begin + clamped<Index>(std::llround(*place), 0, channels.size() - 1);
-}
 
 void add_contour_images(ServiceLink& service, const std::string& path, Index longest,
                         wire::FigureOrder& order, Report& report) {

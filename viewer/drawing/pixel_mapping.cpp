@@ -46,6 +46,36 @@ std::optional<double> tabulated_place(const google::protobuf::RepeatedField<doub
                    (value - values[entry - 1]) / (values[entry] - values[entry - 1]));
 }
 
+std::optional<double> matching_place(const wire::HeaderReply& cube, double channel,
+                                     const wire::HeaderReply& other) {
+  const Range own = box_in(cube.box()).along(z_axis);
+  const Range channels = box_in(other.box()).along(z_axis);
+  if (cube.spectral().empty() && other.spectral().empty() && own == channels) return channel;
+  if (cube.spectral().empty() || other.spectral().empty())
+    throw Error(
+        "it is a cube, and its channels cannot be matched; give an image, such as a moment");
+  std::string type = cube.frame().type();
+  double value = tabulated_at(cube.spectral(), channel - static_cast<double>(own.begin));
+  if (cube.has_rest_frequency_hz() && other.has_rest_frequency_hz() && !is_relative_to_rest(type)) {
+    value = convert_spectral(value, type, "VRAD", cube.rest_frequency_hz());
+    type = "VRAD";
+  }
+  const wire::HeaderReply& with_rest = other.has_rest_frequency_hz() ? other : cube;
+  const auto rest = with_rest.has_rest_frequency_hz() ? std::optional(with_rest.rest_frequency_hz())
+                                                      : std::nullopt;
+  const auto place =
+      tabulated_place(other.spectral(), convert_spectral(value, type, other.frame().type(), rest));
+  return place ? std::optional(*place + static_cast<double>(channels.begin)) : place;
+}
+
+std::optional<Index> matching_channel(const wire::HeaderReply& cube, Index channel,
+                                      const wire::HeaderReply& other) {
+  const std::optional<double> place = matching_place(cube, static_cast<double>(channel), other);
+  if (!place) return std::nullopt;
+  const Range channels = box_in(other.box()).along(z_axis);
+  return clamped<Index>(std::llround(*place), channels.begin, channels.end - 1);
+}
+
 PixelMapping::PixelMapping(const wire::HeaderReply& from, const wire::HeaderReply& to)
     : from_(HeaderCards(from.wcs_cards())), to_(HeaderCards(to.wcs_cards())) {
   if (from_.has_sky() != to_.has_sky()) throw unlike_images();

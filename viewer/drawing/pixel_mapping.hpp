@@ -16,6 +16,14 @@ double tabulated_at(const google::protobuf::RepeatedField<double>& values, doubl
 std::optional<double> tabulated_place(const google::protobuf::RepeatedField<double>& values,
                                       double value);
 
+/// Returns the place among the channels of `other` that has the spectral value of a place in
+/// `cube`, or nothing if it lies beyond them. Cubes of different lines are matched in velocity.
+/// Throws if the two axes cannot be compared.
+std::optional<double> matching_place(const wire::HeaderReply& cube, double channel,
+                                     const wire::HeaderReply& other);
+std::optional<Index> matching_channel(const wire::HeaderReply& cube, Index channel,
+                                      const wire::HeaderReply& other);
+
 class PixelMapping {
  public:
   /// Throws unless both images are on the sky, or have axes of the same kinds. Images without any

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include <QLocale>
+#include "common/astro/beam.hpp"
 #include "common/astro/sky_frames.hpp"
 #include "common/astro/spectral.hpp"
 #include "common/astro/units.hpp"
@@ -40,6 +42,22 @@ QString value_text(double value, const std::string& unit) {
   return std::isnan(value) ? "blank"
                            : (QString::number(value, 'g', 5) + ' ' + shown(unit)).trimmed();
 }
+
+QString measured_text(double value, double error, const std::string& unit) {
+  if (!std::isfinite(value) || !std::isnormal(error)) return value_text(value, unit);
+  // The error has two digits, and the value ends where it does.
+  const int place = static_cast<int>(std::floor(std::log10(error))) - 1;
+  const int top = static_cast<int>(std::floor(std::log10(std::max(std::abs(value), error))));
+  const int power = top < -4 || top > 6 ? top : 0;
+  const auto digits = [&](double number) {
+    return QString::number(number / std::pow(10, power), 'f', std::clamp(power - place, 0, 12));
+  };
+  const QString both = digits(value) + " ± " + digits(error);
+  return ((power == 0 ? both : QString("(%1)e%2").arg(both).arg(power)) + ' ' + shown(unit))
+      .trimmed();
+}
+
+QString count_label(Index count) { return QLocale(QLocale::English).toString(qlonglong{count}); }
 
 Interval faces_of(Range voxels) {
   return {static_cast<double>(voxels.begin) - 0.5, static_cast<double>(voxels.end) - 0.5};
@@ -99,6 +117,26 @@ double CubeFacts::spectral_at(double channel, const std::string& type) const {
   const auto rest =
       header_.has_rest_frequency_hz() ? std::optional(header_.rest_frequency_hz()) : std::nullopt;
   return convert_spectral(native, header_.frame().type(), type, rest);
+}
+
+std::optional<double> CubeFacts::channel_at(double value, const std::string& type) const {
+  Interval channels = faces_of(box_.along(z_axis));
+  const auto lies_before = [&](double channel) { return spectral_at(channel, type) < value; };
+  const bool first = lies_before(channels.from);
+  if (first == lies_before(channels.to)) return std::nullopt;
+  while (channels.length() > 1e-3)
+    (lies_before(channels.at(0.5)) == first ? channels.from : channels.to) = channels.at(0.5);
+  return channels.at(0.5);
+}
+
+DisplayUnit CubeFacts::display_unit(const std::string& type) const {
+  return DisplayUnit::of(type, spectral_at(faces_of(box_.along(z_axis)).at(0.5), type));
+}
+
+double CubeFacts::beam_pixels() const {
+  if (header_.beams_size() < 3 || !wcs_->has_sky()) return 1;
+  const Beam beam{header_.beams(0), header_.beams(1)};
+  return std::max(1.0, beam.area_square_deg() / wcs_->pixel_square_deg());
 }
 
 Axis CubeFacts::axis(int axis, Range voxels, Point through, const std::string& type) const {
@@ -183,9 +221,8 @@ QString CubeFacts::sky_text(Point place) const {
 
 QString CubeFacts::spectral_text(double channel, const std::string& type) const {
   if (type == channel_type) return types_.size() > 1 ? spectral_text(channel, types_.front()) : "";
-  const double value = spectral_at(channel, type);
-  const DisplayUnit unit = DisplayUnit::of(type, value);
-  return shown(unit.number(value) + ' ' + unit.name);
+  const DisplayUnit unit = display_unit(type);
+  return shown(unit.number(spectral_at(channel, type)) + ' ' + unit.name);
 }
 
 QString CubeFacts::channel_text(Index channel, const std::string& type) const {
@@ -202,9 +239,7 @@ QString CubeFacts::channel_text(Index channel, const std::string& type) const {
     return std::abs(std::remainder(value, step)) < 1e-3 * step;
   };
   if (!is_round(reading(place)) || !is_round(width)) step /= 10;
-  const std::string unit =
-      type.empty() ? linear->unit
-                   : DisplayUnit::of(type, spectral_at(faces_of(all).at(0.5), type)).name;
+  const std::string unit = type.empty() ? linear->unit : display_unit(type).name;
   return (tick_label(TickStyle::decimal, reading(place), std::min(step, 1.0)) + ' ' + shown(unit))
       .trimmed();
 }
@@ -214,6 +249,23 @@ QString CubeFacts::place_text(Voxel voxel, const std::string& type) const {
                     sky_text(to_point(voxel)), spectral_text(static_cast<double>(voxel.z), type)};
   parts.removeAll("");
   return parts.join("   ");
+}
+
+QString CubeFacts::pixel_text(Voxel pixel) const {
+  return (QString("pixel %1,%2   ").arg(pixel.x).arg(pixel.y) + sky_text(to_point(pixel)))
+      .trimmed();
+}
+
+QString CubeFacts::plane_text() const {
+  QStringList parts;
+  if (header_.hdu() > 0)
+    parts << (QString("HDU %1 ").arg(header_.hdu()) +
+              shown(HeaderCards(header_.cards()).text("EXTNAME")))
+                 .trimmed();
+  if (const auto plane = static_cast<int>(header_.stokes_plane());
+      header_.stokes_planes_size() > std::max(1, plane))
+    parts << "Stokes " + shown(header_.stokes_planes(plane));
+  return parts.join(", ");
 }
 
 std::vector<QPointF> CubeFacts::beam_outline(Index channel) const {

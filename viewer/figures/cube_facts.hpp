@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "common/astro/wcs.hpp"
+#include "common/commands/quantities.hpp"
 #include "common/protocol/operations/header.pb.h"
 #include "viewer/figures/settings.hpp"
 #include "viewer/figures/ticks.hpp"
@@ -16,6 +17,10 @@ namespace teravox::figures {
 QString shown(const std::string& text);
 /// Returns five significant digits and the unit, or "blank" for NaN.
 QString value_text(double value, const std::string& unit);
+/// Returns text such as "12.30 ± 0.45 Jy". Without an error, it is value_text().
+QString measured_text(double value, double error, const std::string& unit);
+/// Returns a count with commas between its thousands.
+QString count_label(Index count);
 /// Returns the outer edges of a range of voxels, half a voxel beyond the first and last centres.
 Interval faces_of(Range voxels);
 /// Returns a title such as "Flux (Jy)", or only the quantity if there is no unit.
@@ -59,11 +64,22 @@ class CubeFacts {
   /// Returns the voxel's indexes and its world coordinates.
   [[nodiscard]] QString place_text(Voxel voxel, const std::string& type) const;
 
+  [[nodiscard]] QString pixel_text(Voxel pixel) const;
+  /// Names the HDU unless it is the first, and the Stokes plane if there are several.
+  [[nodiscard]] QString plane_text() const;
   /// Returns the half-power outline of a channel's beam, if any, in pixels from the beam's centre.
   [[nodiscard]] std::vector<QPointF> beam_outline(Index channel) const;
 
   /// Returns a channel's spectral coordinate in SI units, or the channel itself for channel_type.
   [[nodiscard]] double spectral_at(double channel, const std::string& type) const;
+
+  /// This is the inverse of spectral_at(). It returns nothing for a value beyond the channels.
+  [[nodiscard]] std::optional<double> channel_at(double value, const std::string& type) const;
+  /// Returns the one unit in which all the channels are shown in a type.
+  [[nodiscard]] DisplayUnit display_unit(const std::string& type) const;
+  [[nodiscard]] bool is_image() const { return box_.shape().z == 1; }
+  /// Returns the area of the first channel's beam in pixels, or 1 if there is no beam.
+  [[nodiscard]] double beam_pixels() const;
 
  private:
   [[nodiscard]] Axis sky_axis(int axis, Range voxels, Point through) const;

@@ -73,9 +73,17 @@ Curve spectrum_curve(const wire::SpectrumRequest& request, const wire::SpectrumR
   curve.quantity = has_flux ? "Flux" : "Mean";
   if (has_flux) curve.unit = "Jy";
   curve.title = aperture_title(request);
-  if (reply.has_flux_jy_kms())
-    curve.title += "   total " + value_text(reply.flux_jy_kms(), "Jy km/s");
+  if (reply.has_flux_jy_kms()) curve.title += "   aperture flux " + flux_text(reply);
   return curve;
+}
+
+QString flux_text(const wire::SpectrumReply& reply) {
+  if (reply.flux_jy_size() == 1)
+    return measured_text(reply.flux_jy(0),
+                         reply.flux_jy_errors().empty() ? 0 : reply.flux_jy_errors(0), "Jy");
+  return reply.has_flux_jy_kms()
+             ? measured_text(reply.flux_jy_kms(), reply.flux_jy_kms_error(), "Jy km/s")
+             : "";
 }
 
 PlotScene curve_scene(const Curve& curve, const SharedFacts& facts,

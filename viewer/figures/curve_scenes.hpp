@@ -29,6 +29,9 @@ struct Curve {
 Curve spectrum_curve(const wire::SpectrumRequest& request, const wire::SpectrumReply& reply,
                      const CubeFacts& facts);
 
+/// Returns the flux of an aperture's one channel, or else its integrated flux, or else nothing.
+QString flux_text(const wire::SpectrumReply& reply);
+
 PlotScene curve_scene(const Curve& curve, const SharedFacts& facts,
                       const std::string& spectral_type);
 

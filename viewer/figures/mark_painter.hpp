@@ -2,16 +2,17 @@
 #pragma once
 
 #include <QPainter>
-#include <functional>
-#include <optional>
 
+#include "viewer/figures/lettering.hpp"
 #include "viewer/figures/marks.hpp"
 
 namespace teravox::figures {
 
-/// Paints sources as rectangles and catalogue rows as diamonds. `place_of` returns a mark's bounds
-/// on the screen, or nothing to leave it out. Labels that would overlap are left out too.
-void paint_mark_sets(QPainter& painter, const QRectF& bounds, const Marks& marks,
+/// Paints sources as the corners of rectangles, and catalogue rows as diamonds. `place_of` returns
+/// a mark's bounds on the screen, or nothing to leave it out. A crowd is thinned and loses its
+/// labels, and a note says so. A chosen mark is always drawn. Labels take only what `room` has
+/// free.
+void paint_mark_sets(QPainter& painter, const QRectF& bounds, const Marks& marks, LabelRoom& room,
                      const std::function<std::optional<QRectF>(const Mark&)>& place_of);
 
 }  // namespace teravox::figures

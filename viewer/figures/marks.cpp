@@ -14,15 +14,7 @@ constexpr std::size_t most_marks = 200'000;
 /// NaN for no velocity, and far outside the cube for one beyond its channels.
 double channel_of(double velocity, const std::string& convention, const CubeFacts& facts) {
   if (std::isnan(velocity)) return velocity;
-  Interval channels = faces_of(facts.box().along(z_axis));
-  const auto lies_before = [&](double channel) {
-    return facts.spectral_at(channel, convention) < velocity;
-  };
-  const bool first = lies_before(channels.from);
-  if (first == lies_before(channels.to)) return -1e9;
-  while (channels.length() > 1e-3)
-    (lies_before(channels.at(0.5)) == first ? channels.from : channels.to) = channels.at(0.5);
-  return channels.from;
+  return facts.channel_at(velocity, convention).value_or(-1e9);
 }
 
 /// The convention in which both the catalogue and the cube have velocities, if there is one.
@@ -63,8 +55,8 @@ std::vector<Mark> marks_of_sources(const Table& sources) {
   return marks;
 }
 
-PlacedCatalogue place_catalogue(const std::string& path, const std::string& convention,
-                                const CubeFacts& facts) {
+PlacedCatalogue place_catalogue(const std::string& path, const std::string& name,
+                                const std::string& convention, const CubeFacts& facts) {
   const Wcs wcs(HeaderCards(facts.header().wcs_cards()));
   const std::optional<SkyFrame> frame = wcs.known_frame();
   if (!frame)
@@ -72,7 +64,7 @@ PlacedCatalogue place_catalogue(const std::string& path, const std::string& conv
                 (wcs.has_sky() ? wcs.frame_text() : "none") + '.');
   const FrameChange from_icrs({}, *frame);
 
-  Catalogue catalogue(path, path,
+  Catalogue catalogue(path, name,
                       {.velocity_unit = convention.empty() ? "" : "kms", .convention = convention});
   PlacedCatalogue placed{{}, {{"ra", "deg", {}}, {"dec", "deg", {}}}, {}, {}};
   const std::string velocities = shared_convention(catalogue, facts, placed.warnings);
@@ -90,14 +82,15 @@ PlacedCatalogue place_catalogue(const std::string& path, const std::string& conv
       continue;
     if (placed.marks.size() == most_marks)
       throw Error(
-          path +
+          name +
           " has over 200,000 rows in this field, which is too many to show; use teravox xmatch.");
-    const std::string name = names ? catalogue.table().text(*names) : "";
+    const std::string label = names ? catalogue.table().text(*names) : "";
     placed.marks.push_back(
         {{pixel->x, pixel->y,
           velocities.empty() ? blank
                              : channel_of(catalogue.velocity(velocities), velocities, facts)},
-         name.empty() ? QString("row %1").arg(catalogue.row()) : shown(name)});
+         label.empty() ? QString("row %1").arg(catalogue.row()) : shown(label)});
+    placed.rows.push_back(catalogue.row());
     placed.positions[0].values.push_back(position->longitude_deg);
     placed.positions[1].values.push_back(position->latitude_deg);
   }
@@ -109,7 +102,7 @@ PlacedCatalogue place_catalogue(const std::string& path, const std::string& conv
     used << shown(table.fields[*column].name);
   placed.summary =
       QString("%1: %2 of %3 rows lie near the cube, and %4 have no position. Using %5.")
-          .arg(QFileInfo(shown(path)).fileName(), QString::number(placed.marks.size()),
+          .arg(QFileInfo(shown(name)).fileName(), QString::number(placed.marks.size()),
                QString::number(catalogue.row()), QString::number(skipped), used.join(", "));
   return placed;
 }

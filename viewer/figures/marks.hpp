@@ -13,6 +13,7 @@ struct Mark {
   Point place;  ///< z is NaN for a row without a velocity.
   QString label;
   Box extent = {};  ///< This is a source's bounding box. It is empty for a catalogue row.
+  bool is_chosen = false;
 };
 
 struct Marks {
@@ -28,11 +29,13 @@ struct PlacedCatalogue {
   Table positions;  ///< This holds ra and dec in ICRS, with one row for each mark.
   QString summary;
   std::vector<std::string> warnings;
+  std::vector<Index> rows = {};  ///< Each mark comes from this row of the file, counted from 0.
 };
 
 /// `convention` is VRAD or VOPT if the file's velocities are of that type and in km/s. If it is
-/// empty, the file's own description is used. Any thread may call this.
-PlacedCatalogue place_catalogue(const std::string& path, const std::string& convention,
-                                const CubeFacts& facts);
+/// empty, the file's own description is used. Messages call the file `name`. Any thread may call
+/// this.
+PlacedCatalogue place_catalogue(const std::string& path, const std::string& name,
+                                const std::string& convention, const CubeFacts& facts);
 
 }  // namespace teravox::figures

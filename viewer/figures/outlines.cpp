@@ -4,13 +4,18 @@
 
 namespace teravox::figures {
 
-std::vector<Outline> outlines_of(const RegionToOutline& region, const CubeFacts& facts,
-                                 std::vector<std::string>& warnings) {
+CubeMetadata metadata_for_regions(const CubeFacts& facts, const std::string& cube_name) {
   CubeMetadata cube;
-  cube.name = region.cube_name;
+  cube.name = cube_name;
   cube.box = cube.grid = facts.box();
   cube.wcs = facts.wcs();
   cube.file_header = std::make_shared<HeaderCards>(facts.header().cards());
+  return cube;
+}
+
+std::vector<Outline> outlines_of(const RegionToOutline& region, const CubeFacts& facts,
+                                 std::vector<std::string>& warnings) {
+  const CubeMetadata cube = metadata_for_regions(facts, region.cube_name);
   const Region shapes = parse_region(region.text);
   const RegionTarget target{cube, cube.box, region.frame,
                             [&](const std::string& warning) { warnings.push_back(warning); }};

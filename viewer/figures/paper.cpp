@@ -116,6 +116,15 @@ Figure grid_figure(const std::vector<PlotScene>& maps, int columns, double width
   });
 }
 
+Figure centred_on_page(const Figure& figure, QSizeF shape) {
+  return on_paper(shape.scaled(figure.size, Qt::KeepAspectRatioByExpanding),
+                  [figure](QPainter& painter, const QRectF& page) {
+                    const QRectF own({}, figure.size);
+                    painter.translate(page.center() - own.center());
+                    figure.paint(painter, own);
+                  });
+}
+
 Figure volume_figure(const VolumeScene& scene, QSizeF size) {
   return on_paper(size, [scene](QPainter& painter, const QRectF& page) {
     painter.setFont(label_font(painter.font()));

@@ -15,6 +15,9 @@ Figure plot_figure(const PlotScene& scene, Interval x, Interval y, double width)
 /// The maps share the axes, the title and the colour bar of the first, and are read row by row.
 Figure grid_figure(const std::vector<PlotScene>& maps, int columns, double width);
 
+/// Adds white margins that give a figure the proportions of `shape`.
+Figure centred_on_page(const Figure& figure, QSizeF shape);
+
 Figure volume_figure(const VolumeScene& scene, QSizeF size);
 
 }  // namespace teravox::figures

@@ -105,6 +105,14 @@ Scale Raster::span(double left_out) const {
   return {low, high > low ? high : low + std::max(1.0, 1e-3 * std::abs(low))};
 }
 
+QColor colour_under(const Raster& raster, const QImage& image, QPointF place) {
+  const double across = raster.x.fraction_at(place.x());
+  const double up = raster.y.fraction_at(place.y());
+  if (image.isNull() || !(across >= 0 && across < 1 && up >= 0 && up < 1)) return {};
+  return QColor::fromRgba(
+      image.pixel(static_cast<int>(across * image.width()), static_cast<int>(up * image.height())));
+}
+
 void paint_raster(QPainter& painter, const PlotMap& map, const Raster& raster,
                   const QImage& image) {
   if (painter.paintEngine()->type() != QPaintEngine::Raster && map.theme.is_paper)

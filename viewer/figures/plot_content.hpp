@@ -19,6 +19,7 @@ inline constexpr QColor surface{0x8c, 0xd2, 0xff};
 inline constexpr QColor noise{0xe8, 0x8a, 0x2a};
 inline constexpr QColor outline{0x3c, 0xe8, 0x5a};
 inline constexpr QColor printed_curve{0x12, 0x3c, 0x78};
+inline constexpr QColor fit{0xf0, 0x4c, 0x6a};
 inline constexpr QColor band{0xb4, 0xd0, 0xee};
 }  // namespace ink
 
@@ -37,6 +38,9 @@ struct Raster {
   /// Returns the range of the values, ignoring the fraction `left_out` of them at each end.
   [[nodiscard]] Scale span(double left_out) const;
 };
+
+/// Returns the colour of a raster's image at a place, or an invalid one outside it.
+QColor colour_under(const Raster& raster, const QImage& image, QPointF place);
 
 /// `image` must be the result of `raster.coloured()`.
 void paint_raster(QPainter& painter, const PlotMap& map, const Raster& raster, const QImage& image);

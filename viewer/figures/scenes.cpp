@@ -23,11 +23,7 @@ PlotScene raster_scene(Axis x, Axis y, const Raster& raster, const MapStyle& sty
   PlotScene scene{std::move(x), std::move(y), [=](QPainter& painter, const PlotMap& map) {
                     paint_raster(painter, map, extent, image);
                   }};
-  scene.layers.colour_at = [=](QPointF place) {
-    const QPoint pixel(static_cast<int>(extent.x.fraction_at(place.x()) * image.width()),
-                       static_cast<int>(extent.y.fraction_at(place.y()) * image.height()));
-    return image.valid(pixel) ? QColor::fromRgba(image.pixel(pixel)) : QColor();
-  };
+  scene.layers.colour_at = [=](QPointF place) { return colour_under(extent, image, place); };
   scene.colour_bar = ColourBar::of_map(style.colour_map, scale, shown(style.unit));
   scene.keeps_alive = facts;
   return scene;
@@ -66,6 +62,7 @@ QString moment_title(const MomentRequest& request, const wire::MomentReply& repl
   if (const std::string& type = reply.frame().type(); !type.empty() && order != MomentRequest::PEAK)
     title += ", " + CubeFacts::name_of(type).toLower();
   if (channels) title += QString(", channels %1–%2").arg(channels->begin).arg(channels->end - 1);
+  if (request.has_above()) title += QString(", above %1").arg(request.above());
   if (request.has_clip()) title += QString(", above %1σ").arg(request.clip().threshold());
   return title;
 }

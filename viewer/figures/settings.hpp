@@ -14,12 +14,16 @@ struct Scale {
   double low = 0;
   double high = 1;
   Stretch stretch = Stretch::linear;
+
+  friend bool operator==(const Scale&, const Scale&) = default;
 };
 
 struct Segment {
   Point start;
   Point end;
   Index samples = 2;
+
+  friend bool operator==(const Segment&, const Segment&) = default;
 };
 
 }  // namespace teravox::figures

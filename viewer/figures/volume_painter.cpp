@@ -280,10 +280,15 @@ void paint_volume(QPainter& painter, const QRectF& bounds, const VolumeScene& sc
       legend_box(bounds, colour_bar_of(scene.frame), QFontMetricsF(painter.font()));
   LabelRoom room(bounds);
   room.claim(legend);
+  const QFontMetricsF metrics(painter.font());
+  room.claim(
+      {bounds.topLeft() + QPointF(8, 6), QSizeF(std::min(metrics.horizontalAdvance(scene.title) + 4,
+                                                         legend.left() - bounds.left() - 10),
+                                                metrics.height() + 2)});
   for (const int axis : memory_order)
     paint_axis(painter, bounds, axis, scene, projection, legend, room);
   if (scene.marks)
-    paint_mark_sets(painter, bounds, *scene.marks, [&](const Mark& mark) {
+    paint_mark_sets(painter, bounds, *scene.marks, room, [&](const Mark& mark) {
       return place_in_volume(mark, scene.frame.box, projection);
     });
   paint_marks(painter, scene, projection);

@@ -12,38 +12,36 @@
 
 #include "common/base/text.hpp"
 #include "viewer/figures/orders.hpp"
+#include "viewer/figures/paper.hpp"
 #include "viewer/gui/model/view_file.hpp"
 #include "viewer/gui/output/figures.hpp"
+#include "viewer/gui/output/saving.hpp"
 #include "viewer/gui/window/main_window.hpp"
 #include "viewer/options/viewer_options.hpp"
 
 namespace teravox::gui {
 namespace {
 
-ViewState first_view(const ViewerOptions& options) {
-  ViewState state = options.view.empty() ? ViewState{} : read_view(options.view);
-  if (!options.cubes.empty()) {
-    const std::string& path = options.cubes.front();
-    // A view that is saved later must find the file from any folder.
-    const bool is_local = options.server.empty() && !path.starts_with('@');
-    state.file.path =
-        is_local ? QFile::encodeName(QFileInfo(QFile::decodeName(path.c_str())).absoluteFilePath())
-                       .toStdString()
-                 : path;
+/// A view that is saved later must find the file from any folder.
+std::string lasting_path(const ViewerOptions& options, const std::string& path) {
+  if (!options.server.empty() || path.starts_with('@')) return path;
+  return QFile::encodeName(QFileInfo(QFile::decodeName(path.c_str())).absoluteFilePath())
+      .toStdString();
+}
+
+WholeView first_view(const ViewerOptions& options) {
+  WholeView view = options.view.empty() ? WholeView{} : read_view(options.view);
+  if (options.cubes.size() + view.others.size() > limits::most_cubes)
+    throw usage_error("the viewer holds up to " + std::to_string(limits::most_cubes) + " cubes");
+  Index last_id = view.current.id;
+  for (const ViewState& other : view.others) last_id = greater(last_id, other.id);
+  for (const std::string& path : options.cubes) {
+    ViewState& state = &path == &options.cubes.front() ? view.current : view.others.emplace_back();
+    if (&state != &view.current) state.id = ++last_id;
+    state.file.path = lasting_path(options, path);
   }
-  const wire::CubeRef& cube = options.cube;
-  if (!cube.hdu().empty()) state.file.hdu = cube.hdu();
-  if (!cube.stokes().empty()) state.file.stokes = cube.stokes();
-  if (cube.has_rest_frequency_hz() || cube.has_rest_wavelength_m())
-    state.file.rest_frequency_hz = state.file.rest_wavelength_m = std::nullopt;
-  if (cube.has_rest_frequency_hz()) state.file.rest_frequency_hz = cube.rest_frequency_hz();
-  if (cube.has_rest_wavelength_m()) state.file.rest_wavelength_m = cube.rest_wavelength_m();
-  if (cube.beam_size() == 3) state.file.beam_deg = Point{cube.beam(0), cube.beam(1), cube.beam(2)};
-  if (!cube.unit().empty()) state.file.unit = cube.unit();
-  if (!cube.spectral_unit().empty()) state.file.spectral_unit = cube.spectral_unit();
-  if (cube.native_velocity() != wire::CubeRef::AS_IN_HEADER)
-    state.file.native_velocity = cube.native_velocity() == wire::CubeRef::RADIO ? "vrad" : "vopt";
-  return state;
+  adopt_choices(view.current.file, options.cube);
+  return view;
 }
 
 /// Runs the window until the session has nothing left to do. Throws the first failure.
@@ -80,6 +78,14 @@ void write_and_exit(const ViewerOptions& options, Workspace& workspace, MainWind
   }
   if (options.figure.empty()) return;
   const QSize size = options.width > 0 ? QSize(options.width, options.height) : QSize(2400, 1800);
+  if (window.main_map() != nullptr) {
+    // A map is fetched at the resolution that it has on the screen.
+    window.main_map()->setFixedSize(size.boundedTo({4096, 4096}));
+    settle(workspace.session);
+    if (!window.main_map()->scene()) throw Error("the map could not be made");
+    return write_figure(options.figure, options.overwrite,
+                        centred_on_page(figure_of(*window.main_map()), size), size);
+  }
   QTimer::singleShot(0, &window, [&, size] {
     new FigureJob(workspace, {options.figure}, size, options.overwrite);
   });
@@ -114,7 +120,7 @@ void run(int argc, char** argv) {
   if (!command_line.parse(argc, argv)) return;
   options.check();
   if (!options.figure.empty()) check_figure_name(options.figure);
-  const ViewState state = first_view(options);
+  const WholeView view = first_view(options);
   choose_platform(options);
 
   int own_arguments = 1;
@@ -134,11 +140,14 @@ void run(int argc, char** argv) {
                                 QFile::encodeName(cache + "/teravox").toStdString());
   }
   workspace.session.connect_to({options.server, service_options});
-  workspace.session.open(state, {options.cube.box().begin(), options.cube.box().end()});
+  workspace.cubes.open(view, {options.cube.box().begin(), options.cube.box().end()});
+  for (const std::string& path : options.cubes)
+    Q_EMIT workspace.cubes.file_opened(lasting_path(options, path));
   window.show();
   if (options.is_batch()) {
     write_and_exit(options, workspace, window);
   } else {
+    window.join_samp_hub();
     QApplication::exec();
   }
   QThreadPool::globalInstance()->waitForDone();

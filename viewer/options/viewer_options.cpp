@@ -8,13 +8,14 @@ namespace teravox {
 
 void ViewerOptions::declare(Options& options) {
   options.repeated("cube", "CUBE",
-                   "A FITS file on the service's machine, or @NAME. It replaces a view's own cube",
+                   "A FITS file on the service's machine, or @NAME. The first is shown, in place "
+                   "of a view's own",
                    cubes);
   options.value("--view", "FILE", "A view saved from the File menu", store_text(view));
   options.value("--screenshot", "FILE",
                 "Write the window as a .png once every panel is drawn, and exit",
                 store_text(screenshot));
-  options.value("--export", "FILE", "Write the labelled 3D view as .png, .pdf or .svg, and exit",
+  options.value("--export", "FILE", "Write the labelled main view as .png, .pdf or .svg, and exit",
                 store_text(figure));
   options.value("--size", "WxH", "Of that figure (default 2400x1800), or else of the window",
                 [this](const std::string& text) {
@@ -30,7 +31,6 @@ void ViewerOptions::declare(Options& options) {
 }
 
 void ViewerOptions::check() const {
-  if (cubes.size() > 1) throw usage_error("the viewer shows one cube at a time; name one");
   if (!screenshot.empty() && !upper_case(screenshot).ends_with(".PNG"))
     throw usage_error("--screenshot: end the name with .png");
   if (!figure.empty() && cubes.empty() && view.empty())

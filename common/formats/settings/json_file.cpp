@@ -11,8 +11,6 @@
 namespace teravox {
 namespace {
 
-constexpr std::size_t largest_file_bytes = 4U << 20U;
-
 /// Checks the shape of JSON before a tree is built. The library's own hook for that takes quadratic
 /// time, as does its adding of keys to one object.
 class ShapeCheck final : public JsonTree::json_sax_t {
@@ -78,7 +76,7 @@ void append_text(std::string& text, const JsonTree& tree, const std::string& ind
 
 JsonTree read_json(const std::string& path, const char* what) {
   std::ifstream file(path, std::ios::binary);
-  std::string bytes(largest_file_bytes, '\0');
+  std::string bytes(largest_json_bytes, '\0');
   bytes.resize(static_cast<std::size_t>(file.read(bytes.data(), std::ssize(bytes)).gcount()));
   if (!file.is_open() || file.bad()) throw Error("cannot read the file: " + errno_text());
   if (!file.eof()) throw Error(fmt::format("the file is too large to be {}", what));

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/commands/option_table.hpp"
 #include "common/protocol/boxes.hpp"
 #include "common/protocol/cameras.hpp"
 #include "common/protocol/colour_points.hpp"
+#include "viewer/gui/model/region_shapes.hpp"
 
 namespace teravox::gui {
 namespace {
@@ -15,54 +15,16 @@ constexpr double room_for_labels = 0.92;
 
 }  // namespace
 
-wire::CubeRef cube_reference(const ViewState& state, const std::string& derived_name,
-                             const std::optional<Box>& box) {
-  wire::CubeRef cube;
-  const CubeName& file = state.file;
-  cube.set_path(derived_name.empty() ? file.path : derived_name);
-  if (derived_name.empty()) {
-    cube.set_hdu(file.hdu);
-    cube.set_stokes(file.stokes);
-    if (file.rest_frequency_hz) cube.set_rest_frequency_hz(*file.rest_frequency_hz);
-    if (file.rest_wavelength_m) cube.set_rest_wavelength_m(*file.rest_wavelength_m);
-    for (int index = 0; index < 3 && file.beam_deg; ++index) cube.add_beam((*file.beam_deg)[index]);
-    cube.set_unit(file.unit);
-    cube.set_spectral_unit(file.spectral_unit);
-    if (!file.native_velocity.empty())
-      cube.set_native_velocity(file.native_velocity == "vrad" ? wire::CubeRef::RADIO
-                                                              : wire::CubeRef::OPTICAL);
-  }
-  for (int axis = 0; axis < 3 && box; ++axis) {
-    wire::Bounds& bounds = *cube.add_box();
-    bounds.mutable_low()->set_value(to_point(box->begin)[axis]);
-    bounds.mutable_high()->set_value(to_point(box->end)[axis]);
-  }
-  return cube;
-}
-
-std::string lineage_of(const ViewState& state, const std::string& derived_name) {
-  const auto recipe = std::ranges::find(state.recipes, derived_name, &Recipe::name);
-  return recipe == state.recipes.end()
-             ? ""
-             : lineage_of(state, recipe->source) + smooth_request(state, *recipe).history() + '\n';
-}
-
-wire::SmoothRequest smooth_request(const ViewState& state, const Recipe& recipe) {
-  wire::SmoothRequest request;
-  *request.mutable_cube() = cube_reference(state, recipe.source, recipe.box);
-  request.mutable_fwhm_xy()->set_value(recipe.fwhm_pixels);
-  request.mutable_width_z()->set_value(static_cast<double>(recipe.width_channels));
-  request.set_keep_as(recipe.name.substr(1));
-  request.set_history(command_line(request));
-  return request;
-}
-
 View::View(const ViewState& view_state, const CubeFacts& cube_facts)
     : state(view_state),
       facts(cube_facts),
       box(overlap(state.crop.value_or(facts.box()), facts.box())),
       spectral_type(facts.settled_type(state.spectral_type)) {
   if (box.empty()) box = facts.box();
+  line_channels = overlap(state.line_channels.value_or(box.along(z_axis)), box.along(z_axis));
+  if (line_channels.size() <= 0) line_channels = box.along(z_axis);
+  main_view = state.main_view.value_or(facts.is_image() ? MainView::channel_map : MainView::volume);
+  if (facts.is_image() && main_view == MainView::moment_map) main_view = MainView::channel_map;
   crosshair = nearest(state.crosshair ? to_point(*state.crosshair) : middle_of(box));
 }
 
@@ -94,13 +56,17 @@ Camera View::camera(int width, int height) const {
           z_scale};
 }
 
-wire::CubeRef View::cube() const {
-  return cube_reference(state, state.shown, box == facts.box() ? std::nullopt : std::optional(box));
+wire::CubeRef View::cube() const { return cube(box.along(z_axis)); }
+
+wire::CubeRef View::cube(Range channels) const {
+  const Box part = box.with(z_axis, channels);
+  return cube_reference(state, state.shown,
+                        part == facts.box() ? std::nullopt : std::optional(part));
 }
 
-wire::ClipSettings View::clip() const {
+wire::ClipSettings View::clip(double threshold) const {
   wire::ClipSettings settings;
-  settings.set_threshold(state.clip.threshold);
+  settings.set_threshold(threshold);
   *settings.mutable_noise() = mini_map().noise();
   return settings;
 }
@@ -108,7 +74,7 @@ wire::ClipSettings View::clip() const {
 wire::RenderRequest View::frame(int width, int height) const {
   auto made = request<wire::RenderRequest>();
   *made.mutable_camera() = to_settings(camera(width, height));
-  if (state.clip.is_on) *made.mutable_clip() = clip();
+  if (state.clip.is_on) *made.mutable_clip() = clip(state.clip.threshold);
   wire::Display& display = *made.mutable_display();
   display.set_colour_map(state.colour_map);
   if (const auto& scale = state.look().scale) {
@@ -138,6 +104,8 @@ wire::SpectrumRequest View::spectrum() const {
     *made.mutable_line()->mutable_start() = to_position(state.sight->start);
     *made.mutable_line()->mutable_end() = to_position(state.sight->end);
     made.mutable_line()->set_samples(state.sight->samples);
+  } else if (const std::string region = measured_region(state); !region.empty()) {
+    made.mutable_cube()->set_region(region);
   } else if (state.aperture_radius > 0) {
     *made.mutable_circle()->mutable_center() = to_position(to_point(crosshair), 2);
     made.mutable_circle()->mutable_radius()->set_value(state.aperture_radius);
@@ -145,6 +113,24 @@ wire::SpectrumRequest View::spectrum() const {
     *made.mutable_at() = to_position(to_point(crosshair), 2);
   }
   return made;
+}
+
+std::optional<wire::SpectrumRequest> View::flux(Range channels) const {
+  wire::SpectrumRequest made = spectrum();
+  const std::string region = measured_region(state);
+  if (region.empty() && !made.has_circle()) return std::nullopt;
+  if (!region.empty()) made.clear_place();
+  *made.mutable_cube() = cube(channels);
+  made.mutable_cube()->set_region(region);
+  made.mutable_errors()->set_wanted(true);
+  return made;
+}
+
+std::optional<wire::StatsRequest> View::region_statistics(Range channels) const {
+  wire::StatsRequest made;
+  *made.mutable_cube() = cube(channels);
+  made.mutable_cube()->set_region(measured_region(state));
+  return made.cube().region().empty() ? std::nullopt : std::optional(made);
 }
 
 wire::SliceRequest View::slice(int fixed_axis) const {
@@ -189,16 +175,30 @@ std::optional<wire::PvRequest> View::pv() const {
   return made;
 }
 
-std::optional<wire::MomentRequest> View::moment() const {
-  if (!state.moment) return std::nullopt;
-  auto made = request<wire::MomentRequest>();
-  made.set_order(static_cast<wire::MomentRequest::Order>(*state.moment));
+wire::MomentRequest View::moment(Index order, Range channels) const {
+  wire::MomentRequest made;
+  *made.mutable_cube() = cube(channels);
+  made.set_order(static_cast<wire::MomentRequest::Order>(order));
   made.set_spectral_type(converted_type());
-  // A mini-map of a source's own box would take the source for noise.
+  // Wavelengths are read in the unit of the other panels, and not in metres.
+  if (const std::string unit = facts.display_unit(spectral_type).name;
+      order != wire::MomentRequest::PEAK && (unit == "Å" || unit == "µm"))
+    made.set_axis_unit(unit == "Å" ? "Angstrom" : "um");
+  const MomentSettings& own = state.moment_settings;
+  if (own.voxels == MomentVoxels::above_value) made.set_above(own.value);
+  if (own.voxels == MomentVoxels::above_sigma) *made.mutable_clip() = clip(own.sigmas);
+  if (own.voxels == MomentVoxels::as_in_3d && state.clip.is_on)
+    *made.mutable_clip() = clip(state.clip.threshold);
+  return made;
+}
+
+std::optional<wire::MomentRequest> View::moment() const {
+  if (facts.is_image() || (!state.moment && main_view != MainView::moment_map)) return std::nullopt;
+  wire::MomentRequest made = moment(state.moment.value_or(0), line_channels);
+  // The local noise of a source's own box would be that of the source.
   if (state.moment_box && state.moment_box->contains(crosshair)) {
     *made.mutable_cube() = cube_reference(state, state.shown, overlap(*state.moment_box, box));
-  } else if (state.clip.is_on) {
-    *made.mutable_clip() = clip();
+    made.clear_clip();
   }
   return made;
 }

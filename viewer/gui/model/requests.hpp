@@ -7,21 +7,13 @@
 #include "common/protocol/operations/pv.pb.h"
 #include "common/protocol/operations/render.pb.h"
 #include "common/protocol/operations/slice.pb.h"
-#include "common/protocol/operations/smooth.pb.h"
 #include "common/protocol/operations/spectrum.pb.h"
+#include "common/protocol/operations/stats.pb.h"
 #include "viewer/figures/cube_facts.hpp"
 #include "viewer/figures/results.hpp"
-#include "viewer/gui/model/view_state.hpp"
+#include "viewer/gui/model/recipes.hpp"
 
 namespace teravox::gui {
-
-/// Returns a reference to one of the view's derived cubes, or to its file if the name is empty.
-wire::CubeRef cube_reference(const ViewState& state, const std::string& derived_name,
-                             const std::optional<Box>& box = {});
-wire::SmoothRequest smooth_request(const ViewState& state, const Recipe& recipe);
-
-/// Returns the commands that made a derived cube, as the service's status would list them.
-std::string lineage_of(const ViewState& state, const std::string& derived_name);
 
 /// Combines a ViewState with its cube's facts, and fills in every default. Both must outlive it.
 class View {
@@ -31,6 +23,7 @@ class View {
   [[nodiscard]] Camera camera(int width, int height) const;
   /// Returns a reference to the cube that is shown, with the crop applied.
   [[nodiscard]] wire::CubeRef cube() const;
+  [[nodiscard]] wire::CubeRef cube(Range channels) const;
   template <class Request>
   [[nodiscard]] Request request() const {
     Request made;
@@ -47,10 +40,15 @@ class View {
   /// Requests only `part` of that plane, with `bin` voxels to a pixel along each axis.
   [[nodiscard]] wire::SliceRequest slice(int fixed_axis, const Box& part, Voxel bin) const;
   [[nodiscard]] wire::NoiseRequest mini_map() const;
+  /// Requests a map of the voxels that the moment's settings choose.
+  [[nodiscard]] wire::MomentRequest moment(Index order, Range channels) const;
   // These return nothing if the view does not include that plot.
   [[nodiscard]] std::optional<wire::NoiseRequest> channel_noise() const;
   [[nodiscard]] std::optional<wire::PvRequest> pv() const;
   [[nodiscard]] std::optional<wire::MomentRequest> moment() const;
+  /// Requests the flux and its error in the chosen region, or else in the circle at the crosshair.
+  [[nodiscard]] std::optional<wire::SpectrumRequest> flux(Range channels) const;
+  [[nodiscard]] std::optional<wire::StatsRequest> region_statistics(Range channels) const;
 
   [[nodiscard]] bool contains(Point point, int axes = 3) const;
   [[nodiscard]] Voxel nearest(Point point) const;
@@ -58,6 +56,8 @@ class View {
   const ViewState& state;
   const CubeFacts& facts;
   Box box;
+  Range line_channels;  ///< These lie in the box, and are all of it unless the user chose some.
+  MainView main_view;
   Voxel crosshair;
   std::string spectral_type;
 
@@ -65,7 +65,7 @@ class View {
   [[nodiscard]] std::string converted_type() const {
     return spectral_type == channel_type ? "" : spectral_type;
   }
-  [[nodiscard]] wire::ClipSettings clip() const;
+  [[nodiscard]] wire::ClipSettings clip(double threshold) const;
 };
 
 }  // namespace teravox::gui

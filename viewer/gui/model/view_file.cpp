@@ -6,10 +6,13 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "common/base/error.hpp"
+#include "common/base/text.hpp"
 #include "common/formats/settings/json_file.hpp"
 #include "common/formats/settings/transfer_function_file.hpp"
+#include "viewer/files/region_writer.hpp"
 
 namespace teravox::gui {
 namespace {
@@ -38,12 +41,23 @@ void fields(Box& box, auto field) {
   field("begin", box.begin, voxel_range);
   field("end", box.end, voxel_range);
 }
+void fields(Range& range, auto field) {
+  field("begin", range.begin, voxel_range);
+  field("end", range.end, voxel_range);
+}
+void fields(GivenOption& option, auto field) {
+  field("name", option.name);
+  field("value", option.value);
+}
 void fields(Recipe& recipe, auto field) {
   field("name", recipe.name);
   field("source", recipe.source);
   field("box", recipe.box);
   field("fwhm_xy", recipe.fwhm_pixels, Within{0});
   field("width_z", recipe.width_channels, Within{1});
+  field("command", recipe.command);
+  field("options", recipe.options);
+  field("cube", recipe.file);
 }
 void fields(Scale& scale, auto field) {
   field("low", scale.low);
@@ -74,7 +88,19 @@ void fields(Segment& segment, auto field) {
   field("to", segment.end, voxel_range);
   field("samples", segment.samples, Within{2});
 }
+void fields(MomentSettings& moment, auto field) {
+  field("voxels", moment.voxels);
+  field("sigmas", moment.sigmas, Within{-limits::most_threshold, limits::most_threshold});
+  field("value", moment.value);
+  field("colormap", moment.colour_map);
+  field("scale", moment.scale);
+}
+void fields(ContourSettings& contours, auto field) {
+  field("cube", contours.cube, Within{0});
+  field("levels", contours.levels);
+}
 void fields(ViewState& state, auto field) {
+  field("id", state.id, Within{0, 1e9});
   field("cube", state.file);
   field("derived", state.recipes);
   field("shown", state.shown);
@@ -96,6 +122,26 @@ void fields(ViewState& state, auto field) {
   field("moment_box", state.moment_box);
   field("channel_noise", state.shows_channel_noise);
   field("isosurface", state.surface_level);
+  field("isosurface_cube", state.surface_cube, Within{0});
+  field("moment_settings", state.moment_settings);
+  field("line_channels", state.line_channels);
+  field("gaussians", state.gaussians, Within{0, limits::most_gaussians});
+  field("line_labels", state.shows_lines);
+  field("redshift", state.redshift, Within{limits::least_redshift, limits::most_redshift});
+  field("main_view", state.main_view);
+  field("sky_grid", state.shows_sky_grid);
+  field("compass", state.shows_compass);
+  field("marks", state.shows_marks);
+  field("ruler", state.ruler);
+  field("contours", state.contours);
+  field("compared", state.compared, Within{0});
+  field("comparison", state.comparison);
+  field("regions", state.regions);
+  field("chosen_region", state.chosen_region, Within{all_regions});
+}
+void fields(WholeView& view, auto field) {
+  fields(view.current, field);
+  field("other_cubes", view.others);
 }
 
 std::vector<std::string> words_for(Stretch /*kind*/) {
@@ -103,6 +149,11 @@ std::vector<std::string> words_for(Stretch /*kind*/) {
 }
 std::vector<std::string> words_for(RenderMode /*kind*/) { return {"mip", "tf"}; }
 std::vector<std::string> words_for(Estimator /*kind*/) { return {"mad", "std"}; }
+std::vector<std::string> words_for(MainView /*kind*/) { return {"3d", "channel", "moment"}; }
+std::vector<std::string> words_for(Comparison /*kind*/) { return {"side_by_side", "blink"}; }
+std::vector<std::string> words_for(MomentVoxels /*kind*/) {
+  return {"as_in_3d", "all", "above_sigma", "above_value"};
+}
 
 template <class T>
 constexpr bool is_plain = std::is_arithmetic_v<T> || std::is_same_v<T, std::string>;
@@ -116,11 +167,14 @@ JsonTree written(T& value) {
     tree = words_for(value)[static_cast<std::size_t>(value)];
   } else if constexpr (std::is_same_v<T, TransferFunction>) {
     tree = tree_of_points(value);
+  } else if constexpr (std::is_same_v<T, SharedShape>) {
+    const std::string text = region_text({value.get(), 1});
+    tree = trimmed(std::string_view(text).substr(text.find('\n')));
   } else if constexpr (requires { value.has_value(); }) {
     if (value) tree = written(*value);
   } else if constexpr (requires { value.x; }) {
     tree = {value.x, value.y, value.z};
-  } else if constexpr (requires { value.size(); }) {
+  } else if constexpr (requires { value.emplace_back(); }) {
     tree = JsonTree::array();
     for (auto& element : value) tree.push_back(written(element));
   } else {
@@ -152,6 +206,19 @@ void read_plain(const JsonTree& tree, T& value, const std::string& key, Within r
   value = tree.get<T>();
 }
 
+SharedShape read_shape(const JsonTree& tree, const std::string& key) {
+  require(tree.is_string(), key, "a list of texts in quotes");
+  Region region;
+  try {
+    region = parse_region(tree.get<std::string>());
+    static_cast<void>(region_text(region.shapes));
+  } catch (const Error& error) {
+    throw Error(fmt::format("a shape in \"{}\": {}", key, error.what()));
+  }
+  require(region.shapes.size() == 1, key, "a list with one shape in each text");
+  return std::make_shared<RegionShape>(region.shapes.front());
+}
+
 template <class T>
 void read(const JsonTree& tree, T& value, const std::string& key, Within range) {
   if constexpr (is_plain<T>) {
@@ -164,12 +231,14 @@ void read(const JsonTree& tree, T& value, const std::string& key, Within range) 
   } else if constexpr (std::is_same_v<T, TransferFunction>) {
     require(tree.is_array(), key, "a list");
     if (!tree.empty()) value = points_in_tree(tree);
+  } else if constexpr (std::is_same_v<T, SharedShape>) {
+    value = read_shape(tree, key);
   } else if constexpr (requires { value.has_value(); }) {
     if (!tree.is_null()) read(tree, value.emplace(), key, range);
   } else if constexpr (requires { value.x; }) {
     require(tree.is_array() && tree.size() == 3, key, "a list of three numbers");
     for (const int axis : memory_order) read(tree[axis], value[axis], key, range);
-  } else if constexpr (requires { value.size(); }) {
+  } else if constexpr (requires { value.emplace_back(); }) {
     require(tree.is_array(), key, "a list");
     for (const JsonTree& element : tree) read(element, value.emplace_back(), key, range);
   } else {
@@ -181,29 +250,60 @@ void read(const JsonTree& tree, T& value, const std::string& key, Within range) 
   }
 }
 
-void check_names(const ViewState& state) {
-  require(!state.file.path.empty(), "cube.path", "the name of a cube");
-  const std::string& velocity = state.file.native_velocity;
-  require(velocity.empty() || velocity == "vrad" || velocity == "vopt", "cube.native_velocity",
+void check_file(const CubeName& file) {
+  require(!file.path.empty(), "cube.path", "the name of a cube");
+  require(is_among(file.native_velocity, {"", "vrad", "vopt"}), "cube.native_velocity",
           "vrad, vopt or empty");
-  const std::vector<std::string> maps = ColourMap::names();
-  require(std::ranges::count(maps, state.colour_map) > 0, "colormap",
-          fmt::format("one of {}", fmt::join(maps, ", ")));
-  for (const std::optional<Scale>& scale :
-       {state.in_values.scale, state.in_sigma.scale, state.slice_scale})
-    require(!scale || scale->high > scale->low, "high", "above \"low\"");
-  std::vector<std::string> names{""};
-  for (const Recipe& recipe : state.recipes) {
-    require(recipe.name.starts_with('@') && std::ranges::count(names, recipe.name) == 0,
-            "derived.name", "a new name that starts with @");
-    require(std::ranges::count(names, recipe.source) > 0, "derived.source",
-            "empty, or the name of an earlier entry");
-    names.push_back(recipe.name);
-  }
-  require(std::ranges::count(names, state.shown) > 0, "shown", "empty, or a name in \"derived\"");
 }
 
-ViewState view_in(const JsonTree& tree) {
+void check_recipes(const ViewState& state) {
+  require(state.recipes.size() <= limits::most_recipes, "derived",
+          fmt::format("a list of at most {}", limits::most_recipes));
+  std::set<std::string> names{""};
+  for (const Recipe& recipe : state.recipes) {
+    require(names.contains(recipe.source), "derived.source",
+            "empty, or the name of an earlier entry");
+    require(recipe.name.starts_with('@') && names.insert(recipe.name).second, "derived.name",
+            "a new name that starts with @");
+    require(recipe.command.empty() || std::ranges::count(deriving_commands, recipe.command) > 0,
+            "derived.command", fmt::format("one of {}", fmt::join(deriving_commands, ", ")));
+    if (recipe.file) check_file(*recipe.file);
+  }
+  require(names.contains(state.shown), "shown", "empty, or a name in \"derived\"");
+}
+
+void check_settings(const ViewState& state) {
+  check_file(state.file);
+  check_recipes(state);
+  const std::vector<std::string> maps = ColourMap::names();
+  const std::string& of_moment = state.moment_settings.colour_map;
+  for (const std::string& map : {state.colour_map, of_moment.empty() ? maps[0] : of_moment})
+    require(std::ranges::count(maps, map) > 0, "colormap",
+            fmt::format("one of {}", fmt::join(maps, ", ")));
+  for (const std::optional<Scale>& scale : {state.in_values.scale, state.in_sigma.scale,
+                                            state.slice_scale, state.moment_settings.scale})
+    require(!scale || scale->high > scale->low, "high", "above \"low\"");
+  require(state.regions.size() <= limits::most_shapes, "regions",
+          fmt::format("a list of at most {}", limits::most_shapes));
+  require(state.chosen_region.value_or(all_regions) < std::ssize(state.regions), "chosen_region",
+          "a place in \"regions\", counted from 0");
+  require(!state.contours || state.contours->levels.size() <= limits::most_contour_levels,
+          "contours.levels", fmt::format("a list of at most {}", limits::most_contour_levels));
+  require(state.compared.size() < limits::most_cubes, "compared", "a list of open cubes");
+}
+
+void check_cubes(const WholeView& view) {
+  require(view.others.size() < limits::most_cubes, "other_cubes",
+          fmt::format("a list of fewer than {}", limits::most_cubes));
+  check_settings(view.current);
+  std::set<Index> ids{view.current.id};
+  for (const ViewState& other : view.others) {
+    check_settings(other);
+    require(ids.insert(other.id).second, "other_cubes.id", "a number that no other cube has");
+  }
+}
+
+WholeView view_in(const JsonTree& tree) {
   if (!tree.contains("format") || tree["format"] != format_name)
     throw Error("not a view that Teravox saved; choose one made with File > Save view");
   require(tree.contains("version") && tree["version"].is_number() && tree["version"] >= 1,
@@ -212,24 +312,35 @@ ViewState view_in(const JsonTree& tree) {
     throw Error(fmt::format("the view has version {}, and this Teravox reads up to {}; upgrade it",
                             tree["version"].dump(), view_file_version));
   }
-  ViewState state;
-  read(tree, state, "", {});
-  check_names(state);
-  return state;
+  WholeView view;
+  read(tree, view, "", {});
+  check_cubes(view);
+  return view;
+}
+
+bool has_commands(const ViewState& state) {
+  return std::ranges::any_of(state.recipes, [](const Recipe& recipe) {
+    return !recipe.command.empty() || recipe.file.has_value();
+  });
 }
 
 }  // namespace
 
-std::string view_text(const ViewState& state) {
-  ViewState copy = state;
-  JsonTree tree{{"format", format_name}, {"version", view_file_version}};
+std::string view_text(const WholeView& view) {
+  WholeView copy = view;
+  const bool is_newer =
+      has_commands(view.current) || std::ranges::any_of(view.others, has_commands);
+  JsonTree tree{{"format", format_name}, {"version", is_newer ? view_file_version : 1}};
   tree.update(written(copy));
-  return json_text(tree);
+  std::string text = json_text(tree);
+  if (text.size() >= largest_json_bytes)
+    throw Error("the view is too large to be read again; export some regions, and remove them");
+  return text;
 }
 
-ViewState view_from_text(const std::string& text) { return view_in(parse_json(text, "a view")); }
+WholeView view_from_text(const std::string& text) { return view_in(parse_json(text, "a view")); }
 
-ViewState read_view(const std::string& path) {
+WholeView read_view(const std::string& path) {
   try {
     return view_in(read_json(path, "a view"));
   } catch (const Error& error) {

@@ -7,12 +7,15 @@
 
 namespace teravox::gui {
 
-inline constexpr int view_file_version = 1;
+/// Version 2 adds recipes with commands, which the first release would take for smoothing. A view
+/// without one is written as version 1.
+inline constexpr int view_file_version = 2;
 
-std::string view_text(const ViewState& state);
+/// Throws if the text would be too long to be read again.
+std::string view_text(const WholeView& view);
 
 /// Missing keys get their defaults. Errors name the file, the key and the cause.
-ViewState read_view(const std::string& path);
-ViewState view_from_text(const std::string& text);
+WholeView read_view(const std::string& path);
+WholeView view_from_text(const std::string& text);
 
 }  // namespace teravox::gui

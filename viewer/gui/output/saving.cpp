@@ -28,11 +28,21 @@ void offer(Plot& plot, Session& session, const char* menu, const QString& name, 
            const std::function<void(const View&)>& act) {
   QAction* action = plot.addAction(text, &plot, [=, &plot, &session] {
     const std::optional<View> view = session.loaded_view();
-    if (view && plot.scene()) return act(*view);
-    Q_EMIT session.remarked("That panel shows nothing yet.");
+    if (view && plot.scene() && !plot.is_stale()) return act(*view);
+    Q_EMIT session.remarked(plot.scene() ? "That panel is not up to date yet."
+                                         : "That panel shows nothing yet.");
   });
   action->setObjectName(plot.objectName() + '_' + name);
   action->setProperty(menu_property, menu);
+}
+
+}  // namespace
+
+Figure figure_of(const Plot& plot) {
+  const PlotMap shown = plot.map();
+  PlotScene scene = plot.scene().value();
+  scene.title.remove(doubt_sign);
+  return plot_figure(scene, shown.x, shown.y, page::column_mm * page::units_per_mm);
 }
 
 void offer_picture(Plot& plot, Session& session, const QString& what) {
@@ -43,16 +53,12 @@ void offer_picture(Plot& plot, Session& session, const QString& what) {
           if (path.empty()) return;
           session.attempt([&] {
             if (!plot.scene()) return;
-            const PlotMap shown = plot.map();
-            const Figure figure =
-                plot_figure(*plot.scene(), shown.x, shown.y, page::column_mm * page::units_per_mm);
+            const Figure figure = figure_of(plot);
             write_figure(path, true, figure, figure.pixels(page::usual_dpi));
             announce_saved(session, path);
           });
         });
 }
-
-}  // namespace
 
 std::string ask_to_open(QWidget& parent, const QString& title, const QString& filter) {
   QFileDialog dialog(&parent, title, "", filter + ";;All files (*)");
@@ -91,24 +97,33 @@ void save_text(Session& session, const std::string& path, const std::string& tex
   });
 }
 
+std::uint64_t write_fits(Session& session, const std::string& path,
+                         const google::protobuf::MessageLite& request, const QObject* owner,
+                         const std::function<void()>& done,
+                         const std::function<void(const Error&)>& failed) {
+  const auto file =
+      std::make_shared<ImageFile>(std::make_unique<OutputFile>(path, true), command_line(request));
+  const auto commit = [&session, file, done](const wire::Reply& reply) {
+    session.pass_on_warnings(reply);
+    file->commit();
+    done();
+  };
+  const auto report = [&session, path](const Error& error) {
+    session.report(Error(path + " was not saved: " + error.what()));
+  };
+  return session.client().call(
+      request, owner,
+      {commit, failed ? failed : report, [file](const std::string& part) { file->take(part); }});
+}
+
 void save_fits(QWidget& parent, Session& session, const QString& what,
-               const google::protobuf::MessageLite& request, const std::string& command) {
+               const google::protobuf::MessageLite& request) {
   const std::string path =
       ask_to_save(parent, "Save as FITS", suggested_name(session, what, "fits"), "FITS (*.fits)");
   if (path.empty()) return;
   session.attempt([&] {
-    const auto file =
-        std::make_shared<ImageFile>(std::make_unique<OutputFile>(path, true), command);
-    const auto done = [&session, file, path](const wire::Reply& reply) {
-      session.pass_on_warnings(reply);
-      file->commit();
-      announce_saved(session, path);
-    };
-    const auto failed = [&session, path](const Error& error) {
-      session.report(Error(path + " was not saved: " + error.what()));
-    };
-    session.client().call(request, &session,
-                          {done, failed, [file](const std::string& part) { file->take(part); }});
+    write_fits(session, path, request, &session,
+               [&session, path] { announce_saved(session, path); });
   });
 }
 

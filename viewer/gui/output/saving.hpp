@@ -4,6 +4,7 @@
 #include "common/commands/option_table.hpp"
 #include "common/formats/tables/table.hpp"
 #include "common/host/output_file.hpp"
+#include "viewer/figures/figure_file.hpp"
 #include "viewer/gui/panels/plot.hpp"
 #include "viewer/gui/service/session.hpp"
 
@@ -21,19 +22,25 @@ void announce_saved(Session& session, const std::string& path);
 /// Does nothing with an empty path.
 void save_text(Session& session, const std::string& path, const std::string& text);
 
-/// Asks for a file name, and writes a request's images to that file as they arrive.
+/// Writes a request's images to a file as they arrive, and then calls `done` unless `owner` has
+/// gone. A failure goes to `failed` if there is one, and otherwise to the user.
+std::uint64_t write_fits(Session& session, const std::string& path,
+                         const google::protobuf::MessageLite& request, const QObject* owner,
+                         const std::function<void()>& done,
+                         const std::function<void(const Error&)>& failed = nullptr);
+/// Asks for a file name first.
 void save_fits(QWidget& parent, Session& session, const QString& what,
-               const google::protobuf::MessageLite& request, const std::string& command);
-template <class Request>
-void save_fits(QWidget& parent, Session& session, const QString& what, const Request& request) {
-  save_fits(parent, session, what, request, command_line(request));
-}
+               const google::protobuf::MessageLite& request);
 
 void copy_command(Session& session, const std::string& command);
+
+/// Returns what a plot shows, set on paper one column wide. The plot must have a scene.
+Figure figure_of(const Plot& plot);
 
 // The functions below add actions to a plot's menu. The window's menus find them by this property.
 inline constexpr const char* menu_property = "menu";
 
+void offer_picture(Plot& plot, Session& session, const QString& what);
 /// `write` is called only while the plot shows something, and must commit the file.
 void offer_csv(Plot& plot, Session& session, const QString& what,
                const std::function<void(OutputFile&)>& write);

@@ -1,7 +1,6 @@
 // The exact statistics of the crop, and smoothing into a new cube.
 
 #include <QLineEdit>
-#include <QLocale>
 #include <algorithm>
 #include <cmath>
 
@@ -26,17 +25,14 @@ void add_statistics(QFormLayout& form, const Workspace& workspace) {
     QObject::connect(&levels, &Levels::arrived, label, show);
     QObject::connect(&workspace.session, &Session::changed, label, show);
   };
-  const auto count = [](Index number) {
-    return QLocale(QLocale::English).toString(qlonglong{number});
-  };
   const auto value = [](double number, const wire::MedianReply& median) {
     return std::isnan(number) ? "blank"
                               : QString::number(number, 'g', 7) + ' ' + shown(median.unit());
   };
   add("count", "Voxels",
-      [=](const auto& all, const auto& /*median*/) { return count(all.count()); });
+      [=](const auto& all, const auto& /*median*/) { return count_label(all.count()); });
   add("blank", "Blank",
-      [=](const auto& all, const auto& /*median*/) { return count(all.blank()); });
+      [=](const auto& all, const auto& /*median*/) { return count_label(all.blank()); });
   add("min", "Minimum",
       [=](const auto& all, const auto& median) { return value(all.min(), median); });
   add("max", "Maximum",
@@ -53,17 +49,7 @@ void add_statistics(QFormLayout& form, const Workspace& workspace) {
   });
 }
 
-std::string free_name(const Session& session) {
-  for (int number = 1;; ++number) {
-    std::string name = "@smooth" + std::to_string(number);
-    if (std::ranges::count(session.held_cubes(), name) +
-            std::ranges::count(session.state().recipes, name, &Recipe::name) ==
-        0)
-      return name;
-  }
-}
-
-void add_smoothing(QFormLayout& form, Session& session) {
+void add_smoothing(QFormLayout& form, Session& session, OpenCubes& cubes) {
   QDoubleSpinBox* fwhm = number_box("smooth_fwhm", {0, limits::most_pixels}, 1, " pixels");
   QDoubleSpinBox* width = number_box("smooth_width", {1, limits::most_pixels}, 0, " channels");
   auto* name = new QLineEdit;
@@ -71,28 +57,24 @@ void add_smoothing(QFormLayout& form, Session& session) {
   width->setValue(3);
   width->setSingleStep(2);
   name->setObjectName("smooth_name");
-  Binder(session).follow(name, [name, &session](const View& /*view*/) {
-    name->setPlaceholderText(shown(free_name(session)).mid(1));
+  Binder(session).follow(name, [name, &cubes](const View& /*view*/) {
+    name->setPlaceholderText(shown(cubes.free_name("smooth")).mid(1));
   });
   form.addRow("Sky FWHM", fwhm);
   form.addRow("Boxcar", width);
   form.addRow("Name", name);
-  form.addRow(button("smooth", "Smooth into a new cube", [=, &session] {
+  form.addRow(button("smooth", "Smooth into a new cube", [=, &session, &cubes] {
     const std::optional<View> view = session.loaded_view();
     if (!view) return;
     const QString typed = name->text().trimmed().remove('@');
-    const Recipe recipe{typed.isEmpty() ? free_name(session) : '@' + typed.toStdString(),
+    const Recipe recipe{typed.isEmpty() ? cubes.free_name("smooth") : '@' + typed.toStdString(),
                         view->state.shown,
                         view->box == view->facts.box() ? std::nullopt : std::optional(view->box),
                         fwhm->value(), std::llround(width->value())};
-    if (std::ranges::count(session.held_cubes(), recipe.name) +
-            std::ranges::count(view->state.recipes, recipe.name, &Recipe::name) >
-        0) {
-      return session.report(
-          Error("There is already a cube called " + recipe.name + "; choose another name."));
-    }
-    name->clear();
-    session.smooth(recipe);
+    session.attempt([&] {
+      cubes.derive(recipe);
+      name->clear();
+    });
   }));
 }
 
@@ -106,7 +88,7 @@ QWidget* make_analysis_panel(Workspace& workspace) {
   add_heading(form, "Isosurface");
   add_surface_controls(form, workspace);
   add_heading(form, "Smoothing");
-  add_smoothing(form, workspace.session);
+  add_smoothing(form, workspace.session, workspace.cubes);
   Binder(workspace.session).follow(panel, [](const View& /*view*/) {});
   return panel;
 }

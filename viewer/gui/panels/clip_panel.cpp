@@ -50,6 +50,20 @@ void add_threshold(QFormLayout& form, Session& session) {
   form.addRow(row_of({preset(2), preset(3), preset(4), preset(7)}));
 }
 
+void add_hidden_flux(QFormLayout& form, const Workspace& workspace) {
+  QLabel* note = note_label("hidden_flux");
+  const auto show = [note, &hidden = workspace.hidden_flux] {
+    const double share = hidden.share().value_or(0);
+    set_note(*note, share < 0.1 ? ""
+                                : QString("%1% of the flux is hidden. Smooth the cube, or measure "
+                                          "the noise over more voxels.")
+                                      .arg(std::lround(100 * share)));
+  };
+  QObject::connect(&workspace.hidden_flux, &HiddenFlux::arrived, note, show);
+  QObject::connect(&workspace.session, &Session::changed, note, show);
+  form.addRow(note);
+}
+
 void add_mini_map(QFormLayout& form, Workspace& workspace) {
   const Binder bind(workspace.session);
   const auto cell = [&](int axis) {
@@ -59,8 +73,8 @@ void add_mini_map(QFormLayout& form, Workspace& workspace) {
         [axis](const View& view) { return to_point(view.state.clip.cell)[axis]; },
         [axis](ViewState& state, double size) { state.clip.cell[axis] = std::llround(size); });
   };
-  form.addRow("Cell x, y, z", row_of({cell(x_axis), cell(y_axis), cell(z_axis)}));
-  form.addRow("Estimator",
+  form.addRow("Over x, y, z", row_of({cell(x_axis), cell(y_axis), cell(z_axis)}));
+  form.addRow("Taken from",
               bind.choice(
                   "estimator", {"Median and MAD", "Mean and std"},
                   [](const View& view) { return static_cast<int>(view.state.clip.estimator); },
@@ -72,34 +86,36 @@ void add_mini_map(QFormLayout& form, Workspace& workspace) {
     grid->setText(
         shown(shape_text(NoiseCellGrid::of(view.box, to_point(view.state.clip.cell)).counts))
             .replace('x', "×") +
-        " cells");
+        " places");
   });
-  form.addRow("Grid", grid);
+  form.addRow("Measured at", grid);
   QLabel* sigma = plain_label("local_sigma", "not measured yet");
   sigma->setWordWrap(true);
   form.addRow("Local σ", sigma);
   form.addRow(bind.check(
-      "show_grid", "Draw the grid", [](const View& view) { return view.state.clip.shows_grid; },
+      "show_grid", "Draw their grid", [](const View& view) { return view.state.clip.shows_grid; },
       [](ViewState& state, bool on) { state.clip.shows_grid = on; }));
   form.addRow(bind.check(
-      "show_clients", "Draw each client's sub-cube",
+      "show_clients", "Draw each processor's share",
       [](const View& view) { return view.state.clip.shows_clients; },
       [](ViewState& state, bool on) { state.clip.shows_clients = on; }));
   QLabel* clients = plain_label("sub_cubes");
   clients->setWordWrap(true);
   form.addRow(clients);
+  bind.follow(clients,
+              [clients](const View& view) { clients->setVisible(view.state.clip.shows_clients); });
   QObject::connect(&workspace, &Workspace::mini_map_arrived, sigma, [&workspace, sigma, clients] {
     const auto* result = workspace.mini_map.result();
     sigma->setText("not measured yet");
     clients->clear();
-    if (result == nullptr) return;
+    if (result == nullptr || workspace.mini_map.is_stale()) return;
     const wire::NoiseReply& map = result->reply;
-    sigma->setText(value_text(map.sigma_min(), "") + " to " +
-                   value_text(map.sigma_max(), map.unit()) +
-                   (map.borrowed() > 0 ? QString("; %1 cells borrow").arg(map.borrowed()) : ""));
+    sigma->setText(
+        value_text(map.sigma_min(), "") + " to " + value_text(map.sigma_max(), map.unit()) +
+        (map.borrowed() > 0 ? QString("; %1 places have too few voxels").arg(map.borrowed()) : ""));
     QStringList lines;
     for (const wire::VoxelBox& share : map.client_boxes())
-      lines << QString("Client %1: %2")
+      lines << QString("Processor %1: %2")
                    .arg(lines.size())
                    .arg(box_in(share).empty() ? "nothing" : shown(box_text(box_in(share))));
     clients->setText(lines.join('\n'));
@@ -113,10 +129,11 @@ QWidget* make_clip_panel(Workspace& workspace) {
   QFormLayout& form = *form_in(*panel);
   add_heading(form, "Sigma clip");
   add_threshold(form, workspace.session);
-  add_heading(form, "Mini-map of the noise");
+  add_hidden_flux(form, workspace);
+  add_heading(form, "Local noise");
   add_mini_map(form, workspace);
   form.addRow(
-      button("save_mini_map", "Save the mini-map as FITS…", [panel, &session = workspace.session] {
+      button("save_mini_map", "Save the noise as FITS…", [panel, &session = workspace.session] {
         if (const auto view = session.loaded_view())
           save_fits(*panel, session, "noise", view->mini_map());
       }));

@@ -19,6 +19,56 @@ QPushButton* button(const QString& name, const QString& text, const std::functio
   return made;
 }
 
+QToolButton* toggle_button(const QString& name, const QString& text, const QString& tip) {
+  auto* made = new QToolButton;
+  made->setObjectName(name);
+  made->setText(text);
+  made->setToolTip(tip);
+  made->setCheckable(true);
+  return made;
+}
+
+QLabel* note_label(const QString& name, const QString& text) {
+  QLabel* label = plain_label(name, text);
+  label->setWordWrap(true);
+  label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  if (text.isEmpty()) label->hide();
+  return label;
+}
+
+void set_note(QLabel& label, const QString& text) {
+  label.setText(text);
+  label.setVisible(!text.isEmpty());
+}
+
+QLineEdit* entry_field(const QString& name, const std::function<void(const QString&)>& take) {
+  auto* field = new QLineEdit;
+  field->setObjectName(name);
+  QObject::connect(field, &QLineEdit::editingFinished, field, [field, take] {
+    if (!field->isModified()) return;
+    field->setModified(false);
+    take(field->text().trimmed());
+  });
+  return field;
+}
+
+void show_in(QLineEdit& field, const QString& text) {
+  if (field.isModified() || field.text() == text) return;
+  field.setText(text);
+  field.setCursorPosition(0);
+}
+
+void set_entries(QComboBox& box, const std::vector<std::pair<QString, QVariant>>& entries,
+                 const QVariant& chosen) {
+  while (box.count() > std::ssize(entries)) box.removeItem(box.count() - 1);
+  for (int index = 0; const auto& [text, data] : entries) {
+    if (index == box.count()) box.addItem("");
+    box.setItemText(index, text);
+    box.setItemData(index++, data);
+  }
+  box.setCurrentIndex(box.findData(chosen));
+}
+
 QDoubleSpinBox* number_box(const QString& name, Interval range, int decimals,
                            const QString& suffix) {
   auto* box = new QDoubleSpinBox;
@@ -68,11 +118,12 @@ void add_heading(QFormLayout& form, const QString& text) {
 }
 
 void Binder::follow(QWidget* control, std::function<void(const View&)> show) const {
-  const auto refresh = [&session = session_, control, show = std::move(show)] {
+  const auto shared = std::make_shared<std::function<void(const View&)>>(std::move(show));
+  const auto refresh = [&session = session_, control, show = shared] {
     const std::optional<View> view = session.view();
     const QSignalBlocker blocker(control);
     control->setEnabled(view.has_value());
-    if (view) show(*view);
+    if (view) (*show)(*view);
   };
   QObject::connect(&session_, &Session::changed, control, refresh);
   refresh();
@@ -118,20 +169,32 @@ QComboBox* Binder::choice(const QString& name, const QStringList& words,
   return box;
 }
 
+QDoubleSpinBox* Binder::line_channel(const QString& name, bool is_last) const {
+  QDoubleSpinBox* box = number_box(name, {}, 0);
+  const auto get = [=](const View& view) {
+    const Interval faces = faces_of(view.box.along(z_axis));
+    if (box->minimum() != faces.from + 0.5 || box->maximum() != faces.to - 0.5)
+      box->setRange(faces.from + 0.5, faces.to - 0.5);
+    return static_cast<double>(is_last ? view.line_channels.end - 1 : view.line_channels.begin);
+  };
+  return number(box, get, [&session = session_, is_last](ViewState& state, double value) {
+    const std::optional<View> view = session.view();
+    if (!view) return;
+    state.line_channels = with_end_at(view->line_channels, is_last, std::llround(value));
+    state.moment_box.reset();
+  });
+}
+
 QComboBox* Binder::spectral_type() const {
   auto* box = new QComboBox;
   box->setObjectName("spectral_type");
   box->setToolTip("The unit of the spectral axis, in every panel");
   box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   follow(box, [box](const View& view) {
-    const std::vector<std::string>& types = view.facts.spectral_types();
-    while (box->count() > std::ssize(types)) box->removeItem(box->count() - 1);
-    for (int index = 0; index < std::ssize(types); ++index) {
-      if (index == box->count()) box->addItem("");
-      box->setItemText(index, CubeFacts::name_of(types[index]));
-      box->setItemData(index, shown(types[index]));
-    }
-    box->setCurrentIndex(box->findData(shown(view.spectral_type)));
+    std::vector<std::pair<QString, QVariant>> entries;
+    for (const std::string& type : view.facts.spectral_types())
+      entries.emplace_back(CubeFacts::name_of(type), shown(type));
+    set_entries(*box, entries, shown(view.spectral_type));
   });
   QObject::connect(box, &QComboBox::activated, box, [&session = session_, box] {
     session.edit([&](ViewState& state) {

@@ -8,7 +8,7 @@
 namespace teravox::gui {
 namespace {
 
-/// The first or last voxel kept. Moving one past the other takes that along.
+/// Makes a field for the first or the last voxel that is kept.
 QDoubleSpinBox* bound_box(Session& session, int axis, bool is_last) {
   QDoubleSpinBox* box =
       number_box(QString("crop_%1_%2").arg("xyz"[axis]).arg(is_last ? "last" : "first"), {}, 0);
@@ -22,10 +22,8 @@ QDoubleSpinBox* bound_box(Session& session, int axis, bool is_last) {
       box, get, [&session, axis, is_last](ViewState& state, double value) {
         const std::optional<View> view = session.view();
         if (!view) return;
-        const Index voxel = std::llround(value);
-        const Range old = view->box.along(axis);
-        state.crop = view->box.with(axis, is_last ? Range{lesser(old.begin, voxel), voxel + 1}
-                                                  : Range{voxel, greater(old.end, voxel + 1)});
+        state.crop =
+            view->box.with(axis, with_end_at(view->box.along(axis), is_last, std::llround(value)));
         state.viewpoint.center.reset();
       });
 }
@@ -37,7 +35,7 @@ QWidget* make_crop_panel(Workspace& workspace) {
   const Binder bind(session);
   auto* panel = new QWidget;
   QFormLayout& form = *form_in(*panel);
-  add_heading(form, "Crop, from the first voxel to the last");
+  add_heading(form, "Crop, from the first pixel to the last");
   for (const int axis : memory_order)
     form.addRow(std::array{"x", "y", "Channels"}.at(axis),
                 row_of({bound_box(session, axis, false), bound_box(session, axis, true)}));
@@ -68,9 +66,8 @@ QWidget* make_crop_panel(Workspace& workspace) {
                     box, [member](const View& view) { return view.state.viewpoint.*member; },
                     [member](ViewState& state, double value) { state.viewpoint.*member = value; }));
   };
-  add("z-stretch",
-      number_box("z_stretch", {limits::least_z_stretch, limits::most_z_stretch}, 2, " ×"), 0.1,
-      &Viewpoint::z_stretch);
+  add("Depth", number_box("z_stretch", {limits::least_z_stretch, limits::most_z_stretch}, 2, " ×"),
+      0.1, &Viewpoint::z_stretch);
   add("Azimuth", number_box("azimuth", {-360, 360}, 1, "°"), 5, &Viewpoint::azimuth_deg);
   add("Elevation", number_box("elevation", {-90, 90}, 1, "°"), 5, &Viewpoint::elevation_deg);
   add("Zoom", number_box("zoom", {limits::least_zoom, limits::most_zoom}, 2, " ×"), 0.1,

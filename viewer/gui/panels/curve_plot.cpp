@@ -14,7 +14,7 @@ CurvePlot::CurvePlot(Session& session, const QString& name, const QString& place
   connect(this, &Plot::view_changed, this, &CurvePlot::refresh);
   connect(this, &Plot::hovered, this, &CurvePlot::hover);
   connect(this, &Plot::left, this, [this] { Q_EMIT session_.read_out(""); });
-  connect(this, &Plot::pressed, this, &CurvePlot::drag);
+  connect(this, &Plot::pressed, this, &CurvePlot::press);
   connect(this, &Plot::dragged, this, &CurvePlot::drag);
 }
 
@@ -40,8 +40,13 @@ void CurvePlot::refresh() {
   PlotScene made = curve_scene(curve_, session_.facts(), view->spectral_type);
   if (scene() && scene()->x.range == made.x.range)
     made.y.range = range_to_show(curve_.values, curve_.first(), map().x, curve_.step());
-  made.overlay(
-      [this](QPainter& painter, const PlotMap& map) { paint_crosshair_line(painter, map); });
+  // Labels of lines need room above the curve.
+  if (view->state.shows_lines && over_) made.y.range.to = made.y.range.at(1.25);
+  made.overlay([this](QPainter& painter, const PlotMap& map) {
+    paint_line_channels(painter, map);
+    if (over_) over_(painter, map);
+    paint_crosshair_line(painter, map);
+  });
   set_scene(std::move(made));
 }
 
@@ -68,11 +73,52 @@ void CurvePlot::hover(QPointF place) {
   Q_EMIT session_.read_out(where + "   " + value_text(curve_.values[index], curve_.unit));
 }
 
+void CurvePlot::paint_line_channels(QPainter& painter, const PlotMap& map) const {
+  const std::optional<View> view = session_.view();
+  if (!view || !curve_.points.empty() || view->line_channels == view->box.along(z_axis)) return;
+  const Interval ends = faces_of(view->line_channels);
+  QColor shade = ink::path;
+  shade.setAlpha(40);
+  painter.fillRect(
+      QRectF(map.to_screen({ends.from, map.y.from}), map.to_screen({ends.to, map.y.to})), shade);
+  for (const double end : {ends.from, ends.to})
+    paint_upright_line(painter, map, end, QPen(ink::path));
+}
+
+void CurvePlot::press(QPointF place, Qt::KeyboardModifiers keys) {
+  constexpr double grip = 5;
+  anchor_.reset();
+  const std::optional<View> view = session_.view();
+  if (!view || curve_.values.empty() || !curve_.points.empty()) return drag(place);
+  if (chooses_channels_ || keys.testFlag(Qt::ShiftModifier)) {
+    anchor_ = curve_.first_channel + index_at(place.x());
+    // A click without a drag leaves it so.
+    return session_.edit([](ViewState& state) { state.line_channels.reset(); }, Pace::live);
+  }
+  const Range line = view->line_channels;
+  const auto is_at = [now = map(), place](double end) {
+    return std::abs(now.to_screen({end, 0}).x() - now.to_screen(place).x()) <= grip;
+  };
+  if (view->state.line_channels && is_at(faces_of(line).from)) anchor_ = line.end - 1;
+  if (view->state.line_channels && is_at(faces_of(line).to)) anchor_ = line.begin;
+  if (!anchor_) drag(place);
+}
+
 void CurvePlot::drag(QPointF place) {
   const std::optional<View> view = session_.view();
-  if (view && !curve_.values.empty())
-    session_.edit([&](ViewState& state) { state.crosshair = voxel_of(*view, index_at(place.x())); },
-                  Pace::live);
+  if (!view || curve_.values.empty()) return;
+  const Voxel voxel = voxel_of(*view, index_at(place.x()));
+  session_.edit(
+      [&](ViewState& state) {
+        if (!anchor_) {
+          state.crosshair = voxel;
+          return;
+        }
+        state.line_channels = Range{lesser(*anchor_, voxel.z), greater(*anchor_, voxel.z) + 1};
+        state.moment = state.moment.value_or(0);
+        state.moment_box.reset();
+      },
+      Pace::live);
 }
 
 }  // namespace teravox::gui

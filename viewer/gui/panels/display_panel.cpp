@@ -76,12 +76,19 @@ class DisplayPanel : public QWidget {
                                }));
     auto* target = new QComboBox;
     target->setObjectName("levels_of");
-    target->addItems({"3D view", "Slices and PV"});
+    target->addItems({"3D view", "Maps, slices and PV"});
     connect(target, &QComboBox::activated, this, [this](int index) {
       editor_->edit_slices(index == 1);
       refresh();
     });
     form.addRow("Levels of", target);
+    bind.follow(target, [this, target, &form, was_map = false](const View& view) mutable {
+      const bool is_map = view.main_view != MainView::volume;
+      if (std::exchange(was_map, is_map) == is_map) return;
+      target->setCurrentIndex(is_map ? 1 : 0);
+      editor_->edit_slices(is_map);
+      form.setRowVisible(0, !is_map);
+    });
   }
 
   void add_range(QFormLayout& form) {

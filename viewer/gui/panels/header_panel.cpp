@@ -1,10 +1,11 @@
-// The FITS header, with a filter.
+// The FITS header, with a filter, under the controls that choose within the file and correct it.
 
 #include <QFontDatabase>
 #include <QLineEdit>
 #include <QPlainTextEdit>
 
 #include "viewer/gui/panels/controls.hpp"
+#include "viewer/gui/panels/file_controls.hpp"
 #include "viewer/gui/panels/panels.hpp"
 
 namespace teravox::gui {
@@ -32,7 +33,7 @@ QWidget* make_header_panel(Workspace& workspace) {
     if (std::exchange(*shown_facts, session.facts()) != session.facts()) fill();
   });
   auto* panel = new QWidget;
-  stack_in(*panel, {filter, text});
+  stack_in(*panel, {make_file_controls(workspace.session), filter, text});
   return panel;
 }
 

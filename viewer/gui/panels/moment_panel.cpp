@@ -1,107 +1,127 @@
-// Moment maps of the crop, which follow the sigma clip.
+// The moment map, with its choice of voxels, channels and colours.
 
-#include <array>
-
-#include "viewer/figures/scenes.hpp"
-#include "viewer/gui/output/saving.hpp"
+#include "common/base/text.hpp"
 #include "viewer/gui/panels/controls.hpp"
+#include "viewer/gui/panels/moment_plot.hpp"
 #include "viewer/gui/panels/panels.hpp"
 
 namespace teravox::gui {
 namespace {
 
-const QStringList moment_names{"No map", "Integrated intensity (0)", "Weighted mean (1)",
-                               "Dispersion (2)", "Peak"};
+QWidget* moment_order_choice(const Binder& bind) {
+  return bind.choice(
+      "moment_order",
+      {"No map", "Integrated intensity (0)", "Weighted mean (1)", "Dispersion (2)", "Peak"},
+      [](const View& view) {
+        return view.moment() ? static_cast<int>(view.state.moment.value_or(0)) + 1 : 0;
+      },
+      [](ViewState& state, int index) {
+        state.moment = index == 0 ? std::nullopt : std::optional<Index>(index - 1);
+        state.moment_settings.scale.reset();
+        if (index == 0 && state.main_view == MainView::moment_map) state.main_view.reset();
+      });
+}
 
-class MomentPanel : public QWidget {
- public:
-  explicit MomentPanel(Session& session) : session_(session), feed_(session, [this] { take(); }) {
-    const Binder bind(session);
-    QWidget* order = bind.choice(
-        "moment_order", moment_names,
-        [](const View& view) { return static_cast<int>(view.state.moment.value_or(-1)) + 1; },
-        [](ViewState& state, int index) {
-          state.moment = index == 0 ? std::nullopt : std::optional<Index>(index - 1);
-        });
-    QWidget* clips = bind.check(
-        "moment_clips", "Sigma clip", [](const View& view) { return view.state.clip.is_on; },
-        [](ViewState& state, bool on) { state.clip.is_on = on; });
-    stack_in(*this, {row_of({order, clips}, 0), plot_});
-    offer_request(*plot_, session, "moment", [](const View& view) { return view.moment(); });
-    connect(&session, &Session::changed, this, [this] {
-      const std::optional<View> view = session_.loaded_view();
-      if (view && !view->moment()) feed_.clear();
-      feed_.want(view ? view->moment() : std::nullopt);
-      // The header has three numbers for each beam.
-      const bool has_new_beam =
-          view && view->facts.header().beams_size() > 3 && view->crosshair.z != beam_channel_;
-      if (session_.state().colour_map != colour_map_ || has_new_beam) take();
-      plot_->update();
+QWidget* moment_voxel_controls(Session& session) {
+  const Binder bind(session);
+  QWidget* kind = bind.choice(
+      "moment_voxels", {"As in the 3D view", "All", "Above the local noise by", "Above the value"},
+      [](const View& view) { return static_cast<int>(view.state.moment_settings.voxels); },
+      [](ViewState& state, int index) {
+        state.moment_settings.voxels = static_cast<MomentVoxels>(index);
+      });
+  QDoubleSpinBox* sigmas = bind.number(
+      number_box("moment_sigmas", {-limits::most_threshold, limits::most_threshold}, 1, " σ"),
+      [](const View& view) { return view.state.moment_settings.sigmas; },
+      [](ViewState& state, double level) { state.moment_settings.sigmas = level; });
+  sigmas->setSingleStep(0.5);
+  QLineEdit* value = entry_field("moment_value", [&session](const QString& text) {
+    const std::optional<double> level = parse_decimal(text.toStdString());
+    if (!level) session.report(Error("The value must be a number, in the cube's unit."));
+    session.edit([&](ViewState& state) {
+      state.moment_settings.value = level.value_or(state.moment_settings.value);
     });
-    connect(plot_, &Plot::hovered, this, &MomentPanel::hover);
-    connect(plot_, &Plot::left, this, [this] { Q_EMIT session_.read_out(""); });
-    connect(plot_, &Plot::pressed, this, &MomentPanel::drag);
-    connect(plot_, &Plot::dragged, this, &MomentPanel::drag);
-  }
+  });
+  QWidget* row = row_of({kind, sigmas, value}, 0);
+  sigmas->hide();
+  value->hide();
+  bind.follow(row, [=](const View& view) {
+    const MomentSettings& own = view.state.moment_settings;
+    sigmas->setVisible(own.voxels == MomentVoxels::above_sigma);
+    value->setVisible(own.voxels == MomentVoxels::above_value);
+    show_in(*value, QString::number(own.value, 'g', 7));
+  });
+  return row;
+}
 
- private:
-  void take() {
-    const std::optional<View> view = session_.view();
-    const auto* result = feed_.result();
-    colour_map_ = session_.state().colour_map;
-    if (!view || result == nullptr) return plot_->set_scene(std::nullopt);
-    const Image& image = result->images.at(0);
-    const Box box = box_of(result->request.cube(), view->facts.box());
-    unit_ = image.cards.text("BUNIT");
-    raster_ = {image.values, image.shape.at(0), image.shape.at(1), faces_of(box.along(x_axis)),
-               faces_of(box.along(y_axis))};
-    beam_channel_ = view->crosshair.z;
-    PlotScene scene =
-        map_scene(raster_, moment_style(result->request.order(), raster_, {{}, colour_map_, unit_}),
-                  session_.facts(), beam_channel_);
-    const Range channels = box.along(z_axis);
-    scene.title =
-        moment_title(result->request, result->reply,
-                     channels == view->box.along(z_axis) ? std::nullopt : std::optional(channels));
-    scene.overlay([this](QPainter& painter, const PlotMap& map) {
-      if (const std::optional<View> now = session_.view())
-        paint_crosshair(painter, map, {to_point(now->crosshair).x, to_point(now->crosshair).y});
+QWidget* moment_channel_controls(Session& session) {
+  const Binder bind(session);
+  QPushButton* all = button("moment_all_channels", "All", [&session] {
+    session.edit([](ViewState& state) {
+      state.line_channels.reset();
+      state.moment_box.reset();
     });
-    plot_->set_scene(std::move(scene));
-  }
+  });
+  return row_of(
+      {bind.line_channel("moment_first", false), bind.line_channel("moment_last", true), all});
+}
 
-  void hover(QPointF place) {
-    const std::optional<View> view = session_.view();
-    if (!view) return;
-    const Voxel pixel = view->nearest({place.x(), place.y(), 0});
-    Q_EMIT session_.read_out(QString("pixel %1,%2   ").arg(pixel.x).arg(pixel.y) +
-                             view->facts.sky_text(to_point(pixel)) + "   " +
-                             value_text(raster_.at(place).value_or(blank), unit_));
-  }
-
-  void drag(QPointF place) {
-    const std::optional<View> view = session_.view();
-    if (!view) return;
-    session_.edit(
-        [&](ViewState& state) {
-          state.crosshair = view->nearest({place.x(), place.y(), to_point(view->crosshair).z});
-          state.sight.reset();
-        },
-        Pace::live);
-  }
-
-  Session& session_;
-  Plot* plot_ = new Plot(
-      "moment", "Choose a map above. With the sigma clip on, only the voxels that pass it count.");
-  Feed<wire::MomentRequest, wire::MomentReply> feed_;
-  Raster raster_;
-  std::string unit_;
-  std::string colour_map_;
-  Index beam_channel_ = 0;
-};
+QWidget* moment_colour_controls(Workspace& workspace, const MomentPlot& plot) {
+  Session& session = workspace.session;
+  QStringList maps{"Automatic"};
+  for (const std::string& name : ColourMap::names()) maps << shown(name);
+  maps.removeAll("grey");
+  QWidget* colours = Binder(session).choice(
+      "moment_colours", maps,
+      [maps](const View& view) {
+        return std::max(
+            0, static_cast<int>(maps.indexOf(shown(view.state.moment_settings.colour_map))));
+      },
+      [maps](ViewState& state, int index) {
+        state.moment_settings.colour_map = index == 0 ? "" : maps[index].toStdString();
+      });
+  const auto end_field = [&](const char* name, double Scale::* end) {
+    QLineEdit* field = entry_field(name, [&session, &plot, end](const QString& text) {
+      std::optional<Scale> scale = text.isEmpty() ? std::nullopt : plot.scale();
+      if (scale) (*scale).*end = parse_decimal(text.toStdString()).value_or(NAN);
+      const bool is_valid = !scale || scale->low < scale->high;
+      if (!is_valid) session.report(Error("The range takes two numbers, the lower first."));
+      session.edit([&](ViewState& state) {
+        if (is_valid) state.moment_settings.scale = scale;
+      });
+    });
+    field->setToolTip("An end of the colours. Empty it for the automatic range");
+    const auto show = [field, &plot, end] {
+      show_in(*field, plot.scale() ? QString::number((*plot.scale()).*end, 'g', 6) : "");
+    };
+    QObject::connect(&workspace, &Workspace::moment_arrived, field, show);
+    QObject::connect(&session, &Session::changed, field, show);
+    return field;
+  };
+  return row_of(
+      {colours, end_field("moment_low", &Scale::low), end_field("moment_high", &Scale::high)});
+}
 
 }  // namespace
 
-QWidget* make_moment_panel(Workspace& workspace) { return new MomentPanel(workspace.session); }
+QWidget* make_moment_panel(Workspace& workspace) {
+  Session& session = workspace.session;
+  auto* plot = new MomentPlot(workspace, false);
+  auto* controls = new QWidget;
+  QFormLayout& form = *form_in(*controls);
+  form.setContentsMargins(2, 2, 2, 2);
+  form.addRow("Map", moment_order_choice(Binder(session)));
+  form.addRow("Voxels", moment_voxel_controls(session));
+  form.addRow("Channels", moment_channel_controls(session));
+  form.addRow("Colours", moment_colour_controls(workspace, *plot));
+  QLabel* note = note_label("moment_note");
+  QObject::connect(&workspace, &Workspace::moment_arrived, note, [note, &feed = workspace.moment] {
+    const bool has_doubts = feed.result() != nullptr && !feed.result()->warnings.empty();
+    set_note(*note, has_doubts ? "Warning: " + feed.result()->warnings.join("; ") + '.' : "");
+  });
+  auto* panel = new QWidget;
+  stack_in(*panel, {controls, plot, note});
+  return panel;
+}
 
 }  // namespace teravox::gui

@@ -10,7 +10,7 @@ namespace teravox::gui {
 /// This panel sets the rendering mode, the colours, the range and the transfer function.
 QWidget* make_display_panel(Workspace& workspace);
 QWidget* make_clip_panel(Workspace& workspace);
-/// This panel sets the crop and the z-stretch.
+/// This panel sets the crop and the camera.
 QWidget* make_crop_panel(Workspace& workspace);
 /// This panel shows statistics, and controls the isosurface and smoothing.
 QWidget* make_analysis_panel(Workspace& workspace);
@@ -21,6 +21,11 @@ QWidget* make_spectrum_panel(Workspace& workspace);
 QWidget* make_pv_panel(Workspace& workspace);
 QWidget* make_moment_panel(Workspace& workspace);
 QWidget* make_channel_noise_panel(Workspace& workspace);
+/// This panel shows the header, chooses the HDU and the Stokes plane, and takes corrections.
 QWidget* make_header_panel(Workspace& workspace);
+QWidget* make_regions_panel(Workspace& workspace);
+
+/// Adds the shapes of a DS9 or CRTF file on this computer. Errors name the file.
+void import_regions(Session& session, const std::string& path);
 
 }  // namespace teravox::gui

@@ -39,7 +39,21 @@ void Plot::set_scene(std::optional<PlotScene> scene) {
     y_ = scene->y.range;
   }
   scene_ = std::move(scene);
+  relayer();
+}
+
+void Plot::relayer() {
+  if (scene_ && add_layers_) add_layers_(scene_->layers);
   update();
+}
+
+void Plot::set_placeholder(const QString& text) {
+  placeholder_ = text;
+  update();
+}
+
+void Plot::fix_bar_width(bool is_fixed) {
+  if (std::exchange(has_fixed_bar_, is_fixed) != is_fixed) update();
 }
 
 void Plot::zoom_out() {
@@ -48,6 +62,7 @@ void Plot::zoom_out() {
 
 void Plot::set_view(Interval x, Interval y) {
   if (!scene_) return;
+  if (x == x_ && y == y_) return;
   x_ = confined(x, scene_->x.range);
   if (scene_->zooms_y) y_ = confined(y, scene_->y.range);
   update();
@@ -56,13 +71,23 @@ void Plot::set_view(Interval x, Interval y) {
 
 PlotMap Plot::map() const {
   const Theme theme{palette().base().color(), palette().text().color()};
-  return scene_ ? lay_out(*scene_, rect(), font(), x_, y_, theme) : PlotMap{rect(), x_, y_, theme};
+  if (!scene_) return {rect(), x_, y_, theme};
+  QRectF bounds = rect();
+  if (const QFontMetricsF metrics(label_font(font())); has_fixed_bar_ && scene_->colour_bar)
+    bounds.setRight(bounds.right() -
+                    std::max(0.0, 5 * metrics.height() - scene_->colour_bar->width(metrics)));
+  return lay_out(*scene_, bounds, font(), x_, y_, theme);
 }
 
 void Plot::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.fillRect(rect(), palette().base());
-  if (scene_) return paint_plot(painter, rect(), *scene_, map());
+  if (scene_) {
+    const PlotMap now = map();
+    paint_plot(painter, rect(), *scene_, now);
+    Q_EMIT painted(painter, now);
+    return stale_mark_.paint(painter);
+  }
   painter.setPen(palette().text().color());
   painter.setOpacity(0.6);
   painter.drawText(rect().adjusted(12, 0, -12, 0), Qt::AlignCenter | Qt::TextWordWrap,
@@ -70,6 +95,10 @@ void Plot::paintEvent(QPaintEvent* /*event*/) {
 }
 
 void Plot::resizeEvent(QResizeEvent* /*event*/) { Q_EMIT view_changed(); }
+
+void Plot::showEvent(QShowEvent* /*event*/) { Q_EMIT view_changed(); }
+
+void Plot::hideEvent(QHideEvent* /*event*/) { Q_EMIT view_changed(); }
 
 void Plot::wheelEvent(QWheelEvent* event) {
   const QPointF fixed = map().to_data(event->position());
@@ -118,5 +147,9 @@ void Plot::mouseDoubleClickEvent(QMouseEvent* event) {
 }
 
 void Plot::leaveEvent(QEvent* /*event*/) { Q_EMIT left(); }
+
+Range voxels_in_sight(Interval visible, Range all) {
+  return overlap({std::llround(visible.low()), std::llround(visible.high()) + 1}, all);
+}
 
 }  // namespace teravox::gui

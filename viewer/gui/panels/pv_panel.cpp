@@ -24,6 +24,7 @@ class PvPanel : public QWidget {
     });
     stack_in(*this,
              {plot_, row_of({plain_label("", "Width in pixels"), width, new QWidget, remove}, 2)});
+    plot_->watch(feed_);
     offer_request(*plot_, session_, "pv", [](const View& view) { return view.pv(); });
     connect(&session_, &Session::changed, this, [this] {
       const std::optional<View> view = session_.loaded_view();

@@ -5,14 +5,17 @@
 
 #include "viewer/figures/mark_painter.hpp"
 #include "viewer/gui/output/saving.hpp"
+#include "viewer/gui/panels/map_overlays.hpp"
+#include "viewer/gui/panels/map_tools.hpp"
 
 namespace teravox::gui {
 
-SlicePlot::SlicePlot(Workspace& workspace, int fixed_axis)
-    : Plot(QString("slice_") + "xyz"[fixed_axis],
+SlicePlot::SlicePlot(Workspace& workspace, int fixed_axis, bool is_main)
+    : Plot(is_main ? "main_map" : QString("slice_") + "xyz"[fixed_axis],
            fixed_axis == z_axis ? "The channel map appears here." : ""),
       workspace_(workspace),
       session_(workspace.session),
+      is_main_(is_main),
       fixed_(fixed_axis),
       across_(fixed_axis == x_axis ? y_axis : x_axis),
       up_(fixed_axis == z_axis ? y_axis : z_axis),
@@ -21,28 +24,39 @@ SlicePlot::SlicePlot(Workspace& workspace, int fixed_axis)
                 [fixed_axis](const View& view) { return std::optional(view.slice(fixed_axis)); });
   connect(&session_, &Session::changed, this, &SlicePlot::refresh);
   connect(&workspace.levels, &Levels::arrived, this, &SlicePlot::refresh);
-  connect(&workspace.sources, &Sources::changed, this, [this] { update(); });
+  connect(&workspace.sources, &Sources::choice_changed, this, &SlicePlot::refresh);
   connect(this, &Plot::view_changed, this, &SlicePlot::refresh);
   connect(this, &Plot::hovered, this, &SlicePlot::hover);
   connect(this, &Plot::left, this, [this] {
     if (std::exchange(cursor_, std::nullopt)) Q_EMIT session_.read_out("");
   });
+  watch(feed_);
+  if (fixed_ == z_axis) {
+    new MapTools(workspace, *this);
+    return;
+  }
+  connect(this, &Plot::pressed, this, &SlicePlot::drag);
   connect(this, &Plot::dragged, this, &SlicePlot::drag);
-  connect(this, &Plot::pressed, this, [this](QPointF place, Qt::KeyboardModifiers keys) {
-    const std::optional<View> view = session_.view();
-    path_start_.reset();
-    if (view && fixed_ == z_axis && (draws_paths_ || keys.testFlag(Qt::ShiftModifier))) {
-      path_start_ = to_point(view->nearest(point_at(*view, place)));
-    } else {
-      drag(place);
-    }
-  });
+}
+
+QString SlicePlot::title(const View& view) const {
+  if (feed_.result() == nullptr) return " ";
+  // The title is that of the plane that is drawn, which may lag behind the slider.
+  const Index channel = feed_.result()->reply.index();
+  QStringList parts;
+  if (is_main_) parts << session_.cube_name() << view.facts.plane_text();
+  if (!view.facts.is_image())
+    parts << QString("Channel %1").arg(channel)
+          << view.facts.spectral_text(static_cast<double>(channel), view.spectral_type);
+  parts.removeAll("");
+  return parts.join("   ");
 }
 
 void SlicePlot::refresh() {
   const std::optional<View> view = session_.view();
   const std::optional<Scale> scale = workspace_.levels.slice_scale();
   if (!view) return set_scene(std::nullopt);
+  if (is_main_ && !isVisible()) return feed_.want(std::nullopt);
   const CubeFacts& facts = view->facts;
   // Each axis is labelled along the edge that is in sight.
   Point corner = to_point(view->box.begin) - Point{0.5, 0.5, 0.5};
@@ -63,7 +77,10 @@ void SlicePlot::refresh() {
     if (facts.wcs()->has_sky()) scene.layers.sky = facts.wcs();
     if (scale)
       scene.colour_bar = ColourBar::of_map(view->state.colour_map, *scale, shown(facts.unit()));
-    scene.title = this->scene() ? this->scene()->title : "";
+    scene.title = title(*view);
+    scene.layers.beam = facts.beam_outline(view->crosshair.z);
+    scene.layers.colour_at = [this](QPointF place) { return colour_under(raster_, image_, place); };
+    add_overlays(scene, workspace_, {view->crosshair.z, view->crosshair.z + 1});
   }
   set_scene(std::move(scene));
   recolour();
@@ -109,23 +126,12 @@ void SlicePlot::take() {
                faces(across_, image.shape.at(0)), faces(up_, image.shape.at(1))};
     workspace_.levels.offer_sample(image.values);
   }
-  recolour();
+  refresh();
   if (cursor_) hover(*cursor_);
 }
 
 void SlicePlot::recolour() {
   const std::optional<Scale> scale = workspace_.levels.slice_scale();
-  const std::optional<View> view = session_.view();
-  const auto* result = feed_.result();
-  if (std::optional<PlotScene> titled = scene();
-      titled && view && result != nullptr && fixed_ == z_axis) {
-    // The title is that of the plane that is drawn, which may lag behind the slider.
-    titled->title = QString("Channel %1   %2")
-                        .arg(result->reply.index())
-                        .arg(view->facts.spectral_text(static_cast<double>(result->reply.index()),
-                                                       view->spectral_type));
-    set_scene(titled);
-  }
   const std::string& colours = session_.state().colour_map;
   const QString key = scale ? QString::asprintf("%a %a %d %s", scale->low, scale->high,
                                                 static_cast<int>(scale->stretch), colours.c_str())
@@ -142,43 +148,24 @@ void SlicePlot::paint_content(QPainter& painter, const PlotMap& map) const {
   const std::optional<View> view = session_.view();
   if (!view) return;
   if (!image_.isNull()) paint_raster(painter, map, raster_, image_);
-  paint_mark_sets(painter, map.area, *workspace_.sources.marks(),
-                  [&](const Mark& mark) { return place_of(mark, *view, map); });
+  if (fixed_ == z_axis) return;
+  LabelRoom room(map.area);
+  if (const auto marks = workspace_.sources.marks())
+    paint_mark_sets(painter, map.area, *marks, room,
+                    [&](const Mark& mark) { return place_of(mark, *view, map); });
   const Point crosshair = to_point(view->crosshair);
-  const QPointF spot(crosshair[across_], crosshair[up_]);
-  paint_crosshair(painter, map, spot);
-  if (fixed_ != z_axis) return;
-  paint_beam(painter, map, view->facts.beam_outline(view->crosshair.z));
-  painter.setRenderHint(QPainter::Antialiasing);
-  if (const double radius = view->state.aperture_radius; radius > 0) {
-    painter.setPen(QPen(ink::crosshair, 1.5));
-    painter.drawEllipse(QRectF(map.to_screen(spot - QPointF(radius, radius)),
-                               map.to_screen(spot + QPointF(radius, radius))));
-  }
-  if (const auto& path = view->state.pv_path) {
-    const QLineF line(map.to_screen({path->start.x, path->start.y}),
-                      map.to_screen({path->end.x, path->end.y}));
-    QColor band = ink::path;
-    band.setAlpha(60);
-    painter.setPen(QPen(band, view->state.pv_width * map.area.width() / map.x.length(),
-                        Qt::SolidLine, Qt::FlatCap));
-    painter.drawLine(line);
-    painter.setPen(QPen(ink::path, 1.5));
-    painter.drawLine(line);
-    painter.drawEllipse(line.p1(), 3, 3);
-  }
+  paint_crosshair(painter, map, {crosshair[across_], crosshair[up_]});
 }
 
 std::optional<QRectF> SlicePlot::place_of(const Mark& mark, const View& view,
                                           const PlotMap& map) const {
   if (mark.extent.empty()) {
-    // A row is on every channel map, and on the other slices where they pass near it.
+    // A row is shown where the slice passes near it.
     const bool is_near = std::abs(mark.place[fixed_] - to_point(view.crosshair)[fixed_]) < 5 &&
                          !std::isnan(mark.place.z);
-    return fixed_ == z_axis || is_near
-               ? std::optional(
-                     QRectF(map.to_screen({mark.place[across_], mark.place[up_]}), QSizeF(0, 0)))
-               : std::nullopt;
+    return is_near ? std::optional(QRectF(map.to_screen({mark.place[across_], mark.place[up_]}),
+                                          QSizeF(0, 0)))
+                   : std::nullopt;
   }
   if (!mark.extent.along(fixed_).contains(view.crosshair[fixed_])) return std::nullopt;
   const Interval across = faces_of(mark.extent.along(across_));
@@ -200,12 +187,8 @@ void SlicePlot::drag(QPointF place) {
   const Voxel voxel = view->nearest(point_at(*view, place));
   session_.edit(
       [&](ViewState& state) {
-        if (path_start_) {
-          state.pv_path = {*path_start_, to_point(voxel)};
-        } else {
-          state.crosshair = voxel;
-          state.sight.reset();
-        }
+        state.crosshair = voxel;
+        state.sight.reset();
       },
       Pace::live);
 }
@@ -217,7 +200,8 @@ void SlicePlot::hover(QPointF place) {
   if (!view || result == nullptr) return;
   Voxel voxel = view->nearest(point_at(*view, place));
   voxel[fixed_] = result->reply.index();
-  QString text = view->facts.place_text(voxel, view->spectral_type);
+  QString text = view->facts.is_image() ? view->facts.pixel_text(voxel)
+                                        : view->facts.place_text(voxel, view->spectral_type);
   if (const auto value = raster_.at(place)) text += "   " + value_text(*value, view->facts.unit());
   if (const auto& bin = result->request.bin(); bin[across_] * bin[up_] > 1)
     text += QString(" (mean of %1 × %2)").arg(bin[across_]).arg(bin[up_]);

@@ -9,10 +9,9 @@ namespace teravox::gui {
 
 class SlicePlot : public Plot {
  public:
-  SlicePlot(Workspace& workspace, int fixed_axis);
+  /// The main view's map is large, so it asks for nothing while it is hidden.
+  SlicePlot(Workspace& workspace, int fixed_axis, bool is_main = false);
 
-  /// While this is on, or Shift is held, dragging in a channel map draws the PV diagram's path.
-  void draw_paths(bool draws) { draws_paths_ = draws; }
   [[nodiscard]] bool is_busy() const { return feed_.is_busy(); }
   [[nodiscard]] const Raster& raster() const { return raster_; }
 
@@ -21,6 +20,7 @@ class SlicePlot : public Plot {
   void ask();
   void take();
   void recolour();
+  [[nodiscard]] QString title(const View& view) const;
   void paint_content(QPainter& painter, const PlotMap& map) const;
   [[nodiscard]] Point point_at(const View& view, QPointF place) const;
   void drag(QPointF place);
@@ -31,6 +31,7 @@ class SlicePlot : public Plot {
 
   Workspace& workspace_;
   Session& session_;
+  bool is_main_;
   int fixed_;
   int across_;
   int up_;
@@ -39,8 +40,6 @@ class SlicePlot : public Plot {
   QImage image_;
   QString coloured_by_;
   std::optional<QPointF> cursor_;
-  bool draws_paths_ = false;
-  std::optional<Point> path_start_;
 };
 
 }  // namespace teravox::gui

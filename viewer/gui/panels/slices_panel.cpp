@@ -9,6 +9,7 @@
 #include "viewer/gui/panels/controls.hpp"
 #include "viewer/gui/panels/panels.hpp"
 #include "viewer/gui/panels/slice_plot.hpp"
+#include "viewer/gui/panels/tool_buttons.hpp"
 
 namespace teravox::gui {
 namespace {
@@ -25,17 +26,8 @@ void go_to_channel(Session& session, Index channel) {
         Pace::live);
 }
 
-QToolButton* toggle(const QString& name, const QString& text, const QString& tip) {
-  auto* made = new QToolButton;
-  made->setObjectName(name);
-  made->setText(text);
-  made->setToolTip(tip);
-  made->setCheckable(true);
-  return made;
-}
-
 QToolButton* play_button(Session& session, const SlicePlot& map) {
-  QToolButton* play = toggle("play", "Play", "Step through the channels");
+  QToolButton* play = toggle_button("play", "Play", "Step through the channels");
   auto* timer = new QTimer(play);
   QObject::connect(play, &QToolButton::toggled, timer,
                    [timer](bool on) { on ? timer->start(playback_ms) : timer->stop(); });
@@ -64,11 +56,7 @@ QWidget* make_slices_panel(Workspace& workspace) {
   });
   QObject::connect(slider, &QSlider::valueChanged, slider,
                    [&session](int channel) { go_to_channel(session, channel); });
-  QToolButton* path =
-      toggle("draw_path", "PV line",
-             "Drag a line in the channel map for a position-velocity diagram. Shift does the same");
-  QObject::connect(path, &QToolButton::toggled, map, &SlicePlot::draw_paths);
-  QObject::connect(map, &Plot::released, path, [path] { path->setChecked(false); });
+  QToolButton* path = tool_button(workspace, Tool::pv_line, "draw_path");
 
   auto* top = new QWidget;
   stack_in(*top, {map, row_of({play_button(session, *map), slider, path}, 1)});

@@ -1,6 +1,7 @@
 // Finding sources, their sortable table, and a catalogue to match them with.
 #include <QAbstractTableModel>
 #include <QHeaderView>
+#include <QScopedValueRollback>
 #include <QSortFilterProxyModel>
 #include <QTableView>
 #include <array>
@@ -31,7 +32,7 @@ class SourceModel : public QAbstractTableModel {
                                                {"separation_arcsec", "Off (″)", 3},
                                                {"snr", "S/N", 3},
                                                {"rel", "Reliability", 2},
-                                               {"flux_jy_kms", "Jy km/s", 4},
+                                               {"flux_jy_kms", "Mask flux (Jy km/s)", 4},
                                                {"w50_kms", "w50 (km/s)", 4},
                                                {"w20_kms", "w20 (km/s)", 4},
                                                {"ra", "RA (°)", 8},
@@ -108,7 +109,7 @@ QTableView* make_table(Sources& sources) {
   view->setSortingEnabled(true);
   view->sortByColumn(0, Qt::AscendingOrder);
   view->setSelectionBehavior(QAbstractItemView::SelectRows);
-  view->setSelectionMode(QAbstractItemView::SingleSelection);
+  view->setSelectionMode(QAbstractItemView::ExtendedSelection);
   view->verticalHeader()->hide();
   view->verticalHeader()->setDefaultSectionSize(view->fontMetrics().height() + 4);
   view->setMinimumHeight(140);
@@ -116,11 +117,32 @@ QTableView* make_table(Sources& sources) {
     model->show(sources.table());
     view->resizeColumnsToContents();
   });
+  const auto selected = [=] {
+    std::vector<Index> rows;
+    for (const QModelIndex& row : view->selectionModel()->selectedRows())
+      rows.push_back(sorted->mapToSource(row).row());
+    return rows;
+  };
+  const auto is_following = std::make_shared<bool>();
   QObject::connect(view->selectionModel(), &QItemSelectionModel::selectionChanged, view,
-                   [=, &sources](const QItemSelection& chosen) {
-                     if (!chosen.isEmpty())
-                       sources.visit(sorted->mapToSource(chosen.front().topLeft()).row());
+                   [=, &sources] {
+                     if (*is_following) return;
+                     const std::vector<Index> rows = selected();
+                     rows.size() == 1 ? sources.visit(rows[0]) : sources.choose_sources(rows);
                    });
+  // Another program may have chosen the rows.
+  QObject::connect(&sources, &Sources::choice_changed, view, [=, &sources] {
+    if (selected() == sources.chosen()) return;
+    const QScopedValueRollback following(*is_following, true);
+    QItemSelection rows;
+    for (const Index row : sources.chosen()) {
+      const QModelIndex first = sorted->mapFromSource(model->index(static_cast<int>(row), 0));
+      rows.select(first, first);
+    }
+    view->selectionModel()->select(rows,
+                                   QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+    if (!rows.empty()) view->scrollTo(rows.front().topLeft());
+  });
   return view;
 }
 
@@ -142,11 +164,28 @@ void save_table(QWidget& parent, Session& session, const Sources& sources) {
   });
 }
 
-QLabel* summary_label(const QString& name, Sources& sources, const std::function<QString()>& text) {
-  QLabel* label = plain_label(name);
-  label->setWordWrap(true);
-  QObject::connect(&sources, &Sources::changed, label, [=] { label->setText(text()); });
+QLabel* summary_label(const QString& name, const Workspace& workspace,
+                      const std::function<QString()>& text) {
+  QLabel* label = note_label(name);
+  const auto show = [=] { set_note(*label, text()); };
+  QObject::connect(&workspace.sources, &Sources::choice_changed, label, show);
+  QObject::connect(&workspace.session, &Session::changed, label, show);
   return label;
+}
+
+/// Says which of the two fluxes on the screen is which.
+QString chosen_flux_text(const Sources& sources) {
+  const Column* flux = find_column(sources.table(), "flux_jy_kms");
+  const Column* error = find_column(sources.table(), "err_flux_jy_kms");
+  if (sources.chosen().size() != 1 || flux == nullptr) return "";
+  const Index row = sources.chosen().front();
+  if (std::isnan(flux->values.at(row))) return "";
+  return QString(
+             "Source %1 has %2 in its own mask. The spectrum gives another flux, of a circle "
+             "around it.")
+      .arg(row + 1)
+      .arg(measured_text(flux->values.at(row), error != nullptr ? error->values.at(row) : 0,
+                         "Jy km/s"));
 }
 
 }  // namespace
@@ -160,7 +199,7 @@ QWidget* make_sources_panel(Workspace& workspace) {
   threshold->setEnabled(false);
   auto* method = new QComboBox;
   method->setObjectName("find_method");
-  method->addItems({"Automatic", "Beyond"});
+  method->addItems({"Automatic", "Above"});
   QObject::connect(method, &QComboBox::currentIndexChanged, threshold,
                    [threshold](int index) { threshold->setEnabled(index > 0); });
   const auto find = [=, &sources] {
@@ -182,14 +221,20 @@ QWidget* make_sources_panel(Workspace& workspace) {
 
   stack_in(
       *panel,
-      {row_of({button("find_sources", "Find Sources", find), method, threshold}),
-       summary_label("search_summary", sources, [&sources] { return sources.search_summary(); }),
-       make_table(sources), row_of({button("load_catalogue", "Catalogue…", load), velocities}),
+      {row_of({button("find_sources", "Find sources", find), method, threshold}),
+       summary_label("search_summary", workspace, [&sources] { return sources.search_summary(); }),
+       make_table(sources),
+       summary_label("chosen_source", workspace, [&sources] { return chosen_flux_text(sources); }),
+       row_of({button("load_catalogue", "Catalogue…", load), velocities}),
        row_of({button("match_sources", "Match within",
                       [=, &sources] { sources.match(radius->value()); }),
                radius}),
-       summary_label("catalogue_summary", sources,
+       summary_label("catalogue_summary", workspace,
                      [&sources] { return sources.catalogue_summary(); }),
+       Binder(session).check(
+           "show_marks", "Mark them on the pictures",
+           [](const View& view) { return view.state.shows_marks; },
+           [](ViewState& state, bool on) { state.shows_marks = on; }),
        button("save_sources", "Save the table…",
               [=, &session, &sources] { save_table(*panel, session, sources); })});
   Binder(session).follow(panel, [](const View& /*view*/) {});

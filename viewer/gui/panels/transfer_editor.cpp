@@ -36,6 +36,7 @@ TransferEditor::TransferEditor(Workspace& workspace)
     : Plot("transfer_editor", "The histogram appears here."), workspace_(workspace) {
   setMinimumHeight(170);
   keep_zoom_on_double_click();
+  watch(workspace.levels.histogram_feed());
   addAction("Remove the selected point", this, &TransferEditor::remove_point);
   connect(&workspace.session, &Session::changed, this, &TransferEditor::refresh);
   connect(&workspace.levels, &Levels::arrived, this, &TransferEditor::refresh);

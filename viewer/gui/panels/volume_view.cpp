@@ -24,8 +24,14 @@ std::optional<VolumeScene> scene_of(const Workspace& workspace, const Frame& fra
   VolumeScene scene{frame, session.facts(), view->spectral_type, session.cube_name()};
   if (!view->facts.header().object().empty())
     scene.title += "  ·  " + shown(view->facts.header().object());
+  if (const QString plane = view->facts.plane_text(); !plane.isEmpty())
+    scene.title += "  ·  " + plane;
   if (frame.is_clipped) scene.title += QString("  ·  above %1σ").arg(frame.threshold);
   scene.surface = workspace.surface.mesh();
+  for (const ViewState* cube : workspace.cubes.all()) {
+    if (scene.surface && cube->id == view->state.surface_cube)
+      scene.title += "  ·  surface of " + name_of(*cube);
+  }
   scene.marks = workspace.sources.marks();
   if (has_marks) scene.crosshair = to_point(view->crosshair);
   if (has_marks && view->spectrum().has_line()) scene.sight = session.state().sight;
@@ -46,7 +52,9 @@ VolumeView::VolumeView(Workspace& workspace) : workspace_(workspace), session_(w
   connect(&session_, &Session::changed, this, [this] { update(); });
   connect(&workspace.frames, &FrameFeed::arrived, this, [this] { update(); });
   connect(&workspace.surface, &SurfaceFeed::arrived, this, [this] { update(); });
-  connect(&workspace.sources, &Sources::changed, this, [this] { update(); });
+  connect(&workspace.sources, &Sources::choice_changed, this, [this] { update(); });
+  connect(&workspace.hidden_flux, &HiddenFlux::arrived, this, [this] { update(); });
+  stale_mark_.watch(workspace.frames.feed());
   connect(&workspace, &Workspace::mini_map_arrived, this, [this] { update(); });
 }
 
@@ -68,15 +76,33 @@ void VolumeView::paintEvent(QPaintEvent* /*event*/) {
   if (const auto scene = frame ? scene_of(workspace_, *frame, true) : std::nullopt) {
     painter.setFont(label_font(font()));
     paint_volume(painter, rect(), *scene);
-    return;
+    paint_hidden_flux(painter);
+    return stale_mark_.paint(painter);
   }
   painter.fillRect(rect(), Qt::black);
   painter.setPen(Qt::gray);
   painter.drawText(rect(), Qt::AlignCenter | Qt::TextWordWrap, placeholder());
 }
 
+void VolumeView::paint_hidden_flux(QPainter& painter) const {
+  const double share = workspace_.hidden_flux.share().value_or(0);
+  if (share < 0.1) return;
+  const QString text =
+      QString("The sigma clip hides %1% of the flux").arg(std::lround(100 * share));
+  QRect badge = painter.fontMetrics().boundingRect(text).adjusted(-6, -2, 6, 2);
+  badge.moveTopLeft({10, 14 + painter.fontMetrics().height()});
+  painter.fillRect(badge, ink::noise);
+  painter.setPen(Qt::black);
+  painter.drawText(badge, Qt::AlignCenter, text);
+}
+
 void VolumeView::resizeEvent(QResizeEvent* /*event*/) {
-  workspace_.frames.set_size(size() * devicePixelRatioF());
+  if (isVisible()) workspace_.frames.set_size(size() * devicePixelRatioF());
+}
+
+void VolumeView::hideEvent(QHideEvent* event) {
+  // No frames are made behind a map. Painting asks for them again.
+  if (!event->spontaneous()) workspace_.frames.set_size({});
 }
 
 Point VolumeView::offset_of(const View& view, QPointF place) const {
@@ -167,6 +193,7 @@ void VolumeView::pick(QPointF place) {
     if (!now) return;
     session_.edit([&](ViewState& state) {
       state.crosshair = now->nearest(point(static_cast<int>(brightest - line.values().begin())));
+      state.chosen_region.reset();
       state.sight = {point(0), point(line.values_size() - 1), std::max(2, line.values_size())};
     });
   };

@@ -4,6 +4,7 @@
 #include <QWidget>
 
 #include "viewer/figures/volume_painter.hpp"
+#include "viewer/gui/panels/stale_mark.hpp"
 #include "viewer/gui/service/workspace.hpp"
 
 namespace teravox::gui {
@@ -21,6 +22,7 @@ class VolumeView : public QWidget {
  protected:
   void paintEvent(QPaintEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
+  void hideEvent(QHideEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
@@ -31,11 +33,13 @@ class VolumeView : public QWidget {
   [[nodiscard]] QString placeholder() const;
   /// Returns the offset in voxels from the middle of the view to a place in the widget.
   [[nodiscard]] Point offset_of(const View& view, QPointF place) const;
+  void paint_hidden_flux(QPainter& painter) const;
   void turn(QPointF degrees);
   void pick(QPointF place);
 
   Workspace& workspace_;
   Session& session_;
+  StaleMark stale_mark_{*this};
   QPointF last_place_;
   bool has_dragged_ = false;
   std::uint64_t pick_call_ = 0;

@@ -18,6 +18,8 @@ class FrameFeed : public QObject {
   void set_size(QSize size);
   [[nodiscard]] QSize size() const { return size_; }
   [[nodiscard]] const std::optional<Frame>& frame() const { return frame_; }
+  [[nodiscard]] bool is_current() const { return feed_.current() != nullptr; }
+  [[nodiscard]] const AnyFeed& feed() const { return feed_; }
   /// The rate is averaged over the last few previews. A full frame counts alone.
   [[nodiscard]] double frames_per_second() const { return 1 / seconds_; }
 

@@ -38,6 +38,8 @@ class Levels : public QObject {
   /// Returns the user's scale, or else one that shows both the noise and the brightest emission.
   [[nodiscard]] std::optional<Scale> slice_scale() const;
 
+  [[nodiscard]] const AnyFeed& histogram_feed() const { return histogram_; }
+
   /// The first values that are offered for a large cube scale its slices, until its statistics
   /// arrive.
   void offer_sample(const std::vector<float>& values);

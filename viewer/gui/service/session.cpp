@@ -1,10 +1,10 @@
 #include "viewer/gui/service/session.hpp"
 
 #include <QFileInfo>
+#include <QRegularExpression>
 #include <algorithm>
-#include <ranges>
-
 #include <map>
+
 #include "common/base/text.hpp"
 #include "common/geometry/coarsening.hpp"
 #include "common/protocol/boxes.hpp"
@@ -12,8 +12,43 @@
 #include "common/protocol/operations/status.pb.h"
 
 namespace teravox::gui {
+namespace {
 
-Session::Session() {
+QString naming_controls(QString message) {
+  return message.replace("--beam", "a beam under Header")
+      .replace("--rest-freq", "a rest frequency under Header")
+      .replace("--unit", "a unit under Header")
+      .replace(QRegularExpression("--native-velocity( vopt| vrad)?"), "Velocities, under Header,")
+      .replace("with --above, --sigma-clip or --mask", "by a threshold");
+}
+
+}  // namespace
+
+QString in_viewer_words(const Error& error) {
+  static const std::map<std::string, std::string> controls{
+      {"cell", "The size over which noise is measured"},
+      {"circle", "The aperture"},
+      {"errors", "The error"},
+      {"fwhm_xy", "The smoothing on the sky"},
+      {"region", "The region"},
+      {"sigma_clip", "The sigma clip"},
+      {"threshold", "The threshold"},
+      {"width", "The line's width"},
+      {"width_z", "The smoothing along z"}};
+  const auto control = controls.find(error.field());
+  return naming_controls(
+      shown(control == controls.end() ? error.what() : error.calling_field(control->second)));
+}
+
+QString name_of(const ViewState& state) {
+  if (!state.shown.empty()) return shown(state.shown);
+  QStringList details{shown(state.file.hdu), shown(state.file.stokes)};
+  details.removeAll("");
+  return QFileInfo(shown(state.file.path)).fileName() +
+         (details.empty() ? "" : " [" + details.join(", ") + ']');
+}
+
+Session::Session(ServiceClient& client) : client_(client) {
   connect(&client_, &ServiceClient::connected, this, &Session::begin_opening);
   connect(&client_, &ServiceClient::lost, this, [this] {
     if (std::exchange(is_described_, false)) Q_EMIT changed();
@@ -23,6 +58,7 @@ Session::Session() {
 void Session::connect_to(const ServiceTarget& target) {
   client_.connect_to(target);
   held_.clear();
+  Q_EMIT service_replaced();
   open({});
 }
 
@@ -30,40 +66,10 @@ void Session::open(ViewState state, const std::vector<wire::Bounds>& box) {
   state_ = std::move(state);
   first_box_ = box;
   facts_.reset();
-  warnings_.clear();
-  as_last_shown_.clear();
+
   Q_EMIT opened();
   Q_EMIT cube_replaced();
   begin_opening();
-}
-
-void Session::open_cube(const std::string& path) {
-  ViewState fresh;
-  fresh.file.path = path;
-  fresh.colour_map = state_.colour_map;
-  open(fresh);
-}
-
-void Session::show(const std::string& derived_name) {
-  if (derived_name == state_.shown) return;
-  std::map<std::string, ViewState> earlier = as_last_shown_;
-  earlier[state_.shown] = state_;
-  ViewState next = state_;
-  next.shown = derived_name;
-  // Smoothing changes the noise, so each cube has levels of its own.
-  next.in_values = earlier[derived_name].in_values;
-  next.slice_scale = earlier[derived_name].slice_scale;
-  open(next);
-  as_last_shown_ = std::move(earlier);
-}
-
-void Session::smooth(const Recipe& recipe) {
-  ask<wire::SmoothReply>(smooth_request(state_, recipe), this,
-                         [this, recipe, file = state_.file](const wire::SmoothReply& /*reply*/) {
-                           if (state_.file != file) return;
-                           state_.recipes.push_back(recipe);
-                           show(recipe.name);
-                         });
 }
 
 void Session::use_function(const TransferFunction& function) {
@@ -73,7 +79,10 @@ void Session::use_function(const TransferFunction& function) {
   });
 }
 
-void Session::reload() { open(state_); }
+void Session::reload() {
+  warnings_.clear();
+  open(state_);
+}
 
 void Session::edit(const std::function<void(ViewState&)>& change, Pace pace) {
   change(state_);
@@ -97,10 +106,6 @@ std::optional<View> Session::early_view() const {
   return now && is_described_ && now->box.volume() > large_cube_voxels ? now : loaded_view();
 }
 
-QString Session::cube_name() const {
-  return state_.shown.empty() ? QFileInfo(shown(state_.file.path)).fileName() : shown(state_.shown);
-}
-
 std::string Session::server_option() const {
   const std::string& server = client_.target().server;
   if (server.empty() && state_.shown.empty()) return "";
@@ -108,19 +113,8 @@ std::string Session::server_option() const {
 }
 
 void Session::report(const Error& error) {
-  // The fields that a control sets are called by its name. The others are flags of `teravox view`.
-  static const std::map<std::string, std::string> controls{{"cell", "The cell size"},
-                                                           {"circle", "The aperture"},
-                                                           {"fwhm_xy", "The smoothing on the sky"},
-                                                           {"sigma_clip", "The sigma clip"},
-                                                           {"threshold", "The threshold"},
-                                                           {"width", "The line's width"},
-                                                           {"width_z", "The smoothing along z"}};
-  const auto control = controls.find(error.field());
   if (error.fault() != Fault::cancelled && error.fault() != Fault::unreachable)
-    Q_EMIT failed(
-        shown(control == controls.end() ? error.what() : error.calling_field(control->second)),
-        error.fault());
+    Q_EMIT failed(in_viewer_words(error), error.fault());
 }
 
 void Session::attempt(const std::function<void()>& work) {
@@ -131,11 +125,18 @@ void Session::attempt(const std::function<void()>& work) {
   }
 }
 
-void Session::pass_on_warnings(const wire::Reply& reply) {
+QStringList Session::new_warnings(const wire::Reply& reply) const {
+  QStringList fresh;
   for (const std::string& warning : reply.warnings()) {
-    if (std::ranges::count(warnings_, warning) > 0) continue;
-    warnings_.push_back(warning);
-    Q_EMIT warned(shown(warning));
+    const QString text = naming_controls(shown(warning));
+    if (!warnings_.contains({state_.file.path, text})) fresh << text;
+  }
+  return fresh;
+}
+
+void Session::pass_on_warnings(const wire::Reply& reply) {
+  for (const QString& warning : new_warnings(reply)) {
+    if (warnings_.emplace(state_.file.path, warning).second) Q_EMIT warned(warning);
   }
 }
 
@@ -144,11 +145,22 @@ template <class Reply>
 void Session::open_with(const google::protobuf::MessageLite& request,
                         const std::function<void(const Reply&)>& take) {
   client_.cancel(opening_call_);
-  opening_call_ = ask<Reply>(request, this, take);
+  const auto call = std::make_shared<std::uint64_t>();
+  const auto done = [this, take](const wire::Reply& reply) {
+    pass_on_warnings(reply);
+    take(parsed<Reply>(reply));
+  };
+  const auto failed = [this, call](const Error& error) {
+    if (*call != opening_call_) return;
+    report(error);
+    if (std::exchange(is_opening_, false)) Q_EMIT changed();
+  };
+  opening_call_ = *call = client_.call(request, this, {done, failed});
 }
 
 void Session::begin_opening() {
   is_described_ = false;
+  is_opening_ = client_.is_connected() && !state_.file.path.empty();
   loaded_ = loading_ = {};
   Q_EMIT changed();
   if (!client_.is_connected()) return;
@@ -165,44 +177,35 @@ void Session::begin_opening() {
     }
     avoid_namesakes(lineages);
     Q_EMIT changed();
-    if (!state_.file.path.empty()) rebuild(0);
+    if (!state_.file.path.empty()) rebuild();
   });
 }
 
 /// A cube that has a recipe's name but was made otherwise must not pass for it, so the recipe takes
 /// another.
 void Session::avoid_namesakes(const std::map<std::string, std::string>& lineages) {
-  for (Recipe& recipe : state_.recipes) {
-    const std::string old = recipe.name;
-    // The file may itself be a derived cube, with a lineage before the view's.
+  for (const Recipe& recipe : state_.recipes) {
+    const std::string stem = recipe.name.substr(0, 56) + '-';
     const auto is_taken = [&] {
       const auto held = lineages.find(recipe.name);
-      return std::ranges::count(state_.recipes, recipe.name, &Recipe::name) > 1 ||
-             (held != lineages.end() && !held->second.ends_with(lineage_of(state_, recipe.name)));
+      return held != lineages.end() && !is_lineage_of(held->second, state_, recipe);
     };
-    for (int number = 2; is_taken(); ++number)
-      recipe.name = old.substr(0, 56) + '-' + std::to_string(number);
-    for (Recipe& later : state_.recipes)
-      later.source = later.source == old ? recipe.name : later.source;
-    if (state_.shown == old) state_.shown = recipe.name;
+    for (int number = 2; is_taken(); ++number) {
+      const std::string next = stem + std::to_string(number);
+      if (std::ranges::count(state_.recipes, next, &Recipe::name) == 0)
+        rename_recipe(state_, std::string(recipe.name), next);
+    }
   }
 }
 
-void Session::rebuild(std::size_t first_recipe) {
-  std::vector<std::string> needed{state_.shown};
-  for (const Recipe& recipe : state_.recipes | std::views::reverse) {
-    if (recipe.name == needed.back() && std::ranges::count(held_, recipe.name) == 0)
-      needed.push_back(recipe.source);
-  }
-  needed.pop_back();
-  for (std::size_t index = first_recipe; index < state_.recipes.size(); ++index) {
-    if (std::ranges::count(needed, state_.recipes[index].name) == 0) continue;
-    open_with<wire::SmoothReply>(
-        smooth_request(state_, state_.recipes[index]),
-        [this, index](const wire::SmoothReply& /*reply*/) { rebuild(index + 1); });
-    return;
-  }
-  describe();
+void Session::rebuild() {
+  const std::vector<Recipe> lacking = recipes_for(state_, state_.shown, held_);
+  if (lacking.empty()) return describe();
+  open_with<AnyReply>(*recipe_request(state_, lacking.front()),
+                      [this, name = lacking.front().name](const AnyReply& /*reply*/) {
+                        held_.push_back(name);
+                        rebuild();
+                      });
 }
 
 void Session::describe() {
@@ -218,6 +221,7 @@ void Session::describe() {
       facts_ = std::make_shared<CubeFacts>(header);
     }
     is_described_ = true;
+    is_opening_ = false;
     edit([](ViewState& /*state*/) {});
   });
 }

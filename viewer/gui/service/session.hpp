@@ -1,9 +1,10 @@
-// A session ties together the view, the cube that it shows and the service that holds the cube.
-// Panels edit the view, and redraw when it changes.
+// A session ties together one cube, its settings and the service that holds it. Panels edit the
+// settings of the cube that is shown, and redraw when they change.
 #pragma once
 
 #include <QObject>
 #include <optional>
+#include <set>
 
 #include "common/performance/machine.hpp"
 #include "common/protocol/operations/stats.pb.h"
@@ -15,6 +16,11 @@ namespace teravox::gui {
 /// A live edit is one of a rapid series, as during a drag. A settled edit stands alone.
 enum class Pace : std::uint8_t { settled, live };
 
+/// Stands for a reply whose contents do not matter.
+struct AnyReply {
+  static bool ParseFromString(const std::string& /*bytes*/) { return true; }
+};
+
 template <class Reply>
 Reply parsed(const wire::Reply& envelope) {
   Reply reply;
@@ -22,11 +28,19 @@ Reply parsed(const wire::Reply& envelope) {
   return reply;
 }
 
+/// Returns an error's message, with the viewer's controls named in place of the commands' flags.
+QString in_viewer_words(const Error& error);
+/// Returns the file's name without its folder, or the derived cube's name.
+QString name_of(const ViewState& state);
+
 class Session : public QObject {
   Q_OBJECT
 
  public:
-  Session();
+  explicit Session(ServiceClient& client);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() override { client_.cancel(opening_call_); }
 
   [[nodiscard]] ServiceClient& client() { return client_; }
   /// Closes the cube too, since another service has other files.
@@ -34,11 +48,6 @@ class Session : public QObject {
 
   /// Shows a view's cube as soon as the service is connected. `box` is a crop in any units.
   void open(ViewState state, const std::vector<wire::Bounds>& box = {});
-  /// Opens a cube with the default view, but keeps the colour map.
-  void open_cube(const std::string& path);
-  /// Switches between the file and its derived cubes.
-  void show(const std::string& derived_name);
-  void smooth(const Recipe& recipe);
   void use_function(const TransferFunction& function);
   /// Requests every result again, for example after the user has cancelled.
   void reload();
@@ -56,8 +65,9 @@ class Session : public QObject {
   /// This is like loaded_view(), but a large cube has one at once. Use it for requests that the
   /// service answers while it reads the cube: fast frames, slices and spectra.
   [[nodiscard]] std::optional<View> early_view() const;
-  /// Returns the file's name without its folder, or the derived cube's name.
-  [[nodiscard]] QString cube_name() const;
+  [[nodiscard]] QString cube_name() const { return name_of(state_); }
+  /// Says whether a request for the cube's header, or for the derived cubes before it, is running.
+  [[nodiscard]] bool is_opening() const { return is_opening_; }
   /// Returns the cubes that the service held when it was last asked.
   [[nodiscard]] const std::vector<std::string>& held_cubes() const { return held_; }
   /// Returns the service's description of its hardware, for the performance model.
@@ -82,7 +92,9 @@ class Session : public QObject {
   void report(const Error& error);
   /// Runs `work`, and reports what it throws.
   void attempt(const std::function<void()>& work);
-  /// Shows the user a reply's warnings. Each is shown only once while a cube is open.
+  /// Returns those of a reply's warnings that the user has not been shown for this file.
+  [[nodiscard]] QStringList new_warnings(const wire::Reply& reply) const;
+  /// Shows the user those. After reload(), each is shown again.
   void pass_on_warnings(const wire::Reply& reply);
 
   /// The session is not idle while any copy of the returned pointer exists.
@@ -95,6 +107,7 @@ class Session : public QObject {
   void changed();
   /// Earlier results belong to another cube, and must be dropped.
   void cube_replaced();
+  void service_replaced();
   /// A cube is being opened, so earlier errors and warnings no longer apply.
   void opened();
   void failed(const QString& message, teravox::Fault fault);
@@ -107,26 +120,26 @@ class Session : public QObject {
  private:
   void begin_opening();
   void avoid_namesakes(const std::map<std::string, std::string>& lineages);
-  void rebuild(std::size_t first_recipe);
+  void rebuild();
   void describe();
   void load();
   template <class Reply>
   void open_with(const google::protobuf::MessageLite& request,
                  const std::function<void(const Reply&)>& take);
 
-  ServiceClient client_;
+  ServiceClient& client_;
   ViewState state_;
   Pace pace_ = Pace::settled;
   std::shared_ptr<const CubeFacts> facts_;
   std::vector<wire::Bounds> first_box_;
   bool is_described_ = false;  ///< The service now connected has sent the cube's header.
+  bool is_opening_ = false;
   Box loaded_;
   Box loading_;
   std::uint64_t opening_call_ = 0;
   std::vector<std::string> held_;
   Machine machine_;
-  std::vector<std::string> warnings_;
-  std::map<std::string, ViewState> as_last_shown_;  ///< The last view of each of the file's cubes.
+  std::set<std::pair<std::string, QString>> warnings_;  ///< Each has the path of its file.
   std::shared_ptr<void> busy_ = std::make_shared<int>();
 };
 

@@ -1,8 +1,8 @@
-// Fetches the mesh of the view's isosurface.
+// Fetches the mesh of the view's isosurface, which may be that of another open cube.
 #pragma once
 
 #include "common/surfaces/shaded_mesh.hpp"
-#include "viewer/gui/service/session.hpp"
+#include "viewer/gui/service/open_cubes.hpp"
 
 namespace teravox::gui {
 
@@ -10,7 +10,7 @@ class SurfaceFeed : public QObject {
   Q_OBJECT
 
  public:
-  explicit SurfaceFeed(Session& session);
+  SurfaceFeed(Session& session, const OpenCubes& cubes);
 
   /// Returns null if there is no surface.
   [[nodiscard]] const std::shared_ptr<const ShadedMesh>& mesh() const { return mesh_; }
@@ -26,6 +26,7 @@ class SurfaceFeed : public QObject {
   void set(std::shared_ptr<const ShadedMesh> mesh, const QString& refusal);
 
   Session& session_;
+  const OpenCubes& cubes_;
   std::string asked_;
   std::uint64_t call_ = 0;
   std::shared_ptr<const ShadedMesh> mesh_;

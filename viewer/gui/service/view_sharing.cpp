@@ -4,7 +4,8 @@
 
 namespace teravox::gui {
 
-ViewSharing::ViewSharing(Session& session) : session_(session), feed_(session, [] {}) {
+ViewSharing::ViewSharing(Session& session, OpenCubes& cubes)
+    : session_(session), cubes_(cubes), feed_(session, [] {}) {
   connect(&session, &Session::changed, this, &ViewSharing::publish);
   connect(&session.client(), &ServiceClient::connected, this, [this] { await(0); });
 }
@@ -34,7 +35,7 @@ void ViewSharing::publish() {
   session_.attempt([this] {
     wire::ShareViewRequest request;
     request.set_name(shared_);
-    request.set_view(view_text(session_.state()));
+    request.set_view(view_text(cubes_.whole()));
     feed_.want(request, Pace::live);
   });
 }
@@ -47,7 +48,7 @@ void ViewSharing::await(std::uint64_t known_revision) {
   request.set_known_revision(known_revision);
   const auto done = [this](const wire::Reply& envelope) {
     const auto reply = parsed<wire::FollowViewReply>(envelope);
-    adopt(view_from_text(reply.view()));
+    cubes_.restore(view_from_text(reply.view()), Pace::live);
     await(reply.revision());
   };
   const auto failed = [this](const Error& error) {
@@ -57,12 +58,6 @@ void ViewSharing::await(std::uint64_t known_revision) {
   };
   call_ = session_.client().call(request, this,
                                  {.done = done, .failed = failed, .is_background = true});
-}
-
-void ViewSharing::adopt(const ViewState& theirs) {
-  if (theirs.file != session_.state().file || theirs.shown != session_.state().shown)
-    return session_.open(theirs);
-  session_.edit([&](ViewState& state) { state = theirs; }, Pace::live);
 }
 
 }  // namespace teravox::gui

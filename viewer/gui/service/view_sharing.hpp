@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/protocol/operations/shared_view.pb.h"
-#include "viewer/gui/service/feed.hpp"
+#include "viewer/gui/service/open_cubes.hpp"
 
 namespace teravox::gui {
 
@@ -10,7 +10,7 @@ class ViewSharing : public QObject {
   Q_OBJECT
 
  public:
-  explicit ViewSharing(Session& session);
+  ViewSharing(Session& session, OpenCubes& cubes);
 
   /// An empty name stops sharing or following. Starting either one stops the other.
   void share_as(const std::string& name);
@@ -25,9 +25,9 @@ class ViewSharing : public QObject {
  private:
   void publish();
   void await(std::uint64_t known_revision);
-  void adopt(const ViewState& theirs);
 
   Session& session_;
+  OpenCubes& cubes_;
   std::string shared_;
   std::string followed_;
   Feed<wire::ShareViewRequest, wire::ShareViewReply> feed_;

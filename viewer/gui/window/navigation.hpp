@@ -3,12 +3,12 @@
 
 #include <QWidget>
 
-#include "viewer/gui/service/session.hpp"
+#include "viewer/gui/service/open_cubes.hpp"
 
 namespace teravox::gui {
 
-/// Makes a list of the file, the view's derived cubes and the other cubes that the service holds.
-QWidget* make_cube_switch(Session& session);
+/// Makes a list of the open cubes, and of others that can be opened without a dialog.
+QWidget* make_cube_switch(Session& session, OpenCubes& cubes);
 
 /// Makes a field that moves the crosshair to the coordinates typed into it.
 QWidget* make_go_to(Session& session);

@@ -1,7 +1,6 @@
-// The spectrum, and the noise in each channel.
+// The noise in each channel.
 
 #include "common/statistics/mini_map.hpp"
-#include "viewer/files/spectrum_file.hpp"
 #include "viewer/gui/output/saving.hpp"
 #include "viewer/gui/panels/controls.hpp"
 #include "viewer/gui/panels/curve_plot.hpp"
@@ -9,47 +8,6 @@
 
 namespace teravox::gui {
 namespace {
-
-class SpectrumPanel : public QWidget {
- public:
-  explicit SpectrumPanel(Session& session)
-      : session_(session),
-        plot_(new CurvePlot(session, "spectrum", "The spectrum appears here.")),
-        feed_(session, [this] { take(); }) {
-    const Binder bind(session);
-    QDoubleSpinBox* radius = number_box("aperture_radius", {0, limits::most_pixels}, 1, " pixels");
-    radius->setSpecialValueText("one pixel");
-    bind.number(
-        radius, [](const View& view) { return view.state.aperture_radius; },
-        [](ViewState& state, double pixels) {
-          state.aperture_radius = pixels;
-          state.sight.reset();
-        });
-    stack_in(*this, {plot_, row_of({plain_label("", "Aperture radius"), radius, new QWidget,
-                                    plain_label("", "Axis"), bind.spectral_type()},
-                                   2)});
-    offer_csv(*plot_, session, "spectrum",
-              [this](OutputFile& file) { write_spectrum_csv(file, feed_.result()->reply); });
-    offer_command(*plot_, session, [](const View& view) { return command_line(view.spectrum()); });
-    connect(&session, &Session::changed, this, [this] {
-      const std::optional<View> view = session_.early_view();
-      feed_.want(view ? std::optional(view->spectrum()) : std::nullopt, Pace::live);
-    });
-  }
-
- private:
-  void take() {
-    const auto* result = feed_.result();
-    if (result == nullptr || !session_.facts()) return plot_->set_curve(std::nullopt);
-    Curve curve = spectrum_curve(result->request, result->reply, *session_.facts());
-    if (result->request.has_line()) curve.title = "Line of sight, from near to far";
-    plot_->set_curve(std::move(curve));
-  }
-
-  Session& session_;
-  CurvePlot* plot_;
-  Feed<wire::SpectrumRequest, wire::SpectrumReply> feed_;
-};
 
 class ChannelNoisePanel : public QWidget {
  public:
@@ -64,6 +22,7 @@ class ChannelNoisePanel : public QWidget {
                          "measure_channel_noise", "Measure the noise in each channel",
                          [](const View& view) { return view.state.shows_channel_noise; },
                          [](ViewState& state, bool on) { state.shows_channel_noise = on; })});
+    plot_->watch(feed_);
     offer_csv(*plot_, session, "channel-noise", [this](OutputFile& file) {
       const Curve& curve = plot_->curve();
       Column channels{"channel", "", {}};
@@ -105,8 +64,6 @@ class ChannelNoisePanel : public QWidget {
 };
 
 }  // namespace
-
-QWidget* make_spectrum_panel(Workspace& workspace) { return new SpectrumPanel(workspace.session); }
 
 QWidget* make_channel_noise_panel(Workspace& workspace) {
   return new ChannelNoisePanel(workspace.session);

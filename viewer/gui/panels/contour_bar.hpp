@@ -1,0 +1,41 @@
+// Traces another image's contours for the main map, and lets the user set their levels.
+#pragma once
+
+#include <QLabel>
+#include <QLineEdit>
+
+#include "viewer/gui/panels/plot.hpp"
+#include "viewer/gui/service/other_plane.hpp"
+#include "viewer/gui/service/workspace.hpp"
+
+namespace teravox::gui {
+
+class ContourBar : public QWidget {
+ public:
+  /// `traced` is called when contours() changes.
+  ContourBar(Workspace& workspace, std::function<void()> traced);
+
+  /// Keeps the contours fit for what a map has in sight. With null, there are none.
+  void follow(const Plot* map);
+  [[nodiscard]] const std::shared_ptr<const std::vector<Contour>>& contours() const {
+    return contours_;
+  }
+
+ private:
+  void take_levels(const QString& text);
+  [[nodiscard]] std::vector<double> levels() const;
+  void trace();
+  void show_note();
+
+  Workspace& workspace_;
+  std::function<void()> traced_;
+  OtherPlane other_;
+  QLineEdit* field_;
+  QLabel* note_;
+  std::vector<double> traced_levels_;
+  QString failure_;
+  bool is_stale_ = false;
+  std::shared_ptr<const std::vector<Contour>> contours_;
+};
+
+}  // namespace teravox::gui
