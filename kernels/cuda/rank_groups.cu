@@ -45,7 +45,8 @@ struct ThreadGroup {
         below.y += own < key + 2 * unit ? 1 : 0;
         below.z += own < key + 3 * unit ? 1 : 0;
       });
-      key += unit * (below.z <= rank ? 3 : below.y <= rank ? 2 : below.x <= rank ? 1 : 0);
+      key += (below.x <= rank ? unit : 0) + (below.y <= rank ? unit : 0) +
+             (below.z <= rank ? unit : 0);
     }
     return value_of_key(key);
   }
