@@ -98,6 +98,9 @@ class CubesTest : public QObject {
     QCOMPARE(desk.window->windowTitle(), "Teravox");
     desk.pick("File", {"Open recent", desk.path("co.fits")});
     QVERIFY(desk.window->windowTitle().startsWith("co.fits"));
+    desk.shell("cp cube.fits co.fits");
+    desk.drop("co.fits");
+    QVERIFY(desk.frame().box == known::box);
   }
 
   void cubes_are_compared_at_the_same_position_and_velocity() {
@@ -108,29 +111,29 @@ class CubesTest : public QObject {
     desk.press(Qt::Key_2, Qt::ControlModifier);
     desk.type("go_to", "chan 30");
     desk.pick("compare", {"With co.fits"});
-    auto& matched = desk.find<MatchedPlot>("matched_1");
+    auto& matched = desk.find<MatchedPlot>("matched_2");
     auto& own = desk.find<Plot>("main_map");
     QVERIFY(matched.x() > own.geometry().right() &&
             std::abs(matched.map().area.width() - own.map().area.width()) <= 1);
     QVERIFY(is_near(centroid(matched.raster(), 25), {48, 36}, 0.15));
     QVERIFY(std::abs(matched.raster().at({48, 36}).value() - 50) < 0.5);
-    QVERIFY(desk.title_of("matched_1")
+    QVERIFY(desk.title_of("matched_2")
                 .endsWith(QString::number(known::radio_km_s(30), 'f', 3) + " km/s"));
-    desk.wheel(matched, desk.in_plot("matched_1", 48, 36), 4);
+    desk.wheel(matched, desk.in_plot("matched_2", 48, 36), 4);
     QVERIFY(own.map().x == matched.map().x && own.map().x.length() < 30);
-    desk.click_in("matched_1", {46, 35});
+    desk.click_in("matched_2", {46, 35});
     QVERIFY(desk.state().crosshair == (Voxel{46, 35, 30}));
     desk.type("go_to", "chan 2");
     QVERIFY(!matched.scene());
     desk.type("go_to", "chan 30");
 
     desk.pick("compare", {"Blink"});
-    auto& blinking = desk.find<MatchedPlot>("matched_1");
+    auto& blinking = desk.find<MatchedPlot>("matched_2");
     QVERIFY(blinking.geometry() == own.geometry() && blinking.map().area == own.map().area);
     for (const QWidget* top : {static_cast<QWidget*>(&own), static_cast<QWidget*>(&blinking)})
       QTRY_COMPARE_WITH_TIMEOUT(own.parentWidget()->childAt(own.geometry().center()), top, 30'000);
     desk.press(Qt::Key_3, Qt::ControlModifier);
-    const Raster& moment = desk.find<MatchedPlot>("matched_1").raster();
+    const Raster& moment = desk.find<MatchedPlot>("matched_2").raster();
     QVERIFY(std::abs(moment.at({48, 36}).value() / (50 * 3 * 3 * std::sqrt(2 * std::numbers::pi)) -
                      1) < 0.02);
   }
@@ -167,6 +170,9 @@ class CubesTest : public QObject {
     const double radius = std::sqrt(50 * std::numbers::ln2) * 4 / 6;
     for (const Point& point : Polyline(contours()[0].lines[0]))
       QVERIFY(std::abs(std::hypot(point.x - 48, point.y - 36) - radius) < 0.08);
+    desk.press(Qt::Key_3, Qt::ControlModifier);
+    QCOMPARE(desk.find<Plot>("main_moment").scene().value().layers.contours->size(), 5U);
+    desk.press(Qt::Key_2, Qt::ControlModifier);
     desk.type("contour_levels", "many");
     QVERIFY(desk.text("error").contains("up to 50 numbers"));
     desk.click("error_dismiss");

@@ -196,6 +196,32 @@ class RegionsTest : public QObject {
             desk.read("lossy.reg").isEmpty());
   }
 
+  void an_exclusion_keeps_its_place_and_a_held_shape_can_be_deleted() {
+    Desk desk;
+    show_map(desk);
+    desk.click("draw_box");
+    desk.press(Qt::Key_Escape);
+    QCOMPARE(desk.workspace.tool(), Tool::pointer);
+    desk.click("draw_box");
+    desk.drag_in(big, {9.5, 9.5}, {19.5, 19.5});
+    desk.write("hole.reg", "image; -box(15,15,3,3); line(30,30,50,30)");
+    desk.drop("hole.reg");
+    desk.show("Analysis");
+    desk.click("smooth");
+    desk.choose("cubes", "cube.fits");
+    desk.click_in(big, {12, 9.5});
+    QCOMPARE(desk.text("region_count_channel"), "91");
+    desk.drag(desk.find(big), desk.in_plot(big, 12, 9.5), desk.in_plot(big, 14, 5), {}, [&] {
+      QTest::keyClick(desk.window->windowHandle(), Qt::Key_Delete);
+      desk.hover(desk.find(big), desk.in_plot(big, 20, 5));
+    });
+    QVERIFY(desk.state().regions.size() == 2 && !desk.state().regions[0]->adds);
+    desk.type("aperture_radius", "3");
+    desk.click_in(big, {40, 29});
+    QVERIFY(desk.text("region_note").contains("no area") &&
+            desk.text("region_flux_line").isEmpty());
+  }
+
   void written_shapes_read_as_the_same() {
     std::mt19937_64 random(21);  // NOLINT(cert-msc*): the test must repeat.
     const auto number = [&](double most) {

@@ -169,18 +169,19 @@ print(f'RA={c.ra.deg:.5f} deg; Dec={c.dec.deg:.5f} deg'))"))
                              "ICRS coord. (ep=J2000) : 11 59 37.8 -29 56 24",
                              "RA: 11:59:37.8  Dec: - 29:56:24", "179,90765 -29,93997",
                              "11h59m37s.8\t-29d56m24s", "WALLABY J115938-295624",
-                             "11 59.63 -29 56.4", "48 36", "48.2, 35.9", "x=48 y=36"})
+                             "11 59.63 -29 56.4", "48 36", "48.2, 35.9", "x=48 y=36", "y=36 x=48",
+                             "Dec=-29.93997 RA=179.90765"})
       QVERIFY2(reading(desk, typed) == "48,36,20",
                qPrintable(typed + " gives " + reading(desk, typed)));
     const QString speed = QString::number(known::radio_km_s(7), 'f', 1);
     for (const QString& typed :
          QStringList{"48 36 7", "11 59 37.8 -29 56 24 " + speed + " km/s",
                      "v=" + speed + "km s-1 179.90765 -29.93997", "48,36 1.41014 GHz",
-                     "48 36 21.25977 cm", "48 36 chan 7"})
+                     "48 36 21.25977 cm", "48 36 chan 7", "z=7 y=36 x=48"})
       QVERIFY2(reading(desk, typed) == "48,36,7",
                qPrintable(typed + " gives " + reading(desk, typed)));
-    for (const char* typed :
-         {"NGC 253", "12 61 00 -29 00 00", "12:00:00", "1 2 3 4 5", "400 -100", "3C 273"})
+    for (const char* typed : {"NGC 253", "12 61 00 -29 00 00", "12:00:00", "1 2 3 4 5", "400 -100",
+                              "3C 273", "x=30", "z=0.05"})
       QVERIFY2(reading(desk, typed).contains("cannot read") || reading(desk, typed) == "outside",
                typed);
 

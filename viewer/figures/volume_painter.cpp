@@ -187,6 +187,8 @@ std::optional<QRectF> place_in_volume(const Mark& mark, const Box& box,
   }
   QPolygonF corners({projection.to_screen(mark.place)});
   if (mark.extent.empty()) return corners.boundingRect();
+  // The boxes of several sources overlap on the screen, so only a chosen one shows its own.
+  if (!mark.is_chosen) return corners.boundingRect().adjusted(-9, -9, 9, 9);
   for (const Edge& edge : edges_of(mark.extent, projection))
     corners << projection.to_screen(edge.start) << projection.to_screen(edge.end);
   return corners.boundingRect();

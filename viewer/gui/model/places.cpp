@@ -72,7 +72,8 @@ class PlaceReader {
   }
 
   void take_spectral_value() {
-    if (const auto named = take(R"(\b(?:ch|chan|channel)\s*=?\s*(\d+))"); named.hasMatch())
+    if (const auto named = take(R"(\b(?:ch|chan|channel|z(?=\s*=))\s*=?\s*(\d+)(?![.\d]))");
+        named.hasMatch())
       return set_channel(named.captured(1).toDouble());
     const auto match = take(
         R"((?:\b(?:v|cz|vel|velocity|freq)\s*=?\s*)?(?<![\d.:])([-+]?\d+\.?\d*(?:e[-+]?\d+)?)\s*)"
@@ -112,8 +113,12 @@ class PlaceReader {
     if (text_.contains(pattern(R"(\b(ra|α)\b)")) && !frame_) is_equatorial_ = true;
     is_in_pixels_ =
         take(R"(\b(pix|pixels?|voxels?)\b)").hasMatch() || text_.contains(pattern(R"(\bx\s*=)"));
+    const qsizetype first = text_.indexOf(pattern(R"(\b(ra|glon)\b|\b[lx]\s*[=:]|α)"));
+    const qsizetype second = text_.indexOf(pattern(R"(\b(dec|glat)\b|\b[by]\s*[=:]|δ)"));
+    if ((first < 0) != (second < 0)) throw unreadable();
+    if (second < first) text_ = text_.mid(first) + ' ' + text_.left(first);
     text_.remove(pattern(
-        R"(\bcoord\w*[.\s()]*:?|\b(ra|dec|glon|glat)\b\s*[=:]?|\b[lbxyz]\s*[=:]|[αδ]\s*=?|[()\[\]])"));
+        R"(\bcoord\w*[.\s()]*:?|\b(ra|dec|glon|glat)\b\s*[=:]?|\b[lbxy]\s*[=:]|[αδ]\s*=?|[()\[\]])"));
   }
 
   /// Reads a name that holds its position, such as J123000.0-003000 or G10.5-0.2.

@@ -1,5 +1,7 @@
 #include "viewer/gui/model/recipes.hpp"
 
+#include <fmt/format.h>
+
 #include <ranges>
 
 #include "common/protocol/operations/calc.pb.h"
@@ -98,11 +100,12 @@ AnyRequest command_request(const std::string& command, const wire::CubeRef& cube
   GivenOptions given{"cube", "inputs"};
   for (const auto& [name, value] : options) {
     const auto option = std::ranges::find(table.options, name, &Option::name);
-    if (option == table.options.end()) throw usage_error(command + " has no option " + name);
+    if (option == table.options.end())
+      throw usage_error(fmt::format("{} has no option {}", command, name));
     try {
       option->parse(*request, value);
     } catch (const Error& error) {
-      throw usage_error(name + ": " + error.what());
+      throw usage_error(fmt::format("{}: {}", name, error.what()));
     }
     given.insert(name);
   }

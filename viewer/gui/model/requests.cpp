@@ -106,7 +106,7 @@ wire::SpectrumRequest View::spectrum() const {
     made.mutable_line()->set_samples(state.sight->samples);
   } else if (const std::string region = measured_region(state); !region.empty()) {
     made.mutable_cube()->set_region(region);
-  } else if (state.aperture_radius > 0) {
+  } else if (state.aperture_radius > 0 && !state.chosen_region) {
     *made.mutable_circle()->mutable_center() = to_position(to_point(crosshair), 2);
     made.mutable_circle()->mutable_radius()->set_value(state.aperture_radius);
   } else {

@@ -98,6 +98,7 @@ void fields(MomentSettings& moment, auto field) {
 void fields(ContourSettings& contours, auto field) {
   field("cube", contours.cube, Within{0});
   field("levels", contours.levels);
+  field("moment_levels", contours.moment_levels);
 }
 void fields(ViewState& state, auto field) {
   field("id", state.id, Within{0, 1e9});
@@ -287,7 +288,9 @@ void check_settings(const ViewState& state) {
           fmt::format("a list of at most {}", limits::most_shapes));
   require(state.chosen_region.value_or(all_regions) < std::ssize(state.regions), "chosen_region",
           "a place in \"regions\", counted from 0");
-  require(!state.contours || state.contours->levels.size() <= limits::most_contour_levels,
+  require(!state.contours ||
+              std::max(state.contours->levels.size(), state.contours->moment_levels.size()) <=
+                  limits::most_contour_levels,
           "contours.levels", fmt::format("a list of at most {}", limits::most_contour_levels));
   require(state.compared.size() < limits::most_cubes, "compared", "a list of open cubes");
 }
@@ -327,6 +330,7 @@ bool has_commands(const ViewState& state) {
 }  // namespace
 
 std::string view_text(const WholeView& view) {
+  check_cubes(view);
   WholeView copy = view;
   const bool is_newer =
       has_commands(view.current) || std::ranges::any_of(view.others, has_commands);

@@ -11,7 +11,7 @@ namespace teravox::gui {
 /// without one is written as version 1.
 inline constexpr int view_file_version = 2;
 
-/// Throws if the text would be too long to be read again.
+/// Throws if the text could not be read again.
 std::string view_text(const WholeView& view);
 
 /// Missing keys get their defaults. Errors name the file, the key and the cause.

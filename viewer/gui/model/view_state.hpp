@@ -107,8 +107,10 @@ struct MomentSettings {
 };
 
 struct ContourSettings {
-  Index cube = 0;              ///< This is the id of an open cube.
-  std::vector<double> levels;  ///< If there are none, they are chosen from its noise or its peak.
+  Index cube = 0;  ///< This is the id of an open cube.
+  /// A channel and a moment have different units. Without levels, the noise or the peak gives some.
+  std::vector<double> levels = {};
+  std::vector<double> moment_levels = {};
 
   friend bool operator==(const ContourSettings&, const ContourSettings&) = default;
 };

@@ -33,10 +33,6 @@ ContourBar::ContourBar(Workspace& workspace, std::function<void()> traced)
   qobject_cast<QBoxLayout*>(row->layout())->setStretch(2, 3);
   stack_in(*this, {row});
   layout()->setContentsMargins({});
-  connect(&other_, &AnyFeed::moved_on, this, [this](bool is_stale) {
-    is_stale_ = is_stale;
-    show_note();
-  });
   hide();
 }
 
@@ -58,9 +54,9 @@ void ContourBar::take_levels(const QString& text) {
       const std::optional<double> level = parse_decimal(word.toStdString());
       if (!level || levels.size() == limits::most_contour_levels)
         throw Error("Contours take up to 50 numbers, such as 0.1, 0.2, 0.4 or 3, 6, 12 sigma.");
-      levels.push_back(*level * noise.sigma);
+      levels.push_back(noise.center + *level * noise.sigma);
     }
-    session.edit([&](ViewState& state) { state.contours->levels = levels; });
+    session.edit([&](ViewState& state) { (*state.contours).*own_levels() = levels; });
   });
 }
 
@@ -68,7 +64,7 @@ std::vector<double> ContourBar::levels() const {
   const std::optional<ContourSettings>& settings = workspace_.session.state().contours;
   const auto other = settings ? workspace_.cubes.described(settings->cube) : std::nullopt;
   if (!other || !other_.plane()) return {};
-  if (!settings->levels.empty()) return settings->levels;
+  if (!((*settings).*own_levels()).empty()) return (*settings).*own_levels();
   std::vector<double> levels;
   if (other_.plane()->moment) {
     const double peak = other_.plane()->raster.span(0).high;
@@ -91,7 +87,7 @@ void ContourBar::follow(const Plot* map) {
   // Finer contours would merge on the screen.
   wish.pixels /= 2;
   other_.want(wish);
-  show_in(*field_, levels_text(view->state.contours->levels, 6));
+  show_levels();
   if (levels() != traced_levels_) trace();
 }
 
@@ -108,14 +104,20 @@ void ContourBar::trace() {
   } catch (const Error& error) {
     failure_ = shown(error.what());
   }
-  field_->setPlaceholderText(levels_text(traced_levels_, 3));
+  show_levels();
   show_note();
   traced_();
 }
 
+void ContourBar::show_levels() {
+  const std::optional<ContourSettings>& settings = workspace_.session.state().contours;
+  show_in(*field_, settings ? levels_text((*settings).*own_levels(), 6) : "");
+  field_->setPlaceholderText(levels_text(traced_levels_, 3));
+}
+
 void ContourBar::show_note() {
   const std::optional<OtherPlane::Plane>& plane = other_.plane();
-  note_->setEnabled(!is_stale_);
+
   const QString note = failure_.isEmpty() && plane
                            ? (shown(plane->unit) + " of " + plane->title).trimmed()
                            : failure_;

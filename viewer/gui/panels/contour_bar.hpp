@@ -21,11 +21,18 @@ class ContourBar : public QWidget {
     return contours_;
   }
 
+  [[nodiscard]] const AnyFeed& feed() const { return other_; }
+
  private:
   void take_levels(const QString& text);
   [[nodiscard]] std::vector<double> levels() const;
   void trace();
+  void show_levels();
   void show_note();
+  [[nodiscard]] std::vector<double> ContourSettings::* own_levels() const {
+    return other_.plane() && other_.plane()->moment ? &ContourSettings::moment_levels
+                                                    : &ContourSettings::levels;
+  }
 
   Workspace& workspace_;
   std::function<void()> traced_;
@@ -34,7 +41,7 @@ class ContourBar : public QWidget {
   QLabel* note_;
   std::vector<double> traced_levels_;
   QString failure_;
-  bool is_stale_ = false;
+
   std::shared_ptr<const std::vector<Contour>> contours_;
 };
 

@@ -93,7 +93,12 @@ void CurvePlot::press(QPointF place, Qt::KeyboardModifiers keys) {
   if (chooses_channels_ || keys.testFlag(Qt::ShiftModifier)) {
     anchor_ = curve_.first_channel + index_at(place.x());
     // A click without a drag leaves it so.
-    return session_.edit([](ViewState& state) { state.line_channels.reset(); }, Pace::live);
+    return session_.edit(
+        [](ViewState& state) {
+          state.line_channels.reset();
+          state.moment_box.reset();
+        },
+        Pace::live);
   }
   const Range line = view->line_channels;
   const auto is_at = [now = map(), place](double end) {

@@ -96,22 +96,26 @@ class FileControls : public QWidget {
   /// The cube is left as it is if the service refuses the change.
   void reopen(const CubeName& file, bool keeps_levels) {
     wire::HeaderRequest request;
-    ViewState next = session_.state();
-    next.file = file;
-    *request.mutable_cube() = cube_reference(next, "");
-    if (!keeps_levels) {
-      next.in_values = {};
-      next.slice_scale = next.moment_settings.scale = std::nullopt;
-      next.surface_level.reset();
-    }
-    const auto done = [this, next](const wire::Reply& /*reply*/) {
-      if (next.id == session_.state().id) session_.open(next);
+    ViewState tried;
+    tried.file = file;
+    *request.mutable_cube() = cube_reference(tried, "");
+    const auto done = [=, this, id = session_.state().id](const wire::Reply& /*reply*/) {
+      ViewState next = session_.state();
+      if (next.id != id) return;
+      next.file = file;
+      if (!keeps_levels) {
+        next.in_values = {};
+        next.slice_scale = next.moment_settings.scale = std::nullopt;
+        next.surface_level.reset();
+      }
+      session_.open(next);
     };
     const auto failed = [this](const Error& error) {
       session_.report(error);
       refresh();
     };
-    session_.client().call(request, this, {done, failed});
+    session_.client().cancel(trial_);
+    trial_ = session_.client().call(request, this, {done, failed});
   }
 
   void refresh_choices(const wire::HeaderReply& header) {
@@ -163,6 +167,7 @@ class FileControls : public QWidget {
   QComboBox* hdu_ = new QComboBox;
   QComboBox* stokes_ = new QComboBox;
   QComboBox* velocities_ = new QComboBox;
+  std::uint64_t trial_ = 0;
   QLineEdit* beam_ = nullptr;
   QLineEdit* rest_ = nullptr;
   QLineEdit* unit_ = nullptr;

@@ -42,6 +42,7 @@ MainPanel::MainPanel(Workspace& workspace, const CubeChooser& choose_cube)
 }
 
 void MainPanel::add_layers(Plot& plot) {
+  plot.watch(contours_->feed());
   plot.layer_with([this](MapLayers& layers) {
     const ViewState& state = workspace_.session.state();
     layers.has_grid = state.shows_sky_grid;

@@ -53,7 +53,7 @@ void fill_overlays(QMenu& menu, Workspace& workspace, const CubeChooser& choose_
                [flag = member](ViewState& state) { state.*flag = !(state.*flag); });
   menu.addSeparator();
   const auto contours_of = [](Index id) -> Edit {
-    return [id](ViewState& state) { state.contours = ContourSettings{id, {}}; };
+    return [id](ViewState& state) { state.contours = ContourSettings{id}; };
   };
   for (const ViewState* cube : workspace.cubes.all()) {
     const bool is_on = now.contours && now.contours->cube == cube->id;

@@ -20,9 +20,7 @@ Point line_end(const View& view, bool is_pv, QPointF place) {
   return is_pv ? pixel_near(view, place) : Point{place.x(), place.y(), 0};
 }
 
-/// Replaces a shape, unless it has been removed while it was dragged.
 void replace_shape(ViewState& state, Index index, const RegionShape& shape) {
-  if (index >= std::ssize(state.regions)) return;
   state.regions[index] = std::make_shared<RegionShape>(shape);
   state.chosen_region = index;
   state.sight.reset();
@@ -52,6 +50,10 @@ MapTools::MapTools(Workspace& workspace, Plot& plot)
     plot_.setCursor(workspace_.tool() == Tool::pointer ? Qt::ArrowCursor : Qt::CrossCursor);
     plot_.update();
   });
+  // Delete or Undo may take away the very shape that is held.
+  connect(&session_, &Session::changed, this, [this] {
+    if (drag_ && session_.state().regions != regions_dragged_) drag_ = nullptr;
+  });
   connect(&session_, &Session::cube_replaced, this, [this] {
     drag_ = nullptr;
     vertices_.clear();
@@ -61,7 +63,7 @@ MapTools::MapTools(Workspace& workspace, Plot& plot)
 bool MapTools::eventFilter(QObject* /*watched*/, QEvent* event) {
   if (event->type() != QEvent::KeyPress) return false;
   const int key = static_cast<QKeyEvent*>(event)->key();
-  if (key == Qt::Key_Escape) workspace_.take_up(Tool::pointer);
+
   if (key == Qt::Key_Return || key == Qt::Key_Enter) close_polygon();
   if (key == Qt::Key_Delete || key == Qt::Key_Backspace) session_.edit(remove_chosen_shape);
   return false;
@@ -178,8 +180,14 @@ void MapTools::press(QPointF place, Qt::KeyboardModifiers keys) {
 void MapTools::drag_to(QPointF place) {
   const std::optional<View> view = session_.view();
   if (!view || !drag_) return;
-  session_.attempt(
-      [&] { session_.edit([&](ViewState& state) { drag_(state, *view, place); }, Pace::live); });
+  session_.attempt([&] {
+    session_.edit(
+        [&](ViewState& state) {
+          drag_(state, *view, place);
+          regions_dragged_ = state.regions;
+        },
+        Pace::live);
+  });
 }
 
 void MapTools::release() {

@@ -38,7 +38,8 @@ class MapTools : public QObject {
   Session& session_;
   Plot& plot_;
   Drag drag_;
-  std::vector<QPointF> vertices_;  ///< These are of the polygon that is being drawn.
+  std::vector<SharedShape> regions_dragged_;  ///< The drag's last step left these.
+  std::vector<QPointF> vertices_;             ///< These are of the polygon that is being drawn.
   QPointF cursor_;
   PlotMap map_;  ///< This is the plot's, as of the last press or hover.
 };

@@ -180,7 +180,8 @@ void import_regions(Session& session, const std::string& path) {
   } catch (const Error& error) {
     throw Error(path + ": " + error.what());
   }
-  for (const std::string& warning : warnings) Q_EMIT session.warned(shown(path + ": " + warning));
+  for (const std::string& warning : warnings)
+    Q_EMIT session.warned(shown(path) + ": " + shown(warning));
 }
 
 QWidget* make_regions_panel(Workspace& workspace) {

@@ -22,11 +22,12 @@ QString fit_text(const GaussianFit& fit, const std::string& unit, const std::str
   const auto text = [](Estimate estimate, const std::string& in) {
     return measured_text(estimate.value, estimate.error, in);
   };
+  const std::string area_unit = unit.empty() ? axis_unit : unit + ' ' + axis_unit;
   QStringList lines;
   for (const FittedGaussian& line : fit.lines)
     lines << QString("Centre %1   FWHM %2   peak %3   area %4")
                  .arg(text(line.centre, axis_unit), text(line.fwhm, ""), text(line.peak, ""),
-                      text(line.area, unit.empty() ? axis_unit : unit + ' ' + axis_unit));
+                      text(line.area, area_unit));
   return lines.join('\n');
 }
 

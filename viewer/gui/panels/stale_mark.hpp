@@ -4,6 +4,7 @@
 #include <QPainter>
 #include <QTimer>
 #include <QWidget>
+#include <set>
 
 #include "viewer/figures/plot_content.hpp"
 #include "viewer/gui/service/feed.hpp"
@@ -18,20 +19,22 @@ class StaleMark : public QObject {
   }
 
   void watch(const AnyFeed& feed) {
-    connect(&feed, &AnyFeed::moved_on, this, [this](bool is_stale, bool is_busy, bool has_arrived) {
-      // While results keep coming, as in a drag, a veil would only flicker.
-      constexpr int grace_ms = 350;
-      if (is_stale && (!is_stale_ || has_arrived)) grace_.start(grace_ms);
-      is_stale_ = is_stale;
-      is_busy_ = is_busy;
-      if (!grace_.isActive()) widget_.update();
-    });
+    connect(&feed, &AnyFeed::moved_on, this,
+            [this, &feed](bool stale, bool busy, bool has_arrived) {
+              // While results keep coming, as in a drag, a veil would only flicker.
+              constexpr int grace_ms = 350;
+              if (stale && (!is_stale() || has_arrived)) grace_.start(grace_ms);
+              stale_.erase(&feed);
+              if (stale) stale_.insert(&feed);
+              if (stale) is_busy_ = busy;
+              if (!grace_.isActive()) widget_.update();
+            });
   }
 
-  [[nodiscard]] bool is_stale() const { return is_stale_; }
+  [[nodiscard]] bool is_stale() const { return !stale_.empty(); }
 
   void paint(QPainter& painter) const {
-    if (!is_stale_ || grace_.isActive()) return;
+    if (!is_stale() || grace_.isActive()) return;
     QColor veil = widget_.palette().base().color();
     veil.setAlpha(150);
     painter.fillRect(widget_.rect(), veil);
@@ -46,7 +49,7 @@ class StaleMark : public QObject {
  private:
   QWidget& widget_;
   QTimer grace_;
-  bool is_stale_ = false;
+  std::set<const AnyFeed*> stale_;
   bool is_busy_ = false;
 };
 

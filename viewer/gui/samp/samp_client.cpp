@@ -40,17 +40,6 @@ SampClient::SampClient(Handlers handlers) : handlers_(std::move(handlers)) {
       [this](const QVariantMap& /*parameters*/) { forget_hub(); };
 }
 
-SampClient::~SampClient() {
-  if (key_.isEmpty()) return;
-  // Other programs would go on offering to send things here.
-  blockSignals(true);
-  QEventLoop loop;
-  connect(call_hub("unregister", {key_}), &QNetworkReply::finished, &loop, &QEventLoop::quit);
-  key_.clear();
-  QTimer::singleShot(500, &loop, &QEventLoop::quit);
-  loop.exec(QEventLoop::ExcludeUserInputEvents);
-}
-
 bool SampClient::is_hub_announced() { return hub_announcement().contains("samp.secret"); }
 
 QNetworkReply* SampClient::call_hub(const QString& method, const QVariantList& values,
@@ -104,8 +93,13 @@ void SampClient::introduce() {
 }
 
 void SampClient::leave() {
-  if (!key_.isEmpty()) call_hub("unregister", {key_});
+  if (key_.isEmpty()) return;
+  // The program may be about to end, and others would go on offering to send things to it.
+  QEventLoop loop;
+  connect(call_hub("unregister", {key_}), &QNetworkReply::finished, &loop, &QEventLoop::quit);
   forget_hub();
+  QTimer::singleShot(500, &loop, &QEventLoop::quit);
+  loop.exec(QEventLoop::ExcludeUserInputEvents);
 }
 
 void SampClient::forget_hub() {

@@ -16,14 +16,12 @@ class SampClient : public QObject {
   using Handlers = std::map<QString, std::function<void(const QVariantMap& parameters)>>;
 
   explicit SampClient(Handlers handlers);
-  SampClient(const SampClient&) = delete;
-  SampClient& operator=(const SampClient&) = delete;
-  ~SampClient() override;
 
   [[nodiscard]] static bool is_hub_announced();
   /// Throws if no hub is announced. Later failures are signalled, but with `is_quiet` not that of a
   /// hub that has gone and left its announcement.
   void join(bool is_quiet = false);
+  /// Waits for the hub's answer, for up to half a second.
   void leave();
   [[nodiscard]] bool is_member() const { return is_member_; }
 

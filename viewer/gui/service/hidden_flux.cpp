@@ -27,10 +27,10 @@ void HiddenFlux::refresh() {
   wire::MomentRequest clipped = all;
   *clipped.mutable_clip() = view->frame(1, 1).clip();
   const auto* known = of_shown_.result();
-  if (known != nullptr && known->asked == clipped.SerializeAsString())
-    return of_shown_.want(clipped);
+  const bool is_known = known != nullptr && known->asked == clipped.SerializeAsString();
   // Each sum takes a pass over the cube, so it waits until the picture is at rest.
-  if (!frame || frame->is_preview || !frames_.is_current()) return of_shown_.want(std::nullopt);
+  if (!is_known && (!frame || frame->is_preview || !frames_.is_current()))
+    return of_shown_.want(std::nullopt);
   of_all_.want(all);
   of_shown_.want(clipped);
 }

@@ -22,6 +22,10 @@ bool History::eventFilter(QObject* /*watched*/, QEvent* event) {
   const bool is_key = type == QEvent::KeyPress || type == QEvent::ShortcutOverride;
   if (!is_key && type != QEvent::MouseButtonPress && type != QEvent::Wheel && type != QEvent::Drop)
     return false;
+  // Ctrl comes down before Z does, and an edit in between must not become the step to undo.
+  if (const int key = is_key ? static_cast<QKeyEvent*>(event)->key() : 0;
+      key >= Qt::Key_Shift && key <= Qt::Key_Alt)
+    return false;
   const bool goes_on = is_key ? static_cast<QKeyEvent*>(event)->isAutoRepeat()
                               : type == QEvent::Wheel && last_input_ == type;
   starts_step_ = starts_step_ || !goes_on;

@@ -14,9 +14,11 @@ class Measurements : public QObject {
     connect(&session, &Session::changed, this, [this, &session] {
       const std::optional<View> view = session.loaded_view();
       const auto ask = [&](Feeds& feeds, std::optional<Range> channels) {
-        feeds.statistics.want(channels ? view->region_statistics(*channels) : std::nullopt,
-                              Pace::live);
-        feeds.flux.want(channels ? view->flux(*channels) : std::nullopt, Pace::live);
+        const auto follow = [](auto& feed, const auto& request) {
+          request ? feed.want(request, Pace::live) : feed.clear();
+        };
+        follow(feeds.statistics, channels ? view->region_statistics(*channels) : std::nullopt);
+        follow(feeds.flux, channels ? view->flux(*channels) : std::nullopt);
       };
       const bool has_region = view && view->state.chosen_region;
       ask(of_channel, has_region ? std::optional(Range{view->crosshair.z, view->crosshair.z + 1})

@@ -35,16 +35,29 @@ ViewState settings_for_relative(ViewState state, const std::string& derived_name
   state.slice_scale.reset();
   state.moment_settings.scale.reset();
   if (!state.surface_cube) state.surface_level.reset();
-  std::erase_if(state.regions, [](const SharedShape& shape) { return is_on_sky(*shape); });
+
   return state;
 }
 
-/// Moves the shapes that are on the sky, and with them the choice of one.
+/// Passes on the shapes that are on the sky, and with them the choice of one. An exclusion applies
+/// to the shapes before it, so a cube that has shapes of its own remembers their places among
+/// those.
 void pass_on_regions(ViewState& from, ViewState& to) {
   const SharedShape chosen = from.chosen_region >= 0 ? from.regions[*from.chosen_region] : nullptr;
-  const auto moves = [](const SharedShape& shape) { return is_on_sky(*shape); };
-  std::ranges::copy_if(from.regions, std::back_inserter(to.regions), moves);
-  std::erase_if(from.regions, moves);
+  const auto passes = [](const SharedShape& shape) { return is_on_sky(*shape); };
+  std::vector<SharedShape> passed;
+  std::ranges::copy_if(from.regions, std::back_inserter(passed), passes);
+  const std::set<SharedShape> remembered(to.regions.begin(), to.regions.end());
+  auto next = passed.begin();
+  for (const SharedShape& old : std::exchange(to.regions, {})) {
+    if (!passes(old)) {
+      to.regions.push_back(old);
+    } else if (next != passed.end() && (*next == old || !remembered.contains(*next))) {
+      to.regions.push_back(*next++);
+    }
+  }
+  to.regions.insert(to.regions.end(), next, passed.end());
+  if (passed.size() == from.regions.size()) from.regions.clear();
   const auto place = std::ranges::find(to.regions, chosen);
   to.chosen_region =
       place == to.regions.end() ? std::nullopt : std::optional(place - to.regions.begin());
@@ -69,7 +82,11 @@ std::vector<const ViewState*> OpenCubes::all() const {
   return cubes;
 }
 
-Index OpenCubes::next_id() const { return all().empty() ? 0 : all().back()->id + 1; }
+Index OpenCubes::next_id() const {
+  Index last = session_.state().id;
+  for (const ViewState& other : others_) last = greater(last, other.id);
+  return last + 1;
+}
 
 const ViewState* OpenCubes::find(const CubeName& file, const std::string& derived_name) const {
   for (const ViewState* cube : all()) {
@@ -140,7 +157,9 @@ void OpenCubes::open_aside(const std::string& path, const std::function<void(Ind
 }
 
 void OpenCubes::open_file(const std::string& path) {
-  if (session_.client().is_connected()) return open_aside(path, [this](Index id) { show(id); });
+  // A file that is shown already may have been written again.
+  const auto bring = [this](Index id) { id == session_.state().id ? session_.reload() : show(id); };
+  if (session_.client().is_connected()) return open_aside(path, bring);
   ViewState fresh;
   fresh.id = next_id();
   fresh.file.path = path;

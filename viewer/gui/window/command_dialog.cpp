@@ -16,7 +16,9 @@ namespace {
 QStringList other_cube_names(const Workspace& workspace) {
   QStringList names;
   for (const ViewState* cube : workspace.cubes.all()) {
-    if (cube != &workspace.session.state())
+    // An option takes only a name, which cannot carry an HDU or a correction.
+    const bool has_plain_name = !cube->shown.empty() || cube->file == CubeName{cube->file.path};
+    if (cube != &workspace.session.state() && has_plain_name)
       names << shown(cube->shown.empty() ? cube->file.path : cube->shown);
   }
   names.removeDuplicates();

@@ -220,6 +220,7 @@ void MainWindow::open_file(const std::string& path) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* /*event*/) {
+  samp_->client().leave();
   if (!remembers_) return;
   hide_docks(false);
   QSettings settings;

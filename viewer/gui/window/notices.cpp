@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 #include <QProgressBar>
+#include <QShortcut>
 #include <QStatusBar>
 #include <QToolButton>
 #include <cmath>
@@ -87,7 +88,10 @@ StatusLine::StatusLine(QMainWindow& window, Workspace& workspace) : QObject(&win
     Q_EMIT cancelled();
     Q_EMIT session.remarked("Cancelled. F5 asks for everything again.");
   });
-  cancel->setShortcut(Qt::Key_Escape);
+  new QShortcut(Qt::Key_Escape, &window, [cancel, &workspace] {
+    cancel->isVisible() && workspace.tool() == Tool::pointer ? cancel->click()
+                                                             : workspace.take_up(Tool::pointer);
+  });
   cancel->setFixedHeight(bar->height());
   QWidget* progress = row_of({bar, cancel});
   const auto show = [=](const QString& activity, double fraction) {
