@@ -29,14 +29,14 @@ QColor to_colour(const std::array<double, 3>& rgb) {
 
 ColourBar ColourBar::of_map(const std::string& colour_map, const Scale& scale,
                             const QString& unit) {
-  return {scale, unit, [map = ColourMap(colour_map)](double brightness) {
+  return {scale, unit_label(unit), [map = ColourMap(colour_map)](double brightness) {
             return to_colour(map.at(brightness));
           }};
 }
 
 ColourBar ColourBar::of_function(const TransferFunction& function, const Scale& scale,
                                  const QString& unit) {
-  return {scale, unit, [=](double brightness) {
+  return {scale, unit_label(unit), [=](double brightness) {
             return to_colour(point_at(function, std::lerp(scale.low, scale.high,
                                                           unstretched(scale.stretch, brightness)))
                                  .colour);

@@ -14,6 +14,7 @@
 #include "common/commands/quantities.hpp"
 #include "common/protocol/boxes.hpp"
 #include "viewer/drawing/pixel_mapping.hpp"
+#include "viewer/figures/lettering.hpp"
 
 namespace teravox::figures {
 namespace {
@@ -39,8 +40,9 @@ Axis spectral_axis(const std::string& type, const std::string& specsys, Range vo
 QString shown(const std::string& text) { return QString::fromStdString(printable(text)); }
 
 QString value_text(double value, const std::string& unit) {
-  return std::isnan(value) ? "blank"
-                           : (QString::number(value, 'g', 5) + ' ' + shown(unit)).trimmed();
+  return std::isnan(value)
+             ? "blank"
+             : (QString::number(value, 'g', 5) + ' ' + unit_label(shown(unit))).trimmed();
 }
 
 QString measured_text(double value, double error, const std::string& unit) {
@@ -64,7 +66,7 @@ Interval faces_of(Range voxels) {
 }
 
 QString with_unit(const QString& quantity, const std::string& unit) {
-  return quantity + (unit.empty() ? "" : " (" + shown(unit) + ')');
+  return quantity + (unit.empty() ? "" : " (" + unit_label(shown(unit)) + ')');
 }
 
 QString sky_title(const Wcs& wcs, bool is_longitude) {

@@ -73,7 +73,8 @@ Curve spectrum_curve(const wire::SpectrumRequest& request, const wire::SpectrumR
   curve.quantity = has_flux ? "Flux" : "Mean";
   if (has_flux) curve.unit = "Jy";
   curve.title = aperture_title(request);
-  if (reply.has_flux_jy_kms()) curve.title += "   aperture flux " + flux_text(reply);
+  if (reply.has_flux_jy_kms())
+    curve.title += QChar(QChar::LineSeparator) + ("Aperture flux " + flux_text(reply));
   return curve;
 }
 

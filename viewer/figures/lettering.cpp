@@ -13,6 +13,12 @@ QFont label_font(const QFont& base) {
   return font;
 }
 
+QString unit_label(QString unit) {
+  // MJY is left alone, since it may be milli or mega.
+  if (unit.startsWith("JY")) unit.replace(0, 2, "Jy");
+  return unit.replace("/BEAM", "/beam").replace("/PIXEL", "/pixel").replace("KM/S", "km/s");
+}
+
 double widest_label(const std::vector<Tick>& ticks, const QFontMetricsF& metrics) {
   double widest = 0;
   for (const Tick& tick : ticks) widest = std::max(widest, metrics.horizontalAdvance(tick.label));

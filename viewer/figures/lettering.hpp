@@ -13,6 +13,9 @@ namespace teravox::figures {
 /// Returns a font a little smaller than `base`. Its size is in pixels, so that a figure has the
 /// same layout on any device.
 QFont label_font(const QFont& base);
+/// Spells a unit that an old header has in capitals, such as JY/BEAM, as a paper does.
+QString unit_label(QString unit);
+
 double widest_label(const std::vector<Tick>& ticks, const QFontMetricsF& metrics);
 /// Paints a title that reads upward, and shortens it if it would not fit the bounds.
 void paint_upright_title(QPainter& painter, const QString& title, QPointF middle,

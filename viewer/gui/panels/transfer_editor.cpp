@@ -112,7 +112,7 @@ void TransferEditor::refresh() {
   // Local noise can be lower than the whole cube's, so a significance can pass the histogram's end.
   const Interval range{low - 0.03 * (high - low),
                        high + (is_in_sigma() ? 0.25 : 0.05) * (high - low)};
-  const QString unit = shown(workspace_.levels.histogram()->unit());
+  const QString unit = unit_label(shown(workspace_.levels.histogram()->unit()));
   const bool has_points = !function().empty();
   const Reading height = [has_points](double place) {
     return has_points ? place * std::abs(place) : place;
