@@ -282,7 +282,6 @@ class VolumeTest : public QObject {
                  (desk.in_volume({56, 8, 10}) * desk.window->devicePixelRatioF()).toPoint()),
              Qt::black);
     QVERIFY(desk.text("local_sigma").startsWith("0.00"));
-    QCOMPARE(desk.text("sub_cubes").count("Processor"), 3);
 
     const auto green_and_blue = [&] {
       const QImage picture = desk.find("volume").grab().toImage();
@@ -292,6 +291,7 @@ class VolumeTest : public QObject {
     const auto plain = green_and_blue();
     desk.click("show_grid");
     desk.click("show_clients");
+    QCOMPARE(desk.text("sub_cubes").count("Processor"), 3);
     QVERIFY(green_and_blue().first > plain.first + 200 &&
             green_and_blue().second > plain.second + 100);
 

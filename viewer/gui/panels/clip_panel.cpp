@@ -51,13 +51,14 @@ void add_threshold(QFormLayout& form, Session& session) {
 }
 
 void add_hidden_flux(QFormLayout& form, const Workspace& workspace) {
-  QLabel* note = note_label("hidden_flux");
+  QLabel* note = plain_label("hidden_flux");
+  note->setWordWrap(true);
   const auto show = [note, &hidden = workspace.hidden_flux] {
     const double share = hidden.share().value_or(0);
-    set_note(*note, share < 0.1 ? ""
-                                : QString("%1% of the flux is hidden. Smooth the cube, or measure "
-                                          "the noise over more voxels.")
-                                      .arg(std::lround(100 * share)));
+    note->setText(share < 0.1 ? ""
+                              : QString("%1% of the flux is hidden. Smooth the cube, or measure "
+                                        "the noise over more voxels.")
+                                    .arg(std::lround(100 * share)));
   };
   QObject::connect(&workspace.hidden_flux, &HiddenFlux::arrived, note, show);
   QObject::connect(&workspace.session, &Session::changed, note, show);
@@ -102,9 +103,8 @@ void add_mini_map(QFormLayout& form, Workspace& workspace) {
   QLabel* clients = plain_label("sub_cubes");
   clients->setWordWrap(true);
   form.addRow(clients);
-  bind.follow(clients,
-              [clients](const View& view) { clients->setVisible(view.state.clip.shows_clients); });
-  QObject::connect(&workspace, &Workspace::mini_map_arrived, sigma, [&workspace, sigma, clients] {
+
+  const auto show = [&workspace, sigma, clients] {
     const auto* result = workspace.mini_map.result();
     sigma->setText("not measured yet");
     clients->clear();
@@ -118,8 +118,10 @@ void add_mini_map(QFormLayout& form, Workspace& workspace) {
       lines << QString("Processor %1: %2")
                    .arg(lines.size())
                    .arg(box_in(share).empty() ? "nothing" : shown(box_text(box_in(share))));
-    clients->setText(lines.join('\n'));
-  });
+    if (workspace.session.state().clip.shows_clients) clients->setText(lines.join('\n'));
+  };
+  QObject::connect(&workspace, &Workspace::mini_map_arrived, sigma, show);
+  QObject::connect(&workspace.session, &Session::changed, sigma, show);
 }
 
 }  // namespace
@@ -129,7 +131,7 @@ QWidget* make_clip_panel(Workspace& workspace) {
   QFormLayout& form = *form_in(*panel);
   add_heading(form, "Sigma clip");
   add_threshold(form, workspace.session);
-  add_hidden_flux(form, workspace);
+
   add_heading(form, "Local noise");
   add_mini_map(form, workspace);
   form.addRow(
@@ -137,6 +139,8 @@ QWidget* make_clip_panel(Workspace& workspace) {
         if (const auto view = session.loaded_view())
           save_fits(*panel, session, "noise", view->mini_map());
       }));
+  // It comes last, so that no control moves when it appears.
+  add_hidden_flux(form, workspace);
   Binder(workspace.session).follow(panel, [](const View& /*view*/) {});
   return panel;
 }
