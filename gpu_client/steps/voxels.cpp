@@ -1,7 +1,9 @@
 // The local halves of fetching voxels and samples, and of making a new cube.
 
-#include "common/steps/voxels.hpp"
+#include <algorithm>
+
 #include "common/rendering/lattice.hpp"
+#include "common/steps/voxels.hpp"
 #include "gpu_client/runtime/borrowing.hpp"
 #include "kernels/api/binning.hpp"
 #include "kernels/api/voxels.hpp"

@@ -3,9 +3,10 @@
 
 #ifndef TERAVOX_LANEWISE
 #define TERAVOX_LANEWISE HWY_INLINE
-#define TERAVOX_LANES_BEGIN \
-  HWY_BEFORE_NAMESPACE();   \
-  namespace teravox::cpu::HWY_NAMESPACE {
+// g++ 15 drops whatever follows a target's pragma in one macro, so the pragmas come last.
+#define TERAVOX_LANES_BEGIN               \
+  namespace teravox::cpu::HWY_NAMESPACE { \
+  HWY_BEFORE_NAMESPACE();
 #define TERAVOX_LANES_END \
   }                       \
   HWY_AFTER_NAMESPACE();
