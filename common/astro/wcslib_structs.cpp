@@ -28,6 +28,12 @@ std::string with_quotes_closed(const std::string& card) {
   return alone.cards().front();
 }
 
+/// wcslib looks for a missing value in the next card, and may overflow its buffer there.
+bool has_a_value(const std::string& card) {
+  const std::size_t equals = card.find('=');
+  return equals != std::string::npos && !trimmed(std::string_view(card).substr(equals + 1)).empty();
+}
+
 /// A cylinder ends 180 degrees from its reference point, and wcslib's own repair gives up on pixels
 /// beyond that. Moving the point along the equator to the middle of the strip changes no position.
 void centre_cylinder(wcsprm& wcs, const std::vector<int>& lengths) {
@@ -90,7 +96,9 @@ bool supply(const wtbarr_s& wanted, const LookupTable& table) {
 
 Wcs::Handle parse(const HeaderCards& header, const std::function<void(wcsprm&)>& read_tables) {
   std::string cards;
-  for (const std::string& card : header.cards()) cards += with_quotes_closed(card);
+  for (const std::string& card : header.cards()) {
+    if (has_a_value(card)) cards += with_quotes_closed(card);
+  }
   static std::mutex parser_mutex;  // Older wcslib has a parser that is not reentrant.
   const std::scoped_lock lock(parser_mutex);
   int rejected = 0;

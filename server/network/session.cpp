@@ -173,7 +173,8 @@ Session::~Session() {
     const std::scoped_lock lock(open_->mutex);
     for (auto& [id, request] : open_->requests) request.cancel.request_stop();
   }
-  if (user_.id != 0) service_.cubes.close_temporaries(user_.id, service_.team.get()->residency);
+  if (const auto team = service_.team.get(); team && user_.id != 0)
+    service_.cubes.close_temporaries(user_.id, team->residency);
 }
 
 void Session::receive(const std::string& bytes) {

@@ -18,6 +18,7 @@ std::vector<std::string> seeds() {
       sample_cube_with_tables(),
       "BMAJ1=0.1;BMIN1=0.1;BMAJ2=0.2;BMIN2=0.1;BPA2=4;BUNIT='1E-3 K (Tmb)*km/s'",
       "CTYPE3='VRAD;CD1_1=0.1;CD2_2=0.2;SPECSYS='LSRK;WCSNAME='a''",
+      "WCSNAME=;'unclosd=2;OTHER=1;LAST='x'",
       "SPECTYPE='VRAD';SPECVAL=1;RESTFRQ=1E9;BITPIX=64;BZERO=9223372036854775808",
       "CTYPE1='X';CTYPE2='Y';CUNIT1='pc';PC1_2=0.5;CTYPE3='TIME';PC3_3=2;MJDREF=6E4",
       "CTYPE3='Freq-Topo';CUNIT3='Mhz';CD3_3=2;ORIGIN='Miriad';CTYPE1='ELON-AIT';CTYPE2='ELAT-AIT'",
