@@ -22,7 +22,12 @@ QString levels_text(const std::vector<double>& levels, int digits) {
 ContourBar::ContourBar(Workspace& workspace, std::function<void()> traced)
     : workspace_(workspace),
       traced_(std::move(traced)),
-      other_(workspace.session, workspace.cubes, [this] { trace(); }),
+      other_(workspace.session, workspace.cubes,
+             [this] {
+               const std::optional<OtherPlane::Plane>& plane = other_.plane();
+               if (plane && plane->moment) moment_peak_ = plane->raster.span(0).high;
+               trace();
+             }),
       field_(entry_field("contour_levels", [this](const QString& text) { take_levels(text); })),
       note_(plain_label("contour_note")) {
   field_->setToolTip(
@@ -67,8 +72,7 @@ std::vector<double> ContourBar::levels() const {
   if (!((*settings).*own_levels()).empty()) return (*settings).*own_levels();
   std::vector<double> levels;
   if (other_.plane()->moment) {
-    const double peak = other_.plane()->raster.span(0).high;
-    for (const double share : {0.1, 0.3, 0.5, 0.7, 0.9}) levels.push_back(share * peak);
+    for (const double share : {0.1, 0.3, 0.5, 0.7, 0.9}) levels.push_back(share * moment_peak_);
   } else if (const std::optional<Levels::Noise> noise = other->levels.noise()) {
     for (int step = 0; step < 8 && (step == 0 || 2 * levels.back() < noise->max); ++step)
       levels.push_back(noise->center + std::ldexp(3 * noise->sigma, step));
@@ -117,7 +121,6 @@ void ContourBar::show_levels() {
 
 void ContourBar::show_note() {
   const std::optional<OtherPlane::Plane>& plane = other_.plane();
-
   const QString note = failure_.isEmpty() && plane
                            ? (shown(plane->unit) + " of " + plane->title).trimmed()
                            : failure_;

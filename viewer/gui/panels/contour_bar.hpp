@@ -39,6 +39,7 @@ class ContourBar : public QWidget {
   OtherPlane other_;
   QLineEdit* field_;
   QLabel* note_;
+  double moment_peak_ = 0;  ///< Finding it sorts the map, so that is done once, when it arrives.
   std::vector<double> traced_levels_;
   QString failure_;
 

@@ -69,6 +69,13 @@ void set_entries(QComboBox& box, const std::vector<std::pair<QString, QVariant>>
   box.setCurrentIndex(box.findData(chosen));
 }
 
+QStringList colour_map_names() {
+  QStringList names;
+  for (const std::string& name : ColourMap::names()) names << shown(name);
+  names.removeAll("grey");
+  return names;
+}
+
 QDoubleSpinBox* number_box(const QString& name, Interval range, int decimals,
                            const QString& suffix) {
   auto* box = new QDoubleSpinBox;

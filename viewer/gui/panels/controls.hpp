@@ -28,6 +28,8 @@ void show_in(QLineEdit& field, const QString& text);
 /// Gives a list these texts with their data, and chooses one by its data. An open list stays open.
 void set_entries(QComboBox& box, const std::vector<std::pair<QString, QVariant>>& entries,
                  const QVariant& chosen);
+/// Returns the names of the colour maps, with one spelling of each.
+QStringList colour_map_names();
 /// Returns text that a menu shows as it is, without taking an ampersand for a shortcut.
 inline QString menu_text(QString text) { return text.replace('&', "&&"); }
 QDoubleSpinBox* number_box(const QString& name, Interval range, int decimals,

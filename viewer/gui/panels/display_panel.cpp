@@ -62,9 +62,7 @@ class DisplayPanel : public QWidget {
                             [](ViewState& state, int index) {
                               state.mode = static_cast<RenderMode>(index);
                             }));
-    QStringList maps;
-    for (const std::string& name : ColourMap::names()) maps << shown(name);
-    maps.removeAll("grey");
+    const QStringList maps = colour_map_names();
     form.addRow("Colours", bind.choice(
                                "colour_map", maps,
                                [maps](const View& view) {
@@ -92,10 +90,6 @@ class DisplayPanel : public QWidget {
   }
 
   void add_range(QFormLayout& form) {
-    for (QLineEdit* end : {low_, high_}) {
-      end->setObjectName(end == low_ ? "range_low" : "range_high");
-      connect(end, &QLineEdit::editingFinished, this, [this, end] { take_range(*end); });
-    }
     form.addRow("Range", row_of({low_, high_}));
     stretch_->setObjectName("stretch");
     stretch_->addItems({"Linear", "Square root", "Logarithmic", "Asinh"});
@@ -127,19 +121,15 @@ class DisplayPanel : public QWidget {
     hint_->setText(
         has_points ? "Drag a point. Double-click to add one, or to colour it. Delete removes it."
                    : "Drag the blue lines to set the range.");
-    for (QLineEdit* end : {low_, high_}) {
-      if (!end->isModified())
-        end->setText(scale ? QString::number(end == low_ ? scale->low : scale->high, 'g', 5) : "");
-    }
+    show_in(*low_, scale ? QString::number(scale->low, 'g', 5) : "");
+    show_in(*high_, scale ? QString::number(scale->high, 'g', 5) : "");
     if (scale) stretch_->setCurrentIndex(static_cast<int>(scale->stretch));
   }
 
-  void take_range(QLineEdit& end) {
-    if (!end.isModified()) return;
-    end.setModified(false);
+  void take_range(double Scale::* end, const QString& text) {
     std::optional<Scale> scale = editor_->scale();
-    const std::optional<double> number = parse_number(end.text().trimmed().toStdString());
-    if (scale && number) (&end == low_ ? scale->low : scale->high) = *number;
+    const std::optional<double> number = parse_number(text.toStdString());
+    if (scale && number) (*scale).*end = *number;
     if (scale && number && scale->low < scale->high) return editor_->set_scale(scale);
     session_.report(Error("The range takes two numbers, the lower first."));
     refresh();
@@ -181,8 +171,10 @@ class DisplayPanel : public QWidget {
   Session& session_;
   TransferEditor* editor_;
   QLabel* hint_ = plain_label("editor_hint");
-  QLineEdit* low_ = new QLineEdit;
-  QLineEdit* high_ = new QLineEdit;
+  QLineEdit* low_ =
+      entry_field("range_low", [this](const QString& text) { take_range(&Scale::low, text); });
+  QLineEdit* high_ =
+      entry_field("range_high", [this](const QString& text) { take_range(&Scale::high, text); });
   QComboBox* stretch_ = new QComboBox;
   QPushButton* save_ = button("save_function", "Save…", [this] { save(); });
 };

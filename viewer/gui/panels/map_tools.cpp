@@ -11,13 +11,13 @@ constexpr double grip_pixels = 7;
 
 ShapeEditor editor_for(const View& view) { return {view.facts, "the cube"}; }
 
-Point pixel_near(const View& view, QPointF place) {
-  return to_point(view.nearest({place.x(), place.y(), to_point(view.crosshair).z}));
+Voxel pixel_near(const View& view, QPointF place) {
+  return view.nearest({place.x(), place.y(), to_point(view.crosshair).z});
 }
 
 /// A PV line's ends lie on pixels, so that its diagram has the cube's own values.
 Point line_end(const View& view, bool is_pv, QPointF place) {
-  return is_pv ? pixel_near(view, place) : Point{place.x(), place.y(), 0};
+  return is_pv ? to_point(pixel_near(view, place)) : Point{place.x(), place.y(), 0};
 }
 
 void replace_shape(ViewState& state, Index index, const RegionShape& shape) {
@@ -63,7 +63,6 @@ MapTools::MapTools(Workspace& workspace, Plot& plot)
 bool MapTools::eventFilter(QObject* /*watched*/, QEvent* event) {
   if (event->type() != QEvent::KeyPress) return false;
   const int key = static_cast<QKeyEvent*>(event)->key();
-
   if (key == Qt::Key_Return || key == Qt::Key_Enter) close_polygon();
   if (key == Qt::Key_Delete || key == Qt::Key_Backspace) session_.edit(remove_chosen_shape);
   return false;
@@ -169,7 +168,7 @@ void MapTools::press(QPointF place, Qt::KeyboardModifiers keys) {
   drag_ = tool == Tool::pointer ? grip_at(*view, place) : drawing(tool, place);
   if (!drag_) {
     drag_ = [](ViewState& state, const View& now, QPointF to) {
-      state.crosshair = now.nearest(pixel_near(now, to));
+      state.crosshair = pixel_near(now, to);
       state.sight.reset();
       state.chosen_region.reset();
     };

@@ -68,9 +68,7 @@ QWidget* moment_channel_controls(Session& session) {
 
 QWidget* moment_colour_controls(Workspace& workspace, const MomentPlot& plot) {
   Session& session = workspace.session;
-  QStringList maps{"Automatic"};
-  for (const std::string& name : ColourMap::names()) maps << shown(name);
-  maps.removeAll("grey");
+  const QStringList maps = QStringList{"Automatic"} + colour_map_names();
   QWidget* colours = Binder(session).choice(
       "moment_colours", maps,
       [maps](const View& view) {
