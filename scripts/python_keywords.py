@@ -22,7 +22,7 @@ from typing import Annotated, Any, TypedDict
 
 # fmt: off
 '''
-CHOSEN_AT_OPENING = {"hdu", "stokes"}
+CHOSEN_AT_OPENING = {"hdu", "stokes", "time"}
 # The package chooses the encoding, dilate=False stands for the other, and two commands have none.
 NOT_OFFERED = {"encoding", "no_dilate"}
 WITHOUT_KEYWORDS = {"calibrate", "close"}

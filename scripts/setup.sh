@@ -8,9 +8,9 @@ set -euo pipefail
 packages=(
   ca-certificates ccache cmake g++ ninja-build pkgconf protobuf-compiler
   libboost-dev libcfitsio-dev libcli11-dev liberfa-dev libexpat1-dev libfmt-dev libgif-dev
-  libhwy-dev libpng-dev libprotobuf-dev libspdlog-dev libssl-dev libtbb-dev libthrust-dev
-  libturbojpeg0-dev libutfcpp-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev wcslib-dev
-  zlib1g-dev
+  libhdf5-dev libhwy-dev libpng-dev libprotobuf-dev libspdlog-dev libssl-dev libtbb-dev
+  libthrust-dev libturbojpeg0-dev libutfcpp-dev libyaml-cpp-dev libzstd-dev nlohmann-json3-dev
+  wcslib-dev zlib1g-dev
 )
 mpi=(libopenmpi-dev openmpi-bin)
 qt=(fonts-dejavu-core qt6-base-dev qt6-qpa-plugins qt6-svg-dev)
@@ -25,11 +25,12 @@ for group in "$@"; do
         libbenchmark-dev libboost-context-dev libcfitsio-bin libgmock-dev libgtest-dev
         librapidcheck-dev openssl poppler-utils python3-astropy python3-pil python3-protobuf
         python3-pytest python3-regions python3-reproject python3-scipy python3-skimage
-        python3-spectral-cube python3-venv zsh)
+        python3-spectral-cube python3-venv zsh casacore-data-observatories python3-casacore
+        python3-h5py)
       ;;
     acceptance)
       packages+=(ffmpeg librsvg2-bin poppler-utils python3-radio-beam python3-regions
-        python3-reproject)
+        python3-reproject casacore-data-observatories python3-casacore python3-h5py python3-vtk9)
       ;;
     sanitizers) packages+=(clang-19 libclang-rt-19-dev llvm-19) ;;
     lint) packages+=(clang-format-19 clang-tidy-19 git python3-venv shellcheck) ;;

@@ -14,6 +14,7 @@ Job::Job(Service& service, CallerLink caller, std::shared_ptr<Team> team)
       caller_(std::move(caller)) {}
 
 void Job::begin(const std::string& activity, Range stretch, Index total) {
+  if (stages_ > 0) return;
   activity_ = activity;
   part_fraction_ = static_cast<double>(stretch.size()) / static_cast<double>(total);
   first_fraction_ = static_cast<double>(stretch.begin) / static_cast<double>(total);

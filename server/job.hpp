@@ -97,6 +97,18 @@ class Job {
     begin(activity, Range{part, part + 1}, parts);
   }
 
+  /// While this lives, the progress bar stays within the part that was begun last.
+  class Stage {
+   public:
+    explicit Stage(Job& job) : job_(job) { ++job.stages_; }
+    Stage(const Stage&) = delete;
+    Stage& operator=(const Stage&) = delete;
+    ~Stage() { --job_.stages_; }
+
+   private:
+    Job& job_;
+  };
+
   /// Receives this many bytes from the caller, and calls `take(part)` for each part in turn.
   void receive_parts(const std::string& activity, Index bytes,
                      const std::function<void(std::string_view part)>& take);
@@ -134,6 +146,7 @@ class Job {
   Cluster& cluster_;
   CallerLink caller_;
   std::string activity_ = "working";
+  int stages_ = 0;
   double first_fraction_ = 0;
   double part_fraction_ = 1;
   Stopwatch since_report_;

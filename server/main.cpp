@@ -77,7 +77,7 @@ struct Program {
   /// Returns false if there is nothing more to do.
   bool parse(int argc, char** argv) {
     CommandLine command_line(
-        "teravox-server", "Holds FITS cubes in memory and answers teravox.",
+        "teravox-server", "Holds cubes in memory and answers teravox.",
         "mpirun --bind-to none -np 5 teravox-server --root /data --url-file run.url");
     Options options = command_line.options();
     options.repeated("cubes", "CUBE", "Cubes to load before the service is ready", settings.cubes);

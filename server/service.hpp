@@ -7,6 +7,7 @@
 #include "common/base/guarded.hpp"
 #include "common/host/thread_pool.hpp"
 #include "server/cubes/cube_registry.hpp"
+#include "server/cubes/file_cubes.hpp"
 #include "server/cubes/output_root.hpp"
 #include "server/cubes/roots.hpp"
 #include "server/teams/team.hpp"
@@ -20,6 +21,7 @@ struct Service {
   /// New requests run on this team.
   Guarded<std::shared_ptr<Team>> team = {};
   CubeRegistry cubes = {};
+  FileCubes files = {};
   /// These go with every reply, because a private service has no log in which to give them once.
   std::vector<std::string> standing_warnings = {};
   double patience_s = 0;  ///< Callers are told to wait this long for the answer to a ping.

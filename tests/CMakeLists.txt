@@ -77,6 +77,7 @@ add_custom_target(sanitized_tests DEPENDS caller_tests common_tests kernel_tests
 teravox_fuzz_target(catalogues 10000 teravox_formats)
 teravox_fuzz_target(cubes 5000 teravox_cube_formats)
 teravox_fuzz_target(expressions 20000 teravox_core)
+teravox_fuzz_target(image_folders 10000 teravox_cube_formats)
 teravox_fuzz_target(options 3000 teravox_caller)
 teravox_fuzz_target(regions 20000 teravox_regions)
 teravox_fuzz_target(requests 3000 teravox_probe)
@@ -155,7 +156,7 @@ teravox_python_tests(newest_python ${PROJECT_SOURCE_DIR}/build/python-newest/bin
 
 # These tests must also pass where the clients hold only a few boxes of a cube at a time. That
 # store copies what it pins, so the bounds on memory do not apply to it.
-foreach(name beams calc contsub convert derived_cubes errors finder fit flux masks noise queries
+foreach(name beams calc contsub convert derived_cubes errors finder fit flow flux masks noise queries
              reduce regions regrid rendering resampling source_masks spectra statistics)
   add_test(NAME few_boxes.test_${name} COMMAND ${PYTEST_PYTHON} -B -m pytest -q -p no:cacheprovider
            -k "not bounded_memory" ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end/test_${name}.py)

@@ -59,6 +59,10 @@ void choose_cube_axes(const HeaderCards& header, AxisMap& map) {
 }  // namespace
 
 std::string stokes_name(const HeaderCards& header, int axis, Index plane) {
+  if (const std::string listed = header.text(stokes_names_key); !listed.empty()) {
+    const std::vector<std::string_view> own = split(listed, ',');
+    return plane < std::ssize(own) ? upper_case(own[plane]) : "?";
+  }
   constexpr std::array names{"YX", "XY", "YY", "XX", "LR", "RL", "LL",
                              "RR", "?",  "I",  "Q",  "U",  "V"};
   const double step = header.number(axis_key("CDELT", axis)).value_or(1);
@@ -122,8 +126,34 @@ Index AxisMap::first_value() const {
   return offset;
 }
 
+bool is_time_axis(const HeaderCards& header, int axis) {
+  const std::string type = upper_case(header.text(axis_key("CTYPE", axis)));
+  return is_among(type.substr(0, type.find('-')), {"TIME", "UTC", "TAI", "TT", "TDB", "GPS"}) &&
+         !type.ends_with("-LOG");
+}
+
+int series_axis(const HeaderCards& header, const AxisMap& map) {
+  for (int axis = 0; axis < std::ssize(map.lengths); ++axis) {
+    if (map.lengths[axis] > 1 && std::ranges::count(map.file_axes, axis) == 0 &&
+        is_time_axis(header, axis))
+      return axis;
+  }
+  return AxisMap::none;
+}
+
+Index stokes_plane_of(const HeaderCards& header, const AxisMap& map) {
+  for (int axis = 0; axis < std::ssize(map.lengths); ++axis) {
+    if (kind_of_axis(header, axis) == AxisKind::stokes) return map.planes[axis];
+  }
+  const int of_series = series_axis(header, map);
+  Index plane = 0;
+  for (int axis = 0; axis < std::ssize(map.lengths); ++axis)
+    plane = axis == of_series ? plane : greater(plane, map.planes[axis]);
+  return plane;
+}
+
 AxisMap map_axes(const HeaderCards& header, std::vector<Index> lengths, const std::string& stokes,
-                 std::vector<std::string>& warnings) {
+                 std::vector<std::string>& warnings, Index step) {
   AxisMap map;
   map.planes.resize(lengths.size());
   map.lengths = std::move(lengths);
@@ -135,6 +165,16 @@ AxisMap map_axes(const HeaderCards& header, std::vector<Index> lengths, const st
     if (std::ranges::count(map.file_axes, axis) == 0 && (is_stokes || map.lengths[axis] > 1)) {
       left_out.insert(is_stokes ? left_out.begin() : left_out.end(), axis);
     }
+  }
+  const int of_series = series_axis(header, map);
+  if (of_series != AxisMap::none) {
+    const Index last = map.lengths[of_series] - 1;
+    const double rate = header.number(axis_key("CDELT", of_series)).value_or(1) *
+                        header.number(fmt::format("PC{0}_{0}", of_series + 1)).value_or(1);
+    map.planes[of_series] = clamped<Index>(rate < 0 ? last - step : step, 0, last);
+    // Without a Stokes axis, --stokes N chooses a plane of this one.
+    if (!parse_integer(stokes) || step != 0 || left_out.front() != of_series)
+      std::erase(left_out, of_series);
   }
   if (!stokes.empty() && left_out.empty()) {
     stokes_plane(header, AxisMap::none, 1, stokes);

@@ -16,6 +16,9 @@ enum class AxisKind : std::uint8_t { other, sky, spectral, stokes };
 /// Classifies an axis by its CTYPE. Axes count from 0.
 AxisKind kind_of_axis(const HeaderCards& header, int axis);
 
+/// A card of this key lists the Stokes planes, where their codes do not rise evenly.
+inline constexpr const char* stokes_names_key = "POLNAMES";
+
 /// Returns a plane's name, such as I, Q or RR, or a question mark if its code is unknown.
 std::string stokes_name(const HeaderCards& header, int axis, Index plane);
 
@@ -37,9 +40,17 @@ struct AxisMap {
   [[nodiscard]] Index first_value() const;
 };
 
-/// `stokes` is a name such as Q, a plane counted from 0, or empty for the first plane. Throws if
-/// the image has no such plane, and adds to `warnings` when it leaves data out unasked.
+/// Says whether an axis measures time.
+bool is_time_axis(const HeaderCards& header, int axis);
+/// Returns the axis of time that a cube leaves out, or none. Its planes are the steps of a series.
+int series_axis(const HeaderCards& header, const AxisMap& map);
+/// Returns the plane that a cube takes of its Stokes axis, or 0 if it has none.
+Index stokes_plane_of(const HeaderCards& header, const AxisMap& map);
+
+/// `step` counts in the order of time, and is ignored without a series axis. `stokes` is a name
+/// such as Q, a plane counted from 0, or empty for the first plane. Throws if the image has no such
+/// plane, and adds to `warnings` when it leaves data out unasked.
 AxisMap map_axes(const HeaderCards& header, std::vector<Index> lengths, const std::string& stokes,
-                 std::vector<std::string>& warnings);
+                 std::vector<std::string>& warnings, Index step = 0);
 
 }  // namespace teravox

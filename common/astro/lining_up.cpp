@@ -138,7 +138,8 @@ LiningUp line_up(const CubeMetadata& source, const CubeMetadata& target) {
   const Wcs& to = *target.wcs;
   VoxelMap map;
   if (from.has_sky() && to.has_sky()) {
-    if (!line_up_sky(source, target, map)) return {{}, "its pixels lie elsewhere on the sky"};
+    if (!from.has_the_sky_of(to) && !line_up_sky(source, target, map))
+      return {{}, "its pixels lie elsewhere on the sky"};
   } else {
     for (const int axis : {x_axis, y_axis}) {
       if (std::string obstacle = line_up_plain(source, target, axis, map); !obstacle.empty())

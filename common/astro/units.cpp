@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "common/astro/unit_factors.hpp"
@@ -27,7 +28,7 @@ constexpr std::string_view known_words =
     "erg,ergs;eV;keV;MeV;GeV;TeV";
 
 /// Reads a unit that is spelt just as the standard says.
-std::optional<Unit> standard_unit(const std::string& text) {
+std::optional<Unit> unit_by_wcslib(const std::string& text) {
   // wcslib's parser never returns from some bytes beyond ASCII.
   if (std::ranges::any_of(text, [](char letter) { return letter < ' ' || letter > '~'; }))
     return std::nullopt;
@@ -41,6 +42,15 @@ std::optional<Unit> standard_unit(const std::string& text) {
   unit.powers[WCSUNITS_PLANE_ANGLE] += 2 * steradians;
   unit.scale /= std::pow(radians_per_degree, 2 * steradians);
   return unit;
+}
+
+/// The parser is slow to start, and the headers of a pattern ask it the same few things.
+std::optional<Unit> standard_unit(const std::string& text) {
+  constexpr std::size_t most_remembered = 64;
+  thread_local std::map<std::string, std::optional<Unit>> known;
+  if (const auto found = known.find(text); found != known.end()) return found->second;
+  if (known.size() == most_remembered) known.clear();
+  return known[text] = unit_by_wcslib(text);
 }
 
 std::optional<Unit> unit_of_word(const std::string& word) {

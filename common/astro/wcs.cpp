@@ -83,6 +83,16 @@ bool Wcs::is_distorted() const {
 
 bool Wcs::longitude_is_x() const { return sky_ && sky_->lng == 0; }
 
+bool Wcs::has_the_sky_of(const Wcs& other) const {
+  if (this == &other) return true;
+  if (known_frame() != other.known_frame() || frame_text() != other.frame_text()) return false;
+  const std::scoped_lock lock(mutex_, other.mutex_);
+  int is_equal = 0;
+  return !is_distorted() && !other.is_distorted() &&
+         wcscompare(WCSCOMPARE_ANCILLARY, 0, sky_.get(), other.sky_.get(), &is_equal) == 0 &&
+         is_equal != 0;
+}
+
 std::optional<SkyPosition> Wcs::sky_at(PixelPosition pixel) const {
   const std::scoped_lock lock(mutex_);
   const auto world = sky_ ? to_world(*sky_, {pixel.x, pixel.y}) : std::nullopt;

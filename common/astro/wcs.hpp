@@ -55,6 +55,8 @@ class Wcs {
   [[nodiscard]] std::string frame_text() const;
   /// Returns nothing if there are no sky coordinates, or if their frame cannot be converted.
   [[nodiscard]] std::optional<SkyFrame> known_frame() const;
+  /// Says whether both have the very same sky coordinates, with no distortion. Both must have some.
+  [[nodiscard]] bool has_the_sky_of(const Wcs& other) const;
   [[nodiscard]] bool is_equatorial() const;
   /// Says whether the projection is SIN or NCP, in which interferometers make their images.
   [[nodiscard]] bool is_orthographic() const;

@@ -8,7 +8,6 @@
 #include <array>
 #include <cmath>
 #include <cstdlib>
-#include <mutex>
 
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
@@ -99,8 +98,6 @@ Wcs::Handle parse(const HeaderCards& header, const std::function<void(wcsprm&)>&
   for (const std::string& card : header.cards()) {
     if (has_a_value(card)) cards += with_quotes_closed(card);
   }
-  static std::mutex parser_mutex;  // Older wcslib has a parser that is not reentrant.
-  const std::scoped_lock lock(parser_mutex);
   int rejected = 0;
   int count = 0;
   wcsprm* found = nullptr;

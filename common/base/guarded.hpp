@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mutex>
+#include <utility>
 
 namespace teravox {
 
@@ -15,6 +16,12 @@ class Guarded {
   void set(T value) {
     const std::scoped_lock lock(mutex_);
     value_ = std::move(value);
+  }
+
+  /// Sets the value, and returns the one before.
+  T exchange(T value) {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(value_, std::move(value));
   }
 
  private:

@@ -94,10 +94,12 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
 }
 
 std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view space = " \t\r\n";
-  const auto first = text.find_first_not_of(space);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(space) - first + 1);
+  const auto is_space = [](char one) {
+    return one == ' ' || one == '\t' || one == '\r' || one == '\n';
+  };
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  return text;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -154,6 +156,28 @@ std::string printable(std::string_view text) {
     if (static_cast<unsigned char>(letter) < ' ' || letter == '\x7f') letter = '?';
   }
   return plain;
+}
+
+bool is_before_by_numbers(std::string_view first, std::string_view second) {
+  const auto digits_in = [](std::string_view text) {
+    return text.substr(0, text.find_first_not_of("0123456789"));
+  };
+  const auto magnitude = [](std::string_view digits) {
+    digits.remove_prefix(lesser(digits.size(), digits.find_first_not_of('0')));
+    return std::pair(digits.size(), digits);
+  };
+  while (!first.empty() && !second.empty()) {
+    const std::string_view own = digits_in(first);
+    const std::string_view other = digits_in(second);
+    if (own.empty() || other.empty()) {
+      if (first[0] != second[0]) return first < second;
+    } else if (magnitude(own) != magnitude(other)) {
+      return magnitude(own) < magnitude(other);
+    }
+    first.remove_prefix(greater<std::size_t>(1, other.empty() ? 0 : own.size()));
+    second.remove_prefix(greater<std::size_t>(1, own.empty() ? 0 : other.size()));
+  }
+  return first.size() < second.size();
 }
 
 }  // namespace teravox

@@ -31,6 +31,9 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
 std::string_view trimmed(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+/// Orders names as people do, with "t9" before "t10".
+bool is_before_by_numbers(std::string_view first, std::string_view second);
+
 /// Text that is not UTF-8 already is taken as Latin-1.
 std::string as_utf8(std::string_view text);
 std::string as_utf8(std::u16string_view utf16);

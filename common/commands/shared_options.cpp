@@ -40,9 +40,12 @@ std::optional<std::string> written_rest_value(const wire::CubeRef& cube) {
 void add_choice_options(OptionTable<wire::CubeRef>& table) {
   table.heading = "Cube";
   table.add("--hdu", TERAVOX_FIELD(hdu), syntax::text("N|NAME"),
-            "Default: the first image with 3 or more axes, else the first image");
+            "Or an HDF5 dataset's path. Default: the first image with 3 or more axes, else the "
+            "first image");
   table.add("--stokes", TERAVOX_FIELD(stokes), syntax::text("I|Q|U|V|N"),
             "Default: the first plane");
+  table.add("--time", TERAVOX_FIELD(time), syntax::whole_number("N", 0, INT_MAX),
+            "The step of a series, from 0 (default)");
   table.add("--box", TERAVOX_FIELD(box), box_syntax(),
             "Work on this part. Ends are left out, bounds may be, and lo~hi takes world units");
   table.add("--rest-freq", "HZ",
@@ -64,7 +67,8 @@ OptionTable<wire::CubeRef> whole_cube_table() {
   OptionTable<wire::CubeRef> table;
   table
       .add("cube", TERAVOX_FIELD(path), syntax::text("CUBE"),
-           "A FITS file on the service's machine, or @NAME for a derived cube")
+           "A FITS, CASA, MIRIAD or HDF5 image on the service's machine, a quoted pattern of them, "
+           "or @NAME for a derived cube")
       .always_printed();
   add_choice_options(table);
   table.add("--sky-frame", TERAVOX_FIELD(sky_frame),

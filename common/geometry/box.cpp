@@ -38,6 +38,27 @@ std::vector<Box> cut_into_tiles(const Box& box, Voxel shape) {
   return tiles;
 }
 
+Box tiles_touched(const Box& box, Voxel tile) {
+  if (box.empty()) return {};
+  Box touched;
+  for (const int axis : memory_order) {
+    touched = touched.with(
+        axis, {floor_div(box.begin[axis], tile[axis]), ceil_div(box.end[axis], tile[axis])});
+  }
+  return touched;
+}
+
+std::vector<Box> cut_at_tiles(const Box& box, Voxel tile, Index most_tiles,
+                              const AxisOrder& order) {
+  std::vector<Box> pieces = cut_into_pieces(tiles_touched(box, tile), most_tiles, order);
+  for (Box& piece : pieces) {
+    for (const int axis : memory_order)
+      piece = piece.with(axis, {piece.begin[axis] * tile[axis], piece.end[axis] * tile[axis]});
+    piece = overlap(piece, box);
+  }
+  return pieces;
+}
+
 std::vector<Box> cut_for_rim(const Box& box, Voxel rim, Index max_voxels) {
   if (box.empty()) return {};
   constexpr Voxel cost_of_a_cut{1024, 16, 1};

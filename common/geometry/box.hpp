@@ -124,6 +124,14 @@ std::vector<Box> cut_into_pieces(const Box& box, Index max_voxels,
 /// Cuts a box into tiles of this shape, in the order of memory. Those at the far faces are smaller.
 std::vector<Box> cut_into_tiles(const Box& box, Voxel shape);
 
+/// Returns the numbers of the tiles that a box touches, where the first starts at voxel 0, 0, 0.
+Box tiles_touched(const Box& box, Voxel tile);
+
+/// Cuts a box only at the faces of tiles that start at voxel 0, 0, 0. Each piece touches at most
+/// `most_tiles` of them.
+std::vector<Box> cut_at_tiles(const Box& box, Voxel tile, Index most_tiles,
+                              const AxisOrder& order = memory_order);
+
 /// Cuts a box into compact pieces that have at most `max_voxels` with a rim this wide, unless the
 /// rim would be most of a piece. Rows are cut last, since long ones are read fastest.
 std::vector<Box> cut_for_rim(const Box& box, Voxel rim, Index max_voxels);

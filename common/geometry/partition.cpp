@@ -50,6 +50,16 @@ Partition Partition::cut_to(const Box& box) const {
   return cut;
 }
 
+int Partition::owner_of(Voxel voxel) const {
+  Subtree some{0, clients()};
+  while (some.count > 1) {
+    const auto [lower, upper] = lower_and_upper(some);
+    const int axis = cut_axes_[upper.first];
+    some = voxel[axis] < parts_[upper.first].begin[axis] ? lower : upper;
+  }
+  return some.first;
+}
+
 Box Partition::stored(int client) const {
   return owned(client).empty() ? Box{} : overlap(owned(client).grown(1), whole_);
 }

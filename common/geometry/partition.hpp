@@ -39,6 +39,8 @@ class Partition {
   [[nodiscard]] const Box& owned(int client) const {
     return parts_.at(static_cast<std::size_t>(client));
   }
+  /// The voxel must lie within the whole.
+  [[nodiscard]] int owner_of(Voxel voxel) const;
   /// Returns the part with its one-voxel halo, which interpolation needs and statistics leave out.
   [[nodiscard]] Box stored(int client) const;
 

@@ -16,6 +16,17 @@ struct LoadStep {
   CubeOrigin origin;
   CubeIdentity identity;  ///< The server saw this when it read the header.
   Storage storage;
+  bool is_left_in_its_file = false;
+};
+
+/// Starts to bring a cube into the system's page cache, and does not wait for that.
+struct ReadAheadStep {
+  static constexpr const char* name = "read ahead";
+  using Result = Nothing;
+
+  CubeBox input;  ///< The reading stops when this id is released or used again.
+  CubeOrigin origin;
+  CubeIdentity identity;
 };
 
 struct WriteFileStep {

@@ -29,16 +29,14 @@ class FileBacking final : public Backing {
   /// `identity` is what the server saw when it read the header.
   FileBacking(const CubeOrigin& origin, const CubeIdentity& identity, ThreadPool& pool);
 
-  [[nodiscard]] CubeReader& reader() const { return *reader_; }
+  [[nodiscard]] VoxelReader& reader() const { return *reader_; }
   void read(const Box& box, float* first, Voxel strides) override;
   void write(const Box& box, std::span<const float> values) override;
   void expect(const Box& box) override { reader_->expect(box); }
 
  private:
-  [[noreturn]] void report_change() const;
-
   std::string name_;
-  std::unique_ptr<CubeReader> reader_;
+  std::unique_ptr<VoxelReader> reader_;
   ThreadPool& pool_;
 };
 

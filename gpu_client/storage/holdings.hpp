@@ -26,6 +26,7 @@ class Holdings {
     return std::any_cast<std::shared_ptr<T>>(found->second);
   }
 
+  [[nodiscard]] bool has(HoldingId id) const { return things_.contains(id); }
   void release(HoldingId id) { things_.erase(id); }
 
  private:

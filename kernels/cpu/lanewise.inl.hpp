@@ -78,6 +78,7 @@ template <class Real>
 HWY_INLINE Real magnitude(Real values) {
   return hn::Abs(values);
 }
+HWY_INLINE Floats rounded_down(Floats values) { return hn::Floor(values); }
 HWY_INLINE Floats root(Floats values) { return hn::Sqrt(values); }
 
 /// Returns 2 to a power from -100 to 100, to 2e-7 of itself.

@@ -61,6 +61,7 @@ TERAVOX_LANEWISE Real magnitude(Real value) {
 }
 TERAVOX_LANEWISE float keep_max(float kept, float other) { return greater(kept, other); }
 TERAVOX_LANEWISE float keep_min(float kept, float other) { return lesser(kept, other); }
+TERAVOX_LANEWISE float rounded_down(float value) { return floorf(value); }
 TERAVOX_LANEWISE float root(float value) { return sqrtf(value); }
 TERAVOX_LANEWISE float two_to(float power) { return exp2f(power); }
 

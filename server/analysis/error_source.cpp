@@ -39,7 +39,7 @@ RequestedCube requested_variance(Job& job, const RequestedCube& requested,
   in_file.set_hdu(hdu);
   RequestedCube variance;
   try {
-    variance = requested_cube(job, in_file);
+    variance = requested_beside(job, in_file, requested);
   } catch (const Error& error) {
     if (error.fault() == Fault::cancelled) throw;
     throw field_error("variance", fmt::format(": {}", error.what()), error.fault());

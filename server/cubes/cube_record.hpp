@@ -25,6 +25,16 @@ struct Recipe {
   int depth = 1;  ///< The length of the longest chain of recipes that ends with this one.
 };
 
+/// Cubes on one grid that follow each other in time.
+struct Series {
+  CubeOrigin origin;          ///< This names the pattern, or the file that holds every step.
+  std::vector<double> times;  ///< These are the seconds from the first step.
+  std::vector<MatchedFile> files = {};
+  std::vector<std::string> warnings = {};
+
+  [[nodiscard]] Index steps() const { return std::ssize(times); }
+};
+
 struct CubeRecord {
   CubeMetadata metadata;
   // A derived cube keeps these from the file that it descends from.
@@ -37,11 +47,22 @@ struct CubeRecord {
   bool is_upload = false;
   std::shared_ptr<const Formula> formula = nullptr;  ///< Only an on-demand cube has one.
   bool allows_seeking = false;  ///< Any box of the file's cube can be read without much else.
+  // Only a file's cube has these four.
+  std::string format = {};
+  std::vector<std::string> parts = {};  ///< See CubeReader::parts().
+  std::shared_ptr<const Series> series = nullptr;
+  Index step = 0;
   std::uint64_t serial = next_record_serial++;  ///< No two records that were made apart share it.
 
   [[nodiscard]] bool is_derived() const { return !derived_name.empty(); }
   /// Returns the name by which a cube is closed. All the cubes of one file share it.
   [[nodiscard]] const std::string& key() const { return is_derived() ? derived_name : origin.path; }
+  /// A step of a series also goes by its pattern.
+  [[nodiscard]] bool goes_by(const std::string& name) const {
+    return name == key() || (series && name == series->origin.path);
+  }
+  /// Says whether a file's cube is no longer what was opened.
+  [[nodiscard]] bool has_changed() const { return joint_identity_of(parts) != identity.file; }
   /// One file's cube has several records if users spell its name in several ways.
   [[nodiscard]] bool has_voxels_of(const CubeRecord& other) const {
     if (is_derived() || other.is_derived()) return this == &other;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "common/astro/times.hpp"
 #include "common/base/text.hpp"
 #include "server/cubes/on_demand.hpp"
 #include "server/teams/team.hpp"
@@ -23,6 +24,17 @@ std::vector<const CubeRecord*> derived_inputs(const CubeRecord& record) {
   return inputs;
 }
 
+/// Returns null unless the cube's own file has an axis of time that the cube leaves out.
+std::shared_ptr<const Series> series_within(const CubeRecord& record) {
+  Series series{record.origin, {}};
+  try {
+    series.times = step_times(*record.metadata.axes, series.warnings);
+  } catch (const Error& error) {
+    throw Error(record.metadata.name + ": " + error.what());
+  }
+  return series.times.empty() ? nullptr : std::make_shared<Series>(std::move(series));
+}
+
 }  // namespace
 
 std::string derived_key(const Job& job, const std::string& name) {
@@ -30,23 +42,42 @@ std::string derived_key(const Job& job, const std::string& name) {
   return is_temporary(name) && !name.ends_with(ending) ? name + ending : name;
 }
 
-CubeRegistry::Record CubeRegistry::open(const Job& job, const CubeOrigin& origin) {
-  const auto is_stale = [&, now = identity_of(origin.path)](const CubeRecord& record) {
-    return record.key() == origin.path && record.identity.file != now;
-  };
-  job.team().residency.drop(is_stale);
+CubeRegistry::Record CubeRegistry::open(const Job& job, const CubeOrigin& origin,
+                                        const std::shared_ptr<const Series>& series) {
+  // The steps of one file share their parts, which need looking at only once.
+  std::map<std::vector<std::string>, FileIdentity> now;
+  forget_files(job, [&](const CubeRecord& record) {
+    if (record.key() != origin.path) return false;
+    if (!now.contains(record.parts)) now[record.parts] = joint_identity_of(record.parts);
+    return now.at(record.parts) != record.identity.file;
+  });
   {
     const std::scoped_lock lock(mutex_);
-    std::erase_if(files_, [&](const Entry& entry) { return is_stale(*entry.record); });
     for (const Entry& entry : files_) {
-      if (entry.record->origin == origin) return entry.record;
+      // A file that was opened as a step of a pattern is no series by itself.
+      const bool is_of_a_pattern = entry.record->series && !entry.record->series->files.empty();
+      if (entry.record->origin == origin && (series || !is_of_a_pattern)) return entry.record;
     }
   }
   const auto reader = open_cube(origin);
-  return std::make_shared<CubeRecord>(CubeRecord{.metadata = reader->metadata(),
-                                                 .origin = origin,
-                                                 .identity = reader->identity(),
-                                                 .allows_seeking = reader->allows_seeking()});
+  const auto record =
+      std::make_shared<CubeRecord>(CubeRecord{.metadata = reader->metadata(),
+                                              .origin = origin,
+                                              .identity = reader->identity(),
+                                              .allows_seeking = reader->allows_seeking(),
+                                              .format = reader->format(),
+                                              .parts = reader->parts(),
+                                              .series = series,
+                                              .step = origin.step});
+  if (!series) record->series = series_within(*record);
+  return record;
+}
+
+void CubeRegistry::forget_files(const Job& job,
+                                const std::function<bool(const CubeRecord&)>& is_stale) {
+  job.team().residency.drop(is_stale);
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(files_, [&](const Entry& entry) { return is_stale(*entry.record); });
 }
 
 CubeRegistry::Record CubeRegistry::open_derived(const Job& job, const std::string& name) const {
@@ -169,7 +200,7 @@ std::optional<Index> CubeRegistry::close(const Job& job, const std::string& key)
     if (is_temporary(key)) temporaries_.at(job.caller().user.id).erase(key);
     return forget(job.team().residency, {key});
   }
-  const auto is_file = [&](const CubeRecord& one) { return !one.is_derived() && one.key() == key; };
+  const auto is_file = [&](const CubeRecord& one) { return !one.is_derived() && one.goes_by(key); };
   for (const Entry& entry : files_) {
     if (is_file(*entry.record)) check_owner(entry);
   }

@@ -24,7 +24,11 @@ class CubeRegistry {
   using Record = std::shared_ptr<const CubeRecord>;
 
   /// Reads a file's header, unless it is known already. Forgets the file's cubes if it has changed.
-  Record open(const Job& job, const CubeOrigin& origin);
+  /// `series` is the one that the cube is a step of, if that is known.
+  Record open(const Job& job, const CubeOrigin& origin,
+              const std::shared_ptr<const Series>& series = nullptr);
+  /// Forgets and frees the cubes of files that pass a test.
+  void forget_files(const Job& job, const std::function<bool(const CubeRecord&)>& is_stale);
   /// `name` is "@NAME". If there is no such cube, the error lists the derived cubes that exist.
   Record open_derived(const Job& job, const std::string& name) const;
 

@@ -69,12 +69,13 @@ std::optional<RequestedMask> requested_mask(Job& job, RequestedCube& requested,
     throw field_error("source", " needs a --mask", Fault::usage);
   requested.wants_mask = false;
   if (reference.mask().empty()) return std::nullopt;
-  if (requested.want != Want::glance) requested.want = Want::everything;
+  if (requested.want < Want::glance) requested.want = Want::everything;
   const MaskRule rule = rule_of(reference);
   wire::CubeRef of_mask;
   of_mask.set_path(reference.mask());
-  RequestedCube labels = requested_cube(job, of_mask);
-  if (requested.want == Want::glance) labels.want = Want::glance;
+  RequestedCube labels = requested_beside(job, of_mask, requested);
+  if (requested.want >= Want::glance)
+    labels.want = labels.record->series ? requested.want : Want::glance;
   const VoxelMap map = map_of(labels, requested, reference.mask_by());
   if (map.covered_by(labels.box, requested.metadata.box).empty())
     job.warn(
@@ -139,7 +140,7 @@ PlacedCube place_masked(Job& job, RequestedCube requested, const wire::CubeRef& 
   std::optional<Stencil> stencil = take_region(job, requested, reference);
   // A small part of a large cube is read sooner than the whole is loaded.
   if (stencil && 8 * stencil->bounds().volume() < requested.box.volume())
-    requested.want = Want::glance;
+    requested.want = greater(requested.want, Want::glance);
   const std::optional<RequestedMask> mask = requested_mask(job, requested, reference);
   PlacedCube placed = place(job, std::move(requested));
   // As a stencil, a mask of one plane is not copied to every channel.

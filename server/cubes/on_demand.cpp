@@ -35,8 +35,7 @@ void check_files(const Formula& formula, const std::string& name) {
   for (const Formula::Input& input : formula.inputs) {
     const CubeRecord* record = input.record.get();
     if (record != nullptr && record->formula) check_files(*record->formula, name);
-    if (record != nullptr && !record->is_derived() &&
-        identity_of(record->origin.path) != record->identity.file)
+    if (record != nullptr && !record->is_derived() && record->has_changed())
       throw Error(fmt::format(
           "{} is worked out from {} whenever it is read, and that file has changed or gone; make "
           "the cube again",

@@ -28,6 +28,13 @@ std::uint64_t edition_of(const CubeRecord& record);
 RequestedCube requested_cube(Job& job, const wire::CubeRef& reference,
                              const std::string& spectral_type = "");
 
+/// This is for a second cube of a request. If both are series, it takes the other's step.
+RequestedCube requested_beside(Job& job, wire::CubeRef reference, const RequestedCube& other);
+
+/// Returns another step of a series, for a request that goes through many and makes no cube.
+RequestedCube requested_step(Job& job, const RequestedCube& any_step,
+                             const wire::CubeRef& reference, Index step);
+
 /// Returns a placement that holds this box. The cube is loaded or made again if the team lacks it.
 std::shared_ptr<Placement> acquire(Job& job, const std::shared_ptr<const CubeRecord>& record,
                                    const Box& box, Want want = Want::everything);

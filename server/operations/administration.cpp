@@ -61,7 +61,9 @@ std::string real_path_of(const Job& job, const std::string& name) {
     const std::string& path = cube->record()->key();
     if (name == path || name == service.roots.shorten(path)) return path;
   }
-  return service.roots.resolve(name);
+  if (!service.roots.is_pattern(name)) return service.roots.resolve(name);
+  const std::vector<MatchedFile> matched = service.roots.match(name);
+  return matched.size() == 1 ? matched.front().path : service.roots.absolute(name);
 }
 
 wire::CloseReply close_cube(Job& job, const wire::CloseRequest& request) {

@@ -49,16 +49,17 @@ std::vector<std::string> input_names(const wire::CalcRequest& request) {
 }
 
 /// A file takes the first input's HDU and Stokes plane, if it has them.
-RequestedCube other_input(Job& job, const wire::CubeRef& reference, const wire::CubeRef& of_first) {
+RequestedCube other_input(Job& job, const wire::CubeRef& reference, const wire::CubeRef& of_first,
+                          const RequestedCube& first) {
   wire::CubeRef alike = reference;
   if (alike.hdu().empty()) alike.set_hdu(of_first.hdu());
   if (alike.stokes().empty()) alike.set_stokes(of_first.stokes());
   if (reference.path().starts_with('@') || (of_first.hdu().empty() && of_first.stokes().empty()))
-    return requested_cube(job, reference);
+    return requested_beside(job, reference, first);
   try {
-    return requested_cube(job, alike);
+    return requested_beside(job, alike, first);
   } catch (const Error&) {
-    RequestedCube plain = requested_cube(job, reference);
+    RequestedCube plain = requested_beside(job, reference, first);
     job.warn(plain.metadata.name + " lacks that --hdu or --stokes, so its default image is used");
     return plain;
   }
@@ -188,7 +189,7 @@ wire::CalcReply calc(Job& job, const wire::CalcRequest& request) {
   std::vector<CalcInput> inputs{{first}};
   for (const auto& other : request.others()) {
     const int index = static_cast<int>(inputs.size());
-    const RequestedCube cube = other_input(job, other.cube(), request.cube());
+    const RequestedCube cube = other_input(job, other.cube(), request.cube(), first);
     inputs.push_back(other.by_position() ? input_by_position(cube, first)
                                          : lined_up_input(job, cube, first));
     if (!expression.uses(index))

@@ -92,6 +92,8 @@ wire::HeaderReply header(Job& job, const wire::HeaderRequest& request) {
   if (record.is_derived()) return reply;
   reply.set_hdu(static_cast<std::uint32_t>(record.identity.dataset));
   add_stokes_planes(*cube.axes, reply);
+  if (record.series)
+    reply.mutable_times()->Add(record.series->times.begin(), record.series->times.end());
   if (request.lists_datasets()) add_datasets(record.origin, reply);
   return reply;
 }

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "common/base/text.hpp"
 #include "common/geometry/camera.hpp"
 #include "server/cubes/coordinates.hpp"
 #include "server/cubes/placed_cube.hpp"
@@ -40,6 +41,15 @@ void describe_coordinates(const Wcs& wcs, const Box& box, wire::InfoReply& reply
     reply.add_pixel_arcsec(3600 * std::hypot(step.longitude_deg, step.latitude_deg));
 }
 
+void describe_files(const CubeRecord& record, wire::InfoReply& reply) {
+  if (record.is_derived()) return;
+  reply.set_format(record.format);
+  reply.set_dataset(printable(as_utf8(record.identity.dataset_path)));
+  reply.set_files(std::ssize(record.series ? record.series->files : record.origin.images));
+  if (record.series)
+    reply.mutable_times()->Add(record.series->times.begin(), record.series->times.end());
+}
+
 wire::InfoReply info(Job& job, const wire::InfoRequest& request) {
   const RequestedCube requested = requested_cube(job, request.cube());
   const CubeMetadata& cube = requested.metadata;
@@ -49,6 +59,7 @@ wire::InfoReply info(Job& job, const wire::InfoRequest& request) {
   for (const int axis : memory_order) reply.add_shape(requested.box.shape()[axis]);
   for (const int axis : memory_order) reply.add_first_voxel(requested.box.begin[axis]);
   reply.set_hdu(static_cast<std::uint32_t>(requested.record->identity.dataset));
+  describe_files(*requested.record, reply);
   reply.set_unit(cube.unit);
   reply.set_bytes(requested.box.volume() * Index{sizeof(float)});
   reply.set_object(cube.observation.text("OBJECT"));

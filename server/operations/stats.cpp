@@ -33,13 +33,42 @@ std::vector<Summary> summaries_by_channel(Job& job, const CubeBox& input) {
   return channels;
 }
 
+/// With a mask, only the blanks inside it are counted.
+Index voxels_in(Job& job, const PlacedCube& placed) {
+  return placed.mask.cube ? job.merged(SummaryStep{placed.admitted_labels()}).count
+                          : placed.box.volume();
+}
+
+void add_steps(Job& job, const RequestedCube& requested, const wire::CubeRef& reference,
+               wire::StatsReply& reply) {
+  const Series* const series = requested.record->series.get();
+  if (requested.record->is_derived())
+    throw field_error("per_time", " needs a series, and a derived cube has only one step of any");
+  const Index steps = series != nullptr ? series->steps() : 1;
+  for (Index step = 0; step < steps; ++step) {
+    job.begin("summing the steps", step, steps);
+    const Job::Stage stage(job);
+    RequestedCube own = requested_step(job, requested, reference, step);
+    if (series != nullptr) own.want = Want::once;
+    const PlacedCube placed = place_masked(job, std::move(own), reference);
+    const Summary summary =
+        placed.remembered("summary", [&] { return job.merged(SummaryStep{placed.cube_box()}); });
+    *reply.add_steps() = to_wire(summary, voxels_in(job, placed));
+    reply.add_times(series != nullptr ? series->times[step] : 0);
+  }
+}
+
 wire::StatsReply stats(Job& job, const wire::StatsRequest& request) {
   RequestedCube requested = requested_cube(job, request.cube());
+  wire::StatsReply reply;
+  reply.set_unit(requested.metadata.unit);
+  if (request.per_time()) add_steps(job, requested, request.cube(), reply);
+  if (request.per_time() && !request.per_channel()) {
+    *reply.mutable_all() = reply.steps(static_cast<int>(requested.record->step));
+    return reply;
+  }
   if (!requested.no_cache) requested.want = Want::statistics;
   const PlacedCube placed = place_masked(job, std::move(requested), request.cube());
-  wire::StatsReply reply;
-  reply.set_unit(placed.metadata.unit);
-  // With a mask, only the blanks inside it are counted.
   const bool is_masked = placed.mask.cube != nullptr;
   Summary all;
   Index voxels = 0;
@@ -58,8 +87,7 @@ wire::StatsReply stats(Job& job, const wire::StatsRequest& request) {
     }
   } else {
     all = summary_of(job, placed);
-    voxels =
-        is_masked ? job.merged(SummaryStep{placed.admitted_labels()}).count : placed.box.volume();
+    voxels = voxels_in(job, placed);
   }
   if (is_masked && all.count == 0) job.warn(empty_mask_warning);
   *reply.mutable_all() = to_wire(all, voxels);

@@ -35,9 +35,10 @@ std::string cache_key_of(const Placement& cube) {
   const CubeRecord& record = *cube.record();
   if (record.is_derived() || record.origin.path.empty()) return "";
   const FileIdentity& file = record.identity.file;
-  return fmt::format("{} of {} bytes, inode {}, times {} {}, dataset {} at {}", record.origin.path,
-                     file.bytes, file.inode, file.modified_ns, file.changed_ns,
-                     record.identity.dataset, fmt::join(record.identity.planes, ","));
+  return fmt::format("{} of {} bytes, inode {}, times {} {}, dataset {}{} at {}",
+                     record.origin.path, file.bytes, file.inode, file.modified_ns, file.changed_ns,
+                     record.identity.dataset, record.identity.dataset_path,
+                     fmt::join(record.identity.planes, ","));
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ using Mode = StorageOptions::Mode;
 bool suits(const Placement& placement, const Box& box, Want want) {
   const bool reads_the_disk =
       placement.sources ? placement.source_tier() == Tier::disk : placement.is_left_in_its_file();
-  if (!reads_the_disk || want == Want::glance) return true;
+  if (!reads_the_disk || want >= Want::glance) return true;
   const bool is_most = 2 * box.volume() >= placement.loaded().volume();
   if (!placement.is_or_reads([](const Placement& one) { return one.is_stopgap.load(); }))
     return is_most || placement.is_digested;
@@ -73,6 +73,8 @@ std::shared_ptr<Placement> Residency::find(const CubeRecord& record, const Box& 
 std::shared_ptr<Placement> Residency::load(Job& job,
                                            const std::shared_ptr<const CubeRecord>& record,
                                            const Box& box, Want want) {
+  if (want == Want::once && record->allows_seeking && rules_.storage.mode != Mode::resident)
+    return open_streamed(job, record, box);
   if (auto stopgap = stopgap_for(job, record, box, want)) return stopgap;
   std::optional<Admission> admission(std::in_place, *this, job.caller().cancelled, record.get());
   if (auto loaded = find(*record, box, want)) return loaded;
@@ -81,7 +83,7 @@ std::shared_ptr<Placement> Residency::load(Job& job,
   const Mode mode = rules_.storage.mode;
   // A file that cannot be read in parts is copied whole, so that a shared service inflates it once.
   const bool takes_whole =
-      rules_.loads_whole_cubes &&
+      rules_.loads_whole_cubes && want != Want::once &&
       ((mode != Mode::resident &&
         (want == Want::glance || (!record->allows_seeking && mode == Mode::streamed))) ||
        (mode != Mode::streamed && !make_room(job, job.team().partition_of(whole))));
@@ -100,6 +102,7 @@ std::shared_ptr<Placement> Residency::load(Job& job,
   job.begin("loading");
   job.run(LoadStep{
       {placement->id(), partition.whole()}, record->origin, record->identity, reservation.storage});
+  if (want == Want::once) return placement;
   add(placement);
   if (!rules_.storage.summary_cache.empty() && record->allows_seeking && partition.whole() == whole)
     gather_digest(job, *placement);
@@ -140,12 +143,32 @@ std::shared_ptr<Placement> Residency::stream(Job& job,
       return old->record()->has_voxels_of(*record) && old->is_left_in_its_file() &&
              old->loaded() != record->metadata.box;
     });
+    if (record->series) close_old_steps();
   }
+  auto placement = open_streamed(job, record, box);
+  add(placement);
+  return placement;
+}
+
+void Residency::close_old_steps() {
+  constexpr std::size_t most_streamed_steps = 32;
+  std::map<std::uint64_t, const Placement*, std::greater<>> steps;
+  for (const auto& placement : placements_) {
+    if (placement->record()->series && placement->is_left_in_its_file())
+      steps.emplace(placement->last_use, placement.get());
+  }
+  if (steps.size() >= most_streamed_steps)
+    erase([oldest = steps.rbegin()->second](const Placement& one) { return &one == oldest; });
+}
+
+std::shared_ptr<Placement> Residency::open_streamed(Job& job,
+                                                    const std::shared_ptr<const CubeRecord>& record,
+                                                    const Box& box) {
   auto placement = std::make_shared<Placement>(job.cluster(), record, job.team().partition_of(box),
                                                storage_on(job, Tier::disk));
   placement->is_stopgap = true;
-  job.run(LoadStep{{placement->id(), box}, record->origin, record->identity, placement->storage()});
-  add(placement);
+  job.run(LoadStep{
+      {placement->id(), box}, record->origin, record->identity, placement->storage(), true});
   return placement;
 }
 

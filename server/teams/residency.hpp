@@ -18,6 +18,7 @@ enum class Want : std::uint8_t {
   statistics,  ///< The cube's digest would do.
   picture,     ///< A rough digest would do.
   glance,      ///< It reads its box once, and needs no digest.
+  once,        ///< It glances at many cubes, so none should be kept for it.
 };
 
 class Residency {
@@ -83,6 +84,9 @@ class Residency {
   /// Returns the placement that streams just this box from the cube's file. Hold an Admission.
   std::shared_ptr<Placement> stream(Job& job, const std::shared_ptr<const CubeRecord>& record,
                                     const Box& box);
+  std::shared_ptr<Placement> open_streamed(Job& job,
+                                           const std::shared_ptr<const CubeRecord>& record,
+                                           const Box& box);
   /// Returns a stopgap, if that can serve the request at once.
   std::shared_ptr<Placement> stopgap_for(Job& job, const std::shared_ptr<const CubeRecord>& record,
                                          const Box& box, Want want);
@@ -95,6 +99,8 @@ class Residency {
   // Call these with the mutex held. `working` is more working memory that is wanted.
   [[nodiscard]] Index room_under_limit(Index working) const;
   bool forget_a_large_result();
+  /// Each streamed step keeps files open on the clients, and a series may have thousands.
+  void close_old_steps();
   /// Also erases the on-demand cubes that read those which go.
   void erase(const std::function<bool(const Placement&)>& goes);
   /// Returns the placements that no request uses and that can be made again at little cost, in the

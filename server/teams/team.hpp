@@ -19,6 +19,9 @@ struct Team {
   BufferSlots buffer_slots = {};
   /// `--compositor auto` goes by these figures, which are typical ones until a calibration.
   Guarded<Machine> machine;
+  /// The clients read one step of a series ahead at a time. This says which that is.
+  Guarded<std::string> read_ahead;
+  HoldingId read_ahead_id = cluster.new_holding_id();
 
   /// This is the one place where the server decides how a box is shared out.
   [[nodiscard]] Partition partition_of(const Box& box) const { return {box, cluster.clients()}; }

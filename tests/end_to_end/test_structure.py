@@ -10,7 +10,7 @@ from programs import BUILD
 ROOT = Path(__file__).resolve().parent.parent.parent
 CORE = "common/(base|geometry|statistics|rendering|surfaces|processing|sources)/"
 # Outside common/formats, cubes are read through one interface, and files through their writers.
-COMMON = "common/(?!formats/(cubes/(?!cube_reader|datasets)|fits_layout))"
+COMMON = "common/(?!formats/(cubes/(?!cube_reader|datasets|matches)|fits_layout))"
 CALLER = f"{COMMON}(?!transport|steps|formats/cubes)"
 MAY_INCLUDE = {
     "server/main.cpp": f"{COMMON}|server/|gpu_client/",
@@ -53,4 +53,4 @@ def test_the_caller_loads_no_library_of_the_service(program):
     if not (BUILD / "bin" / program).exists():
         pytest.skip("it is not in this build")
     libraries = subprocess.check_output(["ldd", BUILD / "bin" / program], text=True)
-    assert re.findall("libmpi|libcuda|libhwy|libcfitsio", libraries) == []
+    assert re.findall("libmpi|libcuda|libhwy|libcfitsio|libhdf5", libraries) == []

@@ -30,6 +30,7 @@
 #include "common/protocol/operations/smooth.pb.h"
 #include "common/protocol/operations/spectrum.pb.h"
 #include "common/protocol/operations/stats.pb.h"
+#include "common/protocol/operations/trace.pb.h"
 #include "common/protocol/operations/upload.pb.h"
 #include "common/protocol/operations/xmatch.pb.h"
 #include "common/protocol/tables.hpp"
@@ -247,6 +248,13 @@ void add_searches(Samples& samples) {
     request.set_level(0.98);
     request.set_work(wire::IsosurfaceRequest::SEND_MESH);
     request.set_most_triangles(4000);
+  });
+  samples.add<wire::TraceRequest>([](auto& request) {
+    *request.mutable_along_y() = *request.mutable_along_z() = request.cube();
+    for (const double place : {3.5, 4.5, 8.25, 9.0, 9.0, 9.0}) request.add_seeds(place);
+    request.set_duration(-6);
+    request.set_dt(0.5);
+    request.set_send_points(true);
   });
   samples.add<wire::FindRequest>([](auto& request) {
     request.set_threshold(2);

@@ -56,6 +56,9 @@ isosurface @soft --level 0.004 -o surface.ply
 isosurface @soft --level 0.004 --estimate
 find CUBE -o sources.csv --as labels
 stats CUBE --mask @labels
+calc (30-y)/20+a a=@soft --as vx
+calc (x-40)/20+a a=@soft --as vy
+trace @vx @vy @soft --seeds SOURCES --duration 50 -o lines.csv
 find CUBE --auto -o found.csv
 find CUBE --mask @labels -o measured.csv
 mask CUBE --sigma 0.002 -o mask.fits

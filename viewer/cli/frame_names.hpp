@@ -1,4 +1,4 @@
-// The file names of an orbit's frames.
+// The file names of the frames of an orbit or a series.
 #pragma once
 
 #include <optional>

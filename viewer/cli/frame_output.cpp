@@ -1,9 +1,12 @@
 #include "viewer/cli/frame_output.hpp"
 
+#include <climits>
 #include <cmath>
 
+#include "common/base/text.hpp"
 #include "common/formats/images/png_writer.hpp"
 #include "common/geometry/camera.hpp"
+#include "common/protocol/operations/info.pb.h"
 #include "viewer/cli/frame_names.hpp"
 #include "viewer/drawing/page.hpp"
 #include "viewer/files/image_file.hpp"
@@ -14,6 +17,19 @@ namespace {
 constexpr int usual_frames_per_second = 20;
 constexpr double usual_rendering_mm = 120;
 
+constexpr Index to_the_last_step = INT_MAX;
+
+Range read_steps(const std::string& text) {
+  const std::vector<std::string_view> ends = split(text, ':');
+  if (ends.size() != 2) throw usage_error("'" + text + "' is not a range of steps such as 0:10");
+  const auto step = [](std::string_view end, Index usual) {
+    return end.empty() ? usual : read_integer(std::string(end), 0, to_the_last_step - 1);
+  };
+  const Range steps{step(ends[0], 0), step(ends[1], to_the_last_step)};
+  if (steps.empty()) throw usage_error("'" + text + "' has no steps, since its end is left out");
+  return steps;
+}
+
 }  // namespace
 
 void FrameOutput::declare(Options& options, OutputOptions& output) {
@@ -23,6 +39,11 @@ void FrameOutput::declare(Options& options, OutputOptions& output) {
       [this](const std::string& text) {
         orbit_ = static_cast<int>(read_integer(text, 1, 1'000'000));
       });
+  options.value(
+      "--times", "A:B",
+      "A frame for each step of a series from A, leaving out B, all with one look. Either "
+      "may be left out",
+      [this](const std::string& text) { steps_ = read_steps(text); });
   options.value("--fps", "N", "The frames a second of a movie (default 20)",
                 [this](const std::string& text) {
                   frames_per_second_ = static_cast<int>(read_integer(text, 1, 50));
@@ -36,12 +57,14 @@ void FrameOutput::declare(Options& options, OutputOptions& output) {
 }
 
 void FrameOutput::check() const {
-  if (output_.path.empty() && (orbit_ == 0 || has_labels_))
+  if (orbit_ > 0 && steps_) throw usage_error("--orbit does not go with --times");
+  if (output_.path.empty() && (!has_many() || has_labels_))
     throw usage_error("-o is needed, to name the picture; or use --orbit to time frames only");
-  if (is_movie() && orbit_ == 0) throw usage_error("a movie needs --orbit, as in --orbit 90");
+  if (is_movie() && !has_many())
+    throw usage_error("a movie needs --orbit, as in --orbit 90, or --times");
   if (!is_movie() && frames_per_second_ > 0)
     throw usage_error("--fps is for a movie; give -o a name that ends with .gif or .mp4");
-  if (orbit_ > 1 && !output_.path.empty() && !is_movie() && !frame_name(output_.path, 0))
+  if (count() > 1 && !output_.path.empty() && !is_movie() && !frame_name(output_.path, 0))
     throw usage_error(
         "-o needs a place for the frame's number, as in f%03d.png, or a .gif or .mp4 for a movie");
   if (has_labels_ && output_.format == Format::fits)
@@ -54,6 +77,7 @@ void FrameOutput::begin(const OutputOptions& output, wire::RenderRequest& reques
   output_ = output;
   has_labels_ = has_labels_ || output.format == Format::pdf || output.format == Format::svg;
   check();
+  if (steps_) settle_steps(request.cube(), service, report);
   const wire::CameraSettings& camera = request.camera();
   size_ = {camera.has_width() ? camera.width() : Camera{}.width,
            camera.has_height() ? camera.height() : Camera{}.height};
@@ -75,6 +99,16 @@ void FrameOutput::begin(const OutputOptions& output, wire::RenderRequest& reques
   figure_.read_header(service, request.cube(), report);
   // A view that the user has framed fills the figure.
   if (!camera.has_scale() && !camera.has_center()) leave_room_for_labels(*request.mutable_camera());
+}
+
+void FrameOutput::settle_steps(const wire::CubeRef& cube, ServiceLink& service, Report& report) {
+  if (cube.time() != 0) throw usage_error("--time does not go with --times");
+  wire::InfoRequest request;
+  *request.mutable_cube() = cube;
+  const Index all = greater(1, service.call<wire::InfoReply>(request, report).times_size());
+  if (steps_->end == to_the_last_step) steps_->end = all;
+  if (steps_->empty() || steps_->end > all)
+    throw field_error("times", ": the cube has the steps 0:" + std::to_string(all));
 }
 
 void FrameOutput::leave_room_for_labels(wire::CameraSettings& camera) {
@@ -123,8 +157,9 @@ void FrameOutput::finish() {
 }
 
 std::unique_ptr<OutputFile> FrameOutput::open_frame(int number) const {
+  const int first = steps_ ? static_cast<int>(steps_->begin) : 0;
   const std::string path =
-      orbit_ > 0 ? frame_name(output_.path, number).value_or(output_.path) : output_.path;
+      has_many() ? frame_name(output_.path, first + number).value_or(output_.path) : output_.path;
   return std::make_unique<OutputFile>(path, output_.overwrite);
 }
 

@@ -8,7 +8,7 @@
 namespace teravox {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Format>, 14> extensions{{{".csv", Format::csv},
+constexpr std::array<std::pair<std::string_view, Format>, 15> extensions{{{".csv", Format::csv},
                                                                           {".fits", Format::fits},
                                                                           {".fit", Format::fits},
                                                                           {".fts", Format::fits},
@@ -21,7 +21,8 @@ constexpr std::array<std::pair<std::string_view, Format>, 14> extensions{{{".csv
                                                                           {".vot", Format::vot},
                                                                           {".xml", Format::vot},
                                                                           {".ply", Format::ply},
-                                                                          {".obj", Format::obj}}};
+                                                                          {".obj", Format::obj},
+                                                                          {".vtk", Format::vtk}}};
 
 }  // namespace
 

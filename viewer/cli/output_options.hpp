@@ -12,7 +12,21 @@
 
 namespace teravox {
 
-enum class Format : std::uint8_t { none, fits, png, pdf, svg, gif, mp4, csv, json, vot, ply, obj };
+enum class Format : std::uint8_t {
+  none,
+  fits,
+  png,
+  pdf,
+  svg,
+  gif,
+  mp4,
+  csv,
+  json,
+  vot,
+  ply,
+  obj,
+  vtk
+};
 
 struct OutputOptions {
   std::string path;

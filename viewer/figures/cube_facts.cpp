@@ -61,6 +61,10 @@ QString measured_text(double value, double error, const std::string& unit) {
 
 QString count_label(Index count) { return QLocale(QLocale::English).toString(qlonglong{count}); }
 
+QString step_text(Index step, double seconds) {
+  return QString("step %1, %2 s").arg(step).arg(seconds, 0, 'g', 6);
+}
+
 Interval faces_of(Range voxels) {
   return {static_cast<double>(voxels.begin) - 0.5, static_cast<double>(voxels.end) - 0.5};
 }

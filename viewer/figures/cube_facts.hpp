@@ -21,6 +21,8 @@ QString value_text(double value, const std::string& unit);
 QString measured_text(double value, double error, const std::string& unit);
 /// Returns a count with commas between its thousands.
 QString count_label(Index count);
+/// Returns text such as "step 3, 12.5 s".
+QString step_text(Index step, double seconds);
 /// Returns the outer edges of a range of voxels, half a voxel beyond the first and last centres.
 Interval faces_of(Range voxels);
 /// Returns a title such as "Flux (Jy)", or only the quantity if there is no unit.

@@ -107,6 +107,31 @@ PlotScene curve_scene(const Curve& curve, const SharedFacts& facts,
       .keeps_alive = facts};
 }
 
+PlotScene light_curve_scene(const std::vector<double>& times, const std::vector<double>& values,
+                            const QString& quantity, const QString& title) {
+  const auto paint = [=](QPainter& painter, const PlotMap& map) {
+    const QColor colour = map.theme.is_paper ? ink::printed_curve : ink::curve;
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(QPen(colour, 1.2));
+    painter.setBrush(colour);
+    const bool has_dots = 4 * static_cast<double>(times.size()) < map.area.width();
+    for (std::size_t step = 0; step < times.size(); ++step) {
+      if (std::isnan(values[step])) continue;
+      const QPointF place = map.to_screen({times[step], values[step]});
+      if (has_dots && map.area.contains(place)) painter.drawEllipse(place, 1.5, 1.5);
+      if (step > 0 && !std::isnan(values[step - 1]))
+        painter.drawLine(map.to_screen({times[step - 1], values[step - 1]}), place);
+    }
+    painter.setBrush(Qt::NoBrush);
+  };
+  const double margin = 0.02 * (times.back() - times.front());
+  return {.x = {"Time (s)", {times.front() - margin, times.back() + margin}},
+          .y = {quantity, range_to_show(values, 0, {-1, static_cast<double>(values.size())})},
+          .paint = paint,
+          .title = title,
+          .zooms_y = false};
+}
+
 PlotScene histogram_scene(const wire::HistogramReply& histogram) {
   constexpr double floor = -0.3;  // A count of 1 must show.
   std::vector<double> heights;

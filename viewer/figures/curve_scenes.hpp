@@ -35,6 +35,10 @@ QString flux_text(const wire::SpectrumReply& reply);
 PlotScene curve_scene(const Curve& curve, const SharedFacts& facts,
                       const std::string& spectral_type);
 
+/// The times must rise. A line joins the values, and has a gap at each blank.
+PlotScene light_curve_scene(const std::vector<double>& times, const std::vector<double>& values,
+                            const QString& quantity, const QString& title);
+
 /// The counts are on a logarithmic axis, or only the noise would show.
 PlotScene histogram_scene(const wire::HistogramReply& histogram);
 

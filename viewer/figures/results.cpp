@@ -79,7 +79,8 @@ Frame::Frame(const wire::RenderRequest& request, const wire::RenderReply& reply,
       threshold(request.clip().threshold()),
       is_preview(request.encoding() == wire::RenderRequest::JPEG),
       rough_fraction(reply.has_rough_fraction() ? std::optional(reply.rough_fraction())
-                                                : std::nullopt) {}
+                                                : std::nullopt),
+      step(request.cube().time()) {}
 
 Scale Frame::scale() const {
   Scale scale{0, 1, static_cast<Stretch>(display.stretch())};

@@ -41,6 +41,7 @@ struct Frame {
   double threshold;
   bool is_preview;
   std::optional<double> rough_fraction;  ///< Only this part of the channels had been read.
+  Index step = 0;                        ///< This is the step of a series.
 
   /// Returns the span of the transfer function if there is one, and otherwise the display's range.
   [[nodiscard]] Scale scale() const;

@@ -219,6 +219,13 @@ void paint_legend(QPainter& painter, const QRectF& bounds, const VolumeScene& sc
   painter.fillRect(backing, shade);
   painter.setPen(theme.is_paper ? theme.text : text_colour);
   bar.paint(painter, backing.topLeft() + QPointF(6, 10), backing.height() - 20, bounds);
+  if (scene.lines) {
+    const ColourBar speeds = scene.lines->colour_bar();
+    const QRectF below = legend_box(bounds, speeds, metrics).translated(0, backing.height());
+    const double height = std::min(below.height(), bounds.bottom() - below.top()) - 20;
+    painter.fillRect(QRectF(below.topLeft(), QSizeF(below.width(), height + 20)), shade);
+    speeds.paint(painter, below.topLeft() + QPointF(6, 10), height, bounds);
+  }
   const double width = backing.left() - bounds.left() - 16;
   QPointF start = bounds.topLeft() + QPointF(10, 8 + metrics.ascent());
   for (const QString& line :
@@ -274,6 +281,9 @@ void paint_volume(QPainter& painter, const QRectF& bounds, const VolumeScene& sc
     painter.drawImage(projection.picture(), surface_image(*scene.surface, scene.frame.camera));
   painter.setRenderHint(QPainter::Antialiasing);
   if (theme.is_paper) cover_around(painter, bounds, scene.frame.box, projection, theme.background);
+  if (scene.lines)
+    scene.lines->paint(painter, scene.frame.camera,
+                       [&](Point at) { return projection.to_screen(at); });
   if (scene.grid) paint_grid(painter, *scene.grid, projection);
   for (const Box& box : scene.client_boxes) paint_box(painter, box, projection, ink::path);
   paint_box(painter, scene.frame.box, projection, text_colour);

@@ -5,6 +5,7 @@
 
 #include "common/statistics/mini_map.hpp"
 #include "common/surfaces/shaded_mesh.hpp"
+#include "viewer/figures/flow_lines.hpp"
 #include "viewer/figures/marks.hpp"
 #include "viewer/figures/results.hpp"
 #include "viewer/figures/theme.hpp"
@@ -42,6 +43,7 @@ struct VolumeScene {
   std::vector<Box> client_boxes = {};
   std::shared_ptr<const ShadedMesh> surface = {};
   std::shared_ptr<const Marks> marks = {};
+  std::shared_ptr<const FlowLines> lines = {};
   std::optional<QRectF> picture = {};  ///< The frame lies here, or else fills the bounds.
 };
 

@@ -16,6 +16,12 @@ wire::MeshPart parse_mesh_part(const std::string& bytes) {
   return part;
 }
 
+std::string short_ascii_line(const std::string& text) {
+  std::string line = printable(text).substr(0, 200);
+  std::erase_if(line, [](unsigned char letter) { return letter > '~'; });
+  return line;
+}
+
 void MeshFile::take(const std::string& bytes) {
   const wire::MeshPart part = parse_mesh_part(bytes);
   if (format_ == Format::ply) write_ply(part);
@@ -27,14 +33,11 @@ void MeshFile::write_ply(const wire::MeshPart& part) {
   static_assert(std::endian::native == std::endian::little);
   std::string bytes;
   if (!has_started_) {
-    // Some readers want a short line of ASCII.
-    std::string comment = printable(origin_).substr(0, 200);
-    std::erase_if(comment, [](unsigned char letter) { return letter > '~'; });
     bytes = fmt::format(
         "ply\nformat binary_little_endian 1.0\ncomment {}\nelement vertex {}\nproperty float "
         "x\nproperty float y\nproperty float z\n"
         "element face {}\nproperty list uchar int vertex_indices\nend_header\n",
-        comment, part.all_vertices(), part.all_triangles());
+        short_ascii_line(origin_), part.all_vertices(), part.all_triangles());
   }
   if (!part.vertices().empty())
     bytes.append(reinterpret_cast<const char*>(part.vertices().data()),

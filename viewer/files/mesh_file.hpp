@@ -30,6 +30,9 @@ class MeshFile {
   bool has_started_ = false;
 };
 
+/// Some readers of PLY and VTK want a comment to be so.
+std::string short_ascii_line(const std::string& text);
+
 wire::MeshPart parse_mesh_part(const std::string& bytes);
 
 }  // namespace teravox

@@ -35,6 +35,8 @@ void add_info(OptionTable<wire::InfoRequest>& table) {
 
 void add_stats(OptionTable<wire::StatsRequest>& table) {
   table.add("--per-channel", TERAVOX_FIELD(per_channel), syntax::flag(), "Also for each channel");
+  table.add("--per-time", TERAVOX_FIELD(per_time), syntax::flag(),
+            "Also for each step of a series");
   table.include(TERAVOX_FIELD(cube), region_cube_options());
 }
 

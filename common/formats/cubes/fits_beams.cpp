@@ -94,7 +94,7 @@ std::vector<Beam> table_beams(const FitsFile& file, FitsHandle& table) {
   const std::vector<double> planes = table.column("POL").value_or(FitsHandle::Column{}).values;
   const bool serves_all_planes =
       std::ranges::adjacent_find(planes, std::not_equal_to()) == planes.end();
-  const auto stokes = static_cast<double>(std::ranges::max(file.axes().planes));
+  const auto stokes = static_cast<double>(stokes_plane_of(file.coordinates().cards, file.axes()));
 
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < major.size(); ++row) {

@@ -1,13 +1,10 @@
 #include "common/formats/cubes/fits_bytes.hpp"
 
 #include <endian.h>
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <zlib.h>
 
 #include <array>
-#include <cerrno>
 #include <vector>
 
 #include "common/base/error.hpp"
@@ -29,54 +26,44 @@ std::string_view what_it_is_instead(std::string_view start) {
       start.starts_with("\x28\xb5") || start.starts_with("\x1f\x9d")) {
     return "only gzip and FITS tile compression can be read; decompress the file first";
   }
-  if (start.starts_with("\x89HDF")) return "this is HDF5, not FITS; export the cube as FITS";
-  return "not a FITS file, since it does not start with SIMPLE; check that it is the cube you "
-         "meant";
+  if (start.starts_with("\x89HDF")) return "HDF5 cannot be read through gzip; gunzip it first";
+  return "not a FITS file, since it does not start with SIMPLE, and not HDF5; check that it is the "
+         "cube you meant";
 }
 
 }  // namespace
 
 void FitsBytes::CloseGzip::operator()(gzFile_s* stream) const { gzclose_r(stream); }
 
-FitsBytes::FitsBytes(const std::string& path, std::string name)
-    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-    : name_(std::move(name)), file_(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-  struct stat status{};
-  if (!file_.is_open() || ::fstat(file_.number(), &status) != 0) {
-    throw Error(fmt::format("{}: cannot open the file: {}; check the path", name_, errno_text()));
-  }
-  if (!S_ISREG(status.st_mode)) {
-    throw Error(fmt::format("{}: this is {}; name a FITS file", name_,
-                            S_ISDIR(status.st_mode) ? "a folder" : "not a regular file"));
-  }
-  identity_ = identity_from(status);
-
+FitsBytes::FitsBytes(const std::string& path, std::string name) : stored_(path, std::move(name)) {
   std::array<char, 8> first{};
   const auto start = [&] {
     return std::string_view(first.data(), static_cast<std::size_t>(read_some(
                                               0, std::as_writable_bytes(std::span(first)))));
   };
   if (start().starts_with("\x1f\x8b")) {
-    gzip_.reset(gzopen(file_.path().c_str(), "rbe"));
-    if (!gzip_) throw Error(fmt::format("{}: cannot open the file: {}", name_, errno_text()));
+    gzip_.reset(gzopen(file().path().c_str(), "rbe"));
+    if (!gzip_)
+      throw Error(fmt::format("{}: cannot open the file: {}", this->name(), errno_text()));
     gzbuffer(gzip_.get(), 1U << 17U);
   }
-  if (start() != "SIMPLE  ") throw Error(fmt::format("{}: {}", name_, what_it_is_instead(start())));
+  if (start() != "SIMPLE  ")
+    throw Error(fmt::format("{}: {}", this->name(), what_it_is_instead(start())));
 }
 
 Index FitsBytes::read_some(Index offset, std::span<std::byte> bytes) {
-  return is_gzip() ? read_inflated(offset, bytes) : read_stored(offset, bytes);
+  return is_gzip() ? read_inflated(offset, bytes) : stored_.read_some(offset, bytes);
 }
 
 void FitsBytes::read(Index offset, std::span<std::byte> bytes) {
   if (read_some(offset, bytes) < std::ssize(bytes)) {
     throw Error(fmt::format("{}: the file is truncated: it ends before byte {}; copy it again",
-                            name_, offset + std::ssize(bytes)));
+                            name(), offset + std::ssize(bytes)));
   }
 }
 
 bool FitsBytes::seems_to_end_within(Range lengths) {
-  return lengths.contains(is_gzip() ? stated_length(lengths.begin) : identity_.bytes);
+  return lengths.contains(is_gzip() ? stated_length(lengths.begin) : stored_.bytes());
 }
 
 void FitsBytes::require_length(Index bytes) {
@@ -84,7 +71,7 @@ void FitsBytes::require_length(Index bytes) {
     // Where a file was cut, its last bytes are noise, which hardly ever passes for a FITS length.
     const Index stated = stated_length(bytes);
     const auto is_possible = [this](Index some) {
-      return some / best_gzip_ratio <= identity_.bytes;
+      return some / best_gzip_ratio <= stored_.bytes();
     };
     if ((stated % fits_block_bytes == 0 || stated == bytes) && is_possible(stated)) return;
     if (bytes > most_bytes_to_inflate_in_doubt &&
@@ -93,24 +80,24 @@ void FitsBytes::require_length(Index bytes) {
           fmt::format("{}: the file is truncated: its header calls for {} bytes, and its {} bytes "
                       "of gzip do not "
                       "end with such a length; copy it again, or if gzip -t accepts it, gunzip it",
-                      name_, bytes, identity_.bytes));
+                      name(), bytes, stored_.bytes()));
   }
   if (length() >= bytes) return;
   throw Error(fmt::format(
       "{}: the file is truncated: its header calls for {} bytes, and it has {}{}; copy it again",
-      name_, bytes, length(), is_gzip() ? " once inflated" : ""));
+      name(), bytes, length(), is_gzip() ? " once inflated" : ""));
 }
 
 Index FitsBytes::verify_to_end() {
   const Index found = length();
   if (ends_abruptly_)
     throw Error(fmt::format("{}: the gzip stream is truncated after {} bytes; copy the file again",
-                            name_, found));
+                            name(), found));
   return found;
 }
 
 Index FitsBytes::length() {
-  if (!is_gzip()) return identity_.bytes;
+  if (!is_gzip()) return stored_.bytes();
   if (!inflated_length_) {
     std::vector<std::byte> scrap(std::size_t{1} << 18U);
     Index done = gztell(gzip_.get());
@@ -118,21 +105,6 @@ Index FitsBytes::length() {
     inflated_length_ = done;
   }
   return *inflated_length_;
-}
-
-Index FitsBytes::read_stored(Index offset, std::span<std::byte> bytes) {
-  Index done = 0;
-  while (done < std::ssize(bytes)) {
-    const ssize_t more =
-        ::pread(file_.number(), bytes.data() + done, bytes.size() - done, offset + done);
-    if (more == 0) break;
-    if (more > 0) {
-      done += more;
-    } else if (errno != EINTR) {
-      throw Error(fmt::format("{}: cannot read the file: {}", name_, errno_text()));
-    }
-  }
-  return done;
 }
 
 Index FitsBytes::read_inflated(Index offset, std::span<std::byte> bytes) {
@@ -143,19 +115,19 @@ Index FitsBytes::read_inflated(Index offset, std::span<std::byte> bytes) {
   gzerror(gzip_.get(), &status);
   ends_abruptly_ = ends_abruptly_ || status == Z_BUF_ERROR;
   if (placed && (status == Z_OK || status == Z_BUF_ERROR)) return done;
-  throw Error(name_ + ": the gzip stream is damaged; copy the file again");
+  throw Error(name() + ": the gzip stream is damaged; copy the file again");
 }
 
 Index FitsBytes::stated_length(Index least) {
   std::uint32_t modulo_32_bits = 0;
-  read_stored(identity_.bytes - 4, std::as_writable_bytes(std::span(&modulo_32_bits, 1)));
+  stored_.read_some(stored_.bytes() - 4, std::as_writable_bytes(std::span(&modulo_32_bits, 1)));
   return least + static_cast<std::uint32_t>(le32toh(modulo_32_bits) - least);
 }
 
 /// If so, only the last member's length is stated. bgzip and its kind flag an extra field.
 bool FitsBytes::may_have_several_members() {
   std::uint8_t flags = 0;
-  read_stored(3, std::as_writable_bytes(std::span(&flags, 1)));
+  stored_.read_some(3, std::as_writable_bytes(std::span(&flags, 1)));
   return (flags & 4U) != 0;
 }
 

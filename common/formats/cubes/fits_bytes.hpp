@@ -7,9 +7,8 @@
 #include <span>
 #include <string>
 
+#include "common/formats/cubes/stored_file.hpp"
 #include "common/geometry/box.hpp"
-#include "common/host/descriptor.hpp"
-#include "common/host/file_identity.hpp"
 
 struct gzFile_s;
 
@@ -21,9 +20,9 @@ class FitsBytes {
   /// errors call the file.
   FitsBytes(const std::string& path, std::string name);
 
-  [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] const Descriptor& file() const { return file_; }
-  [[nodiscard]] const FileIdentity& identity() const { return identity_; }
+  [[nodiscard]] const std::string& name() const { return stored_.name(); }
+  [[nodiscard]] const Descriptor& file() const { return stored_.descriptor(); }
+  [[nodiscard]] const FileIdentity& identity() const { return stored_.identity(); }
   /// Only one thread may read a gzip file, and seeking backwards inflates it again from the start.
   [[nodiscard]] bool is_gzip() const { return gzip_ != nullptr; }
 
@@ -46,16 +45,13 @@ class FitsBytes {
     void operator()(gzFile_s* stream) const;
   };
 
-  Index read_stored(Index offset, std::span<std::byte> bytes);
   Index read_inflated(Index offset, std::span<std::byte> bytes);
   /// Returns the least length from `least` on that fits the gzip trailer, which has it modulo 2^32.
   [[nodiscard]] Index stated_length(Index least);
   [[nodiscard]] bool may_have_several_members();
   Index length();
 
-  std::string name_;
-  Descriptor file_;
-  FileIdentity identity_;
+  StoredFile stored_;
   std::unique_ptr<gzFile_s, CloseGzip> gzip_;
   std::optional<Index> inflated_length_;
   bool ends_abruptly_ = false;

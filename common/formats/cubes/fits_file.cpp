@@ -32,7 +32,7 @@ FitsFile::FitsFile(const CubeOrigin& origin, std::optional<int> known_hdu)
       coordinates_(standard_coordinates(described())) {
   if (!known_hdu) check_length();
   try {
-    axes_ = map_axes(coordinates_.cards, fits_.image_axes(), origin.stokes, warnings_);
+    axes_ = map_axes(coordinates_.cards, fits_.image_axes(), origin.stokes, warnings_, origin.step);
   } catch (const Error& error) {
     throw Error(fmt::format("{}: {}", name(), error.what()));
   }

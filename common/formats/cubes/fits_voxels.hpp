@@ -1,11 +1,9 @@
-// Reads boxes of a cube as float32, with every kind of blank as NaN.
+// Reads boxes of a FITS cube as float32, with every kind of blank as NaN.
 #pragma once
 
-#include "common/base/raw_vector.hpp"
-#include "common/formats/cubes/fits_decoding.hpp"
 #include "common/formats/cubes/fits_file.hpp"
+#include "common/formats/cubes/stored_array.hpp"
 #include "common/host/read_ahead.hpp"
-#include "common/host/thread_pool.hpp"
 
 namespace teravox {
 
@@ -14,28 +12,21 @@ class FitsVoxels {
  public:
   explicit FitsVoxels(FitsFile& file);
 
-  /// Writes the box's first voxel to `first`, and the others at these strides.
-  void read(const Box& box, float* first, Voxel strides, ThreadPool& pool);
+  void read(const Destination& to, ThreadPool& pool);
   /// Starts to fetch a box from the disk.
   void expect(const Box& box);
-  [[nodiscard]] Index value_bytes() const { return encoding_.value_bytes(); }
+  [[nodiscard]] Index value_bytes() const { return array_.encoding.value_bytes(); }
+  [[nodiscard]] std::optional<PlainImage> plain_image() const;
 
  private:
-  struct Scratch {
-    Bytes stored;
-    RawVector<float> decoded;
-  };
-
-  void read_plain(const Box& box, float* first, Voxel strides, Scratch& scratch);
-  void read_compressed(const Box& box, float* first, Voxel strides);
+  void read_compressed(const Destination& to);
 
   FitsFile& file_;
-  AxisOrder order_;
-  Voxel file_strides_;
+  ArrayLayout layout_;
   bool tile_compressed_;
-  Encoding encoding_;
-  Index first_byte_;
-  std::vector<Scratch> scratch_;
+  StoredArray array_;
+  PieceReader pieces_;
+  ReadingScratch inflated_;
   ReadAhead ahead_{file_.source().file()};
 };
 

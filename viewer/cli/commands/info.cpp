@@ -17,6 +17,10 @@ void add_json(const wire::InfoReply& info, Report& report) {
   report.set("shape", Json::list(info.shape()));
   report.set("first_voxel", Json::list(info.first_voxel()));
   report.set("hdu", info.hdu());
+  report.set("format", Json::text_or_null(info.format()));
+  report.set("times", info.times().empty() ? Json() : Json::list(info.times()));
+  if (info.files() > 0) report.set("files", info.files());
+  if (!info.dataset().empty()) report.set("dataset", info.dataset());
   report.set("unit", info.unit());
   report.set("bytes", info.bytes());
   report.set("object", Json::text_or_null(info.object()));
@@ -36,14 +40,26 @@ void add_json(const wire::InfoReply& info, Report& report) {
   if (!info.voxel().empty()) report.set("voxel", Json::list(info.voxel()));
 }
 
+std::string place_text(const wire::InfoReply& info) {
+  const std::string files = info.files() > 0 ? fmt::format(" of {} files", info.files()) : "";
+  if (info.format() == "hdf5")
+    return fmt::format(", in the HDF5 dataset {}{}", info.dataset(), files);
+  if (info.format() == "casa" || info.format() == "miriad")
+    return fmt::format(", in the {} image{}", upper_case(info.format()), files);
+  return fmt::format(", in HDU {}{}", info.hdu(), files);
+}
+
 void add_lines(const wire::InfoReply& info, Report& report) {
   const DisplayUnit unit = DisplayUnit::of(info.spectral_type(), info.center(2));
   if (!info.object().empty()) report.line("object", info.object());
   if (info.first_voxel_size() == 3 && std::ranges::max(info.first_voxel()) > 0)
     report.line("first voxel", fmt::format("{}", fmt::join(info.first_voxel(), ",")));
-  report.line("shape", fmt::format("{} voxels, {} as float32, in HDU {}",
+  report.line("shape", fmt::format("{} voxels, {} as float32{}",
                                    shape_text({info.shape(0), info.shape(1), info.shape(2)}),
-                                   size_text(static_cast<double>(info.bytes())), info.hdu()));
+                                   size_text(static_cast<double>(info.bytes())), place_text(info)));
+  if (!info.times().empty())
+    report.line("series",
+                fmt::format("{} steps over {:.6g} s", info.times_size(), *info.times().rbegin()));
   report.line("unit", info.unit().empty() ? "not stated" : info.unit());
   if (!info.sky_frame().empty()) {
     report.line("centre",

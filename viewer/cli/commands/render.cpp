@@ -53,8 +53,10 @@ class Render final : public RequestCommand<RenderRequest> {
 
   void answer(const Invocation& invocation, Report& report) override {
     settle_mode(report);
-    const int frames = frames_.count();
     frames_.begin(output_, request_, service_, report);
+    const int frames = frames_.count();
+    const std::optional<Range>& steps = frames_.steps();
+    if (steps) settle_one_look(*steps, report);
     if (!service_.connection(report).is_loopback() && !given_.contains("--encoding"))
       request_.set_encoding(RenderRequest::ZSTD);
     const double first_azimuth = request_.camera().azimuth_deg();
@@ -64,7 +66,11 @@ class Render final : public RequestCommand<RenderRequest> {
     Json composited_bytes = Json::list();
     ProgressBar bar;
     for (int number = 0; number < frames; ++number) {
-      request_.mutable_camera()->set_azimuth_deg(first_azimuth + 360.0 * number / frames);
+      if (steps) {
+        request_.mutable_cube()->set_time(steps->begin + number);
+      } else {
+        request_.mutable_camera()->set_azimuth_deg(first_azimuth + 360.0 * number / frames);
+      }
       const Stopwatch stopwatch;
       const wire::RenderReply frame = fetch_frame(report);
       frame_ms.push_back(1e3 * stopwatch.seconds());
@@ -74,7 +80,7 @@ class Render final : public RequestCommand<RenderRequest> {
       if (number == 0) describe(frame, report);
       frames_.write(number, request_, frame, invocation);
       *request_.mutable_display() = frame.display();
-      if (frames > 1) bar.show("orbit", (number + 1.0) / frames);
+      if (frames > 1) bar.show(steps ? "steps" : "orbit", (number + 1.0) / frames);
     }
     frames_.finish();
     report.set("frame_ms", Json::list(frame_ms));
@@ -102,6 +108,33 @@ class Render final : public RequestCommand<RenderRequest> {
     if (has_function && (given_.contains("--range") || given_.contains("--stretch") ||
                          given_.contains("--colormap")))
       report.warn("--range, --stretch and --colormap are ignored with --tf");
+  }
+
+  /// Takes a range that spans the looks of a few steps, so that a source which brightens stays in
+  /// it.
+  void settle_one_look(Range steps, Report& report) {
+    const Display& given = request_.display();
+    if (request_.mode() == RenderRequest::MAXIMUM_VALUES || !given.range().empty() ||
+        !given.transfer_function().empty())
+      return;
+    // These frames are only asked for their looks.
+    RenderRequest probe = request_;
+    probe.set_preview(1'000'000);
+    probe.clear_camera();
+    probe.mutable_camera()->set_width(16);
+    probe.mutable_camera()->set_height(16);
+    const Index probes = lesser<Index>(5, steps.size());
+    Display look;
+    for (Index index = 0; index < probes; ++index) {
+      probe.mutable_cube()->set_time(steps.begin +
+                                     index * (steps.size() - 1) / greater<Index>(1, probes - 1));
+      const Display own = service_.call<wire::RenderReply>(probe, report).display();
+      const double low = index == 0 ? own.range(0) : lesser(look.range(0), own.range(0));
+      if (index == 0 || own.range(1) > look.range(1)) look = own;
+      look.set_range(0, low);
+    }
+    look.clear_transfer_function();
+    *request_.mutable_display() = look;
   }
 
   wire::RenderReply fetch_frame(Report& report) {

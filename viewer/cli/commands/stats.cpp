@@ -12,29 +12,39 @@ double sum_in(const wire::Summary& summary) {
   return summary.mean() * static_cast<double>(summary.count());
 }
 
-Json channels_json(const wire::StatsReply& stats) {
-  Json channels = Json::list();
-  Index channel = stats.first_channel();
-  for (const wire::Summary& one : stats.channels()) {
-    channels.add(Json::object({{"channel", channel++},
-                               {"count", one.count()},
-                               {"blank", one.blank()},
-                               {"min", one.min()},
-                               {"max", one.max()},
-                               {"mean", one.mean()},
-                               {"std", one.std()},
-                               {"sum", sum_in(one)}}));
+using Summaries = google::protobuf::RepeatedPtrField<wire::Summary>;
+
+/// `times` is empty for channels.
+Json summaries_json(const Summaries& all, const char* counted, Index first,
+                    const google::protobuf::RepeatedField<double>& times) {
+  Json rows = Json::list();
+  for (int index = 0; index < all.size(); ++index) {
+    const wire::Summary& one = all[index];
+    Json row = Json::object({{counted, first + index},
+                             {"count", one.count()},
+                             {"blank", one.blank()},
+                             {"min", one.min()},
+                             {"max", one.max()},
+                             {"mean", one.mean()},
+                             {"std", one.std()},
+                             {"sum", sum_in(one)}});
+    if (index < times.size()) row.set("time", times[index]);
+    rows.add(std::move(row));
   }
-  return channels;
+  return rows;
 }
 
-std::vector<TextRow> channels_table(const wire::StatsReply& stats) {
-  std::vector<TextRow> rows{{"channel", "count", "blank", "min", "max", "mean", "std", "sum"}};
-  Index channel = stats.first_channel();
-  for (const wire::Summary& one : stats.channels()) {
-    rows.push_back({std::to_string(channel++), count_text(one.count()), count_text(one.blank()),
+std::vector<TextRow> summaries_table(const Summaries& all, const char* counted, Index first,
+                                     const google::protobuf::RepeatedField<double>& times) {
+  std::vector<TextRow> rows{{counted, "count", "blank", "min", "max", "mean", "std", "sum"}};
+  if (!times.empty()) rows.back().insert(rows.back().begin() + 1, "time");
+  for (int index = 0; index < all.size(); ++index) {
+    const wire::Summary& one = all[index];
+    rows.push_back({std::to_string(first + index), count_text(one.count()), count_text(one.blank()),
                     number_text(one.min()), number_text(one.max()), number_text(one.mean()),
                     number_text(one.std()), number_text(sum_in(one))});
+    if (index < times.size())
+      rows.back().insert(rows.back().begin() + 1, number_text(times[index]));
   }
   return rows;
 }
@@ -50,9 +60,14 @@ class Stats final : public RequestCommand<wire::StatsRequest> {
     report.quantity("mean", stats.all().mean(), stats.unit());
     report.quantity("std", stats.all().std(), stats.unit());
     report.quantity("sum", sum_in(stats.all()), stats.unit());
-    if (request_.per_channel() && invocation.wants_json)
-      report.set("channels", channels_json(stats));
-    if (request_.per_channel() && !invocation.wants_json) report.table(channels_table(stats));
+    const auto add = [&](const char* field, const auto&... summaries) {
+      if (invocation.wants_json) return report.set(field, summaries_json(summaries...));
+      report.table(summaries_table(summaries...));
+    };
+    if (request_.per_channel())
+      add("channels", stats.channels(), "channel", stats.first_channel(),
+          google::protobuf::RepeatedField<double>());
+    if (request_.per_time()) add("steps", stats.steps(), "step", 0, stats.times());
     service_.add_timing(report);
   }
 };
