@@ -51,6 +51,7 @@ wire::CubeRef cube_reference(const ViewState& state, const std::string& derived_
   if (derived_name.empty()) {
     cube.set_hdu(file.hdu);
     cube.set_stokes(file.stokes);
+    cube.set_time(file.time);
     if (file.rest_frequency_hz) cube.set_rest_frequency_hz(*file.rest_frequency_hz);
     if (file.rest_wavelength_m) cube.set_rest_wavelength_m(*file.rest_wavelength_m);
     for (int index = 0; index < 3 && file.beam_deg; ++index) cube.add_beam((*file.beam_deg)[index]);
@@ -71,6 +72,7 @@ wire::CubeRef cube_reference(const ViewState& state, const std::string& derived_
 void adopt_choices(CubeName& file, const wire::CubeRef& cube) {
   if (!cube.hdu().empty()) file.hdu = cube.hdu();
   if (!cube.stokes().empty()) file.stokes = cube.stokes();
+  if (cube.time() != 0) file.time = cube.time();
   if (cube.has_rest_frequency_hz() || cube.has_rest_wavelength_m())
     file.rest_frequency_hz = file.rest_wavelength_m = std::nullopt;
   if (cube.has_rest_frequency_hz()) file.rest_frequency_hz = cube.rest_frequency_hz();

@@ -11,7 +11,8 @@ using AnyRequest = std::shared_ptr<google::protobuf::MessageLite>;
 /// Returns a reference to one of the view's derived cubes, or to its file if the name is empty.
 wire::CubeRef cube_reference(const ViewState& state, const std::string& derived_name,
                              const std::optional<Box>& box = {});
-/// Takes the HDU, the Stokes plane and the corrections to the header that a reference has.
+/// Takes the HDU, the Stokes plane, the step and the corrections to the header that a reference
+/// has.
 void adopt_choices(CubeName& file, const wire::CubeRef& cube);
 
 const OptionList& option_table_named(const std::string& command);

@@ -133,6 +133,16 @@ std::optional<wire::StatsRequest> View::region_statistics(Range channels) const 
   return made.cube().region().empty() ? std::nullopt : std::optional(made);
 }
 
+std::optional<wire::StatsRequest> View::light_curve() const {
+  if (facts.header().times().empty()) return std::nullopt;
+  wire::StatsRequest made =
+      region_statistics({crosshair.z, crosshair.z + 1}).value_or(wire::StatsRequest());
+  if (!made.has_cube()) *made.mutable_cube() = cube_reference(state, "", box_of_voxel(crosshair));
+  made.mutable_cube()->clear_time();
+  made.set_per_time(true);
+  return made;
+}
+
 wire::SliceRequest View::slice(int fixed_axis) const {
   auto made = request<wire::SliceRequest>();
   made.set_axis(static_cast<std::uint32_t>(fixed_axis));

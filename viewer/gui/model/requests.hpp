@@ -49,6 +49,8 @@ class View {
   /// Requests the flux and its error in the chosen region, or else in the circle at the crosshair.
   [[nodiscard]] std::optional<wire::SpectrumRequest> flux(Range channels) const;
   [[nodiscard]] std::optional<wire::StatsRequest> region_statistics(Range channels) const;
+  /// Requests the crosshair's voxel, or its channel of the chosen region, in each step of a series.
+  [[nodiscard]] std::optional<wire::StatsRequest> light_curve() const;
 
   [[nodiscard]] bool contains(Point point, int axes = 3) const;
   [[nodiscard]] Voxel nearest(Point point) const;

@@ -36,6 +36,7 @@ void fields(CubeName& cube, auto field) {
   field("beam", cube.beam_deg, Within{-360, 360});
   field("unit", cube.unit);
   field("spectral_unit", cube.spectral_unit);
+  field("time", cube.time, Within{0, 1e9});
 }
 void fields(Box& box, auto field) {
   field("begin", box.begin, voxel_range);
@@ -100,6 +101,18 @@ void fields(ContourSettings& contours, auto field) {
   field("levels", contours.levels);
   field("moment_levels", contours.moment_levels);
 }
+void fields(VelocityName& velocity, auto field) {
+  field("path", velocity.path);
+  field("hdu", velocity.hdu);
+}
+void fields(FlowSettings& flow, auto field) {
+  field("vx", flow.x);
+  field("vy", flow.y);
+  field("vz", flow.z);
+  field("seeds", flow.seeds, voxel_range);
+  field("duration", flow.duration, Within{-1e30, 1e30});
+  field("pathlines", flow.follows_time);
+}
 void fields(ViewState& state, auto field) {
   field("id", state.id, Within{0, 1e9});
   field("cube", state.file);
@@ -129,6 +142,7 @@ void fields(ViewState& state, auto field) {
   field("gaussians", state.gaussians, Within{0, limits::most_gaussians});
   field("line_labels", state.shows_lines);
   field("redshift", state.redshift, Within{limits::least_redshift, limits::most_redshift});
+  field("flow", state.flow);
   field("main_view", state.main_view);
   field("sky_grid", state.shows_sky_grid);
   field("compass", state.shows_compass);
@@ -173,7 +187,7 @@ JsonTree written(T& value) {
     tree = trimmed(std::string_view(text).substr(text.find('\n')));
   } else if constexpr (requires { value.has_value(); }) {
     if (value) tree = written(*value);
-  } else if constexpr (requires { value.x; }) {
+  } else if constexpr (requires { value.x + value.y; }) {
     tree = {value.x, value.y, value.z};
   } else if constexpr (requires { value.emplace_back(); }) {
     tree = JsonTree::array();
@@ -236,7 +250,7 @@ void read(const JsonTree& tree, T& value, const std::string& key, Within range) 
     value = read_shape(tree, key);
   } else if constexpr (requires { value.has_value(); }) {
     if (!tree.is_null()) read(tree, value.emplace(), key, range);
-  } else if constexpr (requires { value.x; }) {
+  } else if constexpr (requires { value.x + value.y; }) {
     require(tree.is_array() && tree.size() == 3, key, "a list of three numbers");
     for (const int axis : memory_order) read(tree[axis], value[axis], key, range);
   } else if constexpr (requires { value.emplace_back(); }) {
@@ -292,6 +306,8 @@ void check_settings(const ViewState& state) {
               std::max(state.contours->levels.size(), state.contours->moment_levels.size()) <=
                   limits::most_contour_levels,
           "contours.levels", fmt::format("a list of at most {}", limits::most_contour_levels));
+  require(state.flow.seeds.size() <= limits::most_placed_seeds, "flow.seeds",
+          fmt::format("a list of at most {}", limits::most_placed_seeds));
   require(state.compared.size() < limits::most_cubes, "compared", "a list of open cubes");
 }
 
@@ -321,10 +337,11 @@ WholeView view_in(const JsonTree& tree) {
   return view;
 }
 
-bool has_commands(const ViewState& state) {
-  return std::ranges::any_of(state.recipes, [](const Recipe& recipe) {
-    return !recipe.command.empty() || recipe.file.has_value();
-  });
+/// A reader of version 1 would show other voxels than such a view means.
+bool needs_version_2(const ViewState& state) {
+  return state.file.time != 0 || std::ranges::any_of(state.recipes, [](const Recipe& recipe) {
+           return !recipe.command.empty() || recipe.file.has_value();
+         });
 }
 
 }  // namespace
@@ -333,7 +350,7 @@ std::string view_text(const WholeView& view) {
   check_cubes(view);
   WholeView copy = view;
   const bool is_newer =
-      has_commands(view.current) || std::ranges::any_of(view.others, has_commands);
+      needs_version_2(view.current) || std::ranges::any_of(view.others, needs_version_2);
   JsonTree tree{{"format", format_name}, {"version", is_newer ? view_file_version : 1}};
   tree.update(written(copy));
   std::string text = json_text(tree);

@@ -28,6 +28,7 @@ struct CubeName {
       {};  ///< These are the major and minor axes and the position angle.
   std::string unit = {};
   std::string spectral_unit = {};
+  Index time = 0;  ///< This is the step of a series.
 
   friend bool operator==(const CubeName&, const CubeName&) = default;
 };
@@ -115,6 +116,29 @@ struct ContourSettings {
   friend bool operator==(const ContourSettings&, const ContourSettings&) = default;
 };
 
+/// Names one velocity of a flow. An empty path stands for the view's own file.
+struct VelocityName {
+  std::string path;
+  std::string hdu;
+
+  friend bool operator==(const VelocityName&, const VelocityName&) = default;
+};
+
+struct FlowSettings {
+  VelocityName x;
+  VelocityName y;
+  VelocityName z;
+  std::vector<Point> seeds;
+  double duration = 100;
+  bool follows_time = false;  ///< If so, the lines are pathlines.
+
+  [[nodiscard]] VelocityName& along(int axis) { return *std::array{&x, &y, &z}.at(axis); }
+  [[nodiscard]] const VelocityName& along(int axis) const {
+    return *std::array{&x, &y, &z}.at(axis);
+  }
+  friend bool operator==(const FlowSettings&, const FlowSettings&) = default;
+};
+
 /// Shapes are never changed in place, so copies of a view share them, and compare them by address.
 using SharedShape = std::shared_ptr<const RegionShape>;
 /// This takes the place of an index when all the shapes are measured together.
@@ -153,6 +177,7 @@ struct ViewState {
   Index gaussians = 0;                 ///< This many are fitted to the spectrum.
   bool shows_lines = false;            ///< The spectrum has labels of lines at the redshift.
   double redshift = 0;
+  FlowSettings flow;
 
   std::optional<MainView> main_view;  ///< The default is 3D for a cube, and the map for an image.
   bool shows_sky_grid = false;
@@ -194,6 +219,7 @@ inline constexpr int most_cell = 9'999'999;
 inline constexpr Index most_gaussians = 3;
 inline constexpr double least_redshift = -0.5;
 inline constexpr double most_redshift = 30;
+inline constexpr std::size_t most_placed_seeds = 2000;
 inline constexpr std::size_t most_cubes = 32;
 inline constexpr std::size_t most_recipes = 256;
 inline constexpr std::size_t most_contour_levels = 50;

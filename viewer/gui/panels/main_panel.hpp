@@ -6,12 +6,10 @@
 
 #include "viewer/gui/panels/contour_bar.hpp"
 #include "viewer/gui/panels/matched_plot.hpp"
+#include "viewer/gui/panels/panels.hpp"
 #include "viewer/gui/panels/volume_view.hpp"
 
 namespace teravox::gui {
-
-/// Lets the user choose a cube's file. It returns an empty path if they cancel.
-using CubeChooser = std::function<std::string()>;
 
 /// Makes the row of tools and overlays above the large map.
 QWidget* make_map_bar(Workspace& workspace, const CubeChooser& choose_cube);

@@ -26,12 +26,15 @@ std::optional<VolumeScene> scene_of(const Workspace& workspace, const Frame& fra
     scene.title += "  ·  " + shown(view->facts.header().object());
   if (const QString plane = view->facts.plane_text(); !plane.isEmpty())
     scene.title += "  ·  " + plane;
+  if (const auto& times = view->facts.header().times(); frame.step < times.size())
+    scene.title += "  ·  " + step_text(frame.step, times[static_cast<int>(frame.step)]);
   if (frame.is_clipped) scene.title += QString("  ·  above %1σ").arg(frame.threshold);
   scene.surface = workspace.surface.mesh();
   for (const ViewState* cube : workspace.cubes.all()) {
     if (scene.surface && cube->id == view->state.surface_cube)
       scene.title += "  ·  surface of " + name_of(*cube);
   }
+  scene.lines = workspace.flow.lines();
   scene.marks = workspace.sources.marks();
   if (has_marks) scene.crosshair = to_point(view->crosshair);
   if (has_marks && view->spectrum().has_line()) scene.sight = session.state().sight;
@@ -52,6 +55,7 @@ VolumeView::VolumeView(Workspace& workspace) : workspace_(workspace), session_(w
   connect(&session_, &Session::changed, this, [this] { update(); });
   connect(&workspace.frames, &FrameFeed::arrived, this, [this] { update(); });
   connect(&workspace.surface, &SurfaceFeed::arrived, this, [this] { update(); });
+  connect(&workspace.flow, &FlowFeed::arrived, this, [this] { update(); });
   connect(&workspace.sources, &Sources::choice_changed, this, [this] { update(); });
   connect(&workspace.hidden_flux, &HiddenFlux::arrived, this, [this] { update(); });
   stale_mark_.watch(workspace.frames.feed());
@@ -60,7 +64,7 @@ VolumeView::VolumeView(Workspace& workspace) : workspace_(workspace), session_(w
 
 QString VolumeView::placeholder() const {
   if (session_.state().file.path.empty())
-    return "Open a cube with Ctrl+O, or drop a FITS file here.\nCtrl+K connects to a running "
+    return "Open a cube with Ctrl+O, or drop one here.\nCtrl+K connects to a running "
            "service.";
   if (!session_.client().is_connected()) return "Waiting for the service…";
   return session_.client().is_idle() ? "Nothing to show. F5 tries again."

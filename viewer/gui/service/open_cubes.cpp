@@ -109,7 +109,9 @@ void OpenCubes::open(const WholeView& view, const std::vector<wire::Bounds>& box
 void OpenCubes::restore(const WholeView& view, Pace pace) {
   const ViewState& now = session_.state();
   const ViewState& next = view.current;
-  if (next.file != now.file || next.shown != now.shown || next.recipes != now.recipes)
+  CubeName at_this_step = next.file;
+  if (next.recipes.empty()) at_this_step.time = now.file.time;
+  if (at_this_step != now.file || next.shown != now.shown || next.recipes != now.recipes)
     return open(view);
   others_ = view.others;
   session_.edit([&](ViewState& state) { state = next; }, pace);
@@ -142,7 +144,10 @@ void OpenCubes::open_aside(const std::string& path, const std::function<void(Ind
   request.mutable_cube()->set_path(path);
   const auto done = [this, path, then](const wire::Reply& /*reply*/) {
     Q_EMIT file_opened(path);
-    if (const ViewState* known = find({path}, "")) return then(known->id);
+    for (const ViewState* known : all()) {
+      if (known->shown.empty() && known->file == CubeName{.path = path, .time = known->file.time})
+        return then(known->id);
+    }
     require_room();
     ViewState fresh;
     fresh.id = next_id();

@@ -28,8 +28,10 @@ QString in_viewer_words(const Error& error) {
   static const std::map<std::string, std::string> controls{
       {"cell", "The size over which noise is measured"},
       {"circle", "The aperture"},
+      {"duration", "The duration"},
       {"errors", "The error"},
       {"fwhm_xy", "The smoothing on the sky"},
+      {"pathlines", "Following time"},
       {"region", "The region"},
       {"sigma_clip", "The sigma clip"},
       {"threshold", "The threshold"},
@@ -87,6 +89,7 @@ void Session::reload() {
 void Session::edit(const std::function<void(ViewState&)>& change, Pace pace) {
   change(state_);
   load();
+  describe_step();
   pace_ = pace;
   Q_EMIT changed();
   pace_ = Pace::settled;
@@ -146,20 +149,17 @@ void Session::open_with(const google::protobuf::MessageLite& request,
                         const std::function<void(const Reply&)>& take) {
   client_.cancel(opening_call_);
   const auto call = std::make_shared<std::uint64_t>();
-  const auto done = [this, take](const wire::Reply& reply) {
-    pass_on_warnings(reply);
-    take(parsed<Reply>(reply));
-  };
   const auto failed = [this, call](const Error& error) {
     if (*call != opening_call_) return;
     report(error);
     if (std::exchange(is_opening_, false)) Q_EMIT changed();
   };
-  opening_call_ = *call = client_.call(request, this, {done, failed});
+  opening_call_ = *call = client_.call(request, this, {taking(take), failed});
 }
 
 void Session::begin_opening() {
   is_described_ = false;
+  client_.cancel(step_call_);
   is_opening_ = client_.is_connected() && !state_.file.path.empty();
   loaded_ = loading_ = {};
   Q_EMIT changed();
@@ -211,6 +211,7 @@ void Session::rebuild() {
 void Session::describe() {
   wire::HeaderRequest request;
   *request.mutable_cube() = cube_reference(state_, state_.shown);
+  described_step_ = state_.file.time;
   request.mutable_cube()->mutable_box()->Add(first_box_.begin(), first_box_.end());
   open_with<wire::HeaderReply>(request, [this](const wire::HeaderReply& header) {
     if (!std::exchange(first_box_, {}).empty()) state_.crop = box_in(header.selected());
@@ -223,6 +224,20 @@ void Session::describe() {
     is_described_ = true;
     is_opening_ = false;
     edit([](ViewState& /*state*/) {});
+  });
+}
+
+/// The steps of a series share their grid, so the results stay while its header and beam follow.
+void Session::describe_step() {
+  if (!is_described_ || std::exchange(described_step_, state_.file.time) == state_.file.time)
+    return;
+  wire::HeaderRequest request;
+  *request.mutable_cube() = cube_reference(state_, state_.shown);
+  client_.cancel(step_call_);
+  step_call_ = ask<wire::HeaderReply>(request, this, [this](const wire::HeaderReply& header) {
+    if (!facts_ || box_in(header.box()) != facts_->box()) return reload();
+    facts_ = std::make_shared<CubeFacts>(header);
+    Q_EMIT changed();
   });
 }
 

@@ -80,13 +80,9 @@ class Session : public QObject {
   std::uint64_t ask(const google::protobuf::MessageLite& request, const QObject* owner,
                     const std::function<void(const Reply&)>& take,
                     std::function<void(const std::string&)> take_part = nullptr) {
-    const auto done = [this, take](const wire::Reply& reply) {
-      pass_on_warnings(reply);
-      take(parsed<Reply>(reply));
-    };
     return client_.call(
         request, owner,
-        {done, [this](const Error& error) { report(error); }, std::move(take_part)});
+        {taking(take), [this](const Error& error) { report(error); }, std::move(take_part)});
   }
   /// Shows the user an error, unless it is a cancellation or the loss of the service.
   void report(const Error& error);
@@ -118,11 +114,19 @@ class Session : public QObject {
   void read_out(const QString& text);
 
  private:
+  template <class Reply>
+  auto taking(const std::function<void(const Reply&)>& take) {
+    return [this, take](const wire::Reply& reply) {
+      pass_on_warnings(reply);
+      take(parsed<Reply>(reply));
+    };
+  }
   void begin_opening();
   void avoid_namesakes(const std::map<std::string, std::string>& lineages);
   void rebuild();
   void describe();
   void load();
+  void describe_step();
   template <class Reply>
   void open_with(const google::protobuf::MessageLite& request,
                  const std::function<void(const Reply&)>& take);
@@ -137,6 +141,8 @@ class Session : public QObject {
   Box loaded_;
   Box loading_;
   std::uint64_t opening_call_ = 0;
+  Index described_step_ = 0;
+  std::uint64_t step_call_ = 0;
   std::vector<std::string> held_;
   Machine machine_;
   std::set<std::pair<std::string, QString>> warnings_;  ///< Each has the path of its file.

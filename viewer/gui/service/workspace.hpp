@@ -1,6 +1,7 @@
 // Holds the session, and the results that more than one panel needs. It outlives the window.
 #pragma once
 
+#include "viewer/gui/service/flow_feed.hpp"
 #include "viewer/gui/service/hidden_flux.hpp"
 #include "viewer/gui/service/history.hpp"
 #include "viewer/gui/service/measurements.hpp"
@@ -41,6 +42,7 @@ class Workspace : public QObject {
   History history{session, cubes};
   ViewSharing sharing{session, cubes};
   SurfaceFeed surface{session, cubes};
+  FlowFeed flow{session};
   Sources sources{session};
   RegionOutlines outlines{session};
   Measurements measurements{session};

@@ -22,10 +22,10 @@ constexpr int is_folder_role = Qt::UserRole + 1;
 class FileBrowser : public QDialog {
  public:
   FileBrowser(QWidget& parent, Session& session) : QDialog(&parent), client_(session.client()) {
-    setWindowTitle("Open a cube on the service");
+    setWindowTitle("Open a cube");
     resize(680, 440);
     place_->setObjectName("folder");
-    place_->setToolTip("Type a folder or a cube, and press Enter");
+    place_->setToolTip("Type a folder, a cube or a pattern such as img-*.fits, and press Enter");
     files_->setObjectName("files");
     files_->setHeaderLabels({"Name", "Shape", "In memory", "On disk"});
     files_->setRootIsDecorated(false);
@@ -61,6 +61,7 @@ class FileBrowser : public QDialog {
   void list(const std::string& folder) {
     wire::BrowseRequest request;
     request.set_path(folder);
+    request.set_lists_patterns(true);
     client_.cancel(call_);
     call_ = client_.call(
         request, this,
@@ -86,6 +87,8 @@ class FileBrowser : public QDialog {
           0, style()->standardIcon(entry.is_folder() ? QStyle::SP_DirIcon : QStyle::SP_FileIcon));
       item->setData(0, path_role, QByteArray::fromStdString(entry.path()));
       item->setData(0, is_folder_role, entry.is_folder());
+      // Describing a pattern would read every header.
+      if (entry.files() > 0) item->setText(1, count_label(entry.files()) + " files");
     }
     files_->setCurrentItem(files_->topLevelItem(0));
     describe(0);
@@ -94,7 +97,8 @@ class FileBrowser : public QDialog {
   /// One header at a time, since a gzipped one can take long.
   void describe(int row) {
     while (row < files_->topLevelItemCount() &&
-           files_->topLevelItem(row)->data(0, is_folder_role).toBool())
+           (files_->topLevelItem(row)->data(0, is_folder_role).toBool() ||
+            !files_->topLevelItem(row)->text(1).isEmpty()))
       ++row;
     if (row == files_->topLevelItemCount()) return;
     wire::InfoRequest request;

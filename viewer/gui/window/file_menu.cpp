@@ -15,7 +15,9 @@ namespace teravox::gui {
 
 std::string MainWindow::ask_for_cube() {
   return session_.client().target().server.empty()
-             ? ask_to_open(*this, "Open a cube", "FITS (*.fits *.fit *.fts *.fits.gz *.fz *.FITS)")
+             ? ask_to_open(*this, "Open a cube",
+                           "FITS or HDF5 (*.fits *.fit *.fts *.fits.gz *.fz *.FITS *.h5 *.hdf5 "
+                           "*.hdf *.he5)")
              : ask_for_remote_cube(*this, session_).value_or("");
 }
 
@@ -42,6 +44,12 @@ void MainWindow::add_file_menu(QToolBar& tools) {
   tools.addAction(add_action(menu, "open", "&Open…", QKeySequence::Open, [this] {
     if (const std::string path = ask_for_cube(); !path.empty()) workspace_.cubes.open_file(path);
   }));
+  // The system's own dialog can choose neither a folder as a file, nor a pattern.
+  add_action(menu, "browse", "Open a CASA or &MIRIAD image, or a series…",
+             Qt::CTRL | Qt::ALT | Qt::Key_O, [this] {
+               if (const auto path = ask_for_remote_cube(*this, session_))
+                 workspace_.cubes.open_file(*path);
+             });
   QMenu* recent = menu.addMenu("Open r&ecent");
   recent->setObjectName("recent_files");
   connect(recent, &QMenu::aboutToShow, this, [this, recent] { fill_recent_files(*recent); });

@@ -47,7 +47,7 @@ MainWindow::MainWindow(Workspace& workspace, bool remembers)
   apply_theme(!remembers || settings.value("dark", true).toBool());
   setAcceptDrops(true);
   setCentralWidget(new QWidget);
-  stack_in(*centralWidget(), {make_notices(session_), main_});
+  stack_in(*centralWidget(), {make_notices(session_), main_, make_time_bar(workspace)});
   centralWidget()->layout()->setContentsMargins({});
   centralWidget()->layout()->setSpacing(0);
   // With a title bar and a panel, this still fits a screen of 1366 x 768.
@@ -120,11 +120,13 @@ void MainWindow::add_docks() {
       {{"Slices", make_slices_panel(in)},
        {"Moments", make_moment_panel(in)},
        {"Regions", make_regions_panel(in)},
+       {"Flow", make_flow_panel(in, [this] { return ask_for_cube(); })},
        {"Header", make_header_panel(in)}});
   add(Qt::BottomDockWidgetArea, height() * 3 / 10,
       {{"Spectrum", make_spectrum_panel(in)},
        {"PV diagram", make_pv_panel(in)},
-       {"Channel noise", make_channel_noise_panel(in)}});
+       {"Channel noise", make_channel_noise_panel(in)},
+       {"Light curve", make_light_curve_panel(in)}});
 }
 
 /// A tab names its dock and can be dragged, so a title bar under it would only take room.
@@ -170,6 +172,8 @@ void MainWindow::suit_docks_to(bool is_image) {
   cube_layout_ = saveState(layout_version);
   for (const char* name : {"Slices", "Moments", "Clip", "Spectrum", "PV diagram", "Channel noise"})
     findChild<QDockWidget*>(QString(name) + " dock")->hide();
+  findChild<QDockWidget*>("Light curve dock")
+      ->setVisible(!session_.facts()->header().times().empty());
   findChild<QDockWidget*>("Regions dock")->raise();
 }
 

@@ -31,7 +31,7 @@ class MainWindow : public QMainWindow {
 
  private:
   /// Increase this when the docks change, so that an older stored layout is not applied to them.
-  static constexpr int layout_version = 2;
+  static constexpr int layout_version = 3;
 
   void add_docks();
   void trim_title_bars();
