@@ -77,7 +77,8 @@ def open(path: Any, server: Server = None, **options: Unpack[keywords.OpenOption
     Parameters
     ----------
     path : path or HDU
-        A file on the service's machine, a derived cube such as ``"@soft"``, or an astropy HDU.
+        A FITS, CASA, MIRIAD or HDF5 image on the service's machine, a pattern of such, a derived
+        cube such as ``"@soft"``, or an astropy HDU.
     server : URL, path or Service, optional
         A running service. The default is TERAVOX_SERVER, or else a private service.
 

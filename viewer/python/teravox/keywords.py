@@ -27,9 +27,10 @@ class MaskedCubeOptions(CubeOptions, total=False):
 
 
 class OpenOptions(CubeOptions, total=False):
-    hdu: Annotated[Any, "Default: the first image with 3 or more axes, else the first "
-                        "image"]
+    hdu: Annotated[Any, "Or an HDF5 dataset's path. Default: the first image with 3 or "
+                        "more axes, else the first image"]
     stokes: Annotated[Any, "Default: the first plane"]
+    time: Annotated[Any, "The step of a series, from 0 (default)"]
 
 
 class CalcOptions(CubeOptions, total=False):
@@ -275,8 +276,19 @@ class SpectrumOptions(MaskedCubeOptions, total=False):
 
 class StatsOptions(MaskedCubeOptions, total=False):
     per_channel: Annotated[Any, "Also for each channel"]
+    per_time: Annotated[Any, "Also for each step of a series"]
     region: Annotated[Any, "Only voxels inside this DS9 or CRTF region, as in 'icrs; "
                            "circle(187.5,-0.5,0.01)'"]
+
+
+class TraceOptions(CubeOptions, total=False):
+    duration: Annotated[Any, "How long each line runs. A negative time goes backward"]
+    dt: Annotated[Any, "A fixed step (default: each step moves less than a voxel)"]
+    pathlines: Annotated[Any, "Follow three series as they change, from --time on. Time is"
+                              " then in seconds"]
+    max_points: Annotated[Any, "Refuse to write more (default 50000000)"]
+    hdu_y: Annotated[Any, "The HDU or dataset of VY (default: that of --hdu)"]
+    hdu_z: Annotated[Any, "The HDU or dataset of VZ (default: that of --hdu)"]
 
 
 class XmatchOptions(TypedDict, total=False):

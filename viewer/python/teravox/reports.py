@@ -66,8 +66,9 @@ def _in_threes(values: list[Any]) -> list[list[Any]]:
 
 def _info(report: Report) -> None:
     _rename(report, rest_freq="rest_frequency_hz")
-    _none_if_empty(report, "object", "spectral_type", "specsys", "sky_frame")
-    _drop_if_empty(report, "world", "voxel")
+    _none_if_empty(report, "object", "spectral_type", "specsys", "sky_frame", "format", "times")
+    report["files"] = report["files"] or None
+    _drop_if_empty(report, "world", "voxel", "files", "dataset")
     if beam := report["beam"]:
         _rename(beam, major="major_arcsec", minor="minor_arcsec", pa="position_angle_deg")
 
@@ -76,7 +77,9 @@ def _stats(report: Report) -> None:
     report.update(report.pop("all"))
     for channel, summary in enumerate(report["channels"], report.pop("first_channel")):
         summary["channel"] = channel
-    _drop_if_empty(report, "channels")
+    for step, time in enumerate(report.pop("times")):
+        report["steps"][step].update(step=step, time=time)
+    _drop_if_empty(report, "channels", "steps")
 
 
 def _median(report: Report) -> None:
@@ -100,6 +103,13 @@ def _query(report: Report) -> None:
     report["voxels"] = [
         [*at, value] for at, value in zip(places, report.pop("values"), strict=True)
     ]
+
+
+def _trace(report: Report) -> None:
+    stops = [("duration", "edge", "blank", "still")[code] for code in report.pop("stopped")]
+    columns = (_in_threes(report.pop("ends")), report.pop("times"), report.pop("points"), stops)
+    names = ("end", "time", "points", "stopped")
+    report["lines"] = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def _pv(report: Report) -> None:
@@ -147,4 +157,5 @@ _EDITS: dict[str, Callable[[Report], object]] = {
     "SpectrumReply": _spectrum,
     "StatsReply": _stats,
     "StatusReply": _status,
+    "TraceReply": _trace,
 }

@@ -16,6 +16,7 @@ from teravox.documentation import with_options
 from teravox.errors import UsageError, warn
 from teravox.grid import Grid
 from teravox.images import Image, ImageCollector, ImageWriter, output_file
+from teravox.lines import LineCollector, seeds_in
 from teravox.meshes import MeshCollector
 from teravox.products import Map, require_fits
 from teravox.reports import Report, report_of
@@ -257,6 +258,40 @@ class Commands(Requests):
             raise UsageError("an estimate makes no mesh, so give only one of them")
         request.work, collector = request.SEND_MESH, MeshCollector()
         return report_of(self._session.call(request, on_part=collector.take)) | collector.arrays()
+
+    @with_options(keywords.TraceOptions)
+    def trace(
+        self,
+        vy: Any,
+        vz: Any,
+        seeds: Any,
+        paths: bool = False,
+        **options: Unpack[keywords.TraceOptions],
+    ) -> Report:
+        """Follow a flow from some seeds. This cube is its velocity along x, in voxels for each time.
+
+        `vy` and `vz` are cubes or paths. `seeds` has rows of x, y and z, or is a table. With
+        `paths`, each of the `lines` has a `path`, whose rows are t, x, y and z.
+
+        Examples
+        --------
+        >>> cube.trace(cube, cube, [(20, 20, 16)], duration=100)["lines"][0]["end"]
+        """
+        if any(isinstance(other, Requests) and other.shape != self.shape for other in (vy, vz)):
+            raise UsageError("the three velocities must have one shape")
+        request = self._request("trace", options)
+        request.along_y.MergeFrom(self._reference_to(vy, is_placed=True))
+        request.along_z.MergeFrom(self._reference_to(vz, is_placed=True))
+        request.seeds.extend(seeds_in(seeds).ravel().tolist())
+        request.send_points, collector = paths, LineCollector()
+        answer = self._session.call(request, on_part=collector.take)
+        report = report_of(answer)
+        if paths:
+            for line, path in zip(
+                report["lines"], collector.paths(answer.reply.points), strict=True
+            ):
+                line["path"] = path
+        return report
 
     @with_options(keywords.ExportOptions)
     def export(

@@ -18,7 +18,7 @@ from teravox.program import run_program
 from teravox.reports import Report
 
 # These commands always give or take voxel coordinates, and any command does with these options.
-_PLACED_COMMANDS = {"calc", "find", "isosurface", "query", "pv", "slice", "spectrum"}
+_PLACED_COMMANDS = {"calc", "find", "isosurface", "query", "pv", "slice", "spectrum", "trace"}
 _PLACED_OPTIONS = {"at", "box", "center", "exclude", "per_channel", "region", "world"}
 
 
@@ -52,7 +52,7 @@ class Requests(Resampling):
 
     def _request(self, command: str, given: Mapping[str, Any]) -> Any:
         options = {name: value for name, value in given.items() if value is not None}
-        if stray := sorted(options.keys() & {"cube", "hdu", "stokes"}):
+        if stray := sorted(options.keys() & {"cube", "hdu", "stokes", "time"}):
             raise UsageError(f"give {stray[0]} to teravox.open", stray[0])
         if isinstance(options.get("mask"), Mask | np.ndarray):
             raise UsageError(
@@ -77,12 +77,12 @@ class Requests(Resampling):
             request.history = os.fsencode(f"teravox.Cube.{command}({', '.join(words)})")
         return request
 
-    def _reference_to(self, other: Any) -> Any:
+    def _reference_to(self, other: Any, is_placed: bool = False) -> Any:
         if not isinstance(other, Requests):
             return messages.CubeRef(path=self._session.path_of(other))
         if other._session is not self._session:
             raise UsageError("these cubes are on different services, or connections to one")
-        return other._filled.reference()
+        return other._filled.reference(is_placed)
 
     def _path_to(self, other: Any) -> bytes:
         """A mask is named by its path alone, which cannot say that it is a box."""
