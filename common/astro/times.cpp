@@ -53,6 +53,11 @@ std::optional<double> time_unit_of(const HeaderCards& cards, int axis) {
   return stated.empty() ? 1 : unit_size(stated, "s");
 }
 
+double rate_along(const HeaderCards& cards, int axis) {
+  return cards.number(axis_key("CDELT", axis)).value_or(0) *
+         cards.number(fmt::format("PC{0}_{0}", axis + 1)).value_or(1);
+}
+
 std::optional<double> time_on_an_axis(const WorldAxes& axes) {
   const HeaderCards& cards = axes.coordinates.cards;
   for (int axis = 0; axis < most_axes; ++axis) {
@@ -87,8 +92,7 @@ std::vector<double> step_times(const WorldAxes& axes, std::vector<std::string>& 
   if (steps > most_steps)
     throw Error(fmt::format("it has {} steps in time, and the limit is {}", steps, most_steps));
   const std::optional<double> unit = time_unit_of(cards, axis);
-  const double rate = std::abs(cards.number(axis_key("CDELT", axis)).value_or(0) *
-                               cards.number(fmt::format("PC{0}_{0}", axis + 1)).value_or(1));
+  const double rate = std::abs(rate_along(cards, axis));
   const bool is_tabulated = upper_case(cards.text(axis_key("CTYPE", axis))).ends_with("-TAB");
   const std::vector<double> listed = tabulated_times(axes, axis);
   const bool is_known = unit && (is_tabulated ? !listed.empty() : rate > 0);
@@ -117,9 +121,37 @@ StatedTimes stated_times(const WorldAxes& axes) {
   const std::string date = cards.text("DATE-OBS");
   const std::optional<double> mjd = cards.number("MJD-OBS");
   const bool is_only_a_day = date.size() <= 10 && cards.text("TIME-OBS").empty();
-  return {time_on_an_axis(axes),
-          is_only_a_day && mjd ? std::nullopt : seconds_of_date(date, cards.text("TIME-OBS")),
-          mjd ? std::optional(*mjd * seconds_in_a_day) : std::nullopt};
+  const std::optional<double> of_date =
+      is_only_a_day && mjd ? std::nullopt : seconds_of_date(date, cards.text("TIME-OBS"));
+  const std::optional<double> of_mjd = mjd ? std::optional(*mjd * seconds_in_a_day) : std::nullopt;
+  return {time_on_an_axis(axes), of_date, of_mjd, of_date ? of_date : of_mjd};
+}
+
+void date_the_step(WorldAxes& axes) {
+  const HeaderCards& cards = axes.coordinates.cards;
+  const int axis = series_axis(cards, axes.map);
+  const std::optional<double> unit =
+      axis == AxisMap::none ? std::nullopt : time_unit_of(cards, axis);
+  if (!unit) return;
+  const Index plane = axes.map.planes[axis];
+  const std::vector<double> listed = tabulated_times(axes, axis);
+  const double rate = *unit * rate_along(cards, axis);
+  const double from_first_plane =
+      listed.empty() ? rate * static_cast<double>(plane) : *unit * (listed[plane] - listed[0]);
+  const double first_plane_after_start =
+      listed.empty() ? greater(0.0, -rate * static_cast<double>(axes.map.lengths[axis] - 1)) : 0;
+  const StatedTimes stated = stated_times(axes);
+  const bool has_zero =
+      cards.number("MJDREF") || cards.number("MJDREFI") || !cards.text("DATEREF").empty();
+  std::optional<double> first_plane = has_zero && listed.empty() ? stated.front() : std::nullopt;
+  if (stated.back()) first_plane = *stated.back() + first_plane_after_start;
+  if (!first_plane || (stated.back() && first_plane_after_start + from_first_plane == 0)) return;
+  for (HeaderCards* own : {&axes.coordinates.cards, &axes.given}) {
+    for (const char* key :
+         {"TIME-OBS", "DATE-BEG", "DATE-AVG", "DATE-END", "MJD-BEG", "MJD-AVG", "MJD-END"})
+      own->erase(key);
+    set_observation_date(*own, (*first_plane + from_first_plane) / seconds_in_a_day);
+  }
 }
 
 void set_observation_date(HeaderCards& cards, double mjd) {

@@ -17,10 +17,15 @@ inline constexpr double seconds_in_a_day = 86400;
 /// Throws if there are over `most_steps`, or if the times do not rise.
 std::vector<double> step_times(const WorldAxes& axes, std::vector<std::string>& warnings);
 
-/// What an axis of time, DATE-OBS and MJD-OBS say, in that order. Each counts seconds from MJD 0,
-/// with 86,400 in every day. An axis without MJDREF counts from its own zero.
-using StatedTimes = std::array<std::optional<double>, 3>;
+/// What an axis of time says, then DATE-OBS, then MJD-OBS, and last the first of those two that is
+/// there. Each counts seconds from MJD 0, with 86,400 in every day. An axis without MJDREF counts
+/// from its own zero.
+using StatedTimes = std::array<std::optional<double>, 4>;
 StatedTimes stated_times(const WorldAxes& axes);
+
+/// Moves the date of a file that holds a series on to the step that was chosen, so that products
+/// of that step carry their own time.
+void date_the_step(WorldAxes& axes);
 
 /// Sets DATE-OBS and MJD-OBS, unless the date is out of all reason.
 void set_observation_date(HeaderCards& cards, double mjd);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "common/astro/times.hpp"
+#include "common/base/text.hpp"
 #include "common/steps/files.hpp"
 #include "common/steps/statistics.hpp"
 #include "server/cubes/coordinates.hpp"
@@ -101,7 +103,17 @@ RequestedCube requested_cube(Job& job, const wire::CubeRef& reference,
 RequestedCube requested_beside(Job& job, wire::CubeRef reference, const RequestedCube& other) {
   if (reference.time() == 0 && other.record->series && input_record(job, reference)->series)
     reference.set_time(other.record->step);
-  return requested_cube(job, reference);
+  RequestedCube cube = requested_cube(job, reference);
+  if (cube.record->series && other.record->series && cube.record->step == other.record->step) {
+    const std::optional<double> own = stated_times(*cube.record->metadata.axes).back();
+    const std::optional<double> of_other = stated_times(*other.record->metadata.axes).back();
+    if (own && of_other && std::abs(*own - *of_other) > 0.01)
+      job.warn(fmt::format(
+          "the steps of {} and {} are paired by their numbers, though their dates differ",
+          printable(other.record->series->origin.name),
+          printable(cube.record->series->origin.name)));
+  }
+  return cube;
 }
 
 RequestedCube requested_step(Job& job, const RequestedCube& any_step,

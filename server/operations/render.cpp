@@ -102,6 +102,10 @@ wire::RenderReply render(Job& job, const RenderRequest& request) {
   charge_for_frame(job, plan, request.mode());
   reply.set_unit(scene.is_clipped() ? "sigma" : requested.metadata.unit);
 
+  if (request.mode() != RenderRequest::MAXIMUM_VALUES && display.range().empty() &&
+      display.transfer_function().empty())
+    reply.set_is_featureless(scene.is_featureless());
+
   // The protocol numbers the compositors from 1, after AUTO.
   std::optional<Compositor> compositor;
   if (request.compositor() != RenderRequest::AUTO)

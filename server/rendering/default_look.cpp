@@ -23,7 +23,7 @@ double expected_maximum(double count) {
 
 Levels measure_levels(std::vector<float> sample, double min, double max) {
   if (min > max) return {};
-  Levels levels{min, 0, min, max};
+  Levels levels{min, 0, min, max, min == max};
   if (sample.empty()) return levels;
 
   // Padding with zeros would pass for very quiet noise, so a common value is left out. If the rest

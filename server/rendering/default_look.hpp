@@ -14,6 +14,7 @@ struct Levels {
   double sigma = 0;   ///< This is 0 for a mask or a model, which has no noise.
   double min = 0;
   double max = 1;
+  bool is_featureless = true;  ///< The values are all equal or blank.
 };
 
 /// `sample` must have no blanks.

@@ -29,6 +29,7 @@ class Scene {
     return rough_ ? std::optional(rough_->fraction) : std::nullopt;
   }
   [[nodiscard]] Look default_look() const;
+  [[nodiscard]] bool is_featureless() const { return !is_clipped() && levels().is_featureless; }
 
  private:
   void make_fast(const Camera& camera, Index preview, const std::optional<ClipPlan>& clip);

@@ -1,6 +1,8 @@
 """CASA, MIRIAD, HDF5 and patterns of images, against their FITS twins and against casacore."""
 
 import shutil
+import os
+import re
 from functools import partial
 
 import h5py
@@ -195,6 +197,34 @@ def test_hdf5_that_lacks_values_says_so(tmp_path):
     assert "circle" in error(1, "stats", path, "--hdu=circle")
 
 
+def test_hdf5_attributes_that_are_not_applied_are_named(tmp_path):
+    with h5py.File(tmp_path / "run.h5", "w") as file:
+        file["a"] = VOXELS
+        file["a"].attrs.update(_FillValue=-9999, BSCALE=0.5, BZERO=0, missing_value=np.nan)
+    warnings = " ".join(answer("info", tmp_path / "run.h5")["warnings"])
+    assert re.findall(r"attribute (\w+)", warnings) == ["BSCALE", "_FillValue"]
+
+
+def test_a_compressed_chunk_larger_than_one_read(tmp_path):
+    values = np.add.outer(np.arange(30, dtype="f4"), np.arange(600 * 400, dtype="f4") % 7).reshape(
+        30, 400, 600
+    )
+    with h5py.File(tmp_path / "run.h5", "w") as file:
+        file.create_dataset(
+            "a", data=values, chunks=(28, 390, 500), compression="gzip", compression_opts=1
+        )
+    got = written_fits(tmp_path / "out.fits", "export", tmp_path / "run.h5", "--clients=2")[0]
+    np.testing.assert_array_equal(got.data, values)
+
+
+def test_gaps_between_even_channels_are_named(tmp_path):
+    for z in range(2):
+        write(
+            tmp_path / f"c{z}.fits", VOXELS[z : z + 1], header(CRVAL3=1.4e9 + 1e7 * z, CDELT3=1e5)
+        )
+    assert "100 times as far apart" in answer("info", tmp_path / "c*.fits")["warnings"][0]
+
+
 def test_nothing_leads_outside_the_roots(tmp_path, twin):
     root = tmp_path / "root"
     root.mkdir()
@@ -211,6 +241,12 @@ def test_nothing_leads_outside_the_roots(tmp_path, twin):
         layout = h5py.VirtualLayout(VOXELS.shape, "f4")
         layout[:] = h5py.VirtualSource(tmp_path / "other.h5", "0/DATA", VOXELS.shape)
         file.create_virtual_dataset("virtual", layout)
+        # To learn the shape of this one, the library would wait for a writer to the pipe.
+        os.mkfifo(tmp_path / "pipe")
+        endless = h5py.VirtualLayout((1, 4, 5), "f4", maxshape=(None, 4, 5))
+        source = h5py.VirtualSource(tmp_path / "pipe", "x", (1, 4, 5), maxshape=(None, 4, 5))
+        endless[: h5py.h5s.UNLIMITED] = source[: h5py.h5s.UNLIMITED]
+        file.create_virtual_dataset("endless", endless)
     image = as_casa(twin, root / "image")
     (image / "mask0").symlink_to((image / "mask0").rename(tmp_path / "mask"))
     with running_service(root) as service:
@@ -221,6 +257,7 @@ def test_nothing_leads_outside_the_roots(tmp_path, twin):
             "soft": "outside",
             "raw": "other files",
             "virtual": "virtual",
+            "endless": "virtual",
         }.items():
             assert cause in error(1, "stats", "links.h5", "--hdu", dataset, *service.flags)
         assert "outside" in error(1, "stats", "image", *service.flags)

@@ -149,3 +149,55 @@ def test_one_look_holds_a_source_that_brightens(tmp_path):
     answer("render", series, "--times=:", "--size=99x99", "-o", tmp_path / "all.gif")
     assert Image.open(tmp_path / "all.gif").n_frames == 7
     assert "0:7" in error(1, "render", series, "--times=3:9", "-o", tmp_path / "f%d.png")
+
+
+def test_a_step_with_nothing_in_it_does_not_spoil_the_look(tmp_path):
+    flags = ("--times=:", "--size=32x32")
+    wanted = answer("render", in_one_file(tmp_path / "c.fits", STEPS[:2] / 100), *flags)["range"]
+    steps = np.stack([0 * STEPS[0], STEPS[0] / 100, np.nan * STEPS[0], STEPS[1] / 100])
+    assert answer("render", in_one_file(tmp_path / "d.fits", steps), *flags)["range"] == wanted
+
+
+@pytest.mark.parametrize("names", [("0.125", "0.25", "0.5", "1.0"), ("1.1", "1.2", "1.10", "1.20")])
+def test_names_with_points_in_their_numbers(tmp_path, names):
+    for name, voxels in zip(names, STEPS, strict=True):
+        write(tmp_path / f"t{name}.fits", voxels)
+    assert_order(tmp_path / "t*.fits", [0, 1, 2, 3], [0, 1, 2, 3])
+
+
+def test_dates_of_both_kinds(tmp_path):
+    dates = [
+        {"MJD-OBS": 60001.0},
+        {"DATE-OBS": "2023-02-25T00:00:00"},
+        {"MJD-OBS": 60003.0},
+        {"DATE-OBS": "2023-02-25T12:00:00"},
+    ]
+    assert_order(in_files(tmp_path, dates), [1, 3, 0, 2], [0, 43200, 86400, 259200])
+
+
+@pytest.mark.parametrize("cards", [{"DATE-OBS": "2024-03-01T10:00:00"}, {"MJDREF": 60000.0}])
+@pytest.mark.parametrize("hours", [0.5, -0.5])
+def test_an_exported_step_has_its_own_date(tmp_path, cards, hours):
+    series = in_one_file(tmp_path / "c.fits", CDELT4=hours, **cards)
+    for step in (0, 1, 3):
+        answer("export", series, f"--time={step}", "-o", tmp_path / f"e{step}.fits")
+    assert answer("info", tmp_path / "e*.fits")["times"] == pytest.approx([0, 1800, 5400], abs=1e-3)
+
+
+def test_series_of_other_dates_are_paired_with_a_warning(tmp_path):
+    first, later = (
+        in_one_file(tmp_path / f"{day}.fits", **{"MJD-OBS": day}) for day in (60000, 60001)
+    )
+    assert answer("stats", first, "--time=1", "--mask", first)["warnings"] == []
+    assert "dates differ" in answer("stats", first, "--time=1", "--mask", later)["warnings"][0]
+
+
+def test_contours_follow_the_step(tmp_path):
+    series = in_files(tmp_path, [{}] * 4)
+
+    def pixels(contours):
+        flags = ("--time=2", "--box=:,:,3:4", "--levels=6", "--overwrite")
+        answer("plot", series, *flags, "--contours", contours, "-o", tmp_path / "map.png")
+        return Image.open(tmp_path / "map.png").tobytes()
+
+    assert pixels(series) == pixels(tmp_path / "t10.fits") != pixels(tmp_path / "t8.fits")

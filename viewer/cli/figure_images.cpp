@@ -11,7 +11,7 @@
 namespace teravox {
 namespace {
 
-void add_contour_images(ServiceLink& service, const std::string& path, Index longest,
+void add_contour_images(ServiceLink& service, const std::string& path, Index step, Index longest,
                         wire::FigureOrder& order, Report& report) {
   wire::SliceRequest request;
   request.set_axis(z_axis);
@@ -19,6 +19,7 @@ void add_contour_images(ServiceLink& service, const std::string& path, Index lon
   wire::FigureOrder::Contours& contours = *order.mutable_contours();
   const wire::HeaderReply& other = *contours.mutable_header() =
       fetch_header(service, request.cube(), report);
+  if (!other.times().empty()) request.mutable_cube()->set_time(step);
   const Box box = PixelMapping(order.header(), other)
                       .covering(box_in(order.header().selected()), box_in(other.box()));
   for (const int axis : memory_order) {
@@ -100,11 +101,11 @@ wire::SliceReply fetch_slice(ServiceLink& service, wire::SliceRequest request, c
   return reply;
 }
 
-void fetch_contours(ServiceLink& service, const std::string& path, Index longest,
+void fetch_contours(ServiceLink& service, const std::string& path, Index step, Index longest,
                     wire::FigureOrder& order, Report& report) {
   if (!order.has_contours()) return;
   try {
-    add_contour_images(service, path, longest, order, report);
+    add_contour_images(service, path, step, longest, order, report);
   } catch (const Error& error) {
     throw field_error("contours", std::string(": ") + error.what(), error.fault());
   }

@@ -21,8 +21,9 @@ void set_extent(wire::BinnedImage& image, std::array<Range, 2> voxels, std::arra
 wire::SliceReply fetch_slice(ServiceLink& service, wire::SliceRequest request, const Box& box,
                              Index longest, wire::BinnedImage& image, Report& report);
 
-/// Adds the part of another image that lies on each map, if the order has contour levels.
-void fetch_contours(ServiceLink& service, const std::string& path, Index longest,
+/// Adds the part of another image that lies on each map, if the order has contour levels. If
+/// that is a series, `step` chooses in it.
+void fetch_contours(ServiceLink& service, const std::string& path, Index step, Index longest,
                     wire::FigureOrder& order, Report& report);
 
 }  // namespace teravox

@@ -1,6 +1,7 @@
 #include "common/formats/cubes/fits_metadata.hpp"
 
 #include "common/astro/spectral.hpp"
+#include "common/astro/times.hpp"
 #include "common/base/text.hpp"
 #include "common/formats/cubes/fits_beams.hpp"
 
@@ -38,6 +39,7 @@ CubeMetadata metadata_of_axes(WorldAxes axes, const HeaderCards& header) {
   axes.given =
       header.only([](std::string_view key) { return key != "COMMENT" && key != "HISTORY"; });
   if (axes.coordinates.is_from_miriad) axes.given.add_history("MIRIAD");
+  date_the_step(axes);
   CubeMetadata cube;
   cube.box = cube.grid = {{}, axes.map.shape()};
   cube.unit = header.text("BUNIT");

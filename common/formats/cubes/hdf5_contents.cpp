@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <filesystem>
 
@@ -59,6 +60,24 @@ bool can_be_a_key(std::string_view key) {
          !is_among(key, {"END", "HISTORY", "COMMENT", "CONTINUE"});
 }
 
+/// Even to ask for the shape of a virtual dataset opens its sources, wherever they are.
+bool has_values_elsewhere(const Hdf5Id& dataset) {
+  if (!dataset.is_open() || H5Iget_type(*dataset) != H5I_DATASET) return false;
+  const Hdf5Id creation(H5Dget_create_plist(*dataset));
+  return H5Pget_layout(*creation) == H5D_VIRTUAL || H5Pget_external_count(*creation) > 0;
+}
+
+/// Says whether an attribute asks for stored values to be scaled, or for one to count as blank.
+bool changes_values(const Hdf5Id& attribute, const std::string& name) {
+  double value = 0;
+  if (!is_among(name, {"scale_factor", "add_offset", "missing_value", "_FillValue", "BSCALE",
+                       "BZERO", "BLANK"}))
+    return false;
+  if (H5Aread(*attribute, H5T_NATIVE_DOUBLE, &value) < 0) return true;
+  if (is_among(name, {"scale_factor", "BSCALE"})) return value != 1;
+  return is_among(name, {"add_offset", "BZERO"}) ? value != 0 : !std::isnan(value);
+}
+
 }  // namespace
 
 std::optional<Hdf5Place> follow_hdf5_links(
@@ -98,8 +117,16 @@ std::optional<Hdf5Place> follow_hdf5_links(
   return named;
 }
 
+void require_own_hdf5_values(const Hdf5Id& dataset, const std::string& name) {
+  if (has_values_elsewhere(dataset))
+    throw Error(name +
+                ": the dataset is virtual, or has its values in other files; gather them with "
+                "h5repack -l CONTI");
+}
+
 std::vector<Index> hdf5_lengths(const Hdf5Id& dataset) {
-  if (!dataset.is_open() || H5Iget_type(*dataset) != H5I_DATASET) return {};
+  if (!dataset.is_open() || H5Iget_type(*dataset) != H5I_DATASET || has_values_elsewhere(dataset))
+    return {};
   const H5T_class_t kind = H5Tget_class(*Hdf5Id(H5Dget_type(*dataset)));
   std::array<hsize_t, H5S_MAX_RANK> lengths{};
   const int axes =
@@ -141,14 +168,18 @@ void add_hdf5_attributes(const Hdf5Id& object, ImageDescription& image) {
   };
   H5Aiterate2(*object, H5_INDEX_NAME, H5_ITER_INC, nullptr, note, &names);
   for (const std::string& name : names) {
-    if (is_among(name, {"scale_factor", "add_offset", "missing_value"}))
-      image.warnings.push_back(fmt::format(
-          "the attribute {} is not applied, so the values are those that are stored", name));
-    const std::string key = is_among(name, {"unit", "units"}) ? "BUNIT" : upper_case(name);
     const Hdf5Id attribute(H5Aopen(*object, name.c_str(), H5P_DEFAULT));
-    if (can_be_a_key(key) && attribute.is_open() &&
-        H5Sget_simple_extent_npoints(*Hdf5Id(H5Aget_space(*attribute))) == 1)
-      add_hdf5_attribute(attribute, key, image);
+    if (!attribute.is_open() ||
+        H5Sget_simple_extent_npoints(*Hdf5Id(H5Aget_space(*attribute))) != 1)
+      continue;
+    // IDIA's group keeps the header of a FITS file, whose values have been scaled already.
+    if (H5Iget_type(*object) == H5I_DATASET && changes_values(attribute, name))
+      image.warnings.push_back(
+          fmt::format("the attribute {} is not applied, so the values are those that are stored; "
+                      "`teravox calc` can scale or blank them",
+                      name));
+    const std::string key = is_among(name, {"unit", "units"}) ? "BUNIT" : upper_case(name);
+    if (can_be_a_key(key)) add_hdf5_attribute(attribute, key, image);
   }
 }
 

@@ -21,6 +21,9 @@ std::optional<Hdf5Place> follow_hdf5_links(
     Hdf5Place named, const std::string& name,
     const std::function<std::string(const std::string& path)>& admit);
 
+/// Throws if a dataset takes its values from other files, which could lie outside the roots.
+void require_own_hdf5_values(const Hdf5Id& dataset, const std::string& name);
+
 /// Returns a dataset's lengths with the fastest axis first, or nothing unless it holds numbers.
 std::vector<Index> hdf5_lengths(const Hdf5Id& dataset);
 

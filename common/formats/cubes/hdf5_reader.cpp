@@ -31,6 +31,7 @@ class Hdf5Reader final : public DescribedReader {
     chosen_ = known != nullptr ? Dataset{known->dataset, known->dataset_path, {}} : choose(image);
     const std::optional<Hdf5Place> place = find(chosen_.name);
     const Hdf5Id dataset = open_at(place);
+    require_own_hdf5_values(dataset, name());
     image.lengths = hdf5_lengths(dataset);
     if (!place || image.lengths.empty()) throw lack_of(chosen_.name);
     check_lengths(image.lengths);

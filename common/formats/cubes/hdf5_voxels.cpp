@@ -12,7 +12,7 @@ namespace teravox {
 namespace {
 
 /// The library inflates a whole chunk at once.
-constexpr Index most_hdf5_chunk_bytes = Index{1} << 32;
+constexpr Index most_hdf5_chunk_bytes = Index{1} << 30;
 /// A thread takes at most this many voxels from the library at a time.
 constexpr Index most_hdf5_piece_voxels = Index{1} << 22;
 
@@ -51,10 +51,6 @@ Hdf5Voxels::Hdf5Voxels(const StoredFile& file, Hdf5Place place, AxisMap axes)
   value_bytes_ = static_cast<Index>(H5Tget_size(*type));
   encoding_ = hdf5_encoding(type);
   const H5D_layout_t layout = H5Pget_layout(*creation);
-  if (layout == H5D_VIRTUAL || H5Pget_external_count(*creation) > 0)
-    throw Error(file_.name() +
-                ": the dataset is virtual, or has its values in other files; gather them with "
-                "h5repack -l CONTI");
   if (H5Dget_storage_size(*dataset) == 0)
     throw Error(file_.name() + ": no values were ever written to the dataset; make the file again");
   check_filters(creation);
@@ -87,6 +83,7 @@ Hdf5Id Hdf5Voxels::open() const {
   const bool is_inside = open_hdf5_object(file, place_.path).is_open();
   Hdf5Id dataset(is_inside ? H5Dopen2(*file, place_.path.c_str(), *access) : H5I_INVALID_HID);
   if (!dataset.is_open()) throw hdf5_failure(file_.name());
+  require_own_hdf5_values(dataset, file_.name());
   return dataset;
 }
 
@@ -114,7 +111,7 @@ void Hdf5Voxels::adopt_chunks(const Hdf5Id& creation) {
   if (std::ranges::min(chunk_lengths_) < 1 || !is_possible_size(chunk_lengths_) ||
       chunks_.emplace(axes_, chunk_lengths_).values_in_a_tile() >
           most_hdf5_chunk_bytes / greater<Index>(1, value_bytes_))
-    throw Error(file_.name() + ": the dataset's chunks are empty, or beyond the limit of 4 GiB");
+    throw Error(file_.name() + ": the dataset's chunks are empty, or beyond the limit of 1 GiB");
 }
 
 bool Hdf5Voxels::lacks_chunks() const {
@@ -149,12 +146,34 @@ void Hdf5Voxels::read(const Destination& to, ThreadPool& pool) {
     });
   }
   const Hdf5Id dataset = open();
+  if (is_filtered_ && Box{{}, tile_shape()}.volume() > most_hdf5_piece_voxels)
+    return read_from_large_chunks(dataset, to);
   pieces_.read(chunks_ ? chunks_->pieces_of(to.box, most_hdf5_piece_voxels)
                        : cut_into_pieces(to.box, 8 * piece_voxels, axes_.order()),
                to, pool, [&](const Destination& piece, ReadingScratch& scratch) {
                  if (!read_from_whole_chunk(dataset, piece, scratch))
                    read_through_library(dataset, piece, scratch);
                });
+}
+
+void Hdf5Voxels::read_from_large_chunks(const Hdf5Id& dataset, const Destination& to) {
+  for (const Box& piece : chunks_->pieces_of(to.box, to.box.volume())) {
+    const Box index = tiles_touched(piece, tile_shape());
+    Box chunk;
+    for (const int axis : memory_order) {
+      chunk.begin[axis] = index.begin[axis] * tile_shape()[axis];
+      chunk.end[axis] = lesser(index.end[axis] * tile_shape()[axis], axes_.shape()[axis]);
+    }
+    if (chunk != inflated_box_) {
+      inflated_box_ = {};
+      inflated_.resize(static_cast<std::size_t>(chunk.volume()));
+      ReadingScratch scratch;
+      read_through_library(dataset, {chunk, inflated_.data(), chunk.strides()}, scratch);
+      inflated_box_ = chunk;
+    }
+    stream_rows(&inflated_[dot(piece.begin - chunk.begin, chunk.strides())],
+                {piece.shape(), chunk.strides(), to.strides}, to.part(piece).first);
+  }
 }
 
 std::vector<hsize_t> Hdf5Voxels::chunk_corner(const Box& inside) const {

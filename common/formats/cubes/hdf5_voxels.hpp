@@ -33,6 +33,8 @@ class Hdf5Voxels {
   /// Returns false if the chunk is not stored plainly.
   bool read_from_whole_chunk(const Hdf5Id& dataset, const Destination& to,
                              ReadingScratch& scratch) const;
+  /// Keeps the last chunk, so that it is not inflated again for each part of it.
+  void read_from_large_chunks(const Hdf5Id& dataset, const Destination& to);
   void read_through_library(const Hdf5Id& dataset, const Destination& to,
                             ReadingScratch& scratch) const;
 
@@ -48,6 +50,8 @@ class Hdf5Voxels {
   std::vector<Index> chunk_lengths_;
   /// The first byte of each chunk, or 0 if that is not known. It is empty if none are looked up.
   std::vector<Index> chunk_starts_;
+  Box inflated_box_;
+  RawVector<float> inflated_;
   PieceReader pieces_;
   ReadAhead ahead_{file_.descriptor()};
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <set>
 
 #include "common/astro/lining_up.hpp"
 #include "common/astro/spectral.hpp"
@@ -25,6 +26,7 @@ struct Match {
   std::optional<double> spectral = {};  ///< This is where an image lies in the band, in SI units.
   StatedTimes times = {};
   std::optional<Beam> beam = {};
+  std::optional<double> width = {};  ///< This is that of its channel, in the unit of `spectral`.
 };
 
 /// Returns the spectral type of the value that place_in_band() gives.
@@ -35,6 +37,13 @@ std::string type_in_band(const CubeMetadata& image) {
 std::optional<double> place_in_band(const CubeMetadata& image) {
   if (!image.wcs->channel_type().empty()) return image.wcs->spectral_at(0);
   return image.image_frequency_hz ? image.image_frequency_hz : image.file_header->number("FREQ");
+}
+
+std::optional<double> width_in_band(const CubeMetadata& image) {
+  if (image.wcs->channel_type().empty()) return std::nullopt;
+  const std::optional<double> low = image.wcs->spectral_at(-0.5);
+  const std::optional<double> high = image.wcs->spectral_at(0.5);
+  return low && high ? std::optional(std::abs(*high - *low)) : std::nullopt;
 }
 
 bool have_one_unit(const std::string& first, const std::string& second) {
@@ -76,7 +85,8 @@ void read_match(const CubeOrigin& pattern, const CubeMetadata& first, Match& mat
   match.file.identity = reader->identity();
   match.file.plain = reader->plain_image();
   match = {match.file,          reader->parts(),          reader->allows_seeking(),
-           place_in_band(cube), stated_times(*cube.axes), cube.beams.typical};
+           place_in_band(cube), stated_times(*cube.axes), cube.beams.typical,
+           width_in_band(cube)};
 }
 
 /// Puts the files in order of a value, and returns those. Returns nothing, and changes nothing, if
@@ -95,6 +105,34 @@ std::vector<double> sort_by(std::vector<Match>& matches, Value value_of) {
   return values;
 }
 
+/// Returns a name with zeros after each decimal fraction, so that 0.5 comes after 0.25.
+std::string with_long_fractions(const std::string& name) {
+  constexpr std::size_t places = 20;
+  constexpr const char* digits = "0123456789";
+  std::string padded = name;
+  for (std::size_t at = padded.find('.', 1); at != std::string::npos;
+       at = padded.find('.', at + 1)) {
+    const std::size_t end = lesser(padded.size(), padded.find_first_not_of(digits, at + 1));
+    if (end > at + 1 && end - at < places && padded.find_first_of(digits, at - 1) == at - 1)
+      padded.insert(end, places - (end - at), '0');
+  }
+  return padded;
+}
+
+/// Reads 1.25 as one number, unless that makes two names equal, as it does 1.1 and 1.10.
+void sort_by_decimals(std::vector<Match>& matches, std::vector<std::string>& warnings) {
+  const auto name_of = [](const Match& match) { return with_long_fractions(match.file.name); };
+  std::set<std::string> names;
+  for (const Match& match : matches) names.insert(name_of(match));
+  if (names.size() < matches.size() ||
+      std::ranges::is_sorted(matches, is_before_by_numbers, name_of))
+    return;
+  std::ranges::stable_sort(matches, is_before_by_numbers, name_of);
+  warnings.emplace_back(
+      "the files are in the order of their names, in which a point between digits is taken as a "
+      "decimal point");
+}
+
 /// Returns the seconds from MJD 0, or nothing if the files stay in the order of their names.
 std::vector<double> sort_by_time(std::vector<Match>& matches, std::vector<std::string>& warnings) {
   bool has_any = false;
@@ -104,6 +142,7 @@ std::vector<double> sort_by_time(std::vector<Match>& matches, std::vector<std::s
     has_any = has_any || std::ranges::any_of(
                              matches, [&](const Match& one) { return time_of(one).has_value(); });
   }
+  sort_by_decimals(matches, warnings);
   if (has_any)
     warnings.emplace_back(
         "some of the files have the same time, or none, so all are taken in the order of their "
@@ -149,10 +188,18 @@ bool describe_channels(const std::string& type, std::vector<Match>& matches,
   }
   for (double& value : values) value *= sign;
   stack.set_spectral_axis(z_axis, type, values);
-  if (!are_even(values))
+  const double spacing = std::abs(values[1] - values[0]);
+  if (!are_even(values)) {
     stack.warnings.emplace_back(
         "the images are unevenly spaced in the band, so a channel is taken to reach halfway to its "
         "neighbours; a sum over channels then counts the gaps too");
+  } else if (const double width = matches.front().width.value_or(spacing);
+             std::abs(width - spacing) > 0.01 * spacing) {
+    stack.warnings.push_back(
+        fmt::format("the images lie {:.3g} times as far apart in the band as each is wide; a sum "
+                    "over channels takes each to be as wide as that spacing",
+                    spacing / width));
+  }
   return true;
 }
 
@@ -238,10 +285,15 @@ MatchedCubes read_matches(const CubeOrigin& pattern, std::vector<MatchedFile> fi
   }
   for (Match& match : matches) {
     all.allows_seeking = all.allows_seeking && match.allows_seeking;
-    std::ranges::move(match.parts, std::back_inserter(all.parts));
-    all.files.push_back(std::move(match.file));
+    std::ranges::copy(match.parts, std::back_inserter(all.parts));
   }
   all.identity = joint_identity_of(all.parts);
+  for (Match& match : matches) {
+    // Otherwise what was read of an older file would pass for current from now on.
+    if (joint_identity_of(match.parts) != match.file.identity.file)
+      throw changed_while_read(match.file.name);
+    all.files.push_back(std::move(match.file));
+  }
   return all;
 }
 

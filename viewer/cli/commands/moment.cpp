@@ -42,7 +42,8 @@ class Moment final : public RequestCommand<wire::MomentRequest> {
       order.mutable_header()->add_beams(cards.number(key).value_or(0));
     *order.mutable_moment()->mutable_request() = request_;
     *order.mutable_moment()->mutable_reply() = reply;
-    fetch_contours(service_, figure_.contour_path, request_.longest_side(), order, report);
+    fetch_contours(service_, figure_.contour_path, request_.cube().time(), request_.longest_side(),
+                   order, report);
     figure_.finish(output_, report);
     return reply;
   }

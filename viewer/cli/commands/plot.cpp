@@ -79,7 +79,7 @@ class PlotCommand final : public Command {
         bar.show("channels", order.images_size() / static_cast<double>(channels.size()));
       }
     }
-    fetch_contours(service_, figure_.contour_path, longest, order, report);
+    fetch_contours(service_, figure_.contour_path, request_.cube().time(), longest, order, report);
     figure_.finish(output_, report);
     report.set("channels", Json::list(channels));
     service_.add_timing(report);

@@ -125,13 +125,20 @@ class Render final : public RequestCommand<RenderRequest> {
     probe.mutable_camera()->set_height(16);
     const Index probes = lesser<Index>(5, steps.size());
     Display look;
+    bool is_featureless = true;
     for (Index index = 0; index < probes; ++index) {
       probe.mutable_cube()->set_time(steps.begin +
                                      index * (steps.size() - 1) / greater<Index>(1, probes - 1));
-      const Display own = service_.call<wire::RenderReply>(probe, report).display();
-      const double low = index == 0 ? own.range(0) : lesser(look.range(0), own.range(0));
-      if (index == 0 || own.range(1) > look.range(1)) look = own;
-      look.set_range(0, low);
+      const auto frame = service_.call<wire::RenderReply>(probe, report);
+      const Display& own = frame.display();
+      if (is_featureless) {
+        look = own;
+        is_featureless = frame.is_featureless();
+      } else if (!frame.is_featureless()) {
+        const double low = lesser(look.range(0), own.range(0));
+        if (own.range(1) > look.range(1)) look = own;
+        look.set_range(0, low);
+      }
     }
     look.clear_transfer_function();
     *request_.mutable_display() = look;

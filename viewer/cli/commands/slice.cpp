@@ -39,7 +39,7 @@ class Slice final : public RequestCommand<wire::SliceRequest> {
     order.mutable_slices()->set_axis(request_.axis());
     auto reply = fetch_slice(service_, request_, box_in(order.header().selected()), longest,
                              *order.add_images(), report);
-    fetch_contours(service_, figure_.contour_path, longest, order, report);
+    fetch_contours(service_, figure_.contour_path, request_.cube().time(), longest, order, report);
     figure_.finish(output_, report);
     return reply;
   }
