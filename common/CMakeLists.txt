@@ -1,3 +1,4 @@
+find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(EXPAT REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
@@ -81,6 +82,9 @@ target_compile_options(teravox_messages PRIVATE -w)
 
 teravox_library(teravox_protocol SOURCES protocol/*.cpp
   PUBLIC teravox_core teravox_messages fmt::fmt OpenSSL::SSL PRIVATE PkgConfig::TURBOJPEG PkgConfig::ZSTD)
+
+teravox_library(teravox_joining SOURCES joining/*.cpp
+  PUBLIC teravox_protocol teravox_transport teravox_host PRIVATE Boost::headers)
 
 # The commands' option tables register themselves. The service has them too, for Python.
 teravox_library(teravox_commands SELF_REGISTERING

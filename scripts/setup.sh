@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the Debian 12 packages that are missing. The other scripts call this.
 #   scripts/setup.sh [laptop | cluster] [tests] [acceptance] [sanitizers] [lint] [package] [bundle]
+#                    [slurm]
 # What the build needs is always included, less MPI for a laptop or Qt for a cluster.
 # TERAVOX_NO_INSTALL=1 installs nothing.
 set -euo pipefail
@@ -26,12 +27,13 @@ for group in "$@"; do
         librapidcheck-dev openssl poppler-utils python3-astropy python3-pil python3-protobuf
         python3-pytest python3-regions python3-reproject python3-scipy python3-skimage
         python3-spectral-cube python3-venv zsh casacore-data-observatories python3-casacore
-        python3-h5py)
+        python3-h5py python3-prometheus-client)
       ;;
     acceptance)
       packages+=(ffmpeg librsvg2-bin poppler-utils python3-radio-beam python3-regions
         python3-reproject casacore-data-observatories python3-casacore python3-h5py python3-vtk9)
       ;;
+    slurm) packages+=(munge slurm-client slurmctld slurmd) ;;
     sanitizers) packages+=(clang-19 libclang-rt-19-dev llvm-19) ;;
     lint) packages+=(clang-format-19 clang-tidy-19 git python3-venv shellcheck) ;;
     *)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A Teravox service as a Slurm job. It has not been run on a real cluster: adapt the lines below.
+# A Teravox service as a Slurm job. Adapt the #SBATCH lines to your cluster.
 #   sbatch scripts/teravox.slurm /data [CUBE...]
 # The URLs appear in the folder that it is submitted from, and the ssh command in its log.
 #SBATCH --job-name=teravox

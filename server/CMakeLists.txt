@@ -2,8 +2,8 @@ find_package(Boost 1.74 REQUIRED)
 find_package(spdlog REQUIRED)
 
 teravox_library(teravox_server SELF_REGISTERING
-  SOURCES job.cpp image_stream.cpp log.cpp operation.cpp server.cpp url_file.cpp */*.cpp
-  PUBLIC teravox_protocol teravox_transport teravox_cube_formats teravox_commands
+  SOURCES job.cpp image_stream.cpp log.cpp operation.cpp program_options.cpp server.cpp url_file.cpp */*.cpp
+  PUBLIC teravox_joining teravox_cube_formats teravox_commands
   PRIVATE teravox_image Boost::headers spdlog::spdlog)
 
 # Only main knows of the processing client, the devices and MPI.

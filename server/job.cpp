@@ -2,16 +2,30 @@
 
 #include <algorithm>
 #include "common/base/secrets.hpp"
+#include "server/network/kept_parts.hpp"
 #include "server/network/part_inbox.hpp"
-#include "server/teams/team.hpp"
+#include "server/service.hpp"
 
 namespace teravox {
 
 Job::Job(Service& service, CallerLink caller, std::shared_ptr<Team> team)
-    : service_(service),
-      team_(std::move(team)),
-      cluster_(team_->cluster),
-      caller_(std::move(caller)) {}
+    : service_(service), team_(std::move(team)), caller_(std::move(caller)) {}
+
+const std::shared_ptr<Team>& Job::shared_team() const {
+  const std::scoped_lock lock(team_mutex_);
+  if (team_) return team_;
+  const Stopwatch waiting;
+  team_ = service_.team.await(caller_);
+  discounted_ += waiting.seconds();
+  return team_;
+}
+
+std::shared_ptr<Team> Job::team_so_far() const {
+  const std::scoped_lock lock(team_mutex_);
+  return team_;
+}
+
+Cluster& Job::cluster() const { return team().cluster; }
 
 void Job::begin(const std::string& activity, Range stretch, Index total) {
   if (stages_ > 0) return;
@@ -23,11 +37,19 @@ void Job::begin(const std::string& activity, Range stretch, Index total) {
 
 void Job::receive_parts(const std::string& activity, Index bytes,
                         const std::function<void(std::string_view part)>& take) {
-  if (!caller_.parts) throw Error("this request needs parts, and its caller cannot send any");
-  const Charge charge = team_->residency.charge(activity, lesser(bytes, PartInbox::most_bytes),
+  KeptParts* const kept = derivation.parts.get();
+  if (!caller_.parts && !derivation.remaking)
+    throw Error("this request needs parts, and its caller cannot send any");
+  const Charge charge = team().residency.charge(activity, lesser(bytes, PartInbox::most_bytes),
                                                 "try again when other requests have ended");
   for (Index done = 0; done < bytes;) {
-    const std::string part = caller_.parts->take(bytes - done);
+    const bool is_known = kept != nullptr && parts_read_ < kept->count();
+    const std::string part = is_known ? kept->read(parts_read_) : caller_.parts->take(bytes - done);
+    if (kept != nullptr && !is_known && !kept->add(part))
+      warn(
+          "the server has no room in its --scratch for a copy of this upload, which will be lost "
+          "with the team");
+    ++parts_read_;
     begin(activity, {done, done + std::ssize(part)}, bytes);
     take(part);
     done += std::ssize(part);
@@ -41,7 +63,7 @@ void Job::require_owner(const std::string& action) const {
 }
 
 void Job::charge(const std::string& what, Index bytes, const std::string& remedy) {
-  keep_until_answered(team_->residency.charge(what, bytes, remedy));
+  keep_until_answered(team().residency.charge(what, bytes, remedy));
 }
 
 void Job::warn(const std::string& warning) {
@@ -50,7 +72,7 @@ void Job::warn(const std::string& warning) {
 }
 
 std::vector<Bytes> Job::run_order(std::vector<StepOrder> order) {
-  return cluster_.run(
+  return cluster().run(
       std::move(order), caller_.cancelled, [this](double fraction) { report(fraction); },
       bytes_read);
 }

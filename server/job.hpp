@@ -2,6 +2,8 @@
 #pragma once
 
 #include <functional>
+#include <mutex>
+#include <set>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -15,6 +17,7 @@
 
 namespace teravox {
 
+class KeptParts;
 class PartInbox;
 class Placement;
 struct CubeRecord;
@@ -30,6 +33,7 @@ struct CallerLink {
   std::function<void(std::string part)> send_part = nullptr;
   User user = {};
   std::shared_ptr<PartInbox> parts = nullptr;  ///< It is null if the caller cannot send any.
+  bool outwaits = false;                       ///< The request waits for a team without any limit.
 };
 
 /// Collects what a recipe needs, in case the request turns out to make a derived cube.
@@ -40,12 +44,17 @@ struct Derivation {
   /// If a recipe is being run again, this is its cube.
   std::shared_ptr<const CubeRecord> remaking = nullptr;
   std::shared_ptr<Placement> made = nullptr;
-  bool is_upload = false;  ///< The voxels come from the caller, so no recipe can make them again.
+  bool is_upload = false;  ///< The voxels come from the caller.
+  /// Where teams may change, this keeps what the caller sends, so that it can be read again.
+  std::shared_ptr<KeptParts> parts = nullptr;
+  bool is_rerun = false;                  ///< An earlier job for this request lost its team.
+  std::set<std::string> kept_names = {};  ///< This job or an earlier one gave cubes these names.
 };
 
 /// A job lives on its request's own thread, so an operation is plain sequential code.
 class Job {
  public:
+  /// Without a team, the job waits for one when it first needs it.
   Job(Service& service, CallerLink caller, std::shared_ptr<Team> team);
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
@@ -60,9 +69,11 @@ class Job {
   Index bytes_read = 0;  ///< This counts the voxels that the clients have read from files for it.
 
   [[nodiscard]] Service& service() const { return service_; }
-  [[nodiscard]] Team& team() const { return *team_; }
-  [[nodiscard]] const std::shared_ptr<Team>& shared_team() const { return team_; }
-  [[nodiscard]] Cluster& cluster() const { return cluster_; }
+  [[nodiscard]] Team& team() const { return *shared_team(); }
+  [[nodiscard]] const std::shared_ptr<Team>& shared_team() const;
+  /// Returns null unless the job has its team already.
+  [[nodiscard]] std::shared_ptr<Team> team_so_far() const;
+  [[nodiscard]] Cluster& cluster() const;
   [[nodiscard]] const CallerLink& caller() const { return caller_; }
 
   /// Runs a step on every client, and returns their results in order.
@@ -76,8 +87,8 @@ class Job {
   auto run_each(StepFor step_for) {
     using Step = decltype(step_for(0));
     std::vector<StepOrder> order;
-    order.reserve(static_cast<std::size_t>(cluster_.clients()));
-    for (int client = 0; client < cluster_.clients(); ++client) {
+    order.reserve(static_cast<std::size_t>(cluster().clients()));
+    for (int client = 0; client < cluster().clients(); ++client) {
       Step step = step_for(client);
       order.push_back(order_with_room(step, caller_.user.id));
     }
@@ -142,8 +153,8 @@ class Job {
   void report(double fraction_of_part);
 
   Service& service_;
-  std::shared_ptr<Team> team_;
-  Cluster& cluster_;
+  mutable std::mutex team_mutex_;
+  mutable std::shared_ptr<Team> team_;
   CallerLink caller_;
   std::string activity_ = "working";
   int stages_ = 0;
@@ -153,7 +164,8 @@ class Job {
   std::vector<std::string> warnings_;
   std::vector<Charge> charges_;
   Stopwatch stopwatch_;
-  double discounted_ = 0;
+  mutable double discounted_ = 0;
+  Index parts_read_ = 0;
 };
 
 }  // namespace teravox

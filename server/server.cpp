@@ -5,39 +5,33 @@
 #include <condition_variable>
 #include <exception>
 
-#include "common/base/secrets.hpp"
 #include "common/base/text.hpp"
 #include "common/host/identity.hpp"
 #include "common/host/nameless_file.hpp"
 #include "server/cubes/placed_cube.hpp"
 #include "server/log.hpp"
+#include "server/metrics/metrics_port.hpp"
+#include "server/metrics/reports.hpp"
+#include "server/network/greeting.hpp"
 #include "server/network/listener.hpp"
 #include "server/network/session.hpp"
 #include "server/service.hpp"
 #include "server/teams/digest.hpp"
+#include "server/teams/join_port.hpp"
+#include "server/teams/launching.hpp"
 
 namespace teravox {
 namespace {
 
-void prepare(Service& service, const ServerSettings& settings) {
-  Job job(service, {service.ending.get_token(), nullptr}, service.team.get());
-  std::vector<ClientDescription>& clients = job.team().clients;
-  clients = job.run(DescribeStep{});
-  for (std::size_t index = 0; index < clients.size(); ++index) {
-    const ClientDescription& client = clients[index];
-    log_info(fmt::format("client {} on {}: {}, {} free", index, client.host, client.device,
-                         size_text(static_cast<double>(client.free_bytes.on_device))));
-    if (client.is_pinned)
-      log_warning(
-          fmt::format("client {} is pinned to one core; give mpirun --bind-to none", index));
-    if (client.warning.empty()) continue;
-    log_warning(fmt::format("client {} on {}: {}", index, client.host, client.warning));
-    if (settings.lifeline >= 0) service.standing_warnings.push_back(client.warning);
-  }
+RequestedCube named_cube(Job& job, const std::string& path) {
+  wire::CubeRef reference;
+  reference.set_path(path);
+  return requested_cube(job, reference);
+}
+
+void load_first_cubes(Job& job, const ServerSettings& settings) {
   for (const std::string& path : settings.cubes) {
-    wire::CubeRef reference;
-    reference.set_path(path);
-    const PlacedCube placed = place(job, requested_cube(job, reference));
+    const PlacedCube placed = place(job, named_cube(job, path));
     prepare_bricks(job, *placed.cube);
     log_info(fmt::format("loaded {}: {} voxels", path, shape_text(placed.box.shape())));
   }
@@ -59,41 +53,81 @@ void wait_for_the_end(Service& service, double idle_timeout_s) {
   }
 }
 
+/// What a server has, wherever its clients come from.
+class Server {
+ public:
+  /// Binds its ports at once, so that one in use is reported before any cube is loaded.
+  Server(const ServerSettings& settings, const std::stop_source& ending)
+      : service{Roots(settings.roots), OutputRoot(settings.output_root), ending},
+        settings_(settings),
+        listener_(settings.address, settings.tls, ending, settings.lifeline) {
+    service.patience_s = settings.patience_s;
+    service.memory_limit = settings.memory_limit;
+    service.scratch = settings.storage.scratch;
+    if (!service.scratch.empty() && !nameless_file(service.scratch).is_open()) {
+      throw Error("--scratch: cannot write in " + printable(service.scratch) + ": " + errno_text() +
+                  "; name a folder that exists");
+    }
+    if (!settings.metrics_address) return;
+    metrics_.emplace(*settings.metrics_address, [this] { return metrics_text(service); });
+    log_info(fmt::format("metrics on http://{}/metrics", metrics_->address().text()));
+  }
+
+  [[nodiscard]] Residency::Rules rules() const {
+    return {settings_.lifeline < 0, settings_.memory_limit, settings_.storage};
+  }
+
+  void open(const std::optional<ServiceUrl>& join_url,
+            const std::function<void(const ServiceUrls&)>& ready) {
+    const Address address = listener_.address();
+    const Tokens tokens{make_token(), make_token()};
+    ready({{address, tokens.owner, listener_.fingerprint()},
+           {address, tokens.guest, listener_.fingerprint()},
+           join_url});
+    listener_.accept([this, tokens](std::shared_ptr<Channel> channel) {
+      return std::make_unique<Session>(service, requests_, tokens, std::move(channel));
+    });
+    log_info("ready on " + address.text() + (listener_.fingerprint().empty() ? "" : ", with TLS"));
+    if (listener_.is_loopback())
+      log_info(fmt::format("from another machine, first run: ssh -L {}:{} {}", address.port,
+                           address.text(), host_name()));
+  }
+
+  void serve_to_the_end() {
+    wait_for_the_end(service, settings_.idle_timeout_s);
+    log_info("shutting down");
+    requests_.finish();
+  }
+
+  Service service;
+
+ private:
+  const ServerSettings& settings_;
+  RequestThreads requests_;
+  Listener listener_;
+  std::optional<MetricsPort> metrics_;
+};
+
 void direct(Cluster& cluster, const ServerSettings& settings, const std::stop_source& ending,
             const std::function<void(const ServiceUrls&)>& ready) {
-  Service service{Roots(settings.roots), OutputRoot(settings.output_root), ending};
-  service.patience_s = settings.patience_s;
-  service.team.set(std::make_shared<Team>(
-      cluster, Residency::Rules{settings.lifeline < 0, settings.memory_limit, settings.storage}));
-  if (const std::string& scratch = settings.storage.scratch;
-      !scratch.empty() && !nameless_file(scratch).is_open()) {
-    throw Error("--scratch: cannot write in " + printable(scratch) + ": " + errno_text() +
-                "; name a folder that exists");
-  }
-  RequestThreads requests;
-  Listener listener(settings.address, settings.tls, service.ending, settings.lifeline);
+  Server server(settings, ending);
+  Service& service = server.service;
   try {
-    prepare(service, settings);
+    Job job(service, {ending.get_token(), nullptr},
+            std::make_shared<Team>(cluster, server.rules()));
+    describe_clients(job);
+    for (const ClientDescription& client : job.team().clients) {
+      if (settings.lifeline >= 0 && !client.warning.empty())
+        service.standing_warnings.push_back(client.warning);
+    }
+    service.team.set(job.shared_team());
+    load_first_cubes(job, settings);
   } catch (const Error&) {
-    if (service.ending.stop_requested()) return;
+    if (ending.stop_requested()) return;
     throw;
   }
-  const Address address = listener.address();
-  const Tokens tokens{make_token(), make_token()};
-  keep_secret(tokens.owner);
-  keep_secret(tokens.guest);
-  ready({{address, tokens.owner, listener.fingerprint()},
-         {address, tokens.guest, listener.fingerprint()}});
-  listener.accept([&service, &requests, tokens](std::shared_ptr<Channel> channel) {
-    return std::make_unique<Session>(service, requests, tokens, std::move(channel));
-  });
-  log_info("ready on " + address.text() + (listener.fingerprint().empty() ? "" : ", with TLS"));
-  if (listener.is_loopback())
-    log_info(fmt::format("from another machine, first run: ssh -L {}:{} {}", address.port,
-                         address.text(), host_name()));
-  wait_for_the_end(service, settings.idle_timeout_s);
-  log_info("shutting down");
-  requests.finish();
+  server.open(std::nullopt, ready);
+  server.serve_to_the_end();
 }
 
 }  // namespace
@@ -116,6 +150,27 @@ void run_server(Transport& transport, const ServerSettings& settings,
   director.join();
   if (const auto fatal = cluster.fatal_error()) throw Error(*fatal);
   if (failure) std::rethrow_exception(failure);
+}
+
+void run_server_for_teams(const ServerSettings& settings,
+                          const std::function<void(const ServiceUrls&)>& ready) {
+  Server server(settings, std::stop_source());
+  Service& service = server.service;
+  service.team.wait_s = settings.joining.team_wait_s;
+  // A cube that cannot be read is reported now, and not to each team.
+  Job checking(service, {service.ending.get_token(), nullptr}, nullptr);
+  for (const std::string& path : settings.cubes) named_cube(checking, path);
+  // This is joined after the port has told the teams to end, so that they can end by themselves.
+  std::jthread launching;
+  JoinPort port(service,
+                {settings.joining.address.value_or(Address{settings.address.host, 0}), settings.tls,
+                 server.rules(), [&settings](Job& job) { load_first_cubes(job, settings); }});
+  server.open(port.url(), ready);
+  log_info("teams join on " + port.url().address.text());
+  if (!settings.joining.launch.empty())
+    launching = std::jthread(
+        [&] { keep_launching(service, settings.joining.launch, service.ending.get_token()); });
+  server.serve_to_the_end();
 }
 
 }  // namespace teravox

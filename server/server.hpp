@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -25,16 +26,29 @@ struct ServerSettings {
   StorageOptions storage;
   double patience_s = 30;  ///< A rank that is silent for this long has stopped.
   int lifeline = -1;       ///< A private service ends when this descriptor's other end closes.
+  std::optional<Address> metrics_address;
+
+  /// Only a server that teams join has these.
+  struct Joining {
+    std::optional<Address> address;  ///< The default is a free port on the users' host.
+    double team_wait_s = 60;
+    std::string launch;
+  } joining;
 };
 
 struct ServiceUrls {
   ServiceUrl owner;
   ServiceUrl guest;
+  std::optional<ServiceUrl> join;
 };
 
 /// The calling thread becomes the rank's CPU thread until the service ends. `ready` is called once,
 /// on another thread. The clients are told to stop even if this throws.
 void run_server(Transport& transport, const ServerSettings& settings,
                 const std::function<void(const ServiceUrls&)>& ready);
+
+/// This is like run_server(), for a server whose clients come as teams that join it.
+void run_server_for_teams(const ServerSettings& settings,
+                          const std::function<void(const ServiceUrls&)>& ready);
 
 }  // namespace teravox

@@ -39,8 +39,8 @@ void UrlFile::refuse_other_content() const {
       return;
   }
   throw Error(path_ +
-              ": this is not a URL file, so it is not replaced; give --url-file or "
-              "--guest-url-file another name");
+              ": this is not a URL file, so it is not replaced; give --url-file, "
+              "--guest-url-file or --join-file another name");
 }
 
 }  // namespace teravox

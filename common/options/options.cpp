@@ -116,6 +116,12 @@ std::optional<std::string> CommandLine::parse(int argc, char** argv) {
   return command();
 }
 
+std::set<std::string> CommandLine::given() const {
+  std::set<std::string> names;
+  for (const CLI::Option* option : app_->parse_order()) names.insert(option->get_name());
+  return names;
+}
+
 Reader store_text(std::string& target) {
   return [&target](const std::string& text) { target = text; };
 }

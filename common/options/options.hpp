@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -77,6 +78,8 @@ class CommandLine {
   /// Returns the chosen command ("" if the program has none), or nothing if help or the version was
   /// printed. Bad options throw a usage Error. The build passes `--write-manual FOLDER` to this.
   std::optional<std::string> parse(int argc, char** argv);
+  /// Returns the names of the program's own options that were given.
+  [[nodiscard]] std::set<std::string> given() const;
 
  private:
   std::unique_ptr<CLI::App> app_;

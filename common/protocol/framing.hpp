@@ -15,6 +15,9 @@ inline constexpr std::uint32_t protocol_version = 1;
 /// This rises with each release whose requests have new fields.
 inline constexpr std::uint32_t protocol_revision = 2;
 
+/// This is the activity in a request's progress while the service has no team.
+inline constexpr const char* waiting_for_clients = "waiting for clients";
+
 /// The server accepts messages up to these sizes, before and after the handshake.
 inline constexpr std::uint32_t max_hello_bytes = 1024;
 inline constexpr std::uint32_t max_request_bytes = 16U << 20U;

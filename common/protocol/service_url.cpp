@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <fstream>
+#include "common/base/error.hpp"
 #include "common/base/text.hpp"
 
 namespace teravox {
@@ -40,6 +42,27 @@ std::optional<ServiceUrl> ServiceUrl::parse(std::string_view text) {
 std::string ServiceUrl::text() const {
   return fmt::format("{}{}/?token={}{}{}", scheme, address.text(), token,
                      fingerprint.empty() ? "" : "&sha256=", fingerprint);
+}
+
+ServiceUrl locate_service(const std::string& url_or_file, const std::string& flag) {
+  const auto unreachable = [](const std::string& cause) {
+    return Error(cause, Fault::unreachable);
+  };
+  if (url_or_file.find("://") != std::string::npos) {
+    // The text is not repeated, because it may hold the token.
+    if (const auto url = ServiceUrl::parse(url_or_file)) return *url;
+    throw Error(flag + ": a URL looks like teravox://HOST:PORT/?token=TOKEN", Fault::usage);
+  }
+  std::ifstream file(url_or_file);
+  if (!file) {
+    throw unreachable(url_or_file + ": cannot read the service's URL file: " + errno_text() +
+                      "; the service writes it when it is ready, and removes it when it ends");
+  }
+  std::string line(512, '\0');
+  line.resize(static_cast<std::size_t>(file.read(line.data(), std::ssize(line)).gcount()));
+  if (const auto url = ServiceUrl::parse(line)) return *url;
+  throw unreachable(url_or_file + ": the file holds no teravox:// URL; name the one given to " +
+                    (flag == "--join" ? "--join-file" : "--url-file"));
 }
 
 }  // namespace teravox

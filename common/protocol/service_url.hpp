@@ -29,6 +29,9 @@ struct ServiceUrl {
   [[nodiscard]] std::string text() const;
 };
 
+/// Takes a URL, or the name of a file that holds one. `flag` is the option that gave it.
+ServiceUrl locate_service(const std::string& url_or_file, const std::string& flag = "--server");
+
 /// A private service sends its parent its URL, or else this word, an exit status and a message.
 inline constexpr std::string_view private_service_failure = "failed ";
 

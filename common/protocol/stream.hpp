@@ -1,5 +1,5 @@
 // A TCP socket with or without TLS, for both ends of a connection. Asio is slow to compile, so only
-// the two files that own sockets include this.
+// the few files that own sockets include this.
 #pragma once
 
 #include <utility>  // Asio 1.74 needs this first.

@@ -13,4 +13,8 @@ MpiRank join_mpi_job(int /*ranks_per_node*/, double /*patience_s*/) {
       "with -DTERAVOX_MPI=ON");
 }
 
+MpiRank join_mpi_team(int ranks_per_node, const JoinServer& /*join*/) {
+  return join_mpi_job(ranks_per_node, 0);
+}
+
 }  // namespace teravox

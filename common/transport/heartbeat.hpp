@@ -1,4 +1,5 @@
-// Notices when another rank has stopped. The server and each client send each other beats.
+// Notices when another rank has stopped. A job's first rank and each other one send each other
+// beats.
 #pragma once
 
 #include <algorithm>
@@ -14,6 +15,8 @@ namespace teravox {
 /// suspends whole, and resumes later, loses nobody.
 class Heartbeat {
  public:
+  static constexpr int beats_of_patience = 15;
+
   Heartbeat(int rank, int ranks, double patience_s)
       : interval_s_(patience_s / beats_of_patience), missed_(static_cast<std::size_t>(ranks)) {
     for (int peer = 0; peer < ranks; ++peer) {
@@ -40,8 +43,6 @@ class Heartbeat {
   }
 
  private:
-  static constexpr int beats_of_patience = 15;
-
   double interval_s_;
   std::vector<int> peers_;
   std::vector<int> missed_;

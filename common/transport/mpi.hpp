@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "common/transport/transport.hpp"
+#include "common/transport/uplink.hpp"
 
 namespace teravox {
 
@@ -24,5 +24,9 @@ struct MpiRank {
 /// A rank that is silent for `patience_s` ends the job. The transport is null if there is no other
 /// rank.
 MpiRank join_mpi_job(int ranks_per_node, double patience_s);
+
+/// This is like join_mpi_job(), but every rank is a client. The first calls `join`, and passes the
+/// messages between the server and the others. If that throws, so does this, on every rank.
+MpiRank join_mpi_team(int ranks_per_node, const JoinServer& join);
 
 }  // namespace teravox

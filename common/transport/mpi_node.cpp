@@ -49,14 +49,15 @@ void check(int status) {
   throw Error(std::string("MPI failed: ") + text.data(), Fault::unreachable);
 }
 
-MpiNode::MpiNode(int rank, int ranks) : buffers_(static_cast<std::size_t>(ranks - 1)) {
+MpiNode::MpiNode(int rank, int ranks, int first_client)
+    : buffers_(static_cast<std::size_t>(ranks - first_client)) {
   MPI_Comm node = MPI_COMM_NULL;
   check(MPI_Comm_split_type(MPI_COMM_WORLD,
-                            rank == server_rank ? MPI_UNDEFINED : MPI_COMM_TYPE_SHARED, rank,
+                            rank < first_client ? MPI_UNDEFINED : MPI_COMM_TYPE_SHARED, rank,
                             MPI_INFO_NULL, &node));
   int first_on_node = 0;
   if (node != MPI_COMM_NULL) {
-    const std::vector<int> neighbours = gather_from_all(rank, node);
+    const std::vector<int> neighbours = gather_from_all(rank - first_client, node);
     first_on_node = neighbours.front();
     check(MPI_Comm_rank(node, &place_.index));
     place_.sharing_cores = count_sharing_cores(node);
@@ -64,12 +65,12 @@ MpiNode::MpiNode(int rank, int ranks) : buffers_(static_cast<std::size_t>(ranks 
     check(MPI_Comm_free(&node));
   }
   nodes_ = gather_from_all(first_on_node, MPI_COMM_WORLD);
-  nodes_.erase(nodes_.begin());
+  nodes_.erase(nodes_.begin(), nodes_.begin() + first_client);
 }
 
-void MpiNode::share_buffers(MPI_Comm node, const std::vector<int>& ranks) {
+void MpiNode::share_buffers(MPI_Comm node, const std::vector<int>& clients) {
   const std::size_t bytes =
-      std::ranges::min(gather_from_all(affordable_buffer_bytes(ranks.size()), node));
+      std::ranges::min(gather_from_all(affordable_buffer_bytes(clients.size()), node));
   if (bytes < (1U << 16U)) return;
   // An MPI without shared windows still runs the job: images then travel as messages.
   void* mine = nullptr;
@@ -78,12 +79,12 @@ void MpiNode::share_buffers(MPI_Comm node, const std::vector<int>& ranks) {
     node_buffer_ = MPI_WIN_NULL;
     return;
   }
-  for (int index = 0; index < std::ssize(ranks); ++index) {
+  for (int index = 0; index < std::ssize(clients); ++index) {
     MPI_Aint size = 0;
     int unit = 0;
     std::byte* first = nullptr;
     check(MPI_Win_shared_query(node_buffer_, index, &size, &unit, static_cast<void*>(&first)));
-    buffers_[client_of_rank(ranks[index])] = {first, bytes};
+    buffers_[clients[index]] = {first, bytes};
   }
 }
 

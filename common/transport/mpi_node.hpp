@@ -16,7 +16,8 @@ void check(int status);
 class MpiNode {
  public:
   /// Every rank must make one, and close it before MPI ends.
-  MpiNode(int rank, int ranks);
+  /// These are ranks of MPI, and the clients are those from `first_client` on.
+  MpiNode(int rank, int ranks, int first_client);
   void close();
 
   [[nodiscard]] NodePlace place() const { return place_; }
@@ -25,7 +26,7 @@ class MpiNode {
   [[nodiscard]] std::span<std::byte> node_buffer(int client) const { return buffers_.at(client); }
 
  private:
-  void share_buffers(MPI_Comm node, const std::vector<int>& ranks);
+  void share_buffers(MPI_Comm node, const std::vector<int>& clients);
 
   NodePlace place_;
   std::vector<int> nodes_;

@@ -56,6 +56,9 @@ struct Failure {
   std::string message;
 };
 
+/// The cause in a `stop` or a `lost` may start so. A service that has other teams leaves it out.
+inline constexpr std::string_view ended_because = "the service has ended, because ";
+
 /// A node buffer can hold two colour frames of 2000 x 2000 pixels. Only what is used takes memory.
 inline constexpr std::size_t most_buffer_bytes = std::size_t{128} << 20U;
 

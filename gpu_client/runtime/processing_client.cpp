@@ -144,7 +144,7 @@ class ProcessingClient {
     if (error.fault() == Fault::cancelled || !chosen_.device || !chosen_.device->has_failed())
       return error;
     const std::string cause =
-        "the service has ended, because the GPU of client " +
+        std::string(ended_because) + "the GPU of client " +
         std::to_string(client_of_rank(transport_.rank())) + " on " + host_name() + " (" +
         chosen_.device->description() + ") has failed: " + error.what() +
         "; check the card with teravox-gpu-check, and start the service again";

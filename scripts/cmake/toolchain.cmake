@@ -50,7 +50,8 @@ if(TERAVOX_FUZZ)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
-add_link_options(-Wl,--as-needed)
+# A team shows its server the build id.
+add_link_options(-Wl,--as-needed -Wl,--build-id)
 
 set(TERAVOX_HAS_CUDA OFF)
 if(TERAVOX_CUDA AND TERAVOX_SERVICE)

@@ -129,7 +129,7 @@ FluxScale flux_scale(Job& job, const CubeMetadata& cube, const Box& box) {
   try {
     return known_flux_scale(job, cube, box);
   } catch (const Error& error) {
-    if (error.fault() == Fault::cancelled) throw;
+    if (error.fault() == Fault::cancelled || error.fault() == Fault::unreachable) throw;
     job.warn(fmt::format("there is no flux in Jy: {}", error.what()));
     return {};
   }

@@ -7,6 +7,7 @@
 #include "common/base/text.hpp"
 #include "common/steps/voxels.hpp"
 #include "server/image_stream.hpp"
+#include "server/network/kept_parts.hpp"
 #include "server/operation.hpp"
 #include "server/service.hpp"
 
@@ -17,8 +18,9 @@ namespace {
 constexpr int deepest_recipe = 64;
 
 std::optional<Recipe> recipe_of(const Derivation& derivation) {
-  if (derivation.is_upload) return std::nullopt;
+  if (derivation.is_upload && !derivation.parts) return std::nullopt;
   Recipe recipe{derivation.request_type, std::string(derivation.request_body), derivation.inputs};
+  if (derivation.is_upload) recipe.parts = derivation.parts;
   for (const auto& [words, input] : recipe.inputs) {
     if (input->is_derived() && !input->is_upload)
       recipe.depth =
@@ -144,9 +146,9 @@ void CubeBuilder::finish_on_demand(const RequestedCube& parent, CubeMetadata met
 }
 
 std::shared_ptr<Placement> remake(Job& job, const std::shared_ptr<const CubeRecord>& record) {
-  if (!job.derivation.remaking && !job.service().cubes.holds(record))
+  if (!job.derivation.remaking && !job.derivation.is_rerun && !job.service().cubes.holds(record))
     throw Error(record->derived_name + " was closed or replaced just now; try again");
-  if (record->is_upload) {
+  if (record->is_upload && !(record->recipe && record->recipe->parts->is_whole())) {
     throw Error(record->metadata.name +
                 " was lost with its clients, and the service keeps no other copy of an upload; "
                 "upload it again, and make again what came from it");
@@ -157,8 +159,12 @@ std::shared_ptr<Placement> remake(Job& job, const std::shared_ptr<const CubeReco
                     record->derived_name, deepest_recipe));
   }
   const Recipe& recipe = *record->recipe;
+  // Requests that need the same cube wait for the first of them to make it.
+  const std::shared_ptr<void> turn =
+      job.team().residency.begin_remaking(*record, job.caller().cancelled);
+  if (auto made = job.team().residency.find(*record, record->metadata.box)) return made;
   Job again(job.service(), job.caller(), job.shared_team());
-  again.derivation = {.inputs = recipe.inputs, .remaking = record};
+  again.derivation = {.inputs = recipe.inputs, .remaking = record, .parts = recipe.parts};
   find_operation(recipe.request_type).handle(again, recipe.request_body);
   return again.derivation.made;
 }

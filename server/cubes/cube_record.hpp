@@ -11,6 +11,7 @@
 
 namespace teravox {
 
+class KeptParts;
 struct CubeRecord;
 struct Formula;
 
@@ -23,6 +24,7 @@ struct Recipe {
   /// Each key is the request's name for a cube. That name may refer to another cube by now.
   std::map<std::string, std::shared_ptr<const CubeRecord>> inputs;
   int depth = 1;  ///< The length of the longest chain of recipes that ends with this one.
+  std::shared_ptr<KeptParts> parts = nullptr;  ///< These are the voxels of an upload.
 };
 
 /// Cubes on one grid that follow each other in time.
@@ -41,9 +43,10 @@ struct CubeRecord {
   CubeOrigin origin = {};
   CubeIdentity identity = {};
 
-  std::string derived_name = {};      ///< See derived_key(). It is empty for a file's cube.
-  std::string lineage = {};           ///< The commands that made a derived cube, one on each line.
-  std::optional<Recipe> recipe = {};  ///< An upload has none, nor has the end of a very long chain.
+  std::string derived_name = {};  ///< See derived_key(). It is empty for a file's cube.
+  std::string lineage = {};       ///< The commands that made a derived cube, one on each line.
+  std::optional<Recipe> recipe =
+      {};  ///< The end of a very long chain has none, and an upload may not.
   bool is_upload = false;
   std::shared_ptr<const Formula> formula = nullptr;  ///< Only an on-demand cube has one.
   bool allows_seeking = false;  ///< Any box of the file's cube can be read without much else.

@@ -7,7 +7,7 @@
 #include "common/astro/times.hpp"
 #include "common/base/text.hpp"
 #include "server/cubes/on_demand.hpp"
-#include "server/teams/team.hpp"
+#include "server/service.hpp"
 
 namespace teravox {
 namespace {
@@ -75,7 +75,7 @@ CubeRegistry::Record CubeRegistry::open(const Job& job, const CubeOrigin& origin
 
 void CubeRegistry::forget_files(const Job& job,
                                 const std::function<bool(const CubeRecord&)>& is_stale) {
-  job.team().residency.drop(is_stale);
+  job.service().team.drop(is_stale);
   const std::scoped_lock lock(mutex_);
   std::erase_if(files_, [&](const Entry& entry) { return is_stale(*entry.record); });
 }
@@ -124,7 +124,7 @@ void CubeRegistry::check_name(const Job& job, const std::string& name, bool over
 void CubeRegistry::check_may_replace(const Job& job, const std::string& name,
                                      bool overwrite) const {
   if (const auto old = derived_.find(name); old != derived_.end()) {
-    if (!overwrite)
+    if (!overwrite && !job.derivation.kept_names.contains(name))
       throw Error(
           fmt::format("--as: the service already holds {}; add --overwrite to replace it, or "
                       "choose another name",
@@ -139,7 +139,7 @@ void CubeRegistry::check_may_replace(const Job& job, const std::string& name,
                             most_temporaries));
 }
 
-void CubeRegistry::keep(const Job& job, const Record& record, bool overwrite) {
+void CubeRegistry::keep(Job& job, const Record& record, bool overwrite) {
   const std::scoped_lock lock(mutex_);
   const std::string& key = record->derived_name;
   check_may_replace(job, key, overwrite);
@@ -150,8 +150,9 @@ void CubeRegistry::keep(const Job& job, const Record& record, bool overwrite) {
       throw Error(input->metadata.name + " was closed or replaced just now; try again");
   }
   add_holder(*record);
-  if (derived_.contains(key)) forget(job.team().residency, {key});
+  if (derived_.contains(key)) forget(job.service().team, {key});
   derived_[key] = {record, job.caller().user.is_guest};
+  job.derivation.kept_names.insert(key);
   if (is_temporary(key)) temporaries_[job.caller().user.id].insert(key);
 }
 
@@ -167,10 +168,10 @@ void CubeRegistry::remove_holder(const CubeRecord& record, std::set<const CubeRe
   for (const CubeRecord* input : derived_inputs(record)) remove_holder(*input, freed);
 }
 
-Index CubeRegistry::forget(Residency& residency, const std::set<std::string>& keys) {
+Index CubeRegistry::forget(const TeamSlot& team, const std::set<std::string>& keys) {
   std::set<const CubeRecord*> freed;
   for (const std::string& key : keys) remove_holder(*derived_.at(key).record, freed);
-  const Index bytes = residency.drop([&](const CubeRecord& one) { return freed.contains(&one); });
+  const Index bytes = team.drop([&](const CubeRecord& one) { return freed.contains(&one); });
   for (const std::string& key : keys) derived_.erase(key);
   return bytes;
 }
@@ -198,20 +199,23 @@ std::optional<Index> CubeRegistry::close(const Job& job, const std::string& key)
   if (const auto named = derived_.find(key); named != derived_.end()) {
     check_owner(named->second);
     if (is_temporary(key)) temporaries_.at(job.caller().user.id).erase(key);
-    return forget(job.team().residency, {key});
+    return forget(job.service().team, {key});
   }
   const auto is_file = [&](const CubeRecord& one) { return !one.is_derived() && one.goes_by(key); };
   for (const Entry& entry : files_) {
     if (is_file(*entry.record)) check_owner(entry);
   }
-  std::erase_if(files_, [&](const Entry& entry) { return is_file(*entry.record); });
-  const Index bytes = job.team().residency.drop(is_file);
-  return bytes > 0 ? std::optional(bytes) : std::nullopt;
+  // A file's cube may have gone with a team, and its user need not know of that.
+  const bool was_used =
+      std::erase_if(files_, [&](const Entry& entry) { return is_file(*entry.record); }) > 0;
+  const Index bytes = job.service().team.drop(is_file);
+  return bytes > 0 || (was_used && job.service().team.may_change()) ? std::optional(bytes)
+                                                                    : std::nullopt;
 }
 
-void CubeRegistry::close_temporaries(UserId user, Residency& residency) {
+void CubeRegistry::close_temporaries(UserId user, const TeamSlot& team) {
   const std::scoped_lock lock(mutex_);
-  if (const auto own = temporaries_.extract(user)) forget(residency, own.mapped());
+  if (const auto own = temporaries_.extract(user)) forget(team, own.mapped());
 }
 
 }  // namespace teravox

@@ -11,7 +11,7 @@
 
 namespace teravox {
 
-class Residency;
+class TeamSlot;
 
 /// Returns the name under which the service holds the job's "@NAME". A name that starts with a
 /// tilde is temporary and belongs to one user, so "@~a" becomes "@~a (user 3)".
@@ -38,7 +38,7 @@ class CubeRegistry {
   /// Throws unless a new derived cube may have this name, which is given without the @.
   void check_name(const Job& job, const std::string& name, bool overwrite) const;
   /// Gives a derived cube its name, and frees any cube that had it. The cube belongs to its maker.
-  void keep(const Job& job, const Record& record, bool overwrite);
+  void keep(Job& job, const Record& record, bool overwrite);
   /// Says whether a derived cube has a name, or is an input of an on-demand cube that is held.
   [[nodiscard]] bool holds(const Record& record) const;
   [[nodiscard]] std::vector<Record> named_cubes() const;
@@ -48,7 +48,7 @@ class CubeRegistry {
   std::optional<Index> close(const Job& job, const std::string& key);
   /// Forgets and frees a user's temporary cubes. Cancel the user's requests first, so that none of
   /// them keeps another.
-  void close_temporaries(UserId user, Residency& residency);
+  void close_temporaries(UserId user, const TeamSlot& team);
 
  private:
   struct Entry {
@@ -62,7 +62,7 @@ class CubeRegistry {
   void remove_holder(const CubeRecord& record, std::set<const CubeRecord*>& freed);
   /// Takes away the names of some derived cubes, and frees those that nothing holds any more.
   /// Returns the bytes of those.
-  Index forget(Residency& residency, const std::set<std::string>& keys);
+  Index forget(const TeamSlot& team, const std::set<std::string>& keys);
 
   mutable std::mutex mutex_;
   std::vector<Entry> files_;

@@ -125,6 +125,11 @@ RequestedCube requested_step(Job& job, const RequestedCube& any_step,
 
 std::shared_ptr<Placement> acquire(Job& job, const std::shared_ptr<const CubeRecord>& record,
                                    const Box& box, Want want) {
+  if (job.derivation.remaking && !record->is_derived() && record->has_changed())
+    throw Error(
+        fmt::format("{} was lost with its clients, and {}, which it was made from, has changed or "
+                    "gone since then; make it again",
+                    job.derivation.remaking->metadata.name, record->metadata.name));
   Residency& residency = job.team().residency;
   std::shared_ptr<Placement> placement = record->formula ? acquire_on_demand(job, record, box, want)
                                                          : residency.find(*record, box, want);

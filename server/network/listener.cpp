@@ -15,6 +15,7 @@
 #include "common/protocol/framing.hpp"
 #include "common/protocol/stream.hpp"
 #include "common/protocol/tls.hpp"
+#include "server/network/acceptor.hpp"
 
 namespace teravox {
 namespace {
@@ -150,25 +151,14 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
   bool closing_ = false;
 };
 
-tcp::acceptor bind_to(asio::io_context& context, const Address& address) {
-  try {
-    return {context, tcp::resolver(context)
-                         .resolve(address.host, std::to_string(address.port))
-                         .begin()
-                         ->endpoint()};
-  } catch (const boost::system::system_error& error) {
-    throw Error("--listen: cannot listen on " + address.text() + ": " + error.code().message() +
-                "; choose another address, or port 0 for any free port");
-  }
-}
-
 }  // namespace
 
 class Listener::Loop {
  public:
-  Loop(const Address& address, const TlsSettings& tls, const std::stop_source& ending, int lifeline)
-      : acceptor_(bind_to(context_, address)), endpoint_(acceptor_.local_endpoint()) {
-    if (tls.on_loopback || !endpoint_.address().is_loopback()) {
+  Loop(const Address& address, const TlsSettings& tls, const std::stop_source& ending, int lifeline,
+       const std::string& flag)
+      : acceptor_(context_, address, flag) {
+    if (tls.on_loopback || !endpoint().address().is_loopback()) {
       fingerprint = use_certificate(tls_.emplace(asio::ssl::context::tlsv13_server).native_handle(),
                                     tls.certificate_file, tls.key_file);
     }
@@ -186,7 +176,7 @@ class Listener::Loop {
   ~Loop() {
     asio::post(context_, [this] {
       ErrorCode ignored;
-      acceptor_.close(ignored);
+      acceptor_.close();
       signals_.cancel(ignored);
       lifeline_.close(ignored);
       for (const auto& known : connections_) {
@@ -195,11 +185,13 @@ class Listener::Loop {
     });
   }
 
-  [[nodiscard]] const tcp::endpoint& endpoint() const { return endpoint_; }
+  [[nodiscard]] const tcp::endpoint& endpoint() const { return acceptor_.endpoint(); }
 
   void start_accepting(ConversationFactory start_conversation) {
     start_conversation_ = std::move(start_conversation);
-    asio::post(context_, [this] { accept_next(); });
+    asio::post(context_, [this] {
+      acceptor_.accept([this](tcp::socket socket) { take(std::move(socket)); });
+    });
   }
 
   std::string fingerprint;
@@ -214,39 +206,27 @@ class Listener::Loop {
     }
   }
 
-  void accept_next() {
-    acceptor_.async_accept([this](ErrorCode error, tcp::socket socket) {
-      if (!acceptor_.is_open()) return;
-      if (error) {
-        // Out of descriptors, most likely. Trying again at once would spin.
-        retry_.expires_after(std::chrono::milliseconds(100));
-        retry_.async_wait([this](ErrorCode) { accept_next(); });
-        return;
-      }
-      const auto connection = std::make_shared<Connection>(context_, std::move(socket));
-      std::erase_if(connections_, [](const auto& known) { return known.expired(); });
-      connections_.push_back(connection);
-      connection->start(start_conversation_, tls_ ? &*tls_ : nullptr);
-      limit_strangers();
-      accept_next();
-    });
+  void take(tcp::socket socket) {
+    const auto connection = std::make_shared<Connection>(context_, std::move(socket));
+    std::erase_if(connections_, [](const auto& known) { return known.expired(); });
+    connections_.push_back(connection);
+    connection->start(start_conversation_, tls_ ? &*tls_ : nullptr);
+    limit_strangers();
   }
 
   std::optional<asio::ssl::context> tls_;
   asio::io_context context_{1};
-  tcp::acceptor acceptor_;
-  tcp::endpoint endpoint_;
+  Acceptor acceptor_;
   asio::signal_set signals_{context_, SIGINT, SIGTERM};
   asio::posix::stream_descriptor lifeline_{context_};
-  asio::steady_timer retry_{context_};
   ConversationFactory start_conversation_;
   std::vector<std::weak_ptr<Connection>> connections_;
   std::jthread thread_;
 };
 
 Listener::Listener(const Address& address, const TlsSettings& tls, const std::stop_source& ending,
-                   int lifeline)
-    : loop_(std::make_unique<Loop>(address, tls, ending, lifeline)) {}
+                   int lifeline, const std::string& flag)
+    : loop_(std::make_unique<Loop>(address, tls, ending, lifeline, flag)) {}
 
 Listener::~Listener() = default;
 

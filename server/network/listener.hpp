@@ -20,7 +20,7 @@ class Listener {
   /// Binds at once, so that a port in use is reported before any cube is loaded. SIGINT and SIGTERM
   /// request a stop on `ending`. So does end-of-file on `lifeline`, unless that is -1.
   Listener(const Address& address, const TlsSettings& tls, const std::stop_source& ending,
-           int lifeline);
+           int lifeline, const std::string& flag = "--listen");
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
   /// Gives the connections a moment to write what they have queued.

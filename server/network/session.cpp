@@ -1,34 +1,19 @@
 #include "server/network/session.hpp"
 
 #include <fmt/format.h>
-#include <sys/random.h>
 
-#include <array>
 #include <condition_variable>
 
-#include <openssl/crypto.h>
 #include "common/base/text.hpp"
 #include "common/protocol/framing.hpp"
 #include "server/log.hpp"
+#include "server/network/greeting.hpp"
 #include "server/network/part_inbox.hpp"
-#include "server/operation.hpp"
+#include "server/network/serving.hpp"
 #include "server/service.hpp"
 
 namespace teravox {
 namespace {
-
-/// Takes the same time wherever the two differ.
-bool is_same_secret(const std::string& given, const std::string& secret) {
-  return given.size() == secret.size() &&
-         CRYPTO_memcmp(given.data(), secret.data(), secret.size()) == 0;
-}
-
-std::string failure_frame(std::uint64_t id, const Error& error) {
-  wire::ServiceMessage message;
-  message.set_id(id);
-  *message.mutable_failure() = to_failure(error);
-  return framed(message);
-}
 
 /// Bounds the parts of one request that wait to be written.
 class PartQueue {
@@ -80,62 +65,7 @@ CallerLink link_to(const std::shared_ptr<Channel>& channel, const User& user, st
   return {cancelled, progress, send_part, user, std::make_shared<PartInbox>(send_ready, cancel)};
 }
 
-/// "Stats" for teravox.wire.StatsRequest.
-std::string short_name(const std::string& type) {
-  std::string name = printable(type.substr(type.rfind('.') + 1, 80));
-  if (name.ends_with("Request")) name.resize(name.size() - std::string_view("Request").size());
-  return name;
-}
-
-/// The boundary at which every exception becomes a message.
-std::string serve(Service& service, const wire::Request& request, CallerLink caller) {
-  const std::string name = short_name(request.type());
-  const std::string entry =
-      fmt::format("user {} ({}{}) {}", caller.user.id, caller.user.is_guest ? "guest, " : "",
-                  caller.user.address, name);
-  const std::shared_ptr<Team> team = service.team.get();
-  const std::shared_ptr<PartInbox> parts = caller.parts;
-  try {
-    const Operation& operation = find_operation(request.type());
-    Users::Work work(service.users, caller.user.id, name, operation.purpose == Purpose::work);
-    caller.progress = [&work, tell = caller.progress](const std::string& activity,
-                                                      double fraction) {
-      work.report(activity, fraction);
-      tell(activity, fraction);
-    };
-    Job job(service, std::move(caller), team);
-    for (const std::string& warning : service.standing_warnings) job.warn(warning);
-    wire::ServiceMessage message;
-    message.set_id(request.id());
-    wire::Reply& reply = *message.mutable_reply();
-    reply.set_body(operation.handle(job, request.body()));
-    reply.set_seconds(job.seconds());
-    reply.set_backend(team->backend());
-    reply.set_clients(static_cast<std::uint32_t>(team->cluster.clients()));
-    if (job.is_streamed) reply.set_storage(storage_name(*job.is_streamed));
-    reply.set_bytes_read(job.bytes_read);
-    for (const std::string& warning : job.warnings()) reply.add_warnings(warning);
-    log_info(fmt::format("{} in {:.3f} s", entry, reply.seconds()));
-    return framed(message);
-  } catch (...) {
-    Error error = parts->fault().value_or(current_error());
-    if (service.ending.stop_requested() || team->cluster.fatal_error()) {
-      error = team->cluster.fatal_error().value_or(
-          Error("the service was shut down", Fault::unreachable));
-    }
-    log_info(fmt::format("{} failed: {}", entry, error.what()));
-    return failure_frame(request.id(), error);
-  }
-}
-
 }  // namespace
-
-std::string make_token() {
-  std::array<std::uint64_t, 2> bits{};
-  if (getentropy(bits.data(), sizeof bits) != 0)
-    throw Error("cannot make a token: " + errno_text());
-  return fmt::format("{:016x}{:016x}", bits[0], bits[1]);
-}
 
 struct Session::OpenRequests {
   struct Request {
@@ -173,8 +103,7 @@ Session::~Session() {
     const std::scoped_lock lock(open_->mutex);
     for (auto& [id, request] : open_->requests) request.cancel.request_stop();
   }
-  if (const auto team = service_.team.get(); team && user_.id != 0)
-    service_.cubes.close_temporaries(user_.id, team->residency);
+  if (user_.id != 0) service_.cubes.close_temporaries(user_.id, service_.team);
 }
 
 void Session::receive(const std::string& bytes) {
@@ -211,6 +140,9 @@ void Session::dismiss(const Error& reason) {
 }
 
 void Session::greet(const wire::Hello& hello) {
+  if (!hello.build().empty())
+    throw Error("this port is for users; give --join the file of the server's --join-file",
+                Fault::unreachable);
   const bool is_owner = is_same_secret(hello.token(), tokens_.owner);
   const bool is_guest = is_same_secret(hello.token(), tokens_.guest);
   if (!is_owner && !is_guest) {
@@ -256,7 +188,11 @@ void Session::start(wire::Request request) {
                       most_open_requests));
     }
     threads_.start(cancel, [&service = service_, request = std::move(request), link, answer] {
-      answer(serve(service, request, link));
+      try {
+        answer(framed(serve(service, request, link)));
+      } catch (...) {
+        answer(failure_frame(request.id(), current_error()));
+      }
     });
   } catch (...) {
     answer(failure_frame(id, current_error()));

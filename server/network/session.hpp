@@ -13,9 +13,6 @@ namespace teravox {
 
 struct Service;
 
-/// Returns 128 random bits in hexadecimal.
-std::string make_token();
-
 struct Tokens {
   std::string owner;
   std::string guest;

@@ -1,55 +1,24 @@
-// status, close and shutdown.
+// status, metrics, close and shutdown.
 
 #include "common/base/text.hpp"
-#include "common/protocol/framing.hpp"
-#include "common/protocol/machine_figures.hpp"
 #include "common/protocol/operations/close.pb.h"
+#include "common/protocol/operations/metrics.pb.h"
 #include "common/protocol/operations/shutdown.pb.h"
 #include "common/protocol/operations/status.pb.h"
+#include "server/metrics/reports.hpp"
 #include "server/operation.hpp"
 #include "server/service.hpp"
 
 namespace teravox {
 namespace {
 
-void describe_cubes(const Job& job, wire::StatusReply& reply) {
-  const std::vector<CubeRegistry::Record> records = job.service().cubes.named_cubes();
-  const std::set named(records.begin(), records.end());
-  const auto add_row = [&](const CubeRegistry::Record& record, const Box& box, Index bytes,
-                           const char* storage) {
-    wire::StatusReply::Cube& row = *reply.add_cubes();
-    const bool is_closed = record->is_derived() && !named.contains(record);
-    row.set_name(job.service().roots.shorten(record->key()) + (is_closed ? " (closed)" : ""));
-    row.set_bytes(bytes);
-    row.set_storage(storage);
-    row.set_lineage(record->lineage);
-    for (const int axis : memory_order) row.add_shape(box.shape()[axis]);
-  };
-  for (const auto& cube : job.team().residency.list()) {
-    reply.set_memory_used(reply.memory_used() + cube->bytes_needed());
-    if (!cube->sources)
-      add_row(cube->record(), cube->loaded(), cube->bytes(),
-              storage_name(cube->storage().is_streamed()));
-  }
-  for (const CubeRegistry::Record& record : records) {
-    if (record->formula) add_row(record, record->metadata.box, 0, "on demand");
-  }
+wire::StatusReply status(Job& job, const wire::StatusRequest& /*request*/) {
+  return status_of(job.service());
 }
 
-wire::StatusReply status(Job& job, const wire::StatusRequest& /*request*/) {
-  Service& service = job.service();
-  wire::StatusReply reply;
-  reply.set_software(software_version());
-  reply.set_memory_limit(job.team().residency.memory_limit());
-  service.users.describe(reply);
-  *reply.mutable_machine() = to_wire(job.team().machine.get());
-  for (const ClientDescription& client : job.team().clients) {
-    wire::StatusReply::Client& row = *reply.add_clients();
-    row.set_host(client.host);
-    row.set_device(client.device);
-    row.set_free_bytes_at_start(client.free_bytes.on_device);
-  }
-  describe_cubes(job, reply);
+wire::MetricsReply metrics(Job& job, const wire::MetricsRequest& /*request*/) {
+  wire::MetricsReply reply;
+  reply.set_text(metrics_text(job.service()));
   return reply;
 }
 
@@ -57,7 +26,9 @@ wire::StatusReply status(Job& job, const wire::StatusRequest& /*request*/) {
 std::string real_path_of(const Job& job, const std::string& name) {
   if (name.starts_with('@')) return derived_key(job, name);
   const Service& service = job.service();
-  for (const auto& cube : job.team().residency.list()) {
+  const std::shared_ptr<Team> team = service.team.get();
+  for (const auto& cube :
+       team ? team->residency.list() : std::vector<std::shared_ptr<Placement>>()) {
     const std::string& path = cube->record()->key();
     if (name == path || name == service.roots.shorten(path)) return path;
   }
@@ -83,6 +54,7 @@ wire::ShutdownReply shut_down(Job& job, const wire::ShutdownRequest& /*request*/
 }
 
 const OperationRegistration status_registration(status, Purpose::watching);
+const OperationRegistration metrics_registration(metrics, Purpose::watching);
 const OperationRegistration close_registration(close_cube);
 const OperationRegistration shutdown_registration(shut_down);
 

@@ -45,9 +45,22 @@ std::optional<Error> Cluster::fatal_error() {
   return fatal_error_;
 }
 
+void Cluster::abandon() {
+  {
+    const std::scoped_lock lock(mutex_);
+    abandon_steps();
+  }
+  stop();
+}
+
+bool Cluster::is_abandoned() {
+  const std::scoped_lock lock(mutex_);
+  return has_lost_a_client_;
+}
+
 void Cluster::stop() {
   const std::scoped_lock lock(mutex_);
-  stopped_ = true;
+  if (std::exchange(stopped_, true)) return;
   broadcast({MessageKind::stop});
   transport_.send(server_rank, {MessageKind::wake});
 }
@@ -69,7 +82,9 @@ Bytes Cluster::run_on(int client, StepOrder order, const std::stop_token& cancel
   Bytes body = order_body(std::move(order));
 
   std::unique_lock lock(mutex_);
-  transport_.send(rank_of_client(client), {MessageKind::step, ++last_step_, std::move(body)});
+  ++last_step_;
+  if (!stopped_)
+    transport_.send(rank_of_client(client), {MessageKind::step, last_step_, std::move(body)});
   await(last_step_, step, lock, cancel, [](double /*fraction*/) {});
   return std::move(step.results[client]);
 }
@@ -78,7 +93,8 @@ void Cluster::await(StepNumber number, OpenStep& step, std::unique_lock<std::mut
                     const std::stop_token& cancel, const std::function<void(double)>& progress) {
   open_[number] = &step;
   if (has_lost_a_client_) abandon_steps();
-  transport_.send(server_rank, {MessageKind::wake});  // It has answers to expect now.
+  if (!stopped_)
+    transport_.send(server_rank, {MessageKind::wake});  // It has answers to expect now.
   const auto has_news = [&] { return step.unanswered == 0 || step.moved; };
   while (step.unanswered > 0) {
     if (step.cancelled) {
@@ -116,7 +132,7 @@ StepNumber Cluster::start(std::vector<StepOrder> order) {
   for (StepOrder& own : order) bodies.push_back(order_body(std::move(own)));
   while (std::ssize(bodies) < clients()) bodies.push_back(bodies.front());
   ++last_step_;
-  for (int client = 0; client < clients(); ++client)
+  for (int client = 0; client < clients() && !stopped_; ++client)
     transport_.send(rank_of_client(client),
                     {MessageKind::step, last_step_, std::move(bodies[client])});
   return last_step_;

@@ -31,6 +31,9 @@ class Cluster {
   [[nodiscard]] std::optional<Error> fatal_error();
   /// Ends every client. No step may be started afterwards.
   void stop();
+  /// Fails every step, now and later, without waiting for the clients. Then it calls stop().
+  void abandon();
+  [[nodiscard]] bool is_abandoned();
 
   /// Any thread may run steps, several at once. Returns each client's result. If one client fails,
   /// the step is cancelled on the others, and its Error is thrown once all have answered.

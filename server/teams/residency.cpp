@@ -229,6 +229,19 @@ void Residency::add(const std::shared_ptr<Placement>& placement) {
   placements_.push_back(placement);
 }
 
+std::shared_ptr<void> Residency::begin_remaking(const CubeRecord& record,
+                                                const std::stop_token& cancelled) {
+  std::unique_lock lock(mutex_);
+  if (!admitted_.wait(lock, cancelled, [&] { return remaking_.insert(&record).second; }))
+    throw cancellation();
+  lock.unlock();
+  return {this, [this, &record](void* /*residency*/) {
+            const std::scoped_lock ending(mutex_);
+            remaking_.erase(&record);
+            admitted_.notify_all();
+          }};
+}
+
 Index Residency::drop(const std::function<bool(const CubeRecord&)>& is_unwanted) {
   const std::scoped_lock lock(mutex_);
   Index bytes = 0;

@@ -3,6 +3,7 @@
 
 #include <condition_variable>
 #include <list>
+#include <set>
 
 #include "common/options/storage_options.hpp"
 #include "server/job.hpp"
@@ -55,6 +56,11 @@ class Residency {
   [[nodiscard]] Storage storage_on(const Job& job, Tier tier) const;
 
   void add(const std::shared_ptr<Placement>& placement);
+
+  /// Waits until no other request is making a derived cube again. This one is, while the result
+  /// lives.
+  [[nodiscard]] std::shared_ptr<void> begin_remaking(const CubeRecord& record,
+                                                     const std::stop_token& cancelled);
 
   /// Counts working memory. To make room, it forgets large results and then drops idle cubes. If
   /// that is not enough, the error says that `what` needs the bytes, and ends with `remedy`.
@@ -115,6 +121,7 @@ class Residency {
   std::vector<std::shared_ptr<Placement>> placements_;
   std::uint64_t uses_ = 0;
   std::list<Promise> promises_;
+  std::set<const CubeRecord*> remaking_;
   bool admitting_ = false;
   std::condition_variable_any admitted_;
 };

@@ -8,7 +8,7 @@
 
 namespace teravox {
 
-/// A request keeps one team from start to end.
+/// A job keeps one team from start to end.
 struct Team {
   Team(Cluster& own_cluster, Residency::Rules rules)
       : cluster(own_cluster), residency(std::move(rules)) {}
@@ -22,6 +22,8 @@ struct Team {
   /// The clients read one step of a series ahead at a time. This says which that is.
   Guarded<std::string> read_ahead;
   HoldingId read_ahead_id = cluster.new_holding_id();
+  /// This is set before the team is abandoned, if that is only because another has joined.
+  std::atomic<bool> is_replaced = false;
 
   /// This is the one place where the server decides how a box is shared out.
   [[nodiscard]] Partition partition_of(const Box& box) const { return {box, cluster.clients()}; }
@@ -34,5 +36,8 @@ struct Team {
     return clients.front().backend;
   }
 };
+
+/// Asks the clients of the job's team what they are, which starts their devices, and logs that.
+void describe_clients(Job& job);
 
 }  // namespace teravox

@@ -17,6 +17,7 @@ from astropy.io import fits
 from astropy.table import MaskedColumn, Table
 from cubes import write
 from galaxies import CLOUDS, VOXELS
+from other_formats import as_hdf5
 from PIL import Image
 from programs import BUILD, answer, run, running_service
 
@@ -284,3 +285,24 @@ def test_the_docstrings_examples_run(tmp_path, monkeypatch):
                 exec(example.source, names)
     teravox.show_progress(True)
     assert (tmp_path / "velocity.fits").exists()
+
+
+def test_a_step_of_a_series_in_another_format(service, tmp_path):
+    for step in range(3):
+        as_hdf5(write(tmp_path / "twin.fits", VOXELS + step), tmp_path / f"t{step}.h5")
+    cube = service.open(tmp_path / "t*.h5", time=2)
+    assert cube.info()["times"] == [0, 1, 2]
+    np.testing.assert_array_equal(cube[3:9].filled_data[:].value, VOXELS[3:9] + 2)
+    np.testing.assert_array_equal((cube * 2)[5].value, 2 * (VOXELS[5] + 2))
+    steps = cube.stats(per_time=True)["steps"]
+    assert [step["max"] for step in steps] == [np.nanmax(VOXELS + step) for step in range(3)]
+
+
+def test_lines_of_an_uploaded_flow(service):
+    z, y, x = np.indices((8, 40, 40), dtype="f4")
+    vx, vy, vz = (service.from_array(values) for values in (20 - y, x - 20, 0 * z + 1))
+    (line,) = vx.trace(vy, vz, [(30, 20, 1)], duration=np.pi, dt=0.01, paths=True)["lines"]
+    t = line["path"][:, 0]
+    helix = np.transpose([20 + 10 * np.cos(t), 20 + 10 * np.sin(t), 1 + t])
+    np.testing.assert_allclose(line["path"][:, 1:], helix, atol=1e-3)
+    assert (line["stopped"], len(t)) == ("duration", 316)

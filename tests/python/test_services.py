@@ -16,6 +16,7 @@ import teravox
 from cubes import write
 from galaxies import VOXELS
 from programs import BUILD, answer, running_service, wait_until
+from teams import running_host
 
 PEAK = np.nanmax(VOXELS)
 # This smoothing takes minutes, unless it is cancelled.
@@ -155,3 +156,18 @@ def test_a_service_that_cannot_start_says_why(tmp_path, monkeypatch):
     monkeypatch.setattr("sysconfig.get_path", lambda name: str(tmp_path))
     with pytest.raises(teravox.UnreachableError, match="install the teravox-programs wheel"):
         teravox.start()
+
+
+def test_a_script_waits_for_clients_and_keeps_its_cubes(tmp_path, capfd):
+    with running_host(tmp_path) as host, teravox.connect(host.flags[1]) as service:
+        team = host.join(2)
+        cube = service.from_array(VOXELS)
+        soft = cube.with_mask(cube > 0.1).smooth(width_z=3)
+        before = soft.filled_data[:].value
+        host.kill(team)
+        with ThreadPoolExecutor() as pool:
+            after = pool.submit(lambda: soft.filled_data[:].value)
+            wait_until(lambda: "waiting for clients" in capfd.readouterr().err)
+            host.join(3)
+            np.testing.assert_array_equal(after.result(), before)
+        assert "teravox_teams_total 2" in service.metrics()

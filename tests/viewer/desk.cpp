@@ -107,11 +107,10 @@ Desk::~Desk() {
   service.waitForFinished();
 }
 
-void Desk::start_service() {
+void Desk::start_service(const QStringList& options) {
   QFile::remove(path("run.url"));
   service.start(TERAVOX_BIN "/teravox-server",
-                {"--root", folder_.path(), "--url-file", path("run.url"), "--clients", "3",
-                 "--backend", "cpu"});
+                QStringList{"--root", folder_.path(), "--url-file", path("run.url")} + options);
   require(QTest::qWaitFor([this] { return QFile::exists(path("run.url")); }, patience_ms),
           "the service");
 }

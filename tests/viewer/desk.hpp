@@ -37,7 +37,7 @@ class Desk {
   ~Desk();
 
   [[nodiscard]] QString path(const QString& name) const { return folder_.filePath(name); }
-  void start_service();
+  void start_service(const QStringList& options = {"--clients", "3", "--backend", "cpu"});
 
   template <class T = QWidget>
   [[nodiscard]] T& find(const QString& name) const {

@@ -122,6 +122,39 @@ class WindowTest : public QObject {
              std::hypot(18, 18));
   }
 
+  void the_viewer_waits_for_clients_and_carries_on() {
+    Desk desk(false);
+    desk.service.terminate();
+    desk.service.waitForFinished();
+    desk.start_service({"--join-file", desk.path("join.url"), "--team-wait", "0.1"});
+    QProcess team;
+    const auto join = [&](const char* clients) {
+      team.start(TERAVOX_BIN "/teravox-server",
+                 {"--join", desk.path("join.url"), "--clients", clients});
+      desk.settle();
+    };
+    desk.workspace.session.connect_to({desk.path("run.url").toStdString()});
+    desk.workspace.cubes.open_file("cube.fits");
+    QTRY_VERIFY(desk.find("team_notice").isVisible());
+    join("3");
+    desk.show("Analysis");
+    desk.click("smooth");
+    const QImage before = desk.frame().image;
+    team.kill();
+    team.waitForFinished();
+    QTest::keyClick(desk.window->windowHandle(), Qt::Key_PageUp);
+    QTRY_VERIFY(desk.find("team_notice").isVisible());
+    QVERIFY(!desk.find("connection_notice").isVisible());
+    join("2");
+    QVERIFY(!desk.find("team_notice").isVisible() && desk.text("error").isEmpty());
+    QVERIFY(desk.find<Plot>("slice_z").scene().value().title.startsWith("Channel 21 "));
+    QVERIFY(desk.text("service_status").startsWith("2 "));
+    desk.press(Qt::Key_F5);
+    QCOMPARE(desk.frame().image, before);
+    team.terminate();
+    team.waitForFinished();
+  }
+
   void long_work_shows_progress_and_cancels() {
     Desk desk;
     desk.shell("teravox make-cube --shape 1500,1500,24 -o large.fits");

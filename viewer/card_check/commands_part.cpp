@@ -69,11 +69,12 @@ close @soft
 calibrate -o machine.json
 plan CUBE --machine machine.json --counts 2
 status
+metrics
 shutdown)";
 
 /// These answers are about the machine, so they need only succeed.
 bool describes_the_machine(std::string_view command) {
-  return is_among(command, {"calibrate", "plan", "status"});
+  return is_among(command, {"calibrate", "metrics", "plan", "status"});
 }
 
 ChildOutcome run_command(const std::vector<std::string>& words, const std::string& folder) {

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "common/base/text.hpp"
+#include "common/protocol/framing.hpp"
 
 namespace teravox {
 namespace {
@@ -20,6 +21,10 @@ ProgressBar::~ProgressBar() {
 }
 
 void ProgressBar::show(const std::string& activity, double fraction) {
+  // A log has no bar, but should show why nothing happens.
+  if (activity == waiting_for_clients && isatty(STDERR_FILENO) == 0 &&
+      !std::exchange(has_told_, true))
+    std::cerr << "teravox: the service is " << waiting_for_clients << '\n';
   if (since_drawn_.seconds() < (drawn_ ? 0.05 : 0.3) || isatty(STDERR_FILENO) == 0) return;
   fraction = clamped(fraction, 0.0, 1.0);
   const std::string bar(static_cast<std::size_t>(fraction * bar_width), '#');

@@ -20,6 +20,7 @@ class ProgressBar {
  private:
   Stopwatch since_drawn_;
   bool drawn_ = false;
+  bool has_told_ = false;
 };
 
 }  // namespace teravox

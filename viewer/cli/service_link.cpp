@@ -55,7 +55,7 @@ void ServiceLink::call(const google::protobuf::MessageLite& request,
         bar.show(message.progress().activity(), message.progress().fraction());
     });
   }
-  if (shape_.backend != "auto" && shape_.backend != envelope.backend()) {
+  if (shape_.backend != "auto" && envelope.clients() > 0 && shape_.backend != envelope.backend()) {
     throw Error(
         fmt::format("--backend {} was asked for, but the running service uses {}; leave it out, or "
                     "start the service with it",

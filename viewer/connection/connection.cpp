@@ -2,27 +2,17 @@
 
 #include <utility>  // Asio 1.74 needs this first.
 
-#include <boost/asio/connect.hpp>
-#include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
 #include <deque>
-#include <fstream>
 #include <limits>
 
-#include "common/base/text.hpp"
+#include "common/protocol/dialler.hpp"
 #include "common/protocol/framing.hpp"
-#include "common/protocol/stream.hpp"
-#include "common/protocol/tls.hpp"
 
 namespace teravox {
 namespace {
 
 namespace asio = boost::asio;
-using asio::ip::tcp;
-using ErrorCode = boost::system::error_code;
-
-/// For connecting and the handshake. A request may take as long as it needs.
-constexpr std::chrono::seconds patience{10};
 
 Error unreachable(const std::string& message) { return Error(message, Fault::unreachable); }
 
@@ -43,50 +33,31 @@ wire::CallerMessage cancel_message(std::uint64_t id) {
 
 }  // namespace
 
-class Connection::Socket {
+class Connection::Socket : public Dialler {
  public:
-  explicit Socket(const ServiceUrl& url)
-      : name_("the service at " + printable(url.address.text())) {
-    const Address& address = url.address;
-    ErrorCode error;
-    const auto endpoints =
-        tcp::resolver(context_).resolve(address.host, std::to_string(address.port), error);
-    if (!error)
-      error = finish([&](auto done) { asio::async_connect(stream_.socket(), endpoints, done); });
-    if (error)
-      throw unreachable("cannot reach " + name_ + ": " + error.message() +
-                        "; check that it is running, and any ssh tunnel");
-    stream_.tune();
+  explicit Socket(const ServiceUrl& url) : Dialler(url) {
     // A request that is sent into a dead link fails as soon as a silent one would.
     const int unacknowledged_ms = 30'000;
-    ::setsockopt(stream_.socket().native_handle(), IPPROTO_TCP, TCP_USER_TIMEOUT,
-                 &unacknowledged_ms, sizeof unacknowledged_ms);
-    is_loopback = stream_.socket().remote_endpoint(error).address().is_loopback();
-    if (!url.fingerprint.empty()) {
-      secure(url.fingerprint);
-    } else if (!is_loopback) {
-      throw unreachable("the URL of " + name_ +
-                        " has no sha256=, so its token would travel unencrypted; use the whole "
-                        "URL, in quotes, or an ssh tunnel");
-    }
+    ::setsockopt(stream.socket().native_handle(), IPPROTO_TCP, TCP_USER_TIMEOUT, &unacknowledged_ms,
+                 sizeof unacknowledged_ms);
   }
 
   void send(const wire::CallerMessage& message) {
     if (message.ByteSizeLong() > max_request_bytes)
       throw Error("the request is larger than the service accepts");
     const std::string frame = framed(message);
-    check(finish([&](auto done) { stream_.write(asio::buffer(frame), done); }));
+    await([&](auto done) { stream.write(asio::buffer(frame), done); });
   }
 
   void post(const wire::CallerMessage& message) {
-    asio::post(context_, [this, frame = framed(message)] {
+    asio::post(context, [this, frame = framed(message)] {
       outbox_.push_back(frame);
       if (outbox_.size() == 1) write_next();
     });
   }
 
   void post_close() {
-    asio::post(context_, [this] { stream_.close(); });
+    asio::post(context, [this] { stream.close(); });
   }
 
   wire::ServiceMessage receive() {
@@ -99,33 +70,17 @@ class Connection::Socket {
       read(asio::buffer(buffer_));
       if (message.ParseFromString(buffer_)) return message;
     }
-    throw unreachable(name_ + " does not speak the Teravox protocol; check the port");
+    throw unreachable(name + " does not speak the Teravox protocol; check the port");
   }
 
-  bool is_loopback = false;
   bool is_welcome = false;
   wire::Welcome welcome;
 
  private:
-  /// The fingerprint is checked before the token is sent.
-  void secure(const std::string& fingerprint) {
-    Stream::Tls& tls = stream_.start_tls(tls_.emplace(asio::ssl::context::tlsv13_client));
-    check(finish([&](auto done) {
-      tls.async_handshake(asio::ssl::stream_base::client,
-                          [done](ErrorCode error) { done(error, 0); });
-    }));
-    if (upper_case(fingerprint_of(SSL_get0_peer_certificate(tls.native_handle()))) !=
-        upper_case(fingerprint)) {
-      throw unreachable(name_ +
-                        " has another certificate than the URL names, so it was not sent the "
-                        "token; use the URL that this job wrote");
-    }
-  }
-
   /// Reads in pieces, so that a long message on a slow link is not taken for silence.
   void read(asio::mutable_buffer rest) {
     for (constexpr std::size_t piece = 1U << 18U; rest.size() > 0; rest += piece)
-      check(finish([&](auto done) { stream_.read(asio::buffer(rest, piece), done); }, true));
+      await([&](auto done) { stream.read(asio::buffer(rest, piece), done); }, true);
   }
 
   /// Pings a silent service until it answers. Silence is counted in pings, and not by the clock, so
@@ -134,8 +89,8 @@ class Connection::Socket {
     constexpr int most_pings = 10;
     const auto patience_ms = static_cast<Index>(1000 * clamped(welcome.patience_s(), 1.0, 1e6));
     const std::chrono::milliseconds interval(patience_ms / (most_pings + 1));
-    for (int pings = 0; context_.run_for(interval), !context_.stopped(); ++pings) {
-      if (pings == most_pings) return stream_.close();
+    for (int pings = 0; context.run_for(interval), !context.stopped(); ++pings) {
+      if (pings == most_pings) return stream.close();
       wire::CallerMessage ping;
       ping.mutable_ping();
       post(ping);
@@ -144,41 +99,21 @@ class Connection::Socket {
 
   /// If a write fails, so does the read that is waiting.
   void write_next() {
-    stream_.write(asio::buffer(outbox_.front()), [this](ErrorCode error, std::size_t /*bytes*/) {
+    stream.write(asio::buffer(outbox_.front()), [this](ErrorCode error, std::size_t /*bytes*/) {
       outbox_.pop_front();
       if (!error && !outbox_.empty()) write_next();
     });
   }
 
-  /// Runs an asynchronous operation to its end, which is how Asio offers a time limit.
-  ErrorCode finish(auto start, bool may_ping = false) {
-    ErrorCode outcome = asio::error::timed_out;
-    start([&outcome](ErrorCode error, const auto&) {
-      if (error != asio::error::operation_aborted) outcome = error;
-    });
-    context_.restart();
-    if (!is_welcome) context_.run_for(patience);
-    if (!is_welcome && !context_.stopped()) stream_.close();
-    if (may_ping && welcome.patience_s() > 0) run_while_answered();
-    context_.run();
-    return outcome;
+  /// After the handshake, a request may take as long as it needs.
+  void await(auto start, bool may_ping = false) {
+    check(is_welcome ? finish(start,
+                              [&] {
+                                if (may_ping && welcome.patience_s() > 0) run_while_answered();
+                              })
+                     : soon(start));
   }
 
-  void check(ErrorCode error) const {
-    if (!error) return;
-    if (error == asio::error::timed_out)
-      throw unreachable(
-          "lost " + name_ +
-          ": it has stopped answering; check that it is still running, and not suspended");
-    throw unreachable("lost " + name_ + ": " +
-                      (error == asio::error::eof ? "it closed the connection" : error.message()) +
-                      "; check that it is still running");
-  }
-
-  std::string name_;
-  std::optional<asio::ssl::context> tls_;
-  asio::io_context context_{1};
-  Stream stream_{context_};
   std::string buffer_;
   std::deque<std::string> outbox_;
 };
@@ -216,8 +151,10 @@ std::uint64_t Connection::start(const std::string& type, const std::string& body
 void Connection::cancel(std::uint64_t id) { socket_->send(cancel_message(id)); }
 
 void Connection::post_request(std::uint64_t id, const google::protobuf::MessageLite& request) {
-  socket_->post(
-      request_message(id, std::string(request.GetTypeName()), request.SerializeAsString()));
+  wire::CallerMessage message =
+      request_message(id, std::string(request.GetTypeName()), request.SerializeAsString());
+  message.mutable_request()->set_outwaits(true);
+  socket_->post(message);
 }
 
 void Connection::post_cancel(std::uint64_t id) { socket_->post(cancel_message(id)); }
@@ -245,24 +182,6 @@ wire::Reply Connection::call(const google::protobuf::MessageLite& request,
     }
     if (observe) observe(message);
   }
-}
-
-ServiceUrl locate_service(const std::string& url_or_file) {
-  if (url_or_file.find("://") != std::string::npos) {
-    // The text is not repeated, because it may hold the token.
-    if (const auto url = ServiceUrl::parse(url_or_file)) return *url;
-    throw Error("--server: a URL looks like teravox://HOST:PORT/?token=TOKEN", Fault::usage);
-  }
-  std::ifstream file(url_or_file);
-  if (!file) {
-    throw unreachable(url_or_file + ": cannot read the service's URL file: " + errno_text() +
-                      "; the service writes it when it is ready, and removes it when it ends");
-  }
-  std::string line(max_hello_bytes / 2, '\0');
-  line.resize(static_cast<std::size_t>(file.read(line.data(), std::ssize(line)).gcount()));
-  if (const auto url = ServiceUrl::parse(line)) return *url;
-  throw unreachable(url_or_file +
-                    ": the file holds no teravox:// URL; name the one given to --url-file");
 }
 
 }  // namespace teravox

@@ -34,7 +34,8 @@ class Connection {
   wire::ServiceMessage receive();
 
   // Any thread may call these three, which never wait. They take effect while another thread is in
-  // receive(). The caller chooses the ids here, so do not mix these calls with start().
+  // receive(). The caller chooses the ids here, so do not mix these calls with start(). Such
+  // a request waits for a team without any limit.
   void post_request(std::uint64_t id, const google::protobuf::MessageLite& request);
   void post_cancel(std::uint64_t id);
   /// Makes receive() throw.
@@ -52,8 +53,5 @@ class Connection {
   std::unique_ptr<Socket> socket_;
   std::uint64_t last_id_ = 0;
 };
-
-/// Takes a URL, or the name of a file that holds one.
-ServiceUrl locate_service(const std::string& url_or_file);
 
 }  // namespace teravox

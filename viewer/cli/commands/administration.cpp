@@ -1,10 +1,13 @@
-// teravox status, close and shutdown
+// teravox status, metrics, close and shutdown
 
 #include <fmt/format.h>
+
+#include <iostream>
 
 #include "common/base/text.hpp"
 #include "common/geometry/box.hpp"
 #include "common/protocol/operations/close.pb.h"
+#include "common/protocol/operations/metrics.pb.h"
 #include "common/protocol/operations/shutdown.pb.h"
 #include "common/protocol/operations/status.pb.h"
 #include "viewer/cli/request_command.hpp"
@@ -70,6 +73,13 @@ class Status final : public Command {
       report.line(fmt::format("client {}", index++), client.host() + ": " + client.device());
     }
     report.set("devices", devices);
+    report.set("clients", status.clients_size());
+    // A service of the first release has one team, and does not say so.
+    const Index generation =
+        status.clients().empty() ? status.generation() : greater<Index>(1, status.generation());
+    report.set("generation", generation);
+    if (status.clients().empty()) report.line("clients", "none; the service is waiting for a team");
+    if (generation != 1) report.line("teams so far", count_text(generation));
     Json cubes = Json::list();
     for (const wire::StatusReply::Cube& cube : status.cubes()) {
       const std::string storage = cube.storage().empty() ? "resident" : cube.storage();
@@ -101,6 +111,23 @@ class Close final : public RequestCommand<wire::CloseRequest> {
   }
 };
 
+class Metrics final : public Command {
+ public:
+  void declare(Options& options) override { service_.declare_running_only(options); }
+
+  void run(const Invocation& invocation) override {
+    const auto metrics =
+        service_.call<wire::MetricsReply>(wire::MetricsRequest(), invocation.report);
+    invocation.report.set("text", metrics.text());
+    if (invocation.wants_json) return;
+    for (const std::string_view line : split(trimmed(metrics.text()), '\n'))
+      std::cout << printable(line) << '\n';
+  }
+
+ private:
+  ServiceLink service_;
+};
+
 class Shutdown final : public Command {
  public:
   void declare(Options& options) override { service_.declare_running_only(options); }
@@ -117,6 +144,9 @@ class Shutdown final : public Command {
 const CommandRegistration<Status> status({900, "status",
                                           "A running service's clients, cubes, users and work",
                                           "teravox status --server run.url"});
+const CommandRegistration<Metrics> metrics_command(
+    {905, "metrics", "A running service's metrics, in Prometheus's text format",
+     "teravox metrics --server run.url"});
 const CommandRegistration<Close> close_cube({910, "close", "Free a cube in a running service",
                                              "teravox close cube.fits --server run.url"});
 const CommandRegistration<Shutdown> shut_down({920, "shutdown", "End a running service",

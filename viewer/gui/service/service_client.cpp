@@ -189,8 +189,13 @@ void ServiceClient::on_message(const wire::ServiceMessage& message) {
     calls_[message.id()]->progress = message.progress();
     report_progress();
   }
-  if (message.has_failure())
-    end_call(message.id(), [&](const CallHandlers& to) { to.failed(to_error(message.failure())); });
+  if (message.has_failure()) {
+    Error error = to_error(message.failure());
+    // Panels take that fault for the loss of the connection, which has a notice of its own.
+    if (error.fault() == Fault::unreachable && message.failure().service_goes_on())
+      error = Error(error.what());
+    end_call(message.id(), [&](const CallHandlers& to) { to.failed(error); });
+  }
   if (!message.has_reply()) return;
   Q_EMIT answered(QString::fromStdString(printable(message.reply().backend())),
                   static_cast<int>(message.reply().clients()));

@@ -167,7 +167,7 @@ void Session::begin_opening() {
   open_with<wire::StatusReply>(wire::StatusRequest(), [this](const wire::StatusReply& status) {
     held_.clear();
     machine_ = machine_in(status.machine());
-    machine_.clients = status.clients_size();
+    machine_.clients = greater(1, status.clients_size());
     std::map<std::string, std::string> lineages;
     for (const wire::StatusReply::Cube& cube : status.cubes()) {
       // No request of the viewer could name these.

@@ -7,6 +7,7 @@
 #include <QToolButton>
 #include <cmath>
 
+#include "common/protocol/framing.hpp"
 #include "viewer/gui/panels/controls.hpp"
 
 namespace teravox::gui {
@@ -61,12 +62,20 @@ QWidget* make_notices(Session& session) {
                    });
   QObject::connect(&session.client(), &ServiceClient::connected, connection,
                    [connection] { connection->say(""); });
+  auto* waiting = new Notice("team_notice", "background: #f0dca0; color: #332a10");
+  QObject::connect(
+      &session.client(), &ServiceClient::progressed, waiting, [waiting](const QString& activity) {
+        waiting->say(
+            activity == waiting_for_clients
+                ? "The service is waiting for clients. The viewer will carry on when they join."
+                : "");
+      });
   QObject::connect(&session, &Session::opened, error, [=] {
     error->say("");
     warning->say("");
   });
   auto* all = new QWidget;
-  stack_in(*all, {connection, error, warning});
+  stack_in(*all, {connection, waiting, error, warning});
   all->layout()->setContentsMargins({});
   all->layout()->setSpacing(1);
   return all;
@@ -103,12 +112,13 @@ StatusLine::StatusLine(QMainWindow& window, Workspace& workspace) : QObject(&win
   connect(this, &StatusLine::show_work, bar, show);
 
   QLabel* service = plain_label("service_status", "Not connected");
-  connect(
-      &session.client(), &ServiceClient::answered, service,
-      [service](const QString& backend, int clients) {
-        service->setText(
-            QString("%1 %2 client%3").arg(clients).arg(backend.toUpper(), clients == 1 ? "" : "s"));
-      });
+  connect(&session.client(), &ServiceClient::answered, service,
+          [service](const QString& backend, int clients) {
+            service->setText(clients == 0 ? "No clients"
+                                          : QString("%1 %2 client%3")
+                                                .arg(clients)
+                                                .arg(backend.toUpper(), clients == 1 ? "" : "s"));
+          });
   connect(&session.client(), &ServiceClient::lost, service,
           [service] { service->setText("Not connected"); });
   QLabel* rate = plain_label("frame_rate");

@@ -8,6 +8,7 @@ from typing import Any
 _QUIET_S = 0.5
 _REDRAW_S = 0.1
 _CELLS = 30
+_WAITING = "waiting for clients"
 
 _is_wanted = True
 
@@ -30,6 +31,7 @@ class ProgressBar:
         self._next_drawing = time.monotonic() + _QUIET_S
         self._display: Any = None
         self._is_on_terminal = False
+        self._has_told = False
 
     def show(self, activity: str, fraction: float) -> None:
         if not _is_wanted or time.monotonic() < self._next_drawing:
@@ -42,6 +44,10 @@ class ProgressBar:
             print(f"\r[{bar:<{_CELLS}}] {fraction:4.0%} {activity}\x1b[K", end="", file=sys.stderr)
             sys.stderr.flush()
             self._is_on_terminal = True
+        elif sys.stderr is not None and activity == _WAITING and not self._has_told:
+            # A log has no bar, but should show why nothing happens.
+            print(f"teravox: the service is {_WAITING}", file=sys.stderr, flush=True)
+            self._has_told = True
 
     def close(self) -> None:
         if self._display is not None:

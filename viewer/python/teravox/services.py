@@ -153,6 +153,10 @@ class Service:
         """Return the service's clients, cubes, users and work."""
         return report_of(self._session.call(messages.StatusRequest()))
 
+    def metrics(self) -> str:
+        """Return the service's metrics, in Prometheus's text format."""
+        return str(self._session.call(messages.MetricsRequest()).reply.text)
+
     def calibrate(self, output: PathName, **options: Any) -> Report:
         """Measure the service, and write the machine file for `plan`. This runs the program."""
         return run_program(["calibrate", "-o", os.path.abspath(output)], options, self._session)
