@@ -36,6 +36,7 @@ outputs:
         - expat
         - fmt
         - giflib
+        - hdf5 * nompi*
         - libboost-headers
         - libgl-devel
         - libhwy
