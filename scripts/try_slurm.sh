@@ -11,5 +11,7 @@ scripts/setup.sh tests slurm
 exec unshare --net --uts --pid --fork --kill-child --mount-proc bash -ec '
   hostname localhost
   ip link set lo up
+  # The resolver gives Slurm nothing on a machine whose only address is 127.0.0.1.
+  ip address add 127.0.0.2/8 dev lo
   /usr/bin/python3 -B -m pytest -v -p no:cacheprovider tests/slurm "$@"
   exit' try_slurm "$@"

@@ -19,6 +19,7 @@ namespace teravox {
 
 class KeptParts;
 class PartInbox;
+class SharedAncestors;
 class Placement;
 struct CubeRecord;
 struct Service;
@@ -44,6 +45,8 @@ struct Derivation {
   /// If a recipe is being run again, this is its cube.
   std::shared_ptr<const CubeRecord> remaking = nullptr;
   std::shared_ptr<Placement> made = nullptr;
+  std::shared_ptr<SharedAncestors> ancestors =
+      nullptr;             ///< The jobs that remake one cube share these.
   bool is_upload = false;  ///< The voxels come from the caller.
   /// Where teams may change, this keeps what the caller sends, so that it can be read again.
   std::shared_ptr<KeptParts> parts = nullptr;
@@ -59,7 +62,10 @@ class Job {
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
   /// A cube that the job made must be released while its team still exists.
-  ~Job() { derivation.made = nullptr; }
+  ~Job() {
+    derivation.made = nullptr;
+    derivation.ancestors = nullptr;
+  }
 
   Derivation derivation;
   /// If this is set, the request's sky positions are in this frame, and not in their cube's.

@@ -10,6 +10,7 @@
 #include "server/cubes/output_root.hpp"
 #include "server/cubes/roots.hpp"
 #include "server/metrics/counts.hpp"
+#include "server/network/kept_parts.hpp"
 #include "server/teams/team_slot.hpp"
 
 namespace teravox {
@@ -25,6 +26,7 @@ struct Service {
   std::vector<std::string> standing_warnings = {};
   double patience_s = 0;  ///< Callers are told to wait this long for the answer to a ping.
   std::string scratch = {};
+  PartsFile parts_file = {};
   Index memory_limit = 0;
   Users users = {};
   ServiceCounts counts = {};

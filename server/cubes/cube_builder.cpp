@@ -6,6 +6,7 @@
 
 #include "common/base/text.hpp"
 #include "common/steps/voxels.hpp"
+#include "server/cubes/shared_ancestors.hpp"
 #include "server/image_stream.hpp"
 #include "server/network/kept_parts.hpp"
 #include "server/operation.hpp"
@@ -159,13 +160,19 @@ std::shared_ptr<Placement> remake(Job& job, const std::shared_ptr<const CubeReco
                     record->derived_name, deepest_recipe));
   }
   const Recipe& recipe = *record->recipe;
+  const std::shared_ptr<SharedAncestors> ancestors =
+      job.derivation.ancestors ? job.derivation.ancestors
+                               : std::make_shared<SharedAncestors>(*record, job.team().residency);
+  if (auto made = ancestors->find(*record)) return made;
   // Requests that need the same cube wait for the first of them to make it.
   const std::shared_ptr<void> turn =
       job.team().residency.begin_remaking(*record, job.caller().cancelled);
   if (auto made = job.team().residency.find(*record, record->metadata.box)) return made;
   Job again(job.service(), job.caller(), job.shared_team());
-  again.derivation = {.inputs = recipe.inputs, .remaking = record, .parts = recipe.parts};
+  again.derivation = {
+      .inputs = recipe.inputs, .remaking = record, .ancestors = ancestors, .parts = recipe.parts};
   find_operation(recipe.request_type).handle(again, recipe.request_body);
+  ancestors->note_made(*record, again.derivation.made);
   return again.derivation.made;
 }
 

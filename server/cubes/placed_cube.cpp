@@ -35,8 +35,12 @@ std::shared_ptr<const CubeRecord> input_record(Job& job, const wire::CubeRef& re
   std::string words = reference.path() + '\0' + reference.hdu() + '\0' + reference.stokes();
   if (reference.time() != 0) words += '\0' + std::to_string(reference.time());
   auto& inputs = job.derivation.inputs;
-  if (!inputs.contains(words)) inputs.emplace(words, open_record(job, reference));
-  return inputs.at(words);
+  if (inputs.contains(words)) return inputs.at(words);
+  // What could not be opened the first time must not be found now.
+  if (job.derivation.remaking)
+    throw Error(fmt::format("{} was not made from {}", job.derivation.remaking->metadata.name,
+                            printable(reference.path())));
+  return inputs.emplace(words, open_record(job, reference)).first->second;
 }
 
 RequestedCube requested_of(Job& job, const std::shared_ptr<const CubeRecord>& input,

@@ -40,6 +40,7 @@ class ServiceCounts {
     return requests_;
   }
 
+  std::atomic<Index> answers_of_teams = 0;
   std::atomic<Index> reruns = 0;
   std::atomic<Index> lost_teams = 0;
   std::atomic<Index> replaced_teams = 0;

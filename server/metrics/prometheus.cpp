@@ -89,7 +89,7 @@ void add_team_metrics(const wire::StatusReply& status, const ServiceCounts& coun
                  counts.refused_joins);
   page.add_alone("teravox_launches_total", "Times that the --launch command was run.",
                  counts.launches);
-  page.add_alone("teravox_launches_failed_total", "Launches that brought no team.",
+  page.add_alone("teravox_launches_failed_total", "Launches that brought no team of any use.",
                  counts.failed_launches);
 }
 

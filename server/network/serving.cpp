@@ -28,6 +28,7 @@ wire::Reply run_job(Job& job, const Operation& operation, const std::string& bod
   reply.set_body(operation.handle(job, body));
   reply.set_seconds(job.seconds());
   std::shared_ptr<Team> team = job.team_so_far();
+  if (team) ++job.service().counts.answers_of_teams;
   if (!team) team = job.service().team.get();
   if (team) {
     reply.set_backend(team->backend());
@@ -52,7 +53,7 @@ wire::Reply run_on_any_team(Service& service, const Operation& operation, const 
                             CallerLink caller) {
   PartOutbox parts(caller.send_part);
   caller.send_part = [&parts](std::string part) { parts.add(std::move(part)); };
-  Derivation derivation{.parts = std::make_shared<KeptParts>(service.scratch)};
+  Derivation derivation{.parts = std::make_shared<KeptParts>(service.parts_file, service.scratch)};
   for (int losses = 0;; parts.start_again()) {
     std::shared_ptr<void> turn;
     if (losses > 0) {

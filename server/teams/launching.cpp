@@ -14,8 +14,8 @@ namespace {
 
 constexpr double first_delay_s = 0.5;
 constexpr double longest_delay_s = 60;
-/// A team that is lost sooner may never have been of use.
-constexpr double least_team_life_s = 5;
+/// A team that is lost sooner, and has answered no request, counts as a failed launch.
+constexpr double least_team_life_s = 60;
 
 double doubled(double seconds, int times, double most) {
   return lesser(most, std::ldexp(seconds, lesser(times, 30)));
@@ -54,27 +54,29 @@ void keep_launching(Service& service, const std::string& command, const std::sto
   int failures = 0;
   for (await_loss(); !stop.stop_requested(); await_loss()) {
     std::string fault;
-    double delay_s = 0;
     try {
       log_info("launching a team");
       ++service.counts.launches;
       const Index generation = team.with_generation().second;
+      const Index answers = service.counts.answers_of_teams;
       const ShellCommand launched(command);
       fault = await_launch(team, launched, generation, failures, stop);
       const Stopwatch life;
       if (fault.empty()) await_loss();
-      if (life.seconds() < least_team_life_s) delay_s = first_delay_s;
+      if (fault.empty() && life.seconds() < least_team_life_s &&
+          service.counts.answers_of_teams == answers && !stop.stop_requested())
+        fault = "its team was lost before it had answered anything";
       if (team.with_generation().second != generation) let_end(launched);
     } catch (...) {
       fault = current_error().what();
     }
     if (fault.empty()) {
       failures = 0;
-    } else {
-      ++service.counts.failed_launches;
-      delay_s = doubled(first_delay_s, failures++, longest_delay_s);
-      log_warning(fmt::format("--launch failed: {}; trying again in {:g} s", fault, delay_s));
+      continue;
     }
+    ++service.counts.failed_launches;
+    const double delay_s = doubled(first_delay_s, failures++, longest_delay_s);
+    log_warning(fmt::format("--launch failed: {}; trying again in {:g} s", fault, delay_s));
     team.await(true, delay_s, stop);
   }
 }

@@ -15,7 +15,8 @@ from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 import pytest
-from cubes import gaussian_noise, write
+from astropy.io import fits
+from cubes import gaussian_noise, header, write
 from programs import (
     EMULATED_SERVER,
     SERVER,
@@ -102,6 +103,49 @@ def test_a_source_that_has_changed_is_reported(tmp_path, host):
     message = error(1, "stats", "@soft", *host.flags)
     assert all(words in message for words in ("@soft", "cube.fits", "has changed"))
     assert answer("stats", "cube.fits", *host.flags)["max"] == (VOXELS + 1).max()
+
+
+def test_an_ancestor_that_is_read_twice_is_made_once(host):
+    """Otherwise this would take 2 ** 24 smoothings."""
+    host.join()
+    answer("smooth", "cube.fits", "--box=:8,:8,:8", "--width-z=3", "--as=c", *host.flags)
+    for _ in range(24):
+        answer("smooth", "@c", "--width-z=3", "--as=s", "--overwrite", *host.flags)
+        answer("calc", "a - b / 9", "a=@c", "b=@s", "--as=c", "--overwrite", *host.flags)
+    before = answer("median", "@c", *host.flags)["median"]
+    host.join(3)
+    assert answer("median", "@c", *host.flags)["median"] == before
+    assert [one["name"] for one in host.status()["cubes"] if one["bytes"]] == [
+        "cube.fits",
+        "@s",
+        "@c",
+    ]
+
+
+def test_a_recipe_finds_no_input_that_it_did_not_have(tmp_path, host):
+    host.join()
+    in_extension = fits.HDUList([fits.PrimaryHDU(), fits.ImageHDU(VOXELS, header(), name="SCI")])
+    in_extension.writeto(tmp_path / "a.fits")
+    answer("calc", "a + b", "a=a.fits", "b=cube.fits", "--hdu=SCI", "--as=sum", *host.flags)
+    in_extension.writeto(tmp_path / "cube.fits", overwrite=True)
+    host.join()
+    assert "has changed" in error(1, "stats", "@sum", *host.flags)
+
+
+def test_copies_of_uploads_share_one_file_and_give_their_room_back(host):
+    host.join()
+    descriptors = Path(f"/proc/{host.process.pid}/fd")
+    with connection_to(host.flags[1]) as connection:
+        before = set(descriptors.iterdir())
+        for name in range(20):
+            upload = messages.UploadRequest(shape=VOXELS.shape[::-1], keep_as=b"u%d" % name)
+            connection.call(upload, parts=[VOXELS.tobytes()])
+        (copies,) = (path for path in set(descriptors.iterdir()) - before if path.is_file())
+        for name in range(19):
+            connection.call(messages.CloseRequest(path=b"@u%d" % name))
+        wait_until(lambda: copies.stat().st_blocks * 512 < 2 * VOXELS.nbytes)
+    host.join(3)
+    assert answer("stats", "@u19", *host.flags)["max"] == VOXELS.max()
 
 
 def test_an_upload_outlives_the_team_that_took_half_of_it(tmp_path, host):
@@ -247,6 +291,12 @@ def test_a_launch_that_fails_waits_ever_longer(tmp_path):
         wait_until(lambda: "again in 2 s" in host.log_file.read_text())
         lines = [line for line in host.log_file.read_text().splitlines() if "status 7" in line]
         assert [line.split()[-2] for line in lines[:3]] == ["0.5", "1", "2"]
+
+
+def test_a_launched_team_that_dies_at_once_counts_as_a_failure(tmp_path):
+    team = shlex.join(map(str, ("timeout", "-sKILL", "1", SERVER, "--join", tmp_path / "join.url")))
+    with running_host(tmp_path, "--launch", team) as host:
+        wait_until(lambda: "again in 1 s" in host.log_file.read_text())
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])

@@ -15,7 +15,7 @@ import teravox
 from astropy.coordinates import SkyCoord
 from astropy.io import fits
 from astropy.table import MaskedColumn, Table
-from cubes import write
+from cubes import header, write
 from galaxies import CLOUDS, VOXELS
 from other_formats import as_hdf5
 from PIL import Image
@@ -134,7 +134,7 @@ def test_a_part_answers_as_a_file_of_it_would(tmp_path, service, cube):
         ("info", {"at": (0, 0, 0)}),
     ]:
         want = getattr(twin, command)(**keywords)
-        for name in ("storage", "bricks", "bricks_read"):
+        for name in ("storage", "bricks", "bricks_read", "format"):
             want.pop(name, None)
         assert_has(getattr(part, command)(**keywords), _with_nulls(want))
     np.testing.assert_allclose(part.find(threshold=20)["x"], np.array(CLOUDS)[:, 0] - 3, atol=0.3)
@@ -300,7 +300,7 @@ def test_a_step_of_a_series_in_another_format(service, tmp_path):
 
 def test_lines_of_an_uploaded_flow(service):
     z, y, x = np.indices((8, 40, 40), dtype="f4")
-    vx, vy, vz = (service.from_array(values) for values in (20 - y, x - 20, 0 * z + 1))
+    vx, vy, vz = (service.from_array(values, header()) for values in (20 - y, x - 20, 0 * z + 1))
     (line,) = vx.trace(vy, vz, [(30, 20, 1)], duration=np.pi, dt=0.01, paths=True)["lines"]
     t = line["path"][:, 0]
     helix = np.transpose([20 + 10 * np.cos(t), 20 + 10 * np.sin(t), 1 + t])

@@ -43,11 +43,14 @@ def slurm():
         (folder / "slurm.conf").write_text(SETTINGS.format(folder=folder))
         # Slurm hands these out as GPUs, so that the recipes start several ranks.
         (folder / "gres.conf").write_text("Name=gpu File=/dev/null\nName=gpu File=/dev/zero\n")
+        (folder / "spool").mkdir()
         (folder / "key").write_bytes(os.urandom(128))
         os.environ.update(
             SLURM_CONF=str(folder / "slurm.conf"),
             PATH=f"{BUILD / 'bin'}:{os.environ['PATH']}:/usr/sbin",
             OMPI_ALLOW_RUN_AS_ROOT="1",
+            OMPI_MCA_oob_tcp_if_include="lo",
+            OMPI_MCA_btl_tcp_if_include="lo",
             OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
         )
 
