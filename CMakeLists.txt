@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Teravox VERSION 0.1.0 LANGUAGES C CXX)
+project(Teravox VERSION 0.2.0 LANGUAGES C CXX)
 
 option(TERAVOX_CUDA "Build the CUDA back end if nvcc is found" ON)
 option(TERAVOX_MPI "Let the service run as ranks of an MPI job, and not only as threads" ON)

@@ -3,6 +3,7 @@
 python3 tests/end_to_end/recording.py N    writes tests/released/*-N.*, and replaces none
 """
 
+import inspect
 import json
 import math
 import re
@@ -14,12 +15,16 @@ import subprocess
 import sys
 import tempfile
 import threading
+import typing
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from programs import BUILD, run, running_service
+
+sys.path.insert(0, str(BUILD / "python"))
+import teravox
 
 ROOT = Path(__file__).resolve().parent.parent.parent
 RELEASED = ROOT / "tests/released"
@@ -55,6 +60,18 @@ isosurface cube-1.fits --level 8
 isosurface cube-1.fits --level 8 --estimate
 find cube-1.fits
 xmatch sources-1.vot sources-1.fits --radius 5arcsec --best -o out.csv --overwrite
+stats cube-1.fits --region 'image; circle(9,8,4)' --per-time --time 0
+spectrum cube-1.fits --region 'image; box(9,8,4,3,0)' --errors --box :,:,8:11
+moment cube-1.fits --order peak-at --box 8:11,7:9,: -o out.fits --overwrite
+moment cube-1.fits --errors --box 8:11,7:9,: -o out.fits --overwrite
+pv cube-1.fits --center 9,8 --angle 40 --length 2 --box :,:,8:11 -o out.fits --overwrite
+calc 'where(a > 1, a * b, nan)' a=cube-1.fits b=@soft --box 8:10,7:9,11:13 -o out.fits --overwrite
+contsub cube-1.fits --order 0 --exclude 2:21 --box 8:9,7:8,: -o out.fits --overwrite
+convert cube-1.fits --to K --box 8:10,7:9,11:13 -o out.fits --overwrite
+regrid cube-1.fits --bin 8,8,12 -o out.fits --overwrite
+smooth cube-1.fits --hanning --box 8:10,7:9,11:14 -o out.fits --overwrite
+mask cube-1.fits --high 3 --box 8:11,7:9,9:13 -o out.fits --overwrite
+trace cube-1.fits cube-1.fits cube-1.fits --seeds sources-1.csv --duration 0.1 --dt 0.05 -o out.csv --overwrite
 stats absent.fits
 close @soft
 status
@@ -62,6 +79,13 @@ status
 WITHOUT_A_SERVICE = """
 make-cube --shape 8,8,8 --seed 2 -o out.fits --overwrite
 plan --shape 512,512,512 --machine machine-1.json --counts 2
+"""
+# What a user stores. Views, transfer functions and machine files are added when their formats change.
+PRODUCTS = """
+regrid cube-1.fits --bin 1,1,2 -o cube-{0}.fits
+find cube-{0}.fits --mask-out mask-{0}.fits -o sources-{0}.fits
+find cube-{0}.fits -o sources-{0}.csv
+find cube-{0}.fits -o sources-{0}.vot
 """
 
 
@@ -87,9 +111,12 @@ class Protocol:
     def outcome(self, sent, received):
         """The parts and the reply or failure that a request got, as plain data."""
         name = self.kind("CallerMessage").FromString(sent).request.type.decode().split(".")[-1]
-        part = {"IsosurfaceRequest": "MeshPart", "CrossMatchRequest": "Table"}.get(
-            name, "ImagePart"
-        )
+        parts_of = {
+            "IsosurfaceRequest": "MeshPart",
+            "CrossMatchRequest": "Table",
+            "TraceRequest": "LinePart",
+        }
+        part = parts_of.get(name, "ImagePart")
         messages = [self.kind("ServiceMessage").FromString(one) for one in received]
         parts = [plain(self.kind(part).FromString(m.part)) for m in messages if m.HasField("part")]
         if messages[-1].HasField("failure"):
@@ -191,6 +218,39 @@ def options_in_help():
     return options
 
 
+def python_interface():
+    """For each public name of the package, its positional parameters and all its keywords."""
+
+    def keywords_of(parameter):
+        if parameter.kind != parameter.VAR_KEYWORD:
+            return [parameter.name]
+        return [
+            key
+            for options in typing.get_args(parameter.annotation)
+            for key in options.__annotations__
+        ]
+
+    def parameters_of(thing):
+        given = inspect.signature(thing).parameters.values() if inspect.isroutine(thing) else ()
+        return {
+            "positions": [one.name for one in given if one.kind == one.POSITIONAL_OR_KEYWORD],
+            "keywords": [
+                key for one in given if one.kind != one.VAR_POSITIONAL for key in keywords_of(one)
+            ],
+        }
+
+    things = {name: getattr(teravox, name) for name in teravox.__all__}
+    for name, kind in [pair for pair in things.items() if inspect.isclass(pair[1])]:
+        own = {
+            key
+            for base in kind.__mro__
+            if base.__module__.startswith("teravox")
+            for key in vars(base)
+        }
+        things |= {f"{name}.{key}": getattr(kind, key) for key in sorted(own) if key[0] != "_"}
+    return {name: parameters_of(thing) for name, thing in things.items()}
+
+
 def copy_samples(folder):
     return Path(shutil.copytree(RELEASED, folder / "samples"))
 
@@ -204,6 +264,13 @@ def record(version):
             lines = COMMANDS.strip().splitlines()
             records = [overhear(line, url, folder, Protocol(schema)) for line in lines]
         records += [result_of(line, folder) for line in WITHOUT_A_SERVICE.strip().splitlines()]
+        for line in PRODUCTS.format(version).strip().splitlines():
+            assert result_of(line, folder)["status"] == 0, line
+        products = {
+            path.name: path.read_bytes()
+            for path in folder.glob(f"*-{version}.*")
+            if not (RELEASED / path.name).exists()
+        }
 
     def lines_of(entries):
         return "".join(json.dumps(entry) + "\n" for entry in entries).encode()
@@ -212,6 +279,8 @@ def record(version):
         f"protocol-{version}.desc": schema,
         f"exchange-{version}.jsonl": lines_of(stable(records)),
         f"options-{version}.jsonl": lines_of(options_in_help().items()),
+        f"python-{version}.jsonl": lines_of(python_interface().items()),
+        **products,
     }.items():
         with (RELEASED / name).open("xb") as file:
             file.write(content)

@@ -19,10 +19,16 @@ from recording import (
     framed,
     messages_from,
     options_in_help,
+    python_interface,
     result_of,
 )
 
-pytestmark = pytest.mark.parametrize("version", [1])
+RELEASES = [1, 2]
+
+
+@pytest.fixture(params=RELEASES)
+def version(request):
+    return request.param
 
 
 def lines_of(name):
@@ -55,6 +61,21 @@ def test_every_option_is_still_there(version):
     now = options_in_help()
     for subject, options in lines_of(f"options-{version}.jsonl"):
         assert set(options) <= set(now[subject]), subject
+
+
+@pytest.mark.parametrize("version", RELEASES[1:])
+def test_python_keeps_every_name_and_parameter(version):
+    now = python_interface()
+    for name, old in lines_of(f"python-{version}.jsonl"):
+        assert now[name]["positions"][: len(old["positions"])] == old["positions"], name
+        assert set(old["keywords"]) <= set(now[name]["keywords"]), name
+
+
+def test_a_stored_cube_and_mask_open_whole(version):
+    cube, mask = (RELEASED / f"{name}-{version}.fits" for name in ("cube", "mask"))
+    inside = fits.getdata(cube)[fits.getdata(mask) == 1]
+    got = answer("stats", cube, "--mask", mask, "--source=1")
+    assert (got["count"], got["max"], got["warnings"]) == (inside.size, inside.max(), [])
 
 
 def test_commands_print_the_same_fields_and_values(version, service):
@@ -106,6 +127,7 @@ def test_no_message_or_field_has_changed(version):
     assert released - declarations(current_schema()) == set()
 
 
+@pytest.mark.parametrize("version", [1])
 def test_a_stored_transfer_function_gives_its_picture(version, tmp_path):
     stored = RELEASED / f"transfer-function-{version}.json"
     look = ("--mode=tf", "--tf", stored, "--size=20x16", "--scale=1", "--z-scale=1")

@@ -182,18 +182,19 @@ class OutputTest : public QObject {
     QCOMPARE(desk.state().shown, "@smooth1-2");
   }
 
-  void version_1_of_the_view_file_stays_readable() {
-    const QString path = TERAVOX_RELEASED "/view-1.json";
-    QFile file(path);
-    QVERIFY(file.open(QIODevice::ReadOnly));
-    const ViewState state = read_view(path.toStdString()).current;
+  void released_view_files_stay_readable() {
+    const ViewState state = read_view(TERAVOX_RELEASED "/view-1.json").current;
     QVERIFY(state.recipes.at(0).box == (Box{{0, 0, 4}, {64, 48, 40}}) &&
             state.clip.cell == (Voxel{8, 30, 12}) && state.in_sigma.function.at(1).opacity == 0.4);
-    // Later releases add keys, and keep every one of these with its value.
-    const JsonTree released = parse_json(file.readAll().toStdString(), "a view").flatten();
-    const JsonTree written = parse_json(view_text({state}), "a view").flatten();
-    for (const auto& [key, value] : released.items())
-      QVERIFY2(written.contains(key) && written[key] == value, key.c_str());
+    for (const char* path : {TERAVOX_RELEASED "/view-1.json", TERAVOX_RELEASED "/view-2.json"}) {
+      QFile file(path);
+      QVERIFY(file.open(QIODevice::ReadOnly));
+      // Later releases add keys, and keep every one of these with its value.
+      const JsonTree released = parse_json(file.readAll().toStdString(), "a view").flatten();
+      const JsonTree written = parse_json(view_text(read_view(path)), "a view").flatten();
+      for (const auto& [key, value] : released.items())
+        QVERIFY2(written.contains(key) && written[key] == value, key.c_str());
+    }
   }
 
   void the_tutorial_leaves_nothing_in_the_way_of_its_later_steps() {
