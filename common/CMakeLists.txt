@@ -9,6 +9,7 @@ if(NOT Protobuf_FOUND)
   find_package(Protobuf REQUIRED)
 endif()
 set_target_properties(protobuf::protoc PROPERTIES IMPORTED_GLOBAL TRUE)  # viewer/ runs it too.
+find_package(HDF5 1.10.7 MODULE REQUIRED COMPONENTS C)
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(fmt REQUIRED)
@@ -16,7 +17,6 @@ find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(CFITSIO REQUIRED IMPORTED_TARGET cfitsio)
 pkg_check_modules(ERFA REQUIRED IMPORTED_TARGET erfa)
-pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5>=1.10.7)
 pkg_check_modules(TURBOJPEG REQUIRED IMPORTED_TARGET libturbojpeg)
 pkg_check_modules(WCSLIB REQUIRED IMPORTED_TARGET wcslib)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
@@ -46,7 +46,7 @@ teravox_library(teravox_formats
 
 # Only the service reads voxels, so the callers load none of these libraries.
 teravox_library(teravox_cube_formats SOURCES formats/cubes/*.cpp
-  PUBLIC teravox_formats PRIVATE teravox_highway PkgConfig::CFITSIO PkgConfig::HDF5 ZLIB::ZLIB)
+  PUBLIC teravox_formats PRIVATE teravox_highway PkgConfig::CFITSIO HDF5::HDF5 ZLIB::ZLIB)
 target_compile_definitions(teravox_cube_formats PRIVATE H5_USE_110_API)
 
 teravox_library(teravox_options SOURCES options/*.cpp

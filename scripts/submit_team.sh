@@ -6,8 +6,7 @@
 set -euo pipefail
 
 job=
-cancel() { [[ -z $job ]] || scancel --quiet "${job%%;*}"; }
-trap cancel EXIT
+trap '[[ -z $job ]] || scancel --quiet "${job%%;*}"' EXIT
 trap 'exit 143' TERM INT HUP
 
 # The signal goes to the whole process group, and sbatch must live to give the job's number.

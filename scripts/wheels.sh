@@ -20,7 +20,8 @@ tools=$work/tools
 
 # The kernels are tuned for this g++, and the card bundle checks the code of this nvcc.
 compilers=("sysroot_linux-64=$glibc" gxx_linux-64=12 cuda-nvcc=13.0)
-# A later Protocol Buffers would make each command load dozens of Abseil's libraries.
+# A later Protocol Buffers would make each command load dozens of Abseil's libraries, and HDF5 2 would
+# bring ten of Amazon's.
 libraries=(cfitsio cli11 expat fmt giflib "hdf5=1.14=nompi*" libboost-headers libhwy libjpeg-turbo libpng
   libprotobuf=3.21 nlohmann_json openssl "spdlog>=1.15" tbb-devel utfcpp "wcslib>=8" yaml-cpp zlib zstd)
 conda_environment "$tools" "${compilers[@]}" "${libraries[@]}" \

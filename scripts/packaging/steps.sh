@@ -23,19 +23,21 @@ conda_environment() {
   echo "$*" >"$prefix/wanted"
 }
 
-# write_curl_stand_in SERVER FOLDER
-# CFITSIO links libcurl to open URLs, which Teravox never asks of it. That would bring 10 MB of
-# libraries, so FOLDER gets a stand-in whose functions abort.
-write_curl_stand_in() {
-  local cfitsio curl symbols version
-  cfitsio=$(ldd "$1" | awk '$1 ~ /^libcfitsio/ { print $3 }')
-  curl=$(patchelf --print-needed "$cfitsio" | grep '^libcurl') || return 0
-  symbols=$(nm -D --undefined-only "$cfitsio" | awk '$2 ~ /^curl_/ { print $2 }')
-  version=$(sed -n 's/.*@//p;q' <<<"$symbols")
-  echo "$version { global: curl_*; };" >"$2/versions"
-  awk -F @ '{ print "void " $1 "(void) { __builtin_abort(); }" }' <<<"$symbols" |
-    "${CC:-cc}" -x c - -s -shared -fPIC "-Wl,-soname,$curl,--version-script=$2/versions" -o "$2/$curl"
-  rm "$2/versions"
+# write_curl_stand_ins SERVER FOLDER
+# CFITSIO and libhdf5 link libcurl to open URLs, which Teravox never asks of them. That would bring
+# 10 MB of libraries, so FOLDER gets stand-ins whose functions abort. Debian has two libcurls.
+write_curl_stand_ins() {
+  local users user curl symbols version
+  mapfile -t users < <(ldd "$1" | awk '$1 ~ /^lib(cfitsio|hdf5)/ { print $3 }')
+  symbols=$(nm -D --undefined-only "${users[@]}" | awk '$2 ~ /^curl_/ { print $2 }' | cut -d @ -f 1 | sort -u)
+  for user in "${users[@]}"; do
+    curl=$(patchelf --print-needed "$user" | grep '^libcurl') || continue
+    version=$(nm -D --undefined-only "$user" | sed -n 's/.* curl_.*@//p' | sort -u)
+    echo "$version { global: curl_*; };" >"$2/versions"
+    awk '{ print "void " $1 "(void) { __builtin_abort(); }" }' <<<"$symbols" |
+      "${CC:-cc}" -x c - -s -shared -fPIC "-Wl,-soname,$curl,--version-script=$2/versions" -o "$2/$curl"
+    rm "$2/versions"
+  done
 }
 
 # relocate FOLDER LIBRARIES BUILT PROGRAM...
@@ -48,11 +50,11 @@ relocate() {
   for program in "$@"; do
     strip -o "$folder/bin/$program" "$built/$program"
   done
-  write_curl_stand_in "$built/teravox-server" "$folder/$libraries"
+  write_curl_stand_ins "$built/teravox-server" "$folder/$libraries"
 
   # The C library stays the target's own, since the NVIDIA driver is loaded into the same process.
   local glibc='^(ld-linux.*|linux-vdso|lib(c|m|mvec|dl|rt|pthread|resolv|util))\.so'
-  needed=$(cd "$folder/$libraries" && LD_PRELOAD=$(find . -name 'libcurl*') ldd "$folder"/bin/* |
+  needed=$(cd "$folder/$libraries" && LD_PRELOAD=$(find . -name 'libcurl*' -printf '%p ') ldd "$folder"/bin/* |
     awk '$2 == "=>" { print $1, $3 }' | sort -u | grep -Ev "$glibc")
   copied=()
   while read -r name path; do

@@ -76,7 +76,7 @@ class User:
     def ask_masked_sum(self):
         level = np.float32(self.random.uniform(-2, -1))
         got = self.cube.with_mask(self.cube > level * self.cube.unit).sum(axis=0)
-        close(got.value, np.where(VOXELS > level, VOXELS, 0).sum(axis=0, dtype=float))
+        close(got.value, np.where(level < VOXELS, VOXELS, 0).sum(axis=0, dtype=float))
 
     def ask_frame(self):
         azimuth = self.random.choice(AZIMUTHS)
@@ -152,10 +152,7 @@ def main(folder, seed=1):
                 if number % 10 == 0:
                     wait_until(lambda due=number * REQUESTS // UPSETS: len(outcomes) == due, 120)
                     sizes.append(server_at_rest(host))
-                    print(
-                        f"After {len(outcomes)} requests the server has {sizes[-1][0]} MB and {sizes[-1][1]} descriptors",
-                        flush=True,
-                    )
+                    print(f"{len(outcomes)} requests; MB and descriptors: {sizes[-1]}", flush=True)
         finally:
             turns.release(REQUESTS)
         for one in working:

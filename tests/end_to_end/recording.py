@@ -71,7 +71,8 @@ convert cube-1.fits --to K --box 8:10,7:9,11:13 -o out.fits --overwrite
 regrid cube-1.fits --bin 8,8,12 -o out.fits --overwrite
 smooth cube-1.fits --hanning --box 8:10,7:9,11:14 -o out.fits --overwrite
 mask cube-1.fits --high 3 --box 8:11,7:9,9:13 -o out.fits --overwrite
-trace cube-1.fits cube-1.fits cube-1.fits --seeds sources-1.csv --duration 0.1 --dt 0.05 -o out.csv --overwrite
+trace cube-1.fits cube-1.fits cube-1.fits --seeds sources-1.csv --duration 0.1 --dt 0.05 \
+-o out.csv --overwrite
 stats absent.fits
 close @soft
 status
@@ -80,7 +81,7 @@ WITHOUT_A_SERVICE = """
 make-cube --shape 8,8,8 --seed 2 -o out.fits --overwrite
 plan --shape 512,512,512 --machine machine-1.json --counts 2
 """
-# What a user stores. Views, transfer functions and machine files are added when their formats change.
+# What a user stores. A view, transfer function or machine file is added if its format changes.
 PRODUCTS = """
 regrid cube-1.fits --bin 1,1,2 -o cube-{0}.fits
 find cube-{0}.fits --mask-out mask-{0}.fits -o sources-{0}.fits

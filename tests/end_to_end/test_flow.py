@@ -1,4 +1,4 @@
-"""Streamlines and pathlines, against exact flows and against each other on every kind of service."""
+"""Streamlines and pathlines, against exact flows, and on every kind of service."""
 
 import numpy as np
 import pytest

@@ -1,8 +1,8 @@
 """CASA, MIRIAD, HDF5 and patterns of images, against their FITS twins and against casacore."""
 
-import shutil
 import os
 import re
+import shutil
 from functools import partial
 
 import h5py

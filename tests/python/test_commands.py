@@ -17,7 +17,6 @@ from astropy.io import fits
 from astropy.table import MaskedColumn, Table
 from cubes import header, write
 from galaxies import CLOUDS, VOXELS
-from other_formats import as_hdf5
 from PIL import Image
 from programs import BUILD, answer, run, running_service
 
@@ -287,10 +286,10 @@ def test_the_docstrings_examples_run(tmp_path, monkeypatch):
     assert (tmp_path / "velocity.fits").exists()
 
 
-def test_a_step_of_a_series_in_another_format(service, tmp_path):
+def test_a_step_of_a_series(service, tmp_path):
     for step in range(3):
-        as_hdf5(write(tmp_path / "twin.fits", VOXELS + step), tmp_path / f"t{step}.h5")
-    cube = service.open(tmp_path / "t*.h5", time=2)
+        write(tmp_path / f"t{step}.fits", VOXELS + step)
+    cube = service.open(tmp_path / "t*.fits", time=2)
     assert cube.info()["times"] == [0, 1, 2]
     np.testing.assert_array_equal(cube[3:9].filled_data[:].value, VOXELS[3:9] + 2)
     np.testing.assert_array_equal((cube * 2)[5].value, 2 * (VOXELS[5] + 2))

@@ -10,6 +10,7 @@ from astropy.convolution import CustomKernel, Gaussian1DKernel
 from astropy.io import fits
 from cubes import header, with_beams, write
 from galaxies import VOXELS
+from other_formats import as_casa, as_channel_images, as_hdf5, as_miriad
 from radio_beam import Beam
 from spectral_cube import SpectralCube
 
@@ -182,3 +183,11 @@ def test_every_name_of_spectral_cube_works_or_says_that_it_is_absent(cube):
 def test_what_would_differ_is_refused(cube, action):
     with pytest.raises(teravox.UnsupportedError):
         action(cube)
+
+
+@pytest.mark.parametrize("writer", [as_casa, as_miriad, as_hdf5, as_channel_images])
+def test_other_formats_open_as_their_twin_does(tmp_path, service, path, writer):
+    cube, twin = service.open(writer(path, tmp_path / "image")), SpectralCube.read(path)
+    np.testing.assert_array_equal(cube.filled_data[:], twin.filled_data[:])
+    for own, wanted in zip(cube.world[-1, -1, :], twin.world[-1, -1, :], strict=True):
+        np.testing.assert_allclose(own.to_value(wanted.unit), wanted.value, rtol=1e-9)

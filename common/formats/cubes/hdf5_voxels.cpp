@@ -33,6 +33,16 @@ std::optional<Encoding> hdf5_encoding(const Hdf5Id& type) {
   return std::nullopt;
 }
 
+bool read_stored_chunk(const Hdf5Id& dataset, const std::vector<hsize_t>& corner, Bytes& into) {
+  std::uint32_t filters = 0;
+#if H5_VERSION_GE(2, 0, 0)
+  std::size_t bytes = into.size();
+  return H5Dread_chunk2(*dataset, H5P_DEFAULT, corner.data(), &filters, into.data(), &bytes) >= 0;
+#else
+  return H5Dread_chunk(*dataset, H5P_DEFAULT, corner.data(), &filters, into.data()) >= 0;
+#endif
+}
+
 bool has_user_block(const Hdf5Id& dataset) {
   const Hdf5Id file(H5Iget_file_id(*dataset));
   hsize_t bytes = 0;
@@ -214,10 +224,8 @@ bool Hdf5Voxels::read_from_whole_chunk(const Hdf5Id& dataset, const Destination&
   {
     const Hdf5Lock lock;
     hsize_t bytes = 0;
-    std::uint32_t filters = 0;
     if (H5Dget_chunk_storage_size(*dataset, corner.data(), &bytes) < 0 ||
-        bytes != scratch.stored.size() ||
-        H5Dread_chunk(*dataset, H5P_DEFAULT, corner.data(), &filters, scratch.stored.data()) < 0)
+        bytes != scratch.stored.size() || !read_stored_chunk(dataset, corner, scratch.stored))
       return false;
   }
   const ArrayLayout layout = chunks_->tile_of(to.box.begin).layout;

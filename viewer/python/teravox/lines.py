@@ -17,7 +17,9 @@ def seeds_in(seeds: Any) -> NDArray[np.float64]:
             raise UsageError("a table of seeds needs the columns x, y and z", "seeds")
         if any(str(seeds[axis].unit or "pix")[:3] not in ("pix", "vox", "cha") for axis in "xyz"):
             raise UsageError("seeds are in voxels, and these columns have another unit", "seeds")
-        columns = [np.ma.filled(np.ma.array(seeds[axis], float), np.nan) for axis in "xyz"]
+        columns: list[Any] = [
+            np.ma.filled(np.ma.array(seeds[axis], float), np.nan) for axis in "xyz"
+        ]
         return np.transpose(columns)
     rows = np.atleast_2d(np.asarray(seeds, np.float64))
     if rows.ndim != 2 or rows.shape[1] != 3:

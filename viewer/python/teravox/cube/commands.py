@@ -268,7 +268,7 @@ class Commands(Requests):
         paths: bool = False,
         **options: Unpack[keywords.TraceOptions],
     ) -> Report:
-        """Follow a flow from some seeds. This cube is its velocity along x, in voxels for each time.
+        """Follow a flow from seeds. This cube is its velocity along x, in voxels per unit of time.
 
         `vy` and `vz` are cubes or paths. `seeds` has rows of x, y and z, or is a table. With
         `paths`, each of the `lines` has a `path`, whose rows are t, x, y and z.
