@@ -50,8 +50,8 @@ set(CPACK_DEBIAN_PACKAGE_SUGGESTS ffmpeg)
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME teravox)
 set(CPACK_PACKAGE_CONTACT "The Teravox developers")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Volume rendering and exact analysis of FITS cubes")
-set(CPACK_PACKAGE_DESCRIPTION "Teravox holds a whole FITS cube in the memory of a laptop or a cluster.
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Volume rendering and exact analysis of radio cubes")
+set(CPACK_PACKAGE_DESCRIPTION "Teravox holds a whole cube in the memory of a laptop or a cluster.
 It gives exact statistics, volume renderings, spectra, local noise, moment
 maps, sources and their counterparts.")
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,8 +1,8 @@
 """Times a frame through a joined team, as a ratio to its time under plain mpirun.
 
-python3 tests/bench/team_frames.py FOLDER [CLIENTS]
+python3 tests/bench/team_frames.py FOLDER [CLIENTS [SIDE]]
 
-The two services hold a 512-cubed cube each, and take turns. It fails if a ratio is over 1.15.
+The two services hold the same cube, and take turns. It fails if a ratio is over 1.15.
 """
 
 import statistics
@@ -21,9 +21,9 @@ LOOKS = {
 }
 
 
-def main(folder, clients=2):
+def main(folder, clients=2, side=512):
     cube = folder / "bench.fits"
-    answer("make-cube", "--shape=512,512,512", "-o", cube, "--overwrite")
+    answer("make-cube", f"--shape={side},{side},{side}", "-o", cube, "--overwrite")
     (folder / "plain").mkdir(exist_ok=True)
     ratios = []
     with (

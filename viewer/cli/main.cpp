@@ -40,7 +40,7 @@ std::vector<std::string> with_expression_shielded(std::span<char*> arguments) {
 }
 
 void run(int argc, char** argv) {
-  CommandLine command_line("teravox", "Statistics and pictures of FITS cubes, at once.",
+  CommandLine command_line("teravox", "Statistics and pictures of radio cubes, at once.",
                            "teravox render cube.fits -o cube.png");
   std::ranges::sort(registered_commands(), {}, &CommandEntry::place);
   std::map<std::string, std::unique_ptr<Command>> commands;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "common/base/error.hpp"
@@ -39,8 +40,15 @@ std::vector<double> read_seeds(const std::string& path, std::vector<std::string>
                               field.name, field.unit));
   }
   std::vector<double> seeds;
+  Index empty_rows = 0;
   for (Index row = 0; table->next(); ++row) {
-    if (row == most_seeds) throw Error(fmt::format("{} has over {} seeds", path, most_seeds));
+    // A spreadsheet writes an empty row as its separators.
+    if (std::ranges::all_of(columns, [&](int column) { return table->text(column).empty(); })) {
+      ++empty_rows;
+      continue;
+    }
+    if (std::ssize(seeds) == 3 * most_seeds)
+      throw Error(fmt::format("{} has over {} seeds", path, most_seeds));
     for (const int column : columns) {
       if (!std::isfinite(seeds.emplace_back(table->number(column).value_or(blank))))
         throw Error(fmt::format("{}: row {}, column '{}': '{}' is not a number of voxels", path,
@@ -49,6 +57,9 @@ std::vector<double> read_seeds(const std::string& path, std::vector<std::string>
   }
   if (seeds.empty()) throw Error(path + " has no rows, so there is nothing to trace");
   warnings = table->warnings;
+  if (empty_rows > 0)
+    warnings.push_back(fmt::format("{}: rows without x, y and z give no line, and there are {}",
+                                   path, empty_rows));
   return seeds;
 }
 

@@ -110,7 +110,7 @@ void run(int argc, char** argv) {
   if (argc == 2 && std::string_view(argv[1]).starts_with(draw_option))
     return serve_orders(argv[1] + draw_option.size());
   CommandLine command_line("teravox-viewer",
-                           "Shows FITS cubes in three dimensions, with their slices and spectra.",
+                           "Shows radio cubes in three dimensions, with their slices and spectra.",
                            "teravox-viewer cube.fits");
   ViewerOptions options;
   bool wants_json = false;

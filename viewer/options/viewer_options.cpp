@@ -7,10 +7,11 @@
 namespace teravox {
 
 void ViewerOptions::declare(Options& options) {
-  options.repeated("cube", "CUBE",
-                   "A FITS file on the service's machine, or @NAME. The first is shown, in place "
-                   "of a view's own",
-                   cubes);
+  options.repeated(
+      "cube", "CUBE",
+      "A cube or a pattern on the service's machine, or @NAME. The first is shown, in place "
+      "of a view's own",
+      cubes);
   options.value("--view", "FILE", "A view saved from the File menu", store_text(view));
   options.value("--screenshot", "FILE",
                 "Write the window as a .png once every panel is drawn, and exit",

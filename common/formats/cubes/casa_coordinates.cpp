@@ -179,9 +179,10 @@ void set_casa_spectral(const CasaCoordinate& own, ImageDescription& image) {
   };
   const double pixel = number("crpix") - own.first_pixels[0];
   const std::string type = has_wcs ? cards.text("ctype") : "";
-  if (!type.empty() && !type.starts_with("FREQ"))
-    return image.warnings.push_back(
-        "the spectral axis cannot be used: CASA does not hold it as FREQ");
+  if (!type.empty() && !type.starts_with("FREQ")) {
+    image.warnings.emplace_back("the spectral axis cannot be used: CASA does not hold it as FREQ");
+    return;
+  }
   spectral.set_linear(number("crval") * *in_hz, pixel, number("cdelt") * number("pc") * *in_hz,
                       image);
 }

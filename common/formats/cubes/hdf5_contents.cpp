@@ -19,9 +19,9 @@ constexpr std::size_t most_hdf5_attributes = 20'000;
 constexpr std::size_t longest_hdf5_text = 4096;
 
 void put_first(std::string_view path, std::deque<std::string>& names) {
-  const std::vector<std::string_view> parts = split(path, '/');
-  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-    if (!part->empty() && *part != ".") names.emplace_front(*part);
+  auto next = names.begin();
+  for (const std::string_view part : split(path, '/')) {
+    if (!part.empty() && part != ".") next = names.emplace(next, part) + 1;
   }
 }
 

@@ -208,7 +208,7 @@ bool Hdf5Voxels::locate_chunks(const Box& box) {
     if (H5Dget_chunk_info_by_coord(**dataset, chunk_corner(piece).data(), &filters, &address,
                                    &bytes) < 0 ||
         address >= static_cast<haddr_t>(file_.bytes()) || address == 0 ||
-        bytes != static_cast<hsize_t>(chunks_->values_in_a_tile() * value_bytes_))
+        static_cast<Index>(bytes) != chunks_->values_in_a_tile() * value_bytes_)
       return false;
     start = static_cast<Index>(address);
   }

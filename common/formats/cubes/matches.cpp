@@ -157,9 +157,11 @@ void describe_snapshots(std::vector<Match>& matches, ImageDescription& stack) {
   const double step = (times.back() - times.front()) / static_cast<double>(times.size() - 1);
   for (std::size_t index = 0; index < times.size(); ++index) {
     if (std::abs(times.front() + static_cast<double>(index) * step - times[index]) >
-        lesser(0.01 * step, 1e-3 + 1e-6 * step))
-      return stack.warnings.push_back(
+        lesser(0.01 * step, 1e-3 + 1e-6 * step)) {
+      stack.warnings.emplace_back(
           "the images are in order of time, but unevenly spaced, so z has no coordinates");
+      return;
+    }
   }
   stack.set_axis(z_axis, "TIME", "s", 0, 0, step);
   stack.set_number("MJDREF", times.front() / seconds_in_a_day);

@@ -24,8 +24,8 @@ constexpr int most_clients = 4096;
 class Plan final : public Command {
  public:
   void declare(Options& options) override {
-    options.repeated("cube", "CUBE",
-                     "A FITS file on the service's machine. Only its header is read", cubes_);
+    options.repeated("cube", "CUBE", "A cube on the service's machine. Only its header is read",
+                     cubes_);
     options.value("--shape", "X,Y,Z", "Instead of a cube",
                   [this](const std::string& text) { shape_ = read_counts(text); });
     options.value("--machine", "FILE", "From `teravox calibrate`", store_text(machine_file_));
