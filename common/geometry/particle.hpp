@@ -32,8 +32,7 @@ enum class Fate : std::uint8_t {
 struct Particle {
   enum Field : std::uint8_t {
     // These four have a value for each axis. A place is a flow cell and an offset from it, so it is
-    // as
-    // precise far from voxel 0 as near it.
+    // as precise far from voxel 0 as near it.
     cell = 0,
     offset = 3,
     sample_cell = 6,

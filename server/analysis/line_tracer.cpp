@@ -107,8 +107,7 @@ void LineTracer::note_end(const Particle& particle) {
   if (particle.fate() == Fate::too_long)
     throw Error(
         fmt::format("the line from seed {} needs over {} steps; check that the velocities are in "
-                    "voxels for each "
-                    "unit of time, or give a shorter --duration",
+                    "voxels for each unit of time, or give a shorter --duration",
                     particle.line, most_line_steps));
   End& end = ends_[particle.line];
   // A line that has not moved keeps every digit of its seed.

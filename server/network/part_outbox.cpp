@@ -8,8 +8,7 @@ namespace {
 Error result_differs() {
   return Error(
       "the clients were lost while the result was being sent, and the new ones do not give the "
-      "same "
-      "bytes; ask again",
+      "same bytes; ask again",
       Fault::unreachable);
 }
 

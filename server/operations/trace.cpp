@@ -144,8 +144,7 @@ wire::TraceReply trace(Job& job, const wire::TraceRequest& request) {
   if (const auto unit = parse_unit(first.metadata.unit); unit && unit->in("m/s"))
     job.warn(
         fmt::format("{} is in '{}', but its values are taken as voxels for each unit of time; "
-                    "`teravox calc` can "
-                    "divide them by a voxel's size",
+                    "`teravox calc` can divide them by a voxel's size",
                     first.metadata.name, first.metadata.unit));
 
   const std::vector<double> times = request.pathlines()
