@@ -1,5 +1,6 @@
 // The readers of cubes and catalogues, on files that the test spells out.
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "common/formats/catalogues/catalogue.hpp"
@@ -83,6 +84,22 @@ TEST(CubeMetadata, KeepsItsTablesSoThatOverridesNeedNoFile) {
   const Beam beam = cube.beams.of_channel(1).value_or(Beam{});
   EXPECT_DOUBLE_EQ(beam.major_deg, 0.1);
   EXPECT_DOUBLE_EQ(beam.minor_deg, 0.01);
+}
+
+TEST(CubeMetadata, SaysWhenADamagedTableMayHaveHeldTheBeams) {
+  const std::string whole = sample_cube_with_tables();
+  for (const std::string_view setting :
+       {"BITPIX='8", "NAXIS=two", "NAXIS1=-1", "NAXIS1=24\t", "NAXIS2=x", "NAXIS2=2.0",
+        "NAXIS2=99999999999999999999", "PCOUNT=1 2", "GCOUNT=", "TFIELDS=20000000"}) {
+    SCOPED_TRACE(setting);
+    const std::string key(setting.substr(0, setting.find('=')));
+    std::string bytes = whole;
+    bytes.replace(bytes.find(fmt::format("{:8}=", key), bytes.find("XTENSION")), fits_card_bytes,
+                  fmt::format("{:8}= {:70}", key, setting.substr(key.size() + 1)));
+    const Beams beams = metadata_of(bytes).beams;
+    EXPECT_FALSE(beams.of_channel(1));
+    EXPECT_THAT(beams.warnings, ElementsAre(HasSubstr("HDU 1 is damaged or cut short (" + key)));
+  }
 }
 
 TEST(Catalogues, GiveTheSamePositionInEveryFormat) {

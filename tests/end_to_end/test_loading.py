@@ -273,6 +273,22 @@ def test_broken_files(tmp_path, name):
     assert cause in message
 
 
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [("ZTILE1", 0), ("ZTILE2", 0.5), ("ZTILE3", 10**10), ("ZNAXIS1", 0), ("ZVAL1", 0)],
+)
+def test_impossible_tiles_are_refused_with_their_card(tmp_path, key, value):
+    good = tmp_path / "good.fits"
+    fits.CompImageHDU(np.ones((4, 5, 6), "i2")).writeto(good)
+    bad = tmp_path / "bad.fits"
+    bad.write_bytes(set_card(good.read_bytes(), key, value))
+    for choice in ([], ["--hdu=1"]):
+        message = error(1, "stats", bad, *choice)
+        assert "HDU 1 is damaged" in message
+        assert key.rstrip("123") in message
+    assert answer("stats", good)["sum"] == 120
+
+
 def sparse_cube(path, side):
     cards = fits.Header({"SIMPLE": True, "BITPIX": -32, "NAXIS": 3})
     cards.update(NAXIS1=side, NAXIS2=side, NAXIS3=side)

@@ -128,6 +128,11 @@ Beams read_beams(FitsFile& file) {
           "the BEAMS table is ignored: {}; check the flux, or give --beam", error.what()));
     }
   }
+  if (beams.per_channel.empty() && !fits.damage().empty()) {
+    beams.warnings.push_back(fmt::format(
+        "{}, so any BEAMS table from there on is ignored; check the flux, or give --beam",
+        fits.damage()));
+  }
   return beams_in_header(file.described(), file.box().along(z_axis), std::move(beams));
 }
 

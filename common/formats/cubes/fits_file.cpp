@@ -81,6 +81,10 @@ int FitsFile::find_default_hdu() {
   // The cube may lie in a part of the file that is missing or unreadable.
   source_.require_length(last_data.end);
   const bool has_more = source_.verify_to_end() > padded_to_blocks(last_data.end);
+  if (best_axes == 0 && !fits_.damage().empty()) {
+    throw Error(fmt::format("{}: {}, and there is no image before it; copy the file again", name(),
+                            fits_.damage()));
+  }
   if (best_axes == 0) {
     throw Error(fmt::format(
         "{}: {}", name(),
@@ -106,8 +110,11 @@ int FitsFile::find_hdu(const std::string& wanted) {
     images += fmt::format("{}{}{}", images.empty() ? "" : ", ", hdu,
                           label.empty() ? "" : " (" + label + ")");
   }
-  throw Error(fmt::format("{}: there is no image in HDU {}; {}", name(), printable(wanted),
-                          images.empty() ? "the file has none" : "--hdu can be " + images));
+  std::string advice = images.empty() ? "the file has none" : "--hdu can be " + images;
+  if (!fits_.damage().empty())
+    advice = fits_.damage() + (images.empty() ? "; copy the file again" : ", so " + advice);
+  throw Error(
+      fmt::format("{}: there is no image in HDU {}; {}", name(), printable(wanted), advice));
 }
 
 void FitsFile::check_length() {

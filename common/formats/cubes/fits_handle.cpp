@@ -6,6 +6,8 @@
 #include <array>
 
 #include "common/base/error.hpp"
+#include "common/base/text.hpp"
+#include "common/formats/cubes/fits_extension.hpp"
 #include "common/formats/fits_layout.hpp"
 
 // Declared only in CFITSIO's private header.
@@ -18,7 +20,7 @@ struct FitsHandle::File {
 };
 
 FitsHandle::FitsHandle(const Descriptor& file, std::string name)
-    : name_(std::move(name)), file_(std::make_unique<File>()) {
+    : name_(std::move(name)), descriptor_(file.number()), file_(std::make_unique<File>()) {
   // CFITSIO makes its table for undoing dither on first use, and other threads read it half made.
   static const int initialised = fits_init_cfitsio() != 0 ? MEMORY_ALLOCATION : fits_init_randoms();
   int status = initialised;
@@ -31,14 +33,45 @@ FitsHandle::~FitsHandle() {
   fits_close_file(file_->fits, &status);  // Nothing was written, so nothing can be lost.
 }
 
-bool FitsHandle::move_to(int hdu) {
+bool FitsHandle::enter(int hdu) {
   int status = 0;
   return fits_movabs_hdu(file_->fits, hdu + 1, nullptr, &status) == 0;
 }
 
-bool FitsHandle::move_to(std::string name, int version) {
+bool FitsHandle::enter_next_unchecked() {
   int status = 0;
-  return fits_movnam_hdu(file_->fits, BINARY_TBL, name.data(), version, &status) == 0;
+  LONGLONG offset = 0;
+  if (!damage_.empty() || !enter(checked_hdus_ - 1) ||
+      fits_get_hduaddrll(file_->fits, nullptr, nullptr, &offset, &status) != 0)
+    return false;
+  const auto read_some = [this](Index at, std::span<std::byte> bytes) -> Index {
+    return ::pread(descriptor_, bytes.data(), bytes.size(), at);
+  };
+  if (const std::string fault = fault_of_extension(read_some, offset); !fault.empty()) {
+    damage_ =
+        fmt::format("the header of HDU {} is damaged or cut short ({})", checked_hdus_, fault);
+    return false;
+  }
+  if (!enter(checked_hdus_)) return false;
+  ++checked_hdus_;
+  return true;
+}
+
+bool FitsHandle::move_to(int hdu) {
+  while (checked_hdus_ <= hdu) {
+    if (!enter_next_unchecked()) return false;
+  }
+  return enter(hdu);
+}
+
+bool FitsHandle::move_to(const std::string& name, int version) {
+  for (int hdu = 1; move_to(hdu); ++hdu) {
+    if (keyword("XTENSION").ends_with("TABLE") &&
+        upper_case(keyword("EXTNAME")) == upper_case(name) &&
+        parse_integer(keyword("EXTVER")).value_or(1) == version)
+      return true;
+  }
+  return false;
 }
 
 std::vector<Index> FitsHandle::image_axes() {

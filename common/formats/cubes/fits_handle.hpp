@@ -14,8 +14,8 @@ namespace teravox {
 
 class FitsHandle {
  public:
-  /// CFITSIO sees only the descriptor, so none of its rules for file names apply. `name` is what
-  /// errors call the file.
+  /// CFITSIO sees only the descriptor, so none of its rules for file names apply. The descriptor
+  /// must outlive the handle. `name` is what errors call the file.
   FitsHandle(const Descriptor& file, std::string name);
   FitsHandle(const FitsHandle&) = delete;
   FitsHandle& operator=(const FitsHandle&) = delete;
@@ -24,8 +24,11 @@ class FitsHandle {
   /// HDUs count from 0. Returns false if there is no such HDU, or it cannot be read.
   bool move_to(int hdu);
 
-  /// Moves to the binary table with this EXTNAME and EXTVER, or returns false.
-  bool move_to(std::string name, int version);
+  /// Moves to the table with this EXTNAME and EXTVER, or returns false.
+  bool move_to(const std::string& name, int version);
+
+  /// Names the damaged header that a move could not pass, and its fault. It is otherwise empty.
+  [[nodiscard]] const std::string& damage() const { return damage_; }
 
   // The functions below work on the current HDU.
 
@@ -58,12 +61,17 @@ class FitsHandle {
 
  private:
   struct File;
+  bool enter(int hdu);
+  bool enter_next_unchecked();
   HeaderCards stored_header();
   void check(int status, const char* action) const;
   [[nodiscard]] int column_number(const std::string& name);
 
   std::string name_;
+  int descriptor_;
   std::unique_ptr<File> file_;
+  int checked_hdus_ = 1;  ///< CFITSIO is never moved beyond these.
+  std::string damage_;
 };
 
 }  // namespace teravox

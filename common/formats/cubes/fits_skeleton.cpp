@@ -9,28 +9,14 @@
 #include "common/astro/header_cards.hpp"
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
+#include "common/formats/cubes/fits_extension.hpp"
 #include "common/formats/fits_layout.hpp"
 #include "common/host/nameless_file.hpp"
 
 namespace teravox {
 namespace {
 
-constexpr Index longest_header_bytes = Index{100} << 20;
 constexpr Index largest_table_bytes = Index{256} << 20;
-
-/// Empty where no HDU starts at this offset.
-std::string read_header(FitsBytes& source, Index offset) {
-  std::string header;
-  std::string block(fits_block_bytes, ' ');
-  while (std::ssize(header) < longest_header_bytes &&
-         source.read_some(offset + std::ssize(header), std::as_writable_bytes(std::span(block))) ==
-             fits_block_bytes) {
-    if (header.empty() && offset > 0 && !block.starts_with("XTENSION")) break;
-    header += block;
-    if (HeaderCards(block).cards().size() * fits_card_bytes < block.size()) return header;
-  }
-  return {};
-}
 
 /// Other tables, such as a catalogue after the cube, are never read.
 bool is_needed(const HeaderCards& table) {
@@ -54,7 +40,7 @@ bool fill_skeleton(const Descriptor& skeleton, FitsBytes& source, std::optional<
   check(skeleton.is_open());
 
   for (Index hdu = 0, offset = 0; hdu <= last_hdu.value_or(hdu); ++hdu) {
-    const std::string cards = read_header(source, offset);
+    const std::string cards = read_header(std::bind_front(&FitsBytes::read_some, &source), offset);
     if (cards.empty()) break;
     put(offset, cards);
     const HeaderCards header(cards);
