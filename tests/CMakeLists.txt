@@ -69,8 +69,11 @@ function(teravox_fuzz_target name runs library)
   target_link_libraries(teravox-fuzz-${name} PRIVATE teravox_fuzz_${name} teravox_fuzz_entry)
   target_link_options(teravox-fuzz-${name} PRIVATE -fsanitize=fuzzer)
   add_dependencies(sanitized_tests teravox-fuzz-${name})
-  # The corpus starts empty, so that the run is the same each time.
-  add_test(NAME fuzz.${name} COMMAND sh -c "rm -rf seeded-${name} && ./teravox-fuzz-${name} -seed=1 -runs=${runs} -timeout=60 seeded-${name}")
+  # For a run to repeat, the corpus starts empty and is not read again by the clock, and no
+  # compared value guides it, since some of those are addresses.
+  set(repeatable "-seed=1 -reload=0 -use_cmp=0")
+  add_test(NAME fuzz.${name} COMMAND sh -c
+    "rm -rf seeded-${name} && ./teravox-fuzz-${name} ${repeatable} -runs=${runs} -timeout=60 -print_funcs=0 seeded-${name}")
   set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz TIMEOUT 600)
 endfunction()
 add_custom_target(sanitized_tests DEPENDS caller_tests common_tests kernel_tests service_tests)

@@ -29,8 +29,8 @@ struct Listening final : Channel {
   [[nodiscard]] std::string peer() const override { return "a test"; }
 
   /// Sends a part for each Ready, until the request ends or has had its time.
-  void serve_parts(Session& session) {
-    const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
+  void serve_parts(Session& session, std::chrono::milliseconds patience) {
+    const auto end = std::chrono::steady_clock::now() + patience;
     std::unique_lock lock(mutex);
     while (changed.wait_until(lock, end, [this] { return last || !readies.empty(); }) && !last &&
            std::chrono::steady_clock::now() < end) {
@@ -93,7 +93,8 @@ ProbedService::~ProbedService() {
   parts_->cluster.stop();
 }
 
-std::optional<wire::ServiceMessage> ProbedService::answer(const std::string& bytes) {
+std::optional<wire::ServiceMessage> ProbedService::answer(const std::string& bytes,
+                                                          std::chrono::milliseconds patience) {
   const auto channel = std::make_shared<Listening>();
   {
     Session session(*parts_->service, parts_->threads, {"owner", "guest"}, channel);
@@ -104,7 +105,7 @@ std::optional<wire::ServiceMessage> ProbedService::answer(const std::string& byt
     session.receive(bytes);
     if (session.is_admitted() && !(message.ParseFromString(bytes) && message.has_request()))
       return std::nullopt;
-    channel->serve_parts(session);
+    channel->serve_parts(session, patience);
   }
   std::unique_lock lock(channel->mutex);
   channel->changed.wait(lock, [&] { return channel->last.has_value(); });

@@ -1,6 +1,7 @@
 // A service with a sample cube. Tests hand it messages directly, as a guest's connection would.
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <span>
@@ -19,9 +20,11 @@ class ProbedService {
   ~ProbedService();
 
   /// Sends a hello and then `bytes` to a new session, and returns the reply or failure. A request
-  /// gets the parts that it asks for, and a slow one is cancelled. Returns nothing if the bytes
-  /// held no request and were not refused.
-  std::optional<wire::ServiceMessage> answer(const std::string& bytes);
+  /// gets the parts that it asks for, and is cancelled once it has taken `patience`. Returns
+  /// nothing if the bytes held no request and were not refused.
+  std::optional<wire::ServiceMessage> answer(
+      const std::string& bytes,
+      std::chrono::milliseconds patience = std::chrono::milliseconds(200));
 
   /// Returns serialised CallerMessages: sample_requests(), and requests that change the service.
   static std::vector<std::string> seeds();

@@ -46,11 +46,12 @@ std::string damaged(std::string bytes, std::mt19937_64& random) {
 TEST(DamagedRequests, EachEndsWithAReplyOrAClearRefusal) {
   ProbedService service;
   const std::vector<std::string> seeds = ProbedService::seeds();
-  for (const std::string& seed : seeds)
-    ASSERT_EQ(service.answer(seed).value_or(wire::ServiceMessage()).failure().message(), "");
-  const auto median = [&] {
-    return service.answer(seeds[5]).value_or(wire::ServiceMessage()).reply().body();
+  // A sound request is never cancelled, however busy the machine is.
+  const auto full_answer = [&](const std::string& request) {
+    return service.answer(request, std::chrono::hours(1)).value_or(wire::ServiceMessage());
   };
+  for (const std::string& seed : seeds) ASSERT_EQ(full_answer(seed).failure().message(), "");
+  const auto median = [&] { return full_answer(seeds[5]).reply().body(); };
   const std::string before = median();
   std::mt19937_64 random(1);  // NOLINT(cert-msc*): the test must repeat.
   int replies = 0;
