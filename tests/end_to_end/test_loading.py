@@ -289,6 +289,31 @@ def test_impossible_tiles_are_refused_with_their_card(tmp_path, key, value):
     assert answer("stats", good)["sum"] == 120
 
 
+def test_hcompress_tiles_must_have_the_size_that_the_header_gives(tmp_path):
+    path = tmp_path / "tiles.fits"
+    voxels = np.arange(3 * 22 * 28, dtype="i4").reshape(3, 22, 28)
+    fits.writeto(tmp_path / "plain.fits", voxels)
+    subprocess.run(["fpack", "-h", "-t", "16,8,1", "-O", path, tmp_path / "plain.fits"], check=True)
+    assert answer("stats", path, "--clients=5")["sum"] == voxels.sum()
+    assert answer("stats", path, "--box=17:,9:,1:")["sum"] == voxels[1:, 9:, 17:].sum()
+    path.write_bytes(set_card(path.read_bytes(), "ZNAXIS1", 20))
+    assert "tile 2 is damaged, or is not of the size" in error(1, "stats", path, "--clients=1")
+
+
+@pytest.mark.parametrize("method", ["-g1", "-g2"])
+def test_a_gzip_tile_that_is_cut_short_is_refused(tmp_path, method):
+    path = tmp_path / "tiles.fits"
+    plain = write(tmp_path / "plain.fits", VOXELS)
+    subprocess.run(["fpack", method, "-q", "0", "-O", path, plain], check=True)
+    with fits.open(path, disable_image_compression=True) as hdus:
+        length_at = hdus.fileinfo(1)["datLoc"] + 40 * hdus[1].header["NAXIS1"]
+    raw = bytearray(path.read_bytes())
+    raw[length_at : length_at + 4] = (20).to_bytes(4, "big")
+    path.write_bytes(raw)
+    assert "tile 41 is damaged" in error(1, "stats", path, "--clients=3")
+    assert answer("stats", path, "--box=:,:,:2")["sum"] == finite(VOXELS[:2]).sum()
+
+
 def sparse_cube(path, side):
     cards = fits.Header({"SIMPLE": True, "BITPIX": -32, "NAXIS": 3})
     cards.update(NAXIS1=side, NAXIS2=side, NAXIS3=side)

@@ -1,4 +1,4 @@
-// Numbers as CASA and MIRIAD write them in their headers.
+// Numbers as CASA, MIRIAD and HCOMPRESS write them in their headers.
 #pragma once
 
 #include <algorithm>

@@ -136,6 +136,18 @@ Range FitsHandle::data_bytes() {
   return {begin, begin + data_length(stored_header())};
 }
 
+std::string FitsHandle::compressed_tile(Index row, Index most_bytes) {
+  const int column = column_number("COMPRESSED_DATA");
+  int status = 0;
+  LONGLONG length = 0;
+  fits_read_descriptll(file_->fits, column, row + 1, &length, nullptr, &status);
+  std::string bytes(static_cast<std::size_t>(clamped<Index>(length, 0, most_bytes)), '\0');
+  check(fits_read_col(file_->fits, TBYTE, column, row + 1, 1, std::ssize(bytes), nullptr,
+                      bytes.data(), nullptr, &status),
+        "decompress the image");
+  return bytes;
+}
+
 void FitsHandle::read_compressed(const std::vector<Range>& ranges, float* values) {
   std::vector<long> first;
   std::vector<long> last;

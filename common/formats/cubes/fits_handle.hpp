@@ -42,6 +42,8 @@ class FitsHandle {
   /// Returns the bytes of the file that the data occupy, without their padding.
   [[nodiscard]] Range data_bytes();
 
+  /// Returns up to `most_bytes` of a compressed tile, as it is stored. Rows count from 0.
+  [[nodiscard]] std::string compressed_tile(Index row, Index most_bytes);
   /// Reads a range of each axis, scaled, with nulls as NaN.
   void read_compressed(const std::vector<Range>& ranges, float* values);
 

@@ -52,7 +52,7 @@ void FitsVoxels::expect(const Box& box) {
 }
 
 void FitsVoxels::read(const Destination& to, ThreadPool& pool) {
-  if (tile_compressed_) return read_compressed(to);
+  if (tile_compressed_) return read_compressed(to, pool);
   pieces_.read(
       cut_into_pieces(to.box, piece_voxels, layout_.order), to, pool,
       [this](const Destination& piece, ReadingScratch& scratch) {
@@ -61,8 +61,9 @@ void FitsVoxels::read(const Destination& to, ThreadPool& pool) {
       !file_.source().is_gzip());
 }
 
-void FitsVoxels::read_compressed(const Destination& to) {
+void FitsVoxels::read_compressed(const Destination& to, ThreadPool& pool) {
   const std::vector<Range> ranges = file_.axes().ranges(to.box);
+  tile_check_.require_sound(file_, ranges, pool);
   inflated_.stored.resize(static_cast<std::size_t>(to.box.volume()) * sizeof(float));
   file_.fits().read_compressed(ranges, reinterpret_cast<float*>(inflated_.stored.data()));
   decode_box({.byte_order = std::endian::native}, inflated_.stored.data(),

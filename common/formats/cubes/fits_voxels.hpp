@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/formats/cubes/fits_file.hpp"
+#include "common/formats/cubes/fits_tiles.hpp"
 #include "common/formats/cubes/stored_array.hpp"
 #include "common/host/read_ahead.hpp"
 
@@ -19,11 +20,12 @@ class FitsVoxels {
   [[nodiscard]] std::optional<PlainImage> plain_image() const;
 
  private:
-  void read_compressed(const Destination& to);
+  void read_compressed(const Destination& to, ThreadPool& pool);
 
   FitsFile& file_;
   ArrayLayout layout_;
   bool tile_compressed_;
+  TileCheck tile_check_;
   StoredArray array_;
   PieceReader pieces_;
   ReadingScratch inflated_;
