@@ -47,6 +47,8 @@ endif()
 if(TERAVOX_FUZZ)
   # The kernels parse nothing, and counting their branches would slow their tests many times.
   add_compile_options($<$<NOT:$<BOOL:$<TARGET_PROPERTY:PARSES_NOTHING>>>:-fsanitize=fuzzer-no-link>)
+  # The stack's depth varies with where the system places it, so a seeded run would not repeat.
+  add_compile_options(-fno-sanitize-coverage=stack-depth)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
