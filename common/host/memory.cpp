@@ -98,10 +98,12 @@ void offer_memory_back(std::byte* memory, std::size_t bytes) {
 
 void keep_freed_memory() {
   // NOLINTBEGIN(concurrency-mt-unsafe): there is only one thread yet.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_MMAP_THRESHOLD, mapped_block_bytes);
   mallopt(M_TRIM_THRESHOLD, 96 << 20);
   mallopt(M_ARENA_MAX, 1);
   // NOLINTEND(concurrency-mt-unsafe)
 }
+
+void return_freed_memory() { malloc_trim(0); }
 
 }  // namespace teravox

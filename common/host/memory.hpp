@@ -26,4 +26,10 @@ void offer_memory_back(std::byte* memory, std::size_t bytes);
 /// would be mapped, faulted in and unmapped again. Call before starting any thread.
 void keep_freed_memory();
 
+/// The allocator maps a block this large anew, and makes no use of what it has kept.
+inline constexpr int mapped_block_bytes = 32 << 20;
+
+/// Gives the system whatever the allocator has kept.
+void return_freed_memory();
+
 }  // namespace teravox

@@ -273,6 +273,10 @@ Charge Residency::charge(const std::string& what, Index bytes, const std::string
   while (bytes > WorkingMemory::free_bytes && bytes > available_memory()) {
     if (!forget_a_large_result()) throw refusal(available_memory(), "on the server's machine");
   }
+  // What the allocator keeps is not counted, and would come on top of the limit. Ordinary frames
+  // do not count toward it, and keep their buffers.
+  if (rules_.memory_limit > 0 && bytes >= mapped_block_bytes && working_.counted(bytes) > 0)
+    return_freed_memory();
   return working_.add(bytes);
 }
 
