@@ -197,6 +197,31 @@ def test_hdf5_that_lacks_values_says_so(tmp_path):
     assert "circle" in error(1, "stats", path, "--hdu=circle")
 
 
+@pytest.mark.parametrize("service", ["--clients=1", "--clients=3", "--storage=streamed"])
+def test_hdf5_with_a_few_chunks_unwritten_among_many(tmp_path, service):
+    values = np.arange(40 * 300 * 520, dtype="f4").reshape(40, 300, 520)
+    with h5py.File(tmp_path / "run.h5", "w") as file:
+        dataset = file.create_dataset("a", values.shape, "f4", chunks=(16, 32, 64), fillvalue=-1)
+        # Backwards, so that a chunk's number says nothing of its place in the file.
+        for number, chunk in reversed(list(enumerate(dataset.iter_chunks()))):
+            if number in (200, 269):
+                values[chunk] = -1
+            else:
+                dataset[chunk] = values[chunk]
+    got = written_fits(tmp_path / "out.fits", "export", tmp_path / "run.h5", service)[0]
+    np.testing.assert_array_equal(got.data, values)
+
+
+def test_a_casa_mask_that_hides_only_a_few_voxels(tmp_path):
+    values = gaussian_noise(300, 20, 9)
+    for hidden in [(0, 0, 0), (3, 6, 32), (4, 7, 33), (8, 19, 299)]:
+        values[hidden] = np.nan
+    path = as_casa(write(tmp_path / "twin.fits", values, header()), tmp_path / "a", tile=(33, 7, 4))
+    np.testing.assert_array_equal(
+        written_fits(tmp_path / "out.fits", "export", path)[0].data, values
+    )
+
+
 def test_hdf5_attributes_that_are_not_applied_are_named(tmp_path):
     with h5py.File(tmp_path / "run.h5", "w") as file:
         file["a"] = VOXELS

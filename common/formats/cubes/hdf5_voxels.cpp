@@ -49,6 +49,16 @@ bool has_user_block(const Hdf5Id& dataset) {
   return H5Pget_userblock(*Hdf5Id(H5Fget_create_plist(*file)), &bytes) < 0 || bytes != 0;
 }
 
+/// Stretches a box over those that a load reads after it.
+Box with_following_boxes(Box box, const AxisMap& axes) {
+  constexpr Index boxes = 16;
+  const Voxel cube = axes.shape();
+  const AxisOrder order = axes.order();
+  const int axis = box.shape()[order[1]] < cube[order[1]] ? order[1] : order[2];
+  box.end[axis] = lesser(box.begin[axis] + boxes * box.shape()[axis], cube[axis]);
+  return box;
+}
+
 }  // namespace
 
 Hdf5Voxels::Hdf5Voxels(const StoredFile& file, Hdf5Place place, AxisMap axes)
@@ -197,6 +207,13 @@ std::vector<hsize_t> Hdf5Voxels::chunk_corner(const Box& inside) const {
 bool Hdf5Voxels::locate_chunks(const Box& box) {
   if (chunk_starts_.empty() || !encoding_) return false;
   std::optional<Hdf5Id> dataset;
+  if (!look_up_chunks(box, dataset)) return false;
+  // Each opening of the file reads the index of its chunks again, so one serves several boxes.
+  if (dataset) look_up_chunks(with_following_boxes(box, axes_), dataset);
+  return true;
+}
+
+bool Hdf5Voxels::look_up_chunks(const Box& box, std::optional<Hdf5Id>& dataset) {
   for (const Box& piece : chunks_->pieces_of(box, box.volume())) {
     Index& start = chunk_starts_[chunks_->tile_of(piece.begin).number];
     if (start != 0) continue;

@@ -29,6 +29,9 @@ class Hdf5Voxels {
   void adopt_chunks(const Hdf5Id& creation);
   /// Returns false unless the place in the file is known of each chunk that the box touches.
   bool locate_chunks(const Box& box);
+  /// Opens `dataset` only if it must. Stops at a chunk that is not stored plainly, and returns
+  /// false.
+  bool look_up_chunks(const Box& box, std::optional<Hdf5Id>& dataset);
   [[nodiscard]] std::vector<hsize_t> chunk_corner(const Box& inside) const;
   /// Returns false if the chunk is not stored plainly.
   bool read_from_whole_chunk(const Hdf5Id& dataset, const Destination& to,

@@ -1,5 +1,7 @@
 #include "common/formats/cubes/stored_array.hpp"
 
+#include <numeric>
+
 namespace teravox {
 namespace {
 
@@ -34,9 +36,14 @@ void for_each_stored(const ArrayLayout& layout, const Destination& to, Visit vis
 
 void ReadingScratch::gather(const Destination& to,
                             const std::function<void(const Destination&)>& fill) {
-  gathered.resize(static_cast<std::size_t>(to.box.volume()));
-  fill({to.box, gathered.data(), to.box.strides()});
-  stream_rows(gathered.data(), {to.box.shape(), to.box.strides(), to.strides}, to.first);
+  // Rows that lie a power of two apart would evict each other from the cache. Short ones do not
+  // lie far enough apart for that.
+  constexpr Index cache_line_voxels = 16;
+  const Index padding = to.box.shape().x >= 16 * cache_line_voxels ? cache_line_voxels : 0;
+  const Box room{{}, to.box.shape() + Voxel{padding, 0, 0}};
+  gathered.resize(static_cast<std::size_t>(room.volume()));
+  fill({to.box, gathered.data(), room.strides()});
+  stream_rows(gathered.data(), {to.box.shape(), room.strides(), to.strides}, to.first);
 }
 
 ArrayLayout layout_of_part(const AxisMap& axes, const Box& box) {
@@ -90,6 +97,9 @@ void apply_stored_mask(const ByteSource& source, const ArrayLayout& layout, cons
   Bytes& bits = scratch.stored;
   bits.resize(bytes);
   source(first / 8, bits);
+  // Most of an image has nothing masked, and the short rows of a tile are slow to walk.
+  constexpr std::byte all_set{0xff};
+  if (std::accumulate(bits.begin(), bits.end(), all_set, std::bit_and()) == all_set) return;
   bits.resize(bytes + 8, std::byte{0});
   if (layout.strides.x == 1)
     return blank_where_clear(bits.data(), first_bit, {to.box.shape(), layout.strides, to.strides},
