@@ -52,7 +52,7 @@ CoordinateCards with_plain_numbers(const HeaderCards& header) {
   CoordinateCards coordinates;
   std::string others;
   HeaderCards numbers;
-  for (const std::string& card : header.cards()) {
+  for (const std::string_view card : header.cards()) {
     const std::string_view key = HeaderCards::key_of(card);
     const std::optional<NumericKey> numeric = numeric_key(key);
     if (!numeric && key != "HISTORY" && key != "COMMENT") others += card;
@@ -79,7 +79,7 @@ CoordinateCards with_plain_numbers(const HeaderCards& header) {
 
 bool has_row(const HeaderCards& cards, const char* stem, int row) {
   return std::ranges::any_of(cards.cards(),
-                             [start = axis_key(stem, row) + '_'](const std::string& card) {
+                             [start = axis_key(stem, row) + '_'](std::string_view card) {
                                return card.starts_with(start);
                              });
 }
@@ -169,7 +169,7 @@ bool mixes_kinds(const HeaderCards& cards, int row) {
 }
 
 bool names_miriad(const HeaderCards& header) {
-  return std::ranges::any_of(header.cards(), [](const std::string& card) {
+  return std::ranges::any_of(header.cards(), [](std::string_view card) {
     return is_among(HeaderCards::key_of(card), {"ORIGIN", "HISTORY"}) &&
            upper_case(card).find("MIRIAD") != std::string::npos;
   });

@@ -13,16 +13,6 @@ namespace {
 constexpr std::size_t key_bytes = 8;
 constexpr std::size_t value_start = 10;
 
-std::string as_card(std::string_view text) {
-  std::string card(text.substr(0, fits_card_bytes));
-  for (char& letter : card) {
-    if (letter == '\0' || letter == '\t') letter = ' ';
-    if (letter < ' ' || letter > '~') letter = '?';
-  }
-  card.resize(fits_card_bytes, ' ');
-  return card;
-}
-
 bool has_value(std::string_view card) {
   const std::string_view key = HeaderCards::key_of(card);
   return card[key_bytes] == '=' && key != "HISTORY" && key != "COMMENT";
@@ -37,7 +27,7 @@ std::string unquoted(std::string_view value) {
   return text;
 }
 
-bool continues(const std::string& card) { return card.starts_with("CONTINUE  "); }
+bool continues(std::string_view card) { return card.starts_with("CONTINUE  "); }
 
 }  // namespace
 
@@ -51,11 +41,19 @@ std::optional<double> parse_fits_number(std::string_view text) {
   return parse_number(digits);
 }
 
+HeaderCard::HeaderCard(std::string_view text) {
+  letters_.fill(' ');
+  std::ranges::transform(text.substr(0, fits_card_bytes), letters_.begin(), [](char letter) {
+    if (letter == '\0' || letter == '\t') return ' ';
+    return letter < ' ' || letter > '~' ? '?' : letter;
+  });
+}
+
 HeaderCards::HeaderCards(std::string_view cards) {
   for (std::size_t at = 0; at < cards.size(); at += fits_card_bytes) {
-    std::string card = as_card(cards.substr(at));
+    const HeaderCard card(cards.substr(at));
     if (key_of(card) == "END") break;
-    cards_.push_back(std::move(card));
+    cards_.push_back(card);
   }
 }
 
@@ -64,7 +62,7 @@ std::string_view HeaderCards::key_of(std::string_view card) {
 }
 
 std::string HeaderCards::text(std::string_view key) const {
-  const auto card = std::ranges::find_if(cards_, [key](const std::string& one) {
+  const auto card = std::ranges::find_if(cards_, [key](std::string_view one) {
     return one.starts_with(key) && key_of(one) == key && has_value(one);
   });
   if (card == cards_.end()) return {};
@@ -109,13 +107,15 @@ void HeaderCards::set_long_text(std::string_view key, std::string_view value) {
     if (pieces.back().size() + 3 > room) pieces.emplace_back();
     pieces.back().append(letter == '\'' ? 2 : 1, letter);
   }
+  std::vector<HeaderCard> cards;
+  cards.reserve(pieces.size());
   for (std::size_t index = 0; index < pieces.size(); ++index) {
-    pieces[index] =
-        as_card(fmt::format("{:<8}{} '{}{}'", index == 0 ? key : "CONTINUE", index == 0 ? '=' : ' ',
-                            pieces[index], index + 1 < pieces.size() ? "&" : ""));
+    cards.emplace_back(fmt::format("{:<8}{} '{}{}'", index == 0 ? key : "CONTINUE",
+                                   index == 0 ? '=' : ' ', pieces[index],
+                                   index + 1 < pieces.size() ? "&" : ""));
   }
   set_text("LONGSTRN", "OGIP 1.0", "Text may go on in CONTINUE cards");
-  set_card(pieces.front(), std::span(pieces).subspan(1));
+  set_card(cards.front(), std::span(cards).subspan(1));
 }
 
 void HeaderCards::set_number(std::string_view key, double value, std::string_view comment) {
@@ -136,7 +136,7 @@ void HeaderCards::set_flag(std::string_view key, bool value, std::string_view co
 void HeaderCards::add_history(std::string_view text) {
   constexpr std::size_t room = fits_card_bytes - key_bytes;
   for (std::size_t at = 0; at < text.size(); at += room) {
-    cards_.push_back(as_card(fmt::format("HISTORY {}", text.substr(at, room))));
+    cards_.emplace_back(fmt::format("HISTORY {}", text.substr(at, room)));
   }
 }
 
@@ -150,7 +150,7 @@ void HeaderCards::append(const HeaderCards& other) {
 
 void HeaderCards::erase(std::string_view key) {
   bool goes = false;
-  std::erase_if(cards_, [&](const std::string& card) {
+  std::erase_if(cards_, [&](std::string_view card) {
     return goes = continues(card) ? goes : key_of(card) == key;
   });
 }
@@ -158,7 +158,7 @@ void HeaderCards::erase(std::string_view key) {
 HeaderCards HeaderCards::only(const std::function<bool(std::string_view key)>& is_kept) const {
   HeaderCards some;
   bool stays = false;
-  for (const std::string& card : cards_) {
+  for (const HeaderCard& card : cards_) {
     if (!continues(card)) stays = is_kept(key_of(card));
     if (stays) some.cards_.push_back(card);
   }
@@ -167,17 +167,17 @@ HeaderCards HeaderCards::only(const std::function<bool(std::string_view key)>& i
 
 std::string HeaderCards::bytes() const {
   std::string bytes;
-  for (const std::string& card : cards_) bytes += card;
+  for (const std::string_view card : cards_) bytes += card;
   bytes += "END";
   bytes.resize(static_cast<std::size_t>(ceil_div(std::ssize(bytes), block_bytes) * block_bytes),
                ' ');
   return bytes;
 }
 
-void HeaderCards::set_card(std::string card, std::span<const std::string> continuation) {
+void HeaderCards::set_card(const HeaderCard& card, std::span<const HeaderCard> continuation) {
   auto place = has_value(card) ? std::ranges::find(cards_, key_of(card), key_of) : cards_.end();
-  if (place == cards_.end()) place = cards_.emplace(place);
-  *place = std::move(card);
+  if (place == cards_.end()) place = cards_.insert(place, card);
+  *place = card;
   place = cards_.erase(place + 1, std::find_if_not(place + 1, cards_.end(), continues));
   cards_.insert(place, continuation.begin(), continuation.end());
 }
@@ -185,7 +185,7 @@ void HeaderCards::set_card(std::string card, std::span<const std::string> contin
 void HeaderCards::set_value(std::string_view key, const std::string& value,
                             std::string_view comment) {
   set_card(
-      as_card(fmt::format("{:<8}= {}{}{}", key, value, comment.empty() ? "" : " / ", comment)));
+      HeaderCard(fmt::format("{:<8}= {}{}{}", key, value, comment.empty() ? "" : " / ", comment)));
 }
 
 }  // namespace teravox

@@ -1,6 +1,7 @@
 // Header cards as the FITS standard writes them. They describe a cube whatever its file's format.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <span>
@@ -20,16 +21,29 @@ std::string axis_key(std::string_view stem, int axis);
 /// The exponent may follow a D, as in Fortran.
 std::optional<double> parse_fits_number(std::string_view text);
 
+/// Holds its characters itself. With a string for each card, threads that read many headers would
+/// queue for the allocator.
+class HeaderCard {
+ public:
+  /// Cuts or pads the text to a card's length. Bytes that FITS forbids become question marks.
+  explicit HeaderCard(std::string_view text);
+  // NOLINTNEXTLINE(*-explicit-*): a card is read as text, as a string is.
+  operator std::string_view() const { return {letters_.data(), letters_.size()}; }
+
+ private:
+  std::array<char, fits_card_bytes> letters_{};
+};
+
 class HeaderCards {
  public:
   static constexpr Index block_bytes = 2880;
 
   HeaderCards() = default;
-  /// Reads cards up to END. Bytes that FITS forbids become question marks.
+  /// Reads cards up to END.
   explicit HeaderCards(std::string_view cards);
 
-  /// Each card has 80 characters. END is not among them.
-  [[nodiscard]] const std::vector<std::string>& cards() const { return cards_; }
+  /// END is not among them.
+  [[nodiscard]] const std::vector<HeaderCard>& cards() const { return cards_; }
   static std::string_view key_of(std::string_view card);
 
   /// Returns a value without its quotes and surrounding spaces, or "" if the key is missing.
@@ -57,10 +71,10 @@ class HeaderCards {
 
  private:
   /// `continuation` holds any CONTINUE cards that follow the card.
-  void set_card(std::string card, std::span<const std::string> continuation = {});
+  void set_card(const HeaderCard& card, std::span<const HeaderCard> continuation = {});
   void set_value(std::string_view key, const std::string& value, std::string_view comment);
 
-  std::vector<std::string> cards_;
+  std::vector<HeaderCard> cards_;
 };
 
 }  // namespace teravox

@@ -46,7 +46,8 @@ void resample_axis(HeaderCards& cards, int axis, double first, double step) {
 
 HeaderCards arrange_axes(const HeaderCards& cards, const std::vector<int>& axes) {
   std::string kept;
-  for (std::string card : cards.cards()) {
+  for (const std::string_view original : cards.cards()) {
+    std::string card(original);
     bool is_kept = true;
     for (const std::size_t digit : axis_digits(HeaderCards::key_of(card))) {
       const auto place = std::ranges::find(axes, card[digit] - '1');

@@ -19,18 +19,18 @@ namespace {
 constexpr int translate_all_units = 7;
 
 /// wcslib follows an unclosed quote into the next cards, and overflows its buffer.
-std::string with_quotes_closed(const std::string& card) {
-  if (!trimmed(std::string_view(card).substr(card.find('=') + 1)).starts_with('\'')) return card;
+std::string with_quotes_closed(std::string_view card) {
+  if (!trimmed(card.substr(card.find('=') + 1)).starts_with('\'')) return std::string(card);
   HeaderCards alone(card);
   const std::string_view key = HeaderCards::key_of(card);
   alone.set_text(key, alone.text(key));
-  return alone.cards().front();
+  return std::string(alone.cards().front());
 }
 
 /// wcslib looks for a missing value in the next card, and may overflow its buffer there.
-bool has_a_value(const std::string& card) {
+bool has_a_value(std::string_view card) {
   const std::size_t equals = card.find('=');
-  return equals != std::string::npos && !trimmed(std::string_view(card).substr(equals + 1)).empty();
+  return equals != std::string::npos && !trimmed(card.substr(equals + 1)).empty();
 }
 
 /// A cylinder ends 180 degrees from its reference point, and wcslib's own repair gives up on pixels
@@ -95,7 +95,7 @@ bool supply(const wtbarr_s& wanted, const LookupTable& table) {
 
 Wcs::Handle parse(const HeaderCards& header, const std::function<void(wcsprm&)>& read_tables) {
   std::string cards;
-  for (const std::string& card : header.cards()) {
+  for (const std::string_view card : header.cards()) {
     if (has_a_value(card)) cards += with_quotes_closed(card);
   }
   int rejected = 0;

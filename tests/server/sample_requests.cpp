@@ -329,7 +329,7 @@ std::vector<wire::Request> sample_uploads() {
     HeaderCards cards;
     cards.set_text("CTYPE1", "FREQ");
     cards.set_number("CDELT1", 5e4);
-    request.set_cards(cards.cards()[0] + cards.cards()[1]);
+    request.set_cards(cards.bytes().substr(0, 2 * fits_card_bytes));
     for (const double degrees : {0.02, 0.01, 30.0}) request.add_beams(degrees);
     request.set_keep_as("~up");
   });

@@ -24,7 +24,7 @@ std::optional<Beam> header_beam(const HeaderCards& header, std::vector<std::stri
   const Beam stated{header.number("BMAJ").value_or(0), header.number("BMIN").value_or(0),
                     header.number("BPA").value_or(0)};
   if (stated.is_valid()) return stated;
-  for (const std::string& card : header.cards() | std::views::reverse) {
+  for (const std::string_view card : header.cards() | std::views::reverse) {
     if (!card.starts_with("HISTORY") || card.find("AIPS") == std::string::npos) continue;
     const Beam noted{number_after(card, "BMAJ=").value_or(0),
                      number_after(card, "BMIN=").value_or(0),
@@ -40,7 +40,7 @@ std::optional<Beam> header_beam(const HeaderCards& header, std::vector<std::stri
 std::vector<Beam> numbered_beams(const HeaderCards& header, Index channels,
                                  std::vector<std::string>& warnings) {
   std::map<Index, Beam> numbered;
-  for (const std::string& card : header.cards()) {
+  for (const std::string_view card : header.cards()) {
     const std::string_view key = HeaderCards::key_of(card);
     for (const auto& [stem, member] : {std::pair(std::string_view("BMAJ"), &Beam::major_deg),
                                        {"BMIN", &Beam::minor_deg},

@@ -52,7 +52,7 @@ std::string fault_of_tiles(const HeaderCards& header) {
     tile_voxels *= header.number(axis_key("ZTILE", axis)).value_or(1);
   }
   // CFITSIO may read any copy of a repeated card.
-  for (const std::string& card : header.cards()) {
+  for (const std::string_view card : header.cards()) {
     const std::string_view key = HeaderCards::key_of(card);
     if (std::ranges::count(sizes, upper_case(key)) > 0 && HeaderCards(card).integer(key) < 1)
       return fmt::format("{} is not a positive whole number", key);

@@ -47,7 +47,7 @@ FitsHandle& FitsFile::fits() {
 std::optional<HeaderCards> FitsFile::inherit() {
   if (hdu_ == 0 || header_.text("INHERIT") != "T" || !fits_.move_to(0)) return std::nullopt;
   std::set<std::string_view> own;
-  for (const std::string& card : header_.cards()) own.insert(HeaderCards::key_of(card));
+  for (const std::string_view card : header_.cards()) own.insert(HeaderCards::key_of(card));
   // Two descriptions of the axes must not be mixed.
   const bool has_axes = own.contains("CTYPE1");
   const HeaderCards primary = fits_.header().only([&](std::string_view key) {
@@ -60,7 +60,7 @@ std::optional<HeaderCards> FitsFile::inherit() {
   static_cast<void>(fits());
   std::string cards;
   for (const HeaderCards* header : {&primary, &std::as_const(header_)}) {
-    for (const std::string& card : header->cards()) cards += card;
+    for (const std::string_view card : header->cards()) cards += card;
   }
   return HeaderCards(cards);
 }

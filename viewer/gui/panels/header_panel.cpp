@@ -24,8 +24,8 @@ QWidget* make_header_panel(Workspace& workspace) {
   const auto fill = [=] {
     QStringList lines;
     const HeaderCards header(*shown_facts ? (*shown_facts)->header().cards() : "");
-    for (const std::string& card : header.cards())
-      lines << shown(card.substr(0, card.find_last_not_of(' ') + 1));
+    for (const std::string_view card : header.cards())
+      lines << shown(std::string(card.substr(0, card.find_last_not_of(' ') + 1)));
     text->setPlainText(lines.filter(filter->text(), Qt::CaseInsensitive).join('\n'));
   };
   QObject::connect(filter, &QLineEdit::textChanged, text, fill);
