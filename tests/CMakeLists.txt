@@ -69,7 +69,7 @@ function(teravox_fuzz_target name runs library)
   target_link_libraries(teravox-fuzz-${name} PRIVATE teravox_fuzz_${name} teravox_fuzz_entry)
   target_link_options(teravox-fuzz-${name} PRIVATE -fsanitize=fuzzer)
   add_dependencies(sanitized_tests teravox-fuzz-${name})
-  # For a run to repeat, the corpus starts empty and is not read again by the clock, and no
+  # To make runs alike, the corpus starts empty and is not read again by the clock, and no
   # compared value guides it, since some of those are addresses.
   set(repeatable "-seed=1 -reload=0 -use_cmp=0")
   add_test(NAME fuzz.${name} COMMAND sh -c
