@@ -8,6 +8,8 @@
 #include <tbb/global_control.h>
 #include <algorithm>
 #include <atomic>
+#include <exception>
+#include <mutex>
 #include <semaphore>
 #include <thread>
 #include <vector>
@@ -25,24 +27,32 @@ ThreadPool::~ThreadPool() = default;
 
 void ThreadPool::for_each(Index count, const std::function<void(Index, int)>& task) {
   std::atomic<Index> next = 0;
+  std::mutex failing;
+  Index first_failed = count;
+  std::exception_ptr failure;
   const auto work = [&](int worker) {
-    try {
-      for (Index index = next++; index < count; index = next++) task(index, worker);
-    } catch (...) {
-      next = count;
-      throw;
+    for (Index index = next++; index < count; index = next++) {
+      try {
+        task(index, worker);
+      } catch (...) {
+        next = count;
+        const std::scoped_lock lock(failing);
+        if (index > first_failed) return;
+        first_failed = index;
+        failure = std::current_exception();
+      }
     }
   };
-  const auto workers = static_cast<int>(std::min<Index>(size_, count));
-  if (workers <= 1) {
+  if (const auto workers = static_cast<int>(std::min<Index>(size_, count)); workers <= 1) {
     work(0);
-    return;
+  } else {
+    arena_->execute([&] {
+      tbb::task_group group;
+      for (int worker = 1; worker < workers; ++worker) group.run([&work, worker] { work(worker); });
+      group.run_and_wait([&] { work(0); });
+    });
   }
-  arena_->execute([&] {
-    tbb::task_group group;
-    for (int worker = 1; worker < workers; ++worker) group.run([&work, worker] { work(worker); });
-    group.run_and_wait([&] { work(0); });
-  });
+  if (failure) std::rethrow_exception(failure);
 }
 
 void ThreadPool::for_each_band(Range range, Index band_size,

@@ -19,7 +19,7 @@ class ThreadPool {
 
   /// Calls `task(index, worker)` for every index below `count`, handing them out in order. Calls
   /// that run at once have different workers, all below size(). A task's exception ends the loop
-  /// and is thrown here.
+  /// and is thrown here. Of several, it is that of the lowest index, whichever came first.
   void for_each(Index count, const std::function<void(Index index, int worker)>& task);
 
   /// Works like for_each(), but over bands of a range that are at most `band_size` long.

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <filesystem>
 #include <fstream>
+#include <thread>
 
 #include "common/astro/header_cards.hpp"
 #include "common/base/error.hpp"
@@ -77,6 +78,16 @@ TEST(ThreadPool, DoesEachTaskOnceAndPassesOnAFailure) {
     if (index == 77) throw Error("no");
   };
   EXPECT_THROW(pool.for_each(1000, fail), Error);
+}
+
+TEST(ThreadPool, PassesOnTheFailureOfTheLowestIndex) {
+  ThreadPool pool(2);
+  const auto fail = [](Index index, int /*worker*/) {
+    if (index > 0) throw std::logic_error("sooner");
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    throw Error("later");
+  };
+  EXPECT_THROW(pool.for_each(10, fail), Error);
 }
 
 TEST(Text, Sizes) {
