@@ -53,6 +53,20 @@ class UnitReader {
     return power || is_marked ? power : 1;
   }
 
+  /// FITS lets a power follow its unit in brackets alone, as in "Hz(0.5)" and "Hz(1/2)".
+  std::optional<double> take_power_of_word() {
+    const std::string_view before = rest_;
+    if (take_mark({"("})) {
+      const std::optional<double> above = take_number(std::chars_format::general);
+      const std::optional<double> below =
+          take_mark({"/"}) ? take_number(std::chars_format::fixed) : std::optional(1.0);
+      if (above && below && take_mark({")"}))
+        return *below == 0 ? std::nullopt : std::optional(*above / *below);
+    }
+    rest_ = before;
+    return take_power();
+  }
+
   // NOLINTBEGIN(misc-no-recursion): the text's length bounds the depth.
   bool read_product(double sign) {
     bool divides = false;
@@ -89,7 +103,7 @@ class UnitReader {
     if (take_temperature_name()) return true;
     const std::string word(rest_.begin(), std::ranges::find_if_not(rest_, is_in_unit_word));
     rest_.remove_prefix(word.size());
-    const std::optional<double> power = take_power();
+    const std::optional<double> power = take_power_of_word();
     read_.factors.push_back({word, sign * power.value_or(0)});
     return !word.empty() && power;
   }

@@ -3,11 +3,13 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
+#include <cmath>
 #include <filesystem>
 #include <fstream>
 #include <thread>
 
 #include "common/astro/header_cards.hpp"
+#include "common/astro/units.hpp"
 #include "common/base/error.hpp"
 #include "common/base/text.hpp"
 #include "common/host/cards.hpp"
@@ -88,6 +90,17 @@ TEST(ThreadPool, PassesOnTheFailureOfTheLowestIndex) {
     throw Error("later");
   };
   EXPECT_THROW(pool.for_each(10, fail), Error);
+}
+
+TEST(Text, APowerInBracketsIsNotAFactor) {
+  for (const char* text : {"kHz(0.5)", "kHz(1/2)", "kHz**0.5"}) {
+    const Unit unit = parse_unit(text).value_or(Unit{});
+    EXPECT_EQ(unit.name, "kHz(0.5)") << text;
+    EXPECT_DOUBLE_EQ(unit.scale, std::sqrt(1000.0)) << text;
+  }
+  EXPECT_TRUE(parse_unit("km s(-14.2)"));
+  EXPECT_TRUE(parse_unit("K(Tmb)"));
+  EXPECT_FALSE(parse_unit("Hz(1/0)"));
 }
 
 TEST(Text, Sizes) {
