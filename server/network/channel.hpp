@@ -21,6 +21,9 @@ class Channel {
   virtual void send(std::string frame, std::function<void()> done) = 0;
   /// Closes once all that is queued has been written.
   virtual void close() = 0;
+  /// Gives the peer a moment to close first. Closing while it still sends would reset the
+  /// connection, and it might lose the last messages.
+  virtual void close_after_peer() { close(); }
   /// Returns the caller's address.
   [[nodiscard]] virtual std::string peer() const = 0;
 };

@@ -79,6 +79,14 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
     });
   }
 
+  void close_after_peer() override {
+    asio::post(context_, [self = shared_from_this()] {
+      if (!self->conversation_) return;
+      self->is_lingering_ = true;
+      self->end_after(parting_time);
+    });
+  }
+
  private:
   struct Outgoing {
     std::string frame;
@@ -113,6 +121,7 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
         return;
       }
       if (self->closing_) return;
+      if (self->is_lingering_) return self->read_prefix();
       self->conversation_->receive(self->message_);
       if (self->conversation_->is_admitted()) self->deadline_.cancel();
       self->read_prefix();
@@ -149,6 +158,7 @@ class Connection final : public Channel, public std::enable_shared_from_this<Con
   std::size_t queued_bytes_ = 0;
   bool is_paused_ = false;
   bool closing_ = false;
+  bool is_lingering_ = false;
 };
 
 }  // namespace

@@ -72,7 +72,7 @@ void JoinedTransport::deliver(Message message) {
 
 void JoinedTransport::hang_up() {
   const std::scoped_lock lock(mutex_);
-  if (channel_) std::exchange(channel_, nullptr)->close();
+  if (channel_) std::exchange(channel_, nullptr)->close_after_peer();
 }
 
 }  // namespace teravox
